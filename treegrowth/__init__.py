@@ -1,0 +1,1 @@
+"""Tree Growth Workshop: Bayesian modelling with real trees."""

@@ -1,0 +1,77 @@
+"""Can the model reproduce the readings that it was fitted to?"""
+
+import math
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from treegrowth.analysis.posterior import Posterior, Problem
+from treegrowth.arrays import Flags, Floats, Ints
+from treegrowth.models.priors import TAPE_ERROR
+
+DRAWS = 800
+RIBBON_QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
+MISS_CM = 2 * TAPE_ERROR.default
+"""A tree whose readings lie this far from its curve, on average, is beyond what any tape explains."""
+
+
+def quantiles(draws: Floats, levels: tuple[float, ...] = RIBBON_QUANTILES) -> Floats:
+    """Quantiles over the first axis. For hundreds of draws, one sort is far quicker than np.quantile."""
+    ordered = np.sort(np.ascontiguousarray(np.moveaxis(draws, 0, -1)))
+    return np.moveaxis(ordered[..., np.round(np.array(levels) * (len(draws) - 1)).astype(int)], -1, 0)
+
+
+def simulate_readings(
+    posterior: Posterior, tree: Ints, year: Floats, draws: int = DRAWS
+) -> tuple[Floats, Floats]:
+    """Draws of the true diameters, and of what a tape would read."""
+    which, noise = posterior.spaced(draws), posterior.problem.noise
+    diameters = posterior.diameters(tree, year, which)
+    # One error a draw, the same in every year, leaves each year's distribution right and the ribbons smooth.
+    errors = noise.draw_standard(np.random.default_rng(0), (len(which) // 2 + 1, 1))
+    errors = np.column_stack([errors, -errors]).reshape(-1, 1)[: len(which)]
+    return diameters, noise.read(diameters, posterior.values(which)["sigma"], errors)
+
+
+def ribbons(posterior: Posterior, trees: list[int], years: Floats, of_readings: bool = True) -> Floats:
+    """RIBBON_QUANTILES by trees by years, of new readings or of the true diameters."""
+    simulated = simulate_readings(posterior, np.repeat(trees, len(years)), np.tile(years, len(trees)))
+    return quantiles(simulated[of_readings]).reshape(len(RIBBON_QUANTILES), len(trees), len(years))
+
+
+@dataclass(frozen=True, eq=False)
+class Retrodiction:
+    residual: Floats
+    """Each reading less the posterior mean of its diameter, in cm."""
+    inside: Flags
+    """Whether each reading is within its central 90% predictive interval."""
+    misfit: Floats
+    """Each tree's root mean squared residual, in cm."""
+
+    @property
+    def missed_trees(self) -> list[int]:
+        """Worst first. This is about the model; trouble for the sampler is another matter."""
+        return [int(tree) for tree in np.argsort(-self.misfit) if self.misfit[tree] > MISS_CM]
+
+
+@lru_cache(maxsize=4)
+def retrodict(posterior: Posterior) -> Retrodiction:
+    trees = posterior.problem.trees
+    diameters, readings = simulate_readings(posterior, trees.tree, trees.year)
+    low, high = quantiles(readings, (0.05, 0.95))
+    residual = trees.diameter - diameters.mean(axis=0)
+    inside = (low <= trees.diameter) & (trees.diameter <= high)
+    return Retrodiction(residual, inside, np.sqrt(trees.mean(residual**2)))
+
+
+def prior_curves(problem: Problem, years: Floats, count: int, seed: int = 0) -> Floats:
+    """Trees that the priors alone would grow, as an array of trees by years."""
+    one, model = problem.trees.only([0]), problem.model
+    values = model.draw_prior(one, problem.beliefs, problem.noise, count, np.random.default_rng(seed))
+    return model.diameters(values, one, np.zeros(len(years), int), years)
+
+
+def share_of_prior_above(problem: Problem, sigma: float) -> float:
+    """How much of sigma's half-normal prior lies above this value."""
+    return math.erfc(sigma / problem.noise.prior.scale(problem.beliefs) / math.sqrt(2))

@@ -1,0 +1,105 @@
+"""Which tree gives the sampler trouble? Only the draws are consulted, never an id or a position."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from treegrowth.analysis import checks
+from treegrowth.analysis.posterior import Posterior, Problem
+from treegrowth.arrays import Flags, Floats
+
+LAGGING_FACTOR = 4
+"""A tree lags when its ESS is this many times below the typical tree's, and too low in itself."""
+FEWEST_DIVERGENCES = 25
+"""With fewer, where the divergent draws lie is noise."""
+SEPARATION_BY_CHANCE, SEPARATION_BEYOND_CHANCE = 1.8, 2.5
+"""For the Kolmogorov–Smirnov distance times √divergences; chance alone seldom takes any column past 2."""
+
+
+@dataclass(frozen=True)
+class Suspect:
+    tree: int
+    column: int
+    """Its slowest parameter."""
+    evidence: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One entry for each tree."""
+
+    slowest_column: np.ndarray
+    ess: Floats
+    lag: Floats
+    r_hat: Floats
+    tail_shape: Floats
+    separation: Floats
+    gathers_divergences: Flags
+    trouble: Floats
+    """The evidence weighed together. Each unit is worth a halving of the ESS."""
+
+
+def _lag(ess: Floats) -> Floats:
+    # With two or three trees a culprit would drag the median down with it, so lean to the better half.
+    return np.quantile(ess, 0.5, method="higher") / np.maximum(ess, 1)
+
+
+def weigh_evidence(posterior: Posterior, estimates: dict[str, Floats]) -> Evidence:
+    columns = posterior.problem.tree_columns
+    by_parameter = np.nan_to_num(estimates["ess_bulk"], nan=1)[columns]
+    ess = by_parameter.min(axis=0)
+    r_hat = np.nan_to_num(estimates["r_hat"], nan=2, posinf=2)[columns].max(axis=0)
+    tail_shape = checks.typical_tail_shape(estimates)[columns].max(axis=0)
+    separation = estimates["separation"][columns].max(axis=0)
+    divergences = int(posterior.divergent.sum())
+    # A chain that diverges again and again on one spot sets those draws apart for every tree alike.
+    stands_out = (separation > 1.8 * np.median(separation)) & (divergences >= FEWEST_DIVERGENCES)
+    strength = separation * np.sqrt(divergences) * stands_out
+    trouble = (
+        np.log2(_lag(ess))
+        + 1.5 * np.clip(strength - SEPARATION_BY_CHANCE, 0, 3)
+        + 10 * np.clip(r_hat - checks.R_HAT_LIMIT, 0, 0.1)
+        + 0.25 * (tail_shape > checks.TAIL_LIMIT)
+    )
+    slowest = columns[by_parameter.argmin(axis=0), np.arange(len(ess))]
+    gathers = strength > SEPARATION_BEYOND_CHANCE
+    return Evidence(slowest, ess, _lag(ess), r_hat, tail_shape, separation, gathers, trouble)
+
+
+def name_suspects(posterior: Posterior, evidence: Evidence, enough_ess: float) -> tuple[Suspect, ...]:
+    """The trees that stand out in a fit that has failed, worst first."""
+    accused = evidence.gathers_divergences | ((evidence.lag >= LAGGING_FACTOR) & (evidence.ess < enough_ess))
+    ranked = [int(tree) for tree in np.argsort(-evidence.trouble) if accused[tree]]
+    return tuple(
+        Suspect(tree, int(evidence.slowest_column[tree]), case(posterior, evidence, tree)) for tree in ranked
+    )
+
+
+def case(posterior: Posterior, evidence: Evidence, tree: int) -> tuple[str, ...]:
+    """The evidence on one tree, in words."""
+    symbol = posterior.problem.columns[evidence.slowest_column[tree]].parameter.symbol
+    ess, lag = evidence.ess[tree], evidence.lag[tree]
+    points = [
+        f"The {posterior.size:,} draws of its {symbol} are worth {ess:,.0f}; a typical tree's, {ess * lag:,.0f}."
+    ]
+    if evidence.gathers_divergences[tree]:
+        points.append(
+            f"Divergent draws gather at particular values of its parameters (distance {evidence.separation[tree]:.2f} "
+            f"from the other draws; {np.median(evidence.separation):.2f} for a typical tree)."
+        )
+    if evidence.r_hat[tree] > checks.R_HAT_LIMIT:
+        points.append(f"The chains disagree about it (R-hat {evidence.r_hat[tree]:.2f}).")
+    if evidence.tail_shape[tree] > checks.TAIL_LIMIT:
+        points.append(f"One of its parameters has a heavy tail (ξ̂ {evidence.tail_shape[tree]:.2f}).")
+    return tuple(points)
+
+
+def provisional_suspects(problem: Problem, ess_by_chain: list[Floats]) -> list[tuple[int, int]]:
+    """Lagging trees and their slowest columns, worst first, from chains that are still running."""
+    by_parameter = np.sum(ess_by_chain, axis=0)[problem.tree_columns]
+    lag = _lag(by_parameter.min(axis=0))
+    return [
+        (int(tree), int(problem.tree_columns[by_parameter[:, tree].argmin(), tree]))
+        for tree in np.argsort(-lag)[:3]
+        if lag[tree] >= LAGGING_FACTOR
+    ]

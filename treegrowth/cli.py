@@ -1,0 +1,67 @@
+"""The `treegrowth` command."""
+
+import argparse
+import importlib
+import signal
+import sys
+from typing import NoReturn
+
+from treegrowth.refusal import Refusal
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}\n")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="treegrowth", description="Learn Bayesian modelling with real trees.")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    serve = commands.add_parser("serve", help="start the workshop (the default)")
+    serve.add_argument(
+        "--host", default="127.0.0.1", help="0.0.0.0 lets other machines in (default: %(default)s)"
+    )
+    serve.add_argument("--port", type=int, help="default: 8501, or the next free one")
+    serve.add_argument("--no-browser", action="store_true", help="do not open a browser")
+
+    prepare = commands.add_parser(
+        "prepare", help="fetch the data, install CmdStan, compile, and run the lesson's fits"
+    )
+    prepare.add_argument("--data", choices=["av06", "practice"], help="default: av06 if it can be had")
+    prepare.add_argument(
+        "--programs-only", action="store_true", help="install and compile; no data and no fits"
+    )
+
+    fit = commands.add_parser("fit", help="fit a model and diagnose the fit")
+    fit.add_argument("model", metavar="MODEL", help="such as heterogeneous-linear or gompertz")
+    fit.add_argument(
+        "--data", metavar="NAME|FILE", help="av06 (the default if it can be had), practice, or a file"
+    )
+    fit.add_argument("--first", type=int, metavar="N", help="keep the first N tree ids before cleaning")
+    fit.add_argument(
+        "--drop", action="append", default=[], metavar="TREE_ID", help="leave a tree out; repeatable"
+    )
+    for name in ("seed", "chains", "warmup", "draws"):
+        fit.add_argument(f"--{name}", type=int, metavar="N")
+    fit.add_argument("--noise", default="normal", metavar="KIND", help="normal, student-t or log-normal")
+    fit.add_argument("--no-cache", action="store_true", help="sample again even if the fit is cached")
+    fit.add_argument("--out", metavar="FILE.nc", help="save the fit as ArviZ NetCDF")
+    fit.add_argument("--json", action="store_true", help="print one JSON object")
+    return parser
+
+
+def main() -> None:
+    words = sys.argv[1:]
+    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
+        words = ["serve", *words]
+    arguments = _parser().parse_args(words)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        importlib.import_module(f"treegrowth.commands.{arguments.command}").run(arguments)
+    except Refusal as refusal:
+        if log := getattr(refusal, "log", ""):
+            print(log.rstrip(), file=sys.stderr)
+        sys.exit(f"treegrowth: {refusal}")
+    except KeyboardInterrupt:
+        sys.exit(130)

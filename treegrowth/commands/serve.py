@@ -1,0 +1,21 @@
+"""`treegrowth serve`"""
+
+import argparse
+import os
+import sys
+
+from treegrowth import places
+from treegrowth.refusal import Refusal
+
+
+def run(arguments: argparse.Namespace) -> None:
+    from streamlit.web import cli
+
+    options = ["--server.address", arguments.host]
+    if arguments.port is not None:
+        if not 0 < arguments.port < 65536:
+            raise Refusal(f"The port must be between 1 and 65535, not {arguments.port}.")
+        options += ["--server.port", str(arguments.port)]
+    has_screen = sys.platform != "linux" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
+    options += ["--server.headless", str(arguments.no_browser or not has_screen)]
+    cli.main(["run", str(places.ROOT / "app.py"), *options], prog_name="streamlit")

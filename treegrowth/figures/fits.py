@@ -1,0 +1,129 @@
+"""A posterior laid over the trees that it describes."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from treegrowth.analysis.posterior import Posterior
+from treegrowth.analysis.predictive import retrodict, ribbons
+from treegrowth.arrays import Floats, Ints
+from treegrowth.data.stand import Stand
+from treegrowth.data.trees import Trees
+from treegrowth.figures import style
+from treegrowth.figures.forest import truth
+from treegrowth.figures.grid import Marks, Panel, tree_grid
+from treegrowth.figures.style import Trace
+from treegrowth.fitting.fit import Fit
+from treegrowth.models.model import Parameter
+
+RESIDUAL = "Reading − fitted diameter (cm)"
+
+
+def _ribbon(years: Floats, levels: Floats) -> list[Trace]:
+    q05, q25, q50, q75, q95 = levels
+    return [
+        style.band(years, q05, q95, style.MODEL, "90% of predicted readings"),
+        style.band(years, q25, q75, style.MODEL, "50%", 0.35),
+        style.line(years, q50, style.MODEL, width=1.2),
+    ]
+
+
+def readings(trees: Trees, tree: int, size: float = 10) -> Trace:
+    rows = trees.readings(tree)
+    return style.points(trees.year[rows], trees.diameter[rows], name="Readings", size=size)
+
+
+def _y_range(trees: Trees, tree: int, years: Floats, levels: Floats) -> tuple[float, float]:
+    """The readings and the ribbon among them; far from the data a ribbon may run off the panel."""
+    rows = trees.readings(tree)
+    among = (years >= trees.year[rows][0] - 2) & (years <= trees.year[rows][-1] + 2)
+    shown = np.concatenate([trees.diameter[rows], levels[[0, -1]][:, among].ravel()])
+    room = max(0.12 * np.ptp(shown), (6 - np.ptp(shown)) / 2)
+    return float(shown.min() - room), float(shown.max() + room)
+
+
+def _span(trees: Trees) -> tuple[float, float]:
+    return float(trees.year_grid[0]), float(trees.year_grid[-1])
+
+
+def ribbon_grid(posterior: Posterior, shown: list[int], marks: Marks, truth_of: Stand | None) -> go.Figure:
+    trees = posterior.problem.trees
+    years = trees.year_grid
+    levels = ribbons(posterior, shown, years)
+    panels = [
+        Panel(
+            trees.ids[tree],
+            trees.numbers[tree],
+            [
+                *_ribbon(years, levels[:, n]),
+                *truth(truth_of, trees.ids[tree], years),
+                readings(trees, tree, 6.5),
+            ],
+            _y_range(trees, tree, years, levels[:, n]),
+        )
+        for n, tree in enumerate(shown)
+    ]
+    return tree_grid(panels, style.DIAMETER, _span(trees), marks)
+
+
+def residual_grid(posterior: Posterior, shown: list[int], marks: Marks) -> go.Figure:
+    trees, check = posterior.problem.trees, retrodict(posterior)
+    reach = 1.2 * max(float(np.abs(check.residual[np.isin(trees.tree, shown)]).max()), 0.5)
+    panels = []
+    for tree in shown:
+        rows = trees.readings(tree)
+        traces = [
+            style.line(_span(trees), [0, 0], style.MODEL, "Fitted curve", 1.5),
+            style.line(trees.year[rows], check.residual[rows], style.NEUTRAL, width=1),
+            style.points(trees.year[rows], check.residual[rows], name="Readings", size=6.5),
+        ]
+        panels.append(Panel(trees.ids[tree], trees.numbers[tree], traces, (-reach, reach)))
+    return tree_grid(panels, RESIDUAL, _span(trees), marks)
+
+
+def one_tree(posterior: Posterior, tree: int, truth_of: Stand | None, height: int = 330) -> go.Figure:
+    trees = posterior.problem.trees
+    years = trees.year_grid
+    levels = ribbons(posterior, [tree], years)[:, 0]
+    traces = [*_ribbon(years, levels), *truth(truth_of, trees.ids[tree], years), readings(trees, tree)]
+    return style.figure(
+        traces, style.YEAR, style.axis(style.DIAMETER, range=_y_range(trees, tree, years, levels)), height
+    )
+
+
+def drawn_curves(
+    posterior: Posterior, tree: int, which: Ints, truth_of: Stand | None, beyond: int = 0
+) -> go.Figure:
+    """The curves of the chosen draws, `beyond` years past either end of the record."""
+    trees = posterior.problem.trees
+    start, end = _span(trees)
+    years = np.linspace(start - beyond, end + beyond, 100)
+    curves = posterior.diameters(np.full(len(years), tree), years, which)
+    divergent = posterior.divergent[which]
+    traces = [style.lines(years, curves[~divergent], style.MODEL, "Draws")]
+    if divergent.any():
+        traces.append(style.lines(years, curves[divergent], style.TROUBLE, "Divergent draws", 0.6))
+    traces += [*truth(truth_of, trees.ids[tree], years), readings(trees, tree)]
+    return style.figure(traces, style.YEAR, style.DIAMETER, 440)
+
+
+def parameter_intervals(fit: Fit, parameter: Parameter, marks: Marks) -> go.Figure:
+    trees, span = fit.problem.trees, fit.problem.spans[parameter.name]
+    low, middle, high = (fit.estimates[name][span] for name in ("q05", "q50", "q95"))
+    ids, numbers = np.array(trees.ids), np.array(trees.numbers)
+    troubled, focused = np.isin(ids, marks.problems), ids == marks.focus
+    groups = [
+        (~troubled & ~focused, style.MODEL, "Median and 90% interval", "circle"),
+        (focused & ~troubled, style.FOCUS, "In focus", "square"),
+        (troubled, style.TROUBLE, "Problem tree", "diamond"),
+    ]
+    size = 8 if len(trees) < 60 else 4
+    traces = [
+        style.intervals(
+            numbers[rows], low[rows], middle[rows], high[rows], colour, name, symbol=symbol, size=size
+        )
+        | {"customdata": ids[rows].tolist(), "hovertemplate": "Tree %{x}: %{y:.3~g}<extra></extra>"}
+        for rows, colour, name, symbol in groups
+        if rows.any()
+    ]
+    x = style.axis("Tree", **({"dtick": 1} if len(trees) <= 30 else {}))
+    return style.figure(traces, x, parameter.axis_title, 340)

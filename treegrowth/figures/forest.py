@@ -1,0 +1,121 @@
+"""Raw records, as the crews wrote them down."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from treegrowth.arrays import Floats
+from treegrowth.data.stand import Stand
+from treegrowth.figures import style
+from treegrowth.figures.grid import Marks, Panel, tree_grid
+from treegrowth.figures.style import Trace
+from treegrowth.models.practice import true_diameters
+
+VIGOR_MARKS = {
+    "good": ("#3d8b37", "circle"),
+    "fair": ("#c2c43a", "square"),
+    "poor": ("#8c5a2b", "triangle-down"),
+    "unknown": (style.NEUTRAL, "diamond"),
+}
+
+
+def truth(stand: Stand | None, tree_id: str, years: Floats) -> list[Trace]:
+    """The true curve, if this is a simulated stand whose truth is to be shown."""
+    if stand is None or stand.truth is None:
+        return []
+    return [style.line(years, true_diameters(stand, tree_id, years), style.TRUTH, "True curve", 2, "dash")]
+
+
+def _span(stand: Stand) -> tuple[float, float]:
+    return stand.visits.year.min() - 3, stand.visits.year.max() + 3
+
+
+def _record(stand: Stand, tree_id: str, size: float, show_truth: bool) -> list[Trace]:
+    record = stand.record(tree_id)
+    year, diameter, vigor = (record[column].to_numpy() for column in ("year", "diameter", "vigor"))
+    read = ~np.isnan(diameter)
+    traces = [style.line(year[read], diameter[read], style.faded(style.NEUTRAL, 0.6), width=1.2)]
+    traces += truth(stand if show_truth else None, tree_id, np.linspace(year[0], year[-1], 20))
+    for rank, (name, (colour, symbol)) in enumerate(VIGOR_MARKS.items()):
+        if (rows := read & (vigor == name)).any():
+            label = f"{name.capitalize()} vigor"
+            traces.append(
+                style.points(year[rows], diameter[rows], colour, label, size, symbol, legendrank=rank)
+            )
+    if (dead := vigor == "dead").any():
+        last = diameter[read][-1:] if read.any() else np.zeros(1)
+        found = "Found dead in %{x}<extra></extra>"
+        traces.append(
+            style.points(
+                year[dead][:1], last, style.READING, "Found dead", size + 3, "x", hovertemplate=found
+            )
+        )
+    return traces
+
+
+def _y_range(diameters: pd.Series) -> tuple[float, float] | None:
+    """At least 6 cm, so that a level record looks level."""
+    if diameters.isna().all():
+        return None
+    middle, half = (diameters.max() + diameters.min()) / 2, max(0.65 * (diameters.max() - diameters.min()), 3)
+    return middle - half, middle + half
+
+
+def record_grid(stand: Stand, numbers: dict[str, int | None], marks: Marks, show_truth: bool) -> go.Figure:
+    panels = [
+        Panel(
+            tree_id, number, _record(stand, tree_id, 7, show_truth), _y_range(stand.record(tree_id).diameter)
+        )
+        for tree_id, number in numbers.items()
+    ]
+    return tree_grid(panels, style.DIAMETER, _span(stand), marks)
+
+
+def one_record(stand: Stand, tree_id: str, show_truth: bool) -> go.Figure:
+    y = style.axis(style.DIAMETER, range=_y_range(stand.record(tree_id).diameter))
+    return style.figure(
+        _record(stand, tree_id, 12, show_truth), style.axis(style.YEAR, range=_span(stand)), y
+    )
+
+
+def all_records(stand: Stand, count: int) -> go.Figure:
+    """Growth since the first visit, of the stand's first trees."""
+    visits = stand.visits[stand.visits.tree_id.isin(stand.tree_ids[:count])].dropna(subset="diameter")
+    gain = (visits.diameter - visits.groupby("tree_id").diameter.transform("first")).to_numpy()
+    year = visits.year.to_numpy(float)
+    breaks = np.flatnonzero(visits.tree_id.to_numpy()[1:] != visits.tree_id.to_numpy()[:-1]) + 1
+    joined = np.insert(year, breaks, np.nan), np.insert(gain, breaks, np.nan)
+    traces = [
+        style.line(*joined, style.faded(style.NEUTRAL, 0.6), width=1.2),
+        style.points(year, gain, size=5),
+    ]
+    return style.figure(traces, style.YEAR, "Growth since the first visit (cm)", height=340)
+
+
+FATES = {
+    "": ("Kept", style.READING, "circle"),
+    "dead": ("Dead or missing", style.NEUTRAL, "x"),
+    "unmeasured": ("No diameter", style.NEUTRAL, "square"),
+    "short": ("Too few visits", "#8465d4", "diamond"),
+    "dropped": ("Dropped by you", style.TROUBLE, "triangle-up"),
+}
+
+
+def fates(visits: pd.DataFrame, labels: dict[str, str]) -> go.Figure:
+    """One row a tree and one mark a visit, showing which rule removed it."""
+    rows = {tree_id: row for row, tree_id in enumerate(labels)}
+    visits = visits[visits.tree_id.isin(rows)]
+    traces = []
+    for rule, (name, colour, symbol) in FATES.items():
+        if len(chosen := visits[visits.removed_by == rule]):
+            ids = list(chosen.tree_id)
+            hover = {"customdata": ids, "hovertemplate": f"%{{x}}: {name.lower()}<extra></extra>"}
+            traces.append(
+                style.points(
+                    chosen.year.to_numpy(), [rows[i] for i in ids], colour, name, 11, symbol, **hover
+                )
+            )
+    y = style.axis(
+        tickvals=list(rows.values()), ticktext=[style.text(v) for v in labels.values()], range=[len(rows), -1]
+    )
+    return style.figure(traces, style.YEAR, y, height=110 + 21 * len(rows))

@@ -1,0 +1,54 @@
+"""What a prior claims, alone and beside its posterior."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from treegrowth.analysis.posterior import Posterior, Problem
+from treegrowth.analysis.predictive import prior_curves
+from treegrowth.arrays import Floats
+from treegrowth.figures import style
+from treegrowth.models.priors import Beliefs, Containment
+
+FOREST_TREES = 60
+
+
+def density(prior: Containment, beliefs: Beliefs, title: str) -> go.Figure:
+    bound = prior.bound.value(beliefs)
+    reach = 1.5 * max(bound, prior.bound.default)
+    x = np.linspace(0 if prior.positive else -reach, reach, 300)
+    trace = style.area(x, np.exp(prior.log_density(beliefs, x)), style.PRIOR, dash="dash")
+    bounds = [style.rule("x", bound, " bound"), *([] if prior.positive else [style.rule("x", -bound)])]
+    margin = {"l": 10, "r": 10, "t": 5, "b": 10}
+    return style.figure([trace], title, style.density_axis(), 180, shapes=bounds, margin=margin)
+
+
+def forest(problem: Problem, curves: Floats) -> go.Figure:
+    trees = problem.trees
+    traces = [
+        style.lines(trees.year_grid, curves, style.PRIOR, "Trees grown from the prior", 0.7),
+        style.points(trees.year, trees.diameter, name="Your trees", size=5),
+    ]
+    return style.figure(traces, style.YEAR, style.axis(style.DIAMETER, rangemode="tozero"), 380)
+
+
+def shapes(problem: Problem, count: int = 30) -> go.Figure:
+    """Prior curves, each shifted to start from zero so that their shapes can be compared."""
+    years = np.linspace(problem.trees.year_grid[0], problem.trees.year_grid[-1], 180)
+    curves = prior_curves(problem, years, count)
+    trace = style.lines(years, curves - curves[:, :1], style.PRIOR, opacity=0.8)
+    return style.figure([trace], style.YEAR, style.axis("Growth since the start (cm)", range=[-0.5, 25]), 300)
+
+
+def sigma_against_prior(posterior: Posterior, height: int = 330) -> go.Figure:
+    problem, sigma = posterior.problem, posterior.values()["sigma"].ravel()
+    prior = problem.noise.prior
+    bound = prior.bound.value(problem.beliefs)
+    x = np.linspace(0, 1.15 * max(float(sigma.max()), bound), 400)
+    traces = [
+        style.area(x, np.exp(prior.log_density(problem.beliefs, x)), style.PRIOR, "Prior", "dash"),
+        style.histogram(sigma, style.MODEL, "Posterior", bins=30),
+    ]
+    title = f"σ, scatter of readings ({prior.bound.unit})"
+    return style.figure(
+        traces, title, style.density_axis(), height, shapes=[style.rule("x", bound, " bound")]
+    )

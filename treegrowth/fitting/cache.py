@@ -1,0 +1,112 @@
+"""Finished fits: on disk, bounded in size, and the most recent ones in memory too."""
+
+import logging
+import os
+import tempfile
+import threading
+from collections import OrderedDict
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+
+from treegrowth import places
+from treegrowth.analysis.posterior import Posterior
+from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.request import Request
+
+MEMORY_BYTES = 250_000_000
+_log = logging.getLogger(__name__)
+
+
+class FitCache:
+    def __init__(self, folder: Path | None = None, disk_bytes: int | None = None) -> None:
+        self.folder = folder or places.home() / "fits"
+        self.disk_bytes = disk_bytes or int(os.environ.get("TREEGROWTH_CACHE_MB") or 2000) * 1_000_000
+        self._recent: OrderedDict[str, Fit] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def _paths(self, request: Request) -> list[Path]:
+        """The lesson's own fits have a folder to themselves, which is never pruned."""
+        return [folder / f"{request.key}.npz" for folder in (self.folder / "lesson", self.folder)]
+
+    def get(self, request: Request) -> Fit | None:
+        with self._lock:
+            fit = self._recent.get(request.key) or self._read(request)
+            if fit is None:
+                return None
+            self._remember(fit)
+        # The sampler never sees ids or numbers, so an equal request may call the same trees by other names.
+        mine, theirs = request.problem.trees, fit.problem.trees
+        if (mine.ids, mine.numbers, mine.species) == (theirs.ids, theirs.numbers, theirs.species) and (
+            np.array_equal(mine.year, theirs.year)
+        ):
+            return fit
+        posterior = Posterior(request.problem, fit.posterior.draws, fit.posterior.sampler)
+        return Fit(request, posterior, fit.estimates, fit.core_seconds)
+
+    def put(self, fit: Fit) -> None:
+        with self._lock:
+            self._remember(fit)
+        try:
+            self._write(fit)
+            self._prune()
+        except OSError as error:
+            _log.warning("A fit could not be saved, and will last only while the app runs: %s", error)
+
+    def keep_for_good(self, request: Request) -> None:
+        kept, ordinary = self._paths(request)
+        with suppress(OSError):
+            kept.parent.mkdir(exist_ok=True)
+            ordinary.replace(kept)
+
+    def _remember(self, fit: Fit) -> None:
+        self._recent[fit.request.key] = fit
+        self._recent.move_to_end(fit.request.key)
+        while len(self._recent) > 1 and (
+            sum(recent.posterior.draws.nbytes for recent in self._recent.values()) > MEMORY_BYTES
+        ):
+            self._recent.popitem(last=False)
+
+    def _read(self, request: Request) -> Fit | None:
+        for path in self._paths(request):
+            try:
+                with path.open("rb") as file, np.load(file) as stored:
+                    arrays = dict(stored)
+                groups = {
+                    group: {
+                        name.split(".")[1]: array for name, array in arrays.items() if name.startswith(group)
+                    }
+                    for group in ("sampler.", "estimates.")
+                }
+                posterior = Posterior(request.problem, arrays["draws"], groups["sampler."])
+                fit = Fit(request, posterior, groups["estimates."], float(arrays["core_seconds"]))
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except Exception:
+                # Damage shows as any of a dozen errors; the archive's checksums see to it that it shows.
+                with suppress(OSError):
+                    path.unlink()
+                continue
+            with suppress(OSError):
+                path.touch()
+            return fit
+        return None
+
+    def _write(self, fit: Fit) -> None:
+        arrays = {"draws": fit.posterior.draws, "core_seconds": np.array(fit.core_seconds)}
+        arrays |= {f"sampler.{name}": array for name, array in fit.posterior.sampler.items()}
+        arrays |= {f"estimates.{name}": array for name, array in fit.estimates.items()}
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+            draft = Path(scratch) / "fit.npz"
+            np.savez(draft, allow_pickle=False, **arrays)
+            draft.replace(self._paths(fit.request)[1])
+
+    def _prune(self) -> None:
+        files = [(path.stat(), path) for path in self.folder.glob("*.npz")]
+        total = 0
+        for rank, (status, path) in enumerate(sorted(files, key=lambda file: -file[0].st_mtime_ns)):
+            total += status.st_size
+            if total > self.disk_bytes and rank > 0:
+                path.unlink(missing_ok=True)

@@ -1,0 +1,166 @@
+"""One chain of CmdStan, watched while it runs. This is a worker's job."""
+
+import re
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+
+from treegrowth.analysis import estimators
+from treegrowth.arrays import Floats
+from treegrowth.fitting import programs
+from treegrowth.fitting.processes import supervise
+from treegrowth.fitting.request import Request, Settings
+from treegrowth.fitting.toolchain import find_toolchain
+
+GLIMPSE_SECONDS = 0.4
+TRACE_POINTS, TRACED_COLUMNS, DRAWS_FOR_ESS = 200, 100, 50
+
+
+@dataclass(frozen=True)
+class Glimpse:
+    """How a running chain is doing. `traces` holds thinned draws of the slowest columns and the last one."""
+
+    iteration: int = 0
+    draws: int = 0
+    divergences: int = 0
+    ess: Floats | None = None
+    traces: dict[int, Floats] = field(default_factory=dict)
+    trace_step: int = 1
+
+
+@dataclass(frozen=True)
+class Chain:
+    draws: Floats
+    sampler: dict[str, Floats]
+    estimates: dict[str, Floats]
+    seconds: float
+
+
+def sampler_command(executable: Path, settings: Settings, chain: int) -> list[str]:
+    """To be run in a folder that holds data.json and start.json. It writes draws.csv there."""
+    arguments = f"""
+        id={chain + 1} random seed={settings.seed} data file=data.json init=start.json
+        output file=draws.csv refresh=10
+        method=sample num_warmup={settings.warmup} num_samples={settings.draws}
+        adapt delta={settings.target_acceptance} algorithm=hmc engine=nuts max_depth={settings.max_depth}
+    """
+    return [str(executable), *arguments.split()]
+
+
+class _GrowingCsv:
+    """CmdStan's output, read a piece at a time while it is written."""
+
+    def __init__(self, path: Path, parameters: list[str]) -> None:
+        self._path, self._parameters = path, parameters
+        self._offset = 0
+        self._header: list[str] = []
+        self._draws: list[Floats] = []
+        self._sampler: list[Floats] = []
+
+    def read_on(self) -> None:
+        if not self._path.exists():
+            return
+        with self._path.open("rb") as file:
+            file.seek(self._offset)
+            whole_lines, newline, _ = file.read().rpartition(b"\n")
+        self._offset += len(whole_lines) + len(newline)
+        rows = [line for line in whole_lines.decode().splitlines() if line and not line.startswith("#")]
+        if rows and not self._header:
+            self._header = rows.pop(0).split(",")
+            stems = np.array([name.split(".")[0] for name in self._header])
+            self._wanted = np.concatenate([np.flatnonzero(stems == name) for name in self._parameters])
+            self._statistics = [name.removesuffix("__") for name in self._header if name.endswith("__")]
+        if rows:
+            table = np.loadtxt(rows, delimiter=",", ndmin=2)
+            self._draws.append(table[:, self._wanted].astype(np.float32))
+            self._sampler.append(table[:, : len(self._statistics)].copy())
+
+    def __len__(self) -> int:
+        return sum(map(len, self._draws))
+
+    def draws(self) -> Floats:
+        return np.concatenate(self._draws)
+
+    def sampler(self) -> dict[str, Floats]:
+        return dict(zip(self._statistics, np.concatenate(self._sampler).T, strict=True))
+
+
+def _with_traces(glimpse: Glimpse, draws: Floats, ess: Floats) -> Glimpse:
+    step = -(-len(draws) // TRACE_POINTS)
+    traced = [*np.argsort(ess)[:TRACED_COLUMNS].tolist(), len(ess) - 1]
+    return replace(glimpse, ess=ess, traces={c: draws[::step, c].copy() for c in traced}, trace_step=step)
+
+
+class _Watcher:
+    def __init__(self, output: _GrowingCsv, report: Callable[[Glimpse], None]) -> None:
+        self.output, self.report = output, report
+        self.iteration = 0
+        self._glimpse = Glimpse()
+        self._next_report = self._next_ess = 0.0
+
+    def hear(self, line: str) -> None:
+        if progress := re.match(r"Iteration:\s*(\d+)", line):
+            self.iteration = int(progress[1])
+
+    def count(self) -> Glimpse:
+        self.output.read_on()
+        divergences = int(self.output.sampler()["divergent"].sum()) if len(self.output) else 0
+        return replace(
+            self._glimpse, iteration=self.iteration, draws=len(self.output), divergences=divergences
+        )
+
+    def look(self) -> None:
+        now = time.monotonic()
+        if now < self._next_report:
+            return
+        self._next_report = now + GLIMPSE_SECONDS
+        self._glimpse = self.count()
+        if now >= self._next_ess and len(self.output) >= DRAWS_FOR_ESS:
+            draws = self.output.draws()
+            self._glimpse = _with_traces(self._glimpse, draws, estimators.chain_ess(draws))
+            # However large the fit, watching it takes no more than a twenty-fifth of the time.
+            self._next_ess = now + 25 * (time.monotonic() - now)
+        self.report(self._glimpse)
+
+
+def run_chain(
+    request: Request,
+    chain: int,
+    seconds: float,
+    report: Callable[[Glimpse], None] = lambda glimpse: None,
+    check_wanted: Callable[[], None] = lambda: None,
+) -> Chain:
+    """Sample, calling `report` as it goes. `check_wanted` raises to cancel."""
+    command = sampler_command(programs.build(request.code), request.settings, chain)
+    with tempfile.TemporaryDirectory(prefix="treegrowth-") as scratch:
+        folder = Path(scratch)
+        (folder / "data.json").write_text(request.stan_data)
+        (folder / "start.json").write_text(request.starting_values(chain))
+        output = _GrowingCsv(folder / "draws.csv", [p.name for p in request.problem.model.parameters])
+        watcher = _Watcher(output, report)
+
+        def tick() -> None:
+            check_wanted()
+            watcher.look()
+
+        started = time.monotonic()
+        supervise(
+            command,
+            doing=f"Chain {chain + 1}",
+            folder=folder,
+            seconds=seconds,
+            environment=find_toolchain().run_environment(),
+            on_line=watcher.hear,
+            on_tick=tick,
+        )
+        elapsed = time.monotonic() - started
+        last_glimpse = watcher.count()
+    draws, sampler = output.draws(), output.sampler()
+    estimates = estimators.describe_chain(draws)
+    report(_with_traces(last_glimpse, draws, estimates["chain_ess"]))
+    estimates["energy_fraction"] = np.array(estimators.energy_fraction(sampler["energy"]))
+    return Chain(draws, sampler, estimates, elapsed)

@@ -1,0 +1,91 @@
+"""A finished fit."""
+
+import tempfile
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from treegrowth.analysis.diagnostics import Diagnosis, diagnose
+from treegrowth.analysis.posterior import Posterior, Problem
+from treegrowth.arrays import Floats
+from treegrowth.fitting.request import Request
+from treegrowth.fitting.toolchain import find_toolchain
+
+_ARVIZ_NAMES = {
+    "lp": "lp",
+    "accept_stat": "acceptance_rate",
+    "stepsize": "step_size",
+    "treedepth": "tree_depth",
+    "n_leapfrog": "n_steps",
+    "energy": "energy",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    request: Request
+    posterior: Posterior
+    estimates: dict[str, Floats]
+    """From `analysis.estimators`: one value a column, or chains by columns."""
+    core_seconds: float
+    """Sampling time, summed over the chains."""
+
+    @property
+    def problem(self) -> Problem:
+        return self.request.problem
+
+    @cached_property
+    def diagnosis(self) -> Diagnosis:
+        settings = self.request.settings
+        return diagnose(self.posterior, self.estimates, settings.target_acceptance, settings.max_depth)
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        names = ("mean", "sd", "q05", "q50", "q95", "ess_bulk", "ess_tail", "r_hat")
+        index = [column.name for column in self.problem.columns]
+        return pd.DataFrame({name: self.estimates[name] for name in names}, index=index)
+
+    def to_datatree(self) -> Any:
+        """The fit as ArviZ holds one."""
+        from arviz_base import from_dict
+
+        problem, sampler = self.problem, self.posterior.sampler
+        trees, parameters = problem.trees, problem.model.parameters
+        draws = {
+            p.name: self.posterior.draws[
+                :, :, problem.spans[p.name] if p.per else problem.spans[p.name].start
+            ]
+            for p in parameters
+        }
+        statistics = {new: sampler[old] for old, new in _ARVIZ_NAMES.items()}
+        constants = {"tree_id": np.array(trees.ids)[trees.tree], "year": trees.year}
+        tree = from_dict(
+            {
+                "posterior": draws,
+                "sample_stats": statistics | {"diverging": sampler["divergent"] > 0},
+                "observed_data": {"diameter": trees.diameter},
+                "constant_data": constants,
+            },
+            coords={p.per: list(trees.names(p.per)) for p in parameters if p.per},
+            dims={p.name: [p.per] for p in parameters if p.per}
+            | {name: ["reading"] for name in ("diameter", *constants)},
+        )
+        tree["posterior"].attrs |= {
+            "model": problem.model.name,
+            "noise": problem.noise.name,
+            "stan_program": self.request.code,
+            "stan_data": self.request.stan_data,
+            "cmdstan_version": find_toolchain().version,
+            **dict(self.request.settings),
+        }
+        return tree
+
+    def to_netcdf(self) -> bytes:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "fit.nc"
+            self.to_datatree().to_netcdf(path, engine="h5netcdf")
+            return path.read_bytes()

@@ -1,0 +1,235 @@
+"""Jobs: fits on their way. Dask schedules the work; a job only hands it over and follows it."""
+
+import logging
+import os
+import pickle
+import threading
+import traceback
+import uuid
+from collections.abc import Callable
+from enum import StrEnum
+from typing import Any, Self
+
+import numpy as np
+
+from treegrowth.analysis import estimators
+from treegrowth.analysis.posterior import Posterior
+from treegrowth.fitting import programs
+from treegrowth.fitting.cache import FitCache
+from treegrowth.fitting.chain import Chain, Glimpse
+from treegrowth.fitting.cluster import Cluster
+from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.processes import FitFailure
+from treegrowth.fitting.request import Request
+from treegrowth.fitting.toolchain import find_toolchain
+from treegrowth.refusal import Refusal
+
+_PROGRESS_TOPIC = "chain-progress"
+COLUMNS_PER_TASK = 40
+REMEMBERED_ENDINGS = 200
+
+
+class Stage(StrEnum):
+    STARTING = "Starting the workers"
+    INSTALLING = "Installing CmdStan"
+    COMPILING = "Compiling the Stan program"
+    WAITING = "Waiting for a free core"
+    SAMPLING = "Sampling"
+    DIAGNOSING = "Checking the draws"
+    DONE = "Done"
+    CANCELLED = "Cancelled"
+    FAILED = "Failed"
+
+
+class _Cancelled(Exception):
+    pass
+
+
+class Job:
+    def __init__(self, request: Request, background: bool) -> None:
+        self.request, self.background = request, background
+        self.id = uuid.uuid4().hex
+        self.glimpses: dict[int, Glimpse] = {}
+        self.fit: Fit | None = None
+        self.failure: FitFailure | None = None
+        self.ended = threading.Event()
+        self.unwanted = threading.Event()
+        self.waiting: set[str] = set()
+        """The learners who have asked for it."""
+        self.reached = Stage.STARTING
+
+    @property
+    def stage(self) -> Stage:
+        if self.reached is Stage.COMPILING and not find_toolchain().is_installed():
+            return Stage.INSTALLING
+        return Stage.SAMPLING if self.reached is Stage.WAITING and self.glimpses else self.reached
+
+    @property
+    def share_done(self) -> float:
+        settings = self.request.settings
+        iterations = sum(glimpse.iteration for glimpse in list(self.glimpses.values()))
+        return iterations / (settings.chains * (settings.warmup + settings.draws))
+
+    def cancel(self, learner: str = "") -> None:
+        """Stop the run, unless another learner is waiting for it."""
+        self.waiting.discard(learner)
+        if not self.waiting:
+            self.unwanted.set()
+            self.ended.wait(2)
+
+    def result(self) -> Fit:
+        self.ended.wait()
+        if self.fit is None:
+            raise self.failure or FitFailure("The fit was cancelled.")
+        return self.fit
+
+
+class Fitter:
+    """The way to a fit: from the cache if it is there, else from one run shared by all who ask."""
+
+    def __init__(self, cache: FitCache | None = None, chain_seconds: float | None = None) -> None:
+        self.cache = cache or FitCache()
+        self.chain_seconds = chain_seconds or float(os.environ.get("TREEGROWTH_TIME_LIMIT") or 1800)
+        self._jobs: dict[str, Job] = {}
+        self._builds: dict[str, Any] = {}
+        self._cluster: Cluster | None = None
+        self._closed = False
+        self._jobs_lock, self._cluster_lock = threading.Lock(), threading.RLock()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def fit(self, request: Request) -> Fit:
+        return self.cache.get(request) or self.start(request).result()
+
+    def job(self, request: Request) -> Job | None:
+        """The run of this request that is under way, or its last one if that ended without a fit."""
+        return self._jobs.get(request.key)
+
+    def start(self, request: Request, background: bool = False) -> Job:
+        """Run the request, unless an equal one is running already."""
+        with self._jobs_lock:
+            job = self._jobs.get(request.key)
+            if job is None or job.ended.is_set():
+                ended = [key for key, old in self._jobs.items() if old.ended.is_set()]
+                for key in ended[:-REMEMBERED_ENDINGS]:
+                    del self._jobs[key]
+                job = self._jobs[request.key] = Job(request, background)
+                threading.Thread(target=self._follow, args=(job,), daemon=True).start()
+            job.background &= background
+        return job
+
+    def close(self) -> None:
+        self._closed = True
+        for job in list(self._jobs.values()):
+            job.unwanted.set()
+        with self._cluster_lock:
+            if self._cluster:
+                self._cluster.close()
+                self._cluster = None
+
+    def client(self) -> Any:
+        """The Dask client, after starting the cluster if it is not running."""
+        with self._cluster_lock:
+            if self._closed:
+                raise _Cancelled
+            if self._cluster is None or not self._cluster.is_alive():
+                if self._cluster:
+                    self._cluster.close()
+                self._builds.clear()
+                self._cluster = Cluster()
+                self._cluster.client.subscribe_topic(_PROGRESS_TOPIC, self._hear)
+            return self._cluster.client
+
+    def _hear(self, event: tuple[float, bytes]) -> None:
+        job_id, chain, glimpse = pickle.loads(event[1])
+        for job in list(self._jobs.values()):
+            if job.id == job_id:
+                job.glimpses[chain] = glimpse
+
+    def _follow(self, job: Job) -> None:
+        try:
+            fit = self._run(job)
+            self.cache.put(fit)
+            job.fit, job.reached = fit, Stage.DONE
+            with self._jobs_lock:
+                del self._jobs[job.request.key]
+        except Exception as error:
+            job.reached = Stage.CANCELLED if job.unwanted.is_set() else Stage.FAILED
+            if job.reached is Stage.FAILED:
+                job.failure = _explain(error)
+        finally:
+            job.ended.set()
+
+    def _run(self, job: Job) -> Fit:
+        request, client = job.request, self.client()
+
+        def submit(function: Callable[..., Any], *arguments: Any, urgency: int = 0) -> Any:
+            # Short fits go ahead of long ones, and both ahead of those that nobody is looking at.
+            work = len(request.problem.trees.year) * (request.settings.warmup + request.settings.draws)
+            priority = urgency - work.bit_length() - 100 * job.background
+            return client.submit(function, *arguments, pure=False, priority=priority)
+
+        if not programs.executable(request.code).exists():
+            job.reached = Stage.COMPILING
+            with self._cluster_lock:
+                build = self._builds.get(request.code)
+                if build is None or build.done():
+                    build = self._builds[request.code] = submit(programs.build, request.code)
+            self._gather(job, [build], shared=True)
+        job.reached = Stage.WAITING
+        arguments = (self.chain_seconds, _PROGRESS_TOPIC, job.id)
+        chains: list[Chain] = self._gather(
+            job, [submit(_sample, request, chain, *arguments) for chain in range(request.settings.chains)]
+        )
+        job.reached = Stage.DIAGNOSING
+        posterior = Posterior(
+            request.problem, np.stack([c.draws for c in chains]), _join(np.stack, [c.sampler for c in chains])
+        )
+        blocks = np.array_split(posterior.draws, -(-posterior.draws.shape[2] // COLUMNS_PER_TASK), axis=2)
+        pooled = self._gather(
+            job, [submit(estimators.describe_pooled, b, posterior.divergent, urgency=50) for b in blocks]
+        )
+        estimates = _join(np.concatenate, pooled) | _join(np.stack, [c.estimates for c in chains])
+        return Fit(request, posterior, estimates, sum(c.seconds for c in chains))
+
+    def _gather(self, job: Job, futures: list[Any], shared: bool = False) -> list[Any]:
+        """Wait for all the results. On a cancel or the first failure, call off the rest."""
+        try:
+            while not all(future.done() for future in futures):
+                if job.unwanted.wait(0.02):
+                    raise _Cancelled
+                if self._cluster is None or not self._cluster.is_alive():
+                    raise FitFailure("The workers stopped during the fit; trying again will restart them.")
+                for future in futures:
+                    if future.status == "error":
+                        future.result()
+            return [future.result() for future in futures]
+        finally:
+            if not shared:
+                for future in futures:
+                    future.release()
+
+
+def _sample(*arguments: Any) -> Chain:
+    # The app never imports the workers' module, which loads slow libraries ahead of need.
+    from treegrowth.fitting.tasks import sample
+
+    return sample(*arguments)
+
+
+def _join(combine: Callable[[list[Any]], Any], parts: list[dict[str, Any]]) -> dict[str, Any]:
+    return {name: combine([part[name] for part in parts]) for name in parts[0]}
+
+
+def _explain(error: Exception) -> FitFailure:
+    if isinstance(error, FitFailure):
+        return error
+    if isinstance(error, Refusal):
+        return FitFailure(str(error))
+    logging.getLogger(__name__).error("A fit failed", exc_info=error)
+    cause = "".join(traceback.format_exception_only(error))
+    return FitFailure(f"The fit could not be completed ({type(error).__name__}).", cause)

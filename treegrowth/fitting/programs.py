@@ -1,0 +1,79 @@
+"""Stan programs: their whole text, and their executables, each compiled once."""
+
+import hashlib
+import os
+import re
+import sys
+import tempfile
+import textwrap
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock
+
+from treegrowth import places
+from treegrowth.fitting.processes import supervise
+from treegrowth.fitting.toolchain import find_toolchain
+
+COMPILE_SECONDS = 900
+_SUFFIX = ".exe" if sys.platform == "win32" else ""
+# In a process of its own, because CmdStanPy changes the working directory while it compiles.
+_COMPILE = """
+import os, sys, cmdstanpy
+os.environ["CMDSTAN"] = sys.argv[2]
+os.environ["CPPFLAGS"] = os.environ.get("CPPFLAGS", "") + " " + sys.argv[3]
+os.environ["CXXFLAGS"] = os.environ.get("CXXFLAGS", "").replace("-fPIC", "")
+try:
+    cmdstanpy.compile_stan_file(sys.argv[1], stanc_options={"O1": True} if sys.argv[3] else {})
+except ValueError as error:
+    sys.exit(str(error))
+"""
+
+
+@cache
+def source(program: str) -> str:
+    """A file of `stan/` with its includes written out, as learners read it and as it is compiled."""
+
+    def expand(include: re.Match[str]) -> str:
+        return textwrap.indent(source(include[2]), include[1]).rstrip("\n")
+
+    return re.sub(r"^( *)#include (\S+)$", expand, (places.STAN / program).read_text("utf-8"), flags=re.M)
+
+
+@cache
+def _tuning_flags() -> str:
+    flags = "-O3 -DSTAN_NO_RANGE_CHECKS"
+    features = np.show_config(mode="dicts")["SIMD Extensions"]
+    if sys.platform == "linux" and "X86_V3" in [*features.get("baseline", []), *features.get("found", [])]:
+        # CmdStan's prebuilt main.o frees vectors that the program allocates, so both must use plain malloc.
+        # Large matrix-by-matrix products need more alignment than that; no program in stan/ has one.
+        flags += " -mavx2 -mfma -DEIGEN_MAX_ALIGN_BYTES=16 -DEIGEN_MALLOC_ALREADY_ALIGNED=1"
+    return flags
+
+
+def executable(code: str, tuned: bool = True) -> Path:
+    """Where this program's executable is, or will be. `tuned=False` is CmdStan's ordinary build."""
+    toolchain = find_toolchain()
+    recipe = "\0".join([code, str(toolchain.cmdstan), toolchain.version, _tuning_flags() if tuned else ""])
+    return places.home() / "programs" / (hashlib.sha256(recipe.encode()).hexdigest()[:20] + _SUFFIX)
+
+
+def build(code: str, tuned: bool = True) -> Path:
+    """The executable, after installing CmdStan and compiling if need be. Safe across processes."""
+    target = executable(code, tuned)
+    if target.exists():
+        return target
+    toolchain = find_toolchain()
+    toolchain.install()
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{target}.lock"), tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+        if not target.exists():
+            folder = Path(scratch)
+            file = folder / "program.stan"
+            file.write_text(code, "utf-8")
+            arguments = [str(file), str(toolchain.cmdstan), _tuning_flags() if tuned else ""]
+            command = toolchain.activated([sys.executable, "-c", _COMPILE, *arguments], folder)
+            supervise(command, doing="Compiling the Stan program", folder=folder, seconds=COMPILE_SECONDS)
+            os.replace(folder / f"program{_SUFFIX}", target)
+    return target

@@ -1,0 +1,77 @@
+"""What is asked of the sampler, and the key under which its answer is kept."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from pydantic import Field
+
+from treegrowth.analysis.posterior import Problem
+from treegrowth.fitting import programs
+from treegrowth.fitting.toolchain import find_toolchain
+from treegrowth.models.model import Model
+from treegrowth.refusal import Checked, Refusal
+
+# Raise it when starting values, estimators or the stored layout change: older fits are then made again.
+CACHE_FORMAT = 1
+MOST_NUMBERS = 50_000_000
+
+
+class Settings(Checked):
+    """The defaults are those of the published case study."""
+
+    seed: int = Field(8438338, ge=0, le=2**31 - 1)
+    chains: int = Field(4, ge=1, le=8)
+    warmup: int = Field(1000, ge=100, le=10_000)
+    draws: int = Field(1024, ge=100, le=20_000)
+    target_acceptance: float = Field(0.8, ge=0.5, le=0.999)
+    max_depth: int = Field(10, ge=3, le=14)
+
+
+QUICK_LOOK = {"warmup": 250, "draws": 250}
+
+
+def default_settings(model: Model) -> Settings:
+    return Settings(**model.sampler)
+
+
+def to_json(values: Any) -> str:
+    return json.dumps(values, default=lambda array: array.tolist(), sort_keys=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    problem: Problem
+    settings: Settings
+
+    def __post_init__(self) -> None:
+        if self.numbers > MOST_NUMBERS:
+            raise Refusal(
+                f"This fit would keep {self.numbers:,} numbers and the limit is {MOST_NUMBERS:,}: "
+                "ask for fewer trees, chains or draws."
+            )
+
+    @property
+    def numbers(self) -> int:
+        return self.settings.chains * self.settings.draws * len(self.problem.columns)
+
+    @property
+    def code(self) -> str:
+        return programs.source(self.problem.model.program)
+
+    @cached_property
+    def stan_data(self) -> str:
+        problem = self.problem
+        return to_json(problem.model.stan_data(problem.trees, problem.beliefs, problem.noise))
+
+    @cached_property
+    def key(self) -> str:
+        parts = [CACHE_FORMAT, find_toolchain().version, self.code, self.stan_data, dict(self.settings)]
+        return hashlib.sha256(to_json(parts).encode()).hexdigest()[:32]
+
+    def starting_values(self, chain: int) -> str:
+        problem, rng = self.problem, np.random.default_rng([self.settings.seed, chain])
+        return to_json(problem.model.start(problem.trees, problem.noise, rng))

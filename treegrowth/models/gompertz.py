@@ -1,0 +1,51 @@
+"""The offset Gompertz curve, in the coordinates whose failure is the lesson."""
+
+from typing import Any
+
+import numpy as np
+
+from treegrowth.arrays import Floats, Ints
+from treegrowth.data.trees import Trees
+from treegrowth.models import curves
+from treegrowth.models.model import SIGMA, Model, Parameter, Values, growth_rates
+from treegrowth.models.priors import DIAMETER, GROWTH_RATE, HALF_TIME, TOTAL_GROWTH, Containment, Prior
+
+
+class Gompertz(Model):
+    name = "gompertz"
+    title = "Gompertz"
+    program = "gompertz.stan"
+    equation = (
+        r"d_i(t) = d_{0,i} + \delta d_i \exp\!\Big(\!-\ln 2\, "
+        r"\exp\!\big(\!-\tfrac{2}{\ln 2}\tfrac{\beta_i}{\delta d_i}(t - t_\text{ref} - \Delta\tau_i)\big)\Big)"
+    )
+    parameters: tuple[Parameter, ...] = (
+        Parameter("d0", "d₀", "lower plateau", "cm"),
+        Parameter("delta_d", "δd", "growth between plateaus", "cm"),
+        Parameter("beta", "β", "growth rate half-way", "cm/year"),
+        Parameter("delta_t_half", "Δτ", "half-way year from mid-record", "years"),
+        SIGMA,
+    )
+    priors: tuple[Prior, ...] = (
+        Containment("d0", DIAMETER),
+        Containment("delta_d", TOTAL_GROWTH),
+        Containment("beta", GROWTH_RATE),
+        Containment("delta_t_half", HALF_TIME, positive=False),
+    )
+
+    def design(self, trees: Trees) -> dict[str, Any]:
+        return {"year": trees.year - trees.reference_year}
+
+    def curve(self, values: Values, trees: Trees, tree: Ints, year: Floats) -> Floats:
+        per_tree = (values[name][:, tree] for name in ("d0", "delta_d", "beta", "delta_t_half"))
+        return curves.offset_gompertz(year - trees.reference_year, *per_tree)
+
+    def start_curves(self, trees: Trees, rng: np.random.Generator) -> dict[str, Any]:
+        beta, level = growth_rates(trees, rng), trees.mean(trees.diameter)
+        delta_d = np.minimum(beta * rng.uniform(40, 70, len(trees)), 1.6 * level)
+        return {
+            "d0": level - delta_d / 2,
+            "delta_d": delta_d,
+            "beta": beta,
+            "delta_t_half": trees.mean_year - trees.reference_year + rng.uniform(-5, 5, len(trees)),
+        }

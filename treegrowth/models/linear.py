@@ -1,0 +1,52 @@
+"""Straight-line growth: for one tree, at one rate for all, and at a rate for each."""
+
+from typing import Any
+
+import numpy as np
+
+from treegrowth.arrays import Floats, Ints
+from treegrowth.data.trees import Trees
+from treegrowth.models import curves
+from treegrowth.models.model import SIGMA, Model, Parameter, Values, first_diameters, growth_rates
+from treegrowth.models.priors import DIAMETER, GROWTH_RATE, Containment
+
+FIRST_DIAMETER = Parameter("d0", "d₀", "diameter in the first year", "cm")
+
+
+class HeterogeneousLinear(Model):
+    name = "heterogeneous-linear"
+    title = "A rate for each tree"
+    program = "heterogeneous_linear.stan"
+    equation = r"d_i(t) = d_{0,i} + \beta_i\,(t - t_{0,i})"
+    parameters = (FIRST_DIAMETER, Parameter("beta", "β", "growth rate", "cm/year"), SIGMA)
+    priors = (Containment("d0", DIAMETER), Containment("beta", GROWTH_RATE, positive=False))
+
+    def curve(self, values: Values, trees: Trees, tree: Ints, year: Floats) -> Floats:
+        beta = np.broadcast_to(values["beta"], values["d0"].shape)
+        return curves.linear(year, values["d0"][:, tree], beta[:, tree], trees.first_year[tree])
+
+    def start_curves(self, trees: Trees, rng: np.random.Generator) -> dict[str, Any]:
+        return {"d0": first_diameters(trees, rng), "beta": growth_rates(trees, rng)}
+
+
+class HomogeneousLinear(HeterogeneousLinear):
+    name = "homogeneous-linear"
+    title = "One rate for all"
+    program = "homogeneous_linear.stan"
+    equation = r"d_i(t) = d_{0,i} + \beta\,(t - t_{0,i})"
+    parameters = (FIRST_DIAMETER, Parameter("beta", "β", "growth rate", "cm/year", per=None), SIGMA)
+
+    def start_curves(self, trees: Trees, rng: np.random.Generator) -> dict[str, Any]:
+        return {"d0": first_diameters(trees, rng), "beta": rng.choice(growth_rates(trees, rng))}
+
+
+class Regression(HomogeneousLinear):
+    """The first program that a learner reads. It takes a single tree and normal noise."""
+
+    name = "regression"
+    title = "One tree"
+    program = "regression.stan"
+    equation = r"d(t) = d_0 + \beta\,(t - t_0)"
+
+    def start_curves(self, trees: Trees, rng: np.random.Generator) -> dict[str, Any]:
+        return {"d0": first_diameters(trees, rng)[0], "beta": growth_rates(trees, rng)[0]}

@@ -1,0 +1,113 @@
+"""What every growth model provides. A new model is one subclass and one Stan program."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, TypeAlias
+
+import numpy as np
+
+from treegrowth.arrays import Floats, Ints
+from treegrowth.data.trees import Trees
+from treegrowth.models.least_squares import fit_lines
+from treegrowth.models.noise import Noise
+from treegrowth.models.priors import Beliefs, Knob, Prior
+
+Values: TypeAlias = Mapping[str, Floats]
+"""Parameter values by name. Each has draws on its first axis, and trees or species (or one) on its second."""
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    symbol: str
+    meaning: str
+    unit: str
+    per: str | None = "tree"
+
+    @property
+    def axis_title(self) -> str:
+        return f"{self.symbol}, {self.meaning} ({self.unit})"
+
+
+SIGMA = Parameter("sigma", "σ", "scatter of readings", "cm", per=None)
+
+
+class Model(ABC):
+    name: ClassVar[str]
+    title: ClassVar[str]
+    program: ClassVar[str]
+    """The file in `stan/`."""
+    equation: ClassVar[str]
+    parameters: ClassVar[tuple[Parameter, ...]]
+    priors: ClassVar[tuple[Prior, ...]]
+    """All but sigma's, which belongs to the noise."""
+    sampler: ClassVar[Mapping[str, Any]] = {}
+    """Where the model's sampler settings differ from the lesson's."""
+
+    @abstractmethod
+    def curve(self, values: Values, trees: Trees, tree: Ints, year: Floats) -> Floats:
+        """The diameter of `tree[n]` in `year[n]`, as an array of draws by n."""
+
+    @abstractmethod
+    def start_curves(self, trees: Trees, rng: np.random.Generator) -> dict[str, Any]:
+        """Starting values near the data, scattered more widely than the posterior so that R-hat can tell."""
+
+    def design(self, trees: Trees) -> dict[str, Any]:
+        """The Stan data that is particular to this model."""
+        return {"years_since_first": trees.year - trees.first_year[trees.tree]}
+
+    def derive(self, values: dict[str, Floats], trees: Trees, rng: np.random.Generator) -> dict[str, Floats]:
+        """Complete a draw of the parameters that have a prior with those that follow from them."""
+        return values
+
+    def all_priors(self, noise: Noise) -> tuple[Prior, ...]:
+        return (*self.priors, noise.prior)
+
+    def knobs(self, noise: Noise) -> tuple[Knob, ...]:
+        return tuple(dict.fromkeys(knob for prior in self.all_priors(noise) for knob in prior.knobs))
+
+    def parameter(self, name: str) -> Parameter:
+        return next(parameter for parameter in self.parameters if parameter.name == name)
+
+    def stan_data(self, trees: Trees, beliefs: Beliefs, noise: Noise) -> dict[str, Any]:
+        data = {
+            "N": len(trees.year),
+            "N_trees": len(trees),
+            "tree": trees.tree + 1,
+            "diameter": trees.diameter,
+            "noise": noise.stan_code,
+            **self.design(trees),
+        }
+        for prior in self.all_priors(noise):
+            data |= prior.stan_data(beliefs)
+        return data
+
+    def start(self, trees: Trees, noise: Noise, rng: np.random.Generator) -> dict[str, Any]:
+        sigma = fit_lines(trees).scatter * rng.uniform(0.7, 2.5)
+        return self.start_curves(trees, rng) | {
+            "sigma": sigma / trees.diameter.mean() if noise.multiplicative else sigma
+        }
+
+    def draw_prior(
+        self, trees: Trees, beliefs: Beliefs, noise: Noise, draws: int, rng: np.random.Generator
+    ) -> dict[str, Floats]:
+        values = {}
+        for prior in self.all_priors(noise):
+            per = self.parameter(prior.parameter).per
+            values[prior.parameter] = prior.draw(beliefs, (draws, len(trees.names(per)) if per else 1), rng)
+        return self.derive(values, trees, rng)
+
+    def diameters(self, values: Values, trees: Trees, tree: Ints, year: Floats) -> Floats:
+        """The curve, stopped at zero: before or after that there is no trunk to measure."""
+        return np.maximum(self.curve(values, trees, tree, year), 0)
+
+
+def first_diameters(trees: Trees, rng: np.random.Generator) -> Floats:
+    """Scattered starting values for each tree's first-year diameter."""
+    return trees.diameter[trees.first] * rng.uniform(0.9, 1.1, len(trees))
+
+
+def growth_rates(trees: Trees, rng: np.random.Generator) -> Floats:
+    """Scattered, positive starting values for each tree's growth rate."""
+    return np.maximum(fit_lines(trees).slope, 0.02) * rng.uniform(0.6, 1.6, len(trees))

@@ -1,0 +1,102 @@
+"""Priors, each stated by numbers that a forester can judge."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from treegrowth.arrays import Floats
+from treegrowth.refusal import Refusal
+
+# A half-normal of scale bound / 2.57 has 99% below the bound; a normal of bound / 2.32 has 1% in each tail.
+HALF_NORMAL_REACH, NORMAL_REACH = 2.57, 2.32
+
+Beliefs: TypeAlias = Mapping[str, float]
+"""The knobs that a learner has turned, by name. The others stand at the lesson's values."""
+
+
+@dataclass(frozen=True)
+class Knob:
+    name: str
+    label: str
+    unit: str
+    default: float
+    low: float
+    high: float
+
+    def value(self, beliefs: Beliefs) -> float:
+        value = float(beliefs.get(self.name, self.default))
+        if not self.low <= value <= self.high:
+            raise Refusal(f"“{self.label}” must lie between {self.low:g} and {self.high:g}, not {value:g}.")
+        return value
+
+
+def normal_log_density(x: Floats, mean: Floats | float, sd: Floats | float) -> Floats:
+    return -0.5 * ((x - mean) / sd) ** 2 - np.log(sd) - 0.5 * float(np.log(2 * np.pi))
+
+
+@dataclass(frozen=True)
+class Containment:
+    """A normal about zero, or its positive half, that keeps nearly all its mass within a bound."""
+
+    parameter: str
+    bound: Knob
+    positive: bool = True
+
+    @property
+    def knobs(self) -> tuple[Knob, ...]:
+        return (self.bound,)
+
+    def scale(self, beliefs: Beliefs) -> float:
+        return self.bound.value(beliefs) / (HALF_NORMAL_REACH if self.positive else NORMAL_REACH)
+
+    def stan_data(self, beliefs: Beliefs) -> dict[str, float]:
+        return {f"{self.parameter}_scale": self.scale(beliefs)}
+
+    def draw(self, beliefs: Beliefs, size: tuple[int, ...], rng: np.random.Generator) -> Floats:
+        draws = rng.normal(0, self.scale(beliefs), size)
+        return np.abs(draws) if self.positive else draws
+
+    def log_density(self, beliefs: Beliefs, x: Floats) -> Floats:
+        whole = normal_log_density(x, 0, self.scale(beliefs))
+        return np.where(x >= 0, whole + np.log(2), -np.inf) if self.positive else whole
+
+    def describe(self, beliefs: Beliefs) -> str:
+        bound = f"{self.bound.value(beliefs):g} {self.bound.unit}"
+        return f"99% below {bound}" if self.positive else f"98% within ±{bound}"
+
+
+@dataclass(frozen=True)
+class LogNormal:
+    parameter: str
+    median: Knob
+    width: Knob
+
+    @property
+    def knobs(self) -> tuple[Knob, ...]:
+        return (self.median, self.width)
+
+    def stan_data(self, beliefs: Beliefs) -> dict[str, float]:
+        return {knob.name: knob.value(beliefs) for knob in self.knobs}
+
+    def draw(self, beliefs: Beliefs, size: tuple[int, ...], rng: np.random.Generator) -> Floats:
+        return rng.lognormal(np.log(self.median.value(beliefs)), self.width.value(beliefs), size)
+
+    def log_density(self, beliefs: Beliefs, x: Floats) -> Floats:
+        centre = float(np.log(self.median.value(beliefs)))
+        return normal_log_density(np.log(x), centre, self.width.value(beliefs)) - np.log(x)
+
+    def describe(self, beliefs: Beliefs) -> str:
+        low, high = self.median.value(beliefs) * np.exp(np.array([-1.96, 1.96]) * self.width.value(beliefs))
+        return f"95% between {low:.0f} and {high:.0f} {self.median.unit}"
+
+
+Prior: TypeAlias = Containment | LogNormal
+
+# Knobs that several models share, so that one belief holds in all of them.
+DIAMETER = Knob("diameter", "Largest plausible diameter", "cm", 150, 5, 1000)
+GROWTH_RATE = Knob("growth_rate", "Fastest plausible growth", "cm/year", 2, 0.05, 20)
+TOTAL_GROWTH = Knob("total_growth", "Largest plausible growth between plateaus", "cm", 30, 2, 500)
+HALF_TIME = Knob("half_time", "Furthest plausible half-way year from mid-record", "years", 50, 5, 500)
+TAPE_ERROR = Knob("tape_error", "Largest plausible σ of a reading", "cm", 0.25, 0.02, 10)

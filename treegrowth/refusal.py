@@ -1,0 +1,24 @@
+"""The one kind of error that users are meant to read."""
+
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+
+class Refusal(Exception):
+    """A request that cannot be met. Its message is one sentence that names the cause."""
+
+
+class Checked(BaseModel):
+    """An immutable record of user choices, whose limits are stated on its fields."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    def but(self, **changes: Any) -> Self:
+        """A copy with some fields changed, or a Refusal if one is out of bounds."""
+        try:
+            return type(self)(**{**dict(self), **changes})
+        except ValidationError as error:
+            first = error.errors()[0]
+            field = str(first["loc"][0]).replace("_", " ")
+            raise Refusal(f"Cannot set {field} to {first['input']}: {first['msg'].lower()}.") from None

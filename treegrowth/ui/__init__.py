@@ -1,0 +1,1 @@
+"""Streamlit panels that the pages share."""
