@@ -1,6 +1,5 @@
 """Can the model reproduce the readings that it was fitted to?"""
 
-import math
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -70,8 +69,3 @@ def prior_curves(problem: Problem, years: Floats, count: int, seed: int = 0) -> 
     one, model = problem.trees.only([0]), problem.model
     values = model.draw_prior(one, problem.beliefs, problem.noise, count, np.random.default_rng(seed))
     return model.diameters(values, one, np.zeros(len(years), int), years)
-
-
-def share_of_prior_above(problem: Problem, sigma: float) -> float:
-    """How much of sigma's half-normal prior lies above this value."""
-    return math.erfc(sigma / problem.noise.prior.scale(problem.beliefs) / math.sqrt(2))

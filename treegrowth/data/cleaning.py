@@ -32,6 +32,12 @@ class Cleaning:
     kept: Trees | None
 
     @property
+    def considered(self) -> dict[str, int | None]:
+        """The trees within the chosen subset, with the numbers of those that have one."""
+        numbers = dict(zip(self.numbered.ids, self.numbered.numbers, strict=True)) if self.numbered else {}
+        return {i: numbers.get(i) for i in self.visits.tree_id[self.visits.removed_by != "subset"].unique()}
+
+    @property
     def trees(self) -> Trees:
         if self.kept is None:
             raise Refusal("No tree is left after cleaning: take more trees or ask for fewer visits.")

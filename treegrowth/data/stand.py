@@ -50,6 +50,15 @@ class Stand:
     def _rows(self) -> dict[str, np.ndarray]:
         return self.visits.groupby("tree_id", sort=False).indices
 
+    @cached_property
+    def species(self) -> list[str]:
+        """Commonest first."""
+        return list(self.visits.species.value_counts().index)
+
+    @cached_property
+    def plots(self) -> list[str]:
+        return sorted(self.visits["plot"].unique(), key=lambda plot: (len(plot), plot))
+
     def record(self, tree_id: str) -> pd.DataFrame:
         return self.visits.iloc[self._rows[tree_id]]
 

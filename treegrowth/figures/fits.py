@@ -91,7 +91,7 @@ def one_tree(posterior: Posterior, tree: int, truth_of: Stand | None, height: in
 
 
 def drawn_curves(
-    posterior: Posterior, tree: int, which: Ints, truth_of: Stand | None, beyond: int = 0
+    posterior: Posterior, tree: int, which: Ints, truth_of: Stand | None, beyond: int = 0, height: int = 440
 ) -> go.Figure:
     """The curves of the chosen draws, `beyond` years past either end of the record."""
     trees = posterior.problem.trees
@@ -103,7 +103,7 @@ def drawn_curves(
     if divergent.any():
         traces.append(style.lines(years, curves[divergent], style.TROUBLE, "Divergent draws", 0.6))
     traces += [*truth(truth_of, trees.ids[tree], years), readings(trees, tree)]
-    return style.figure(traces, style.YEAR, style.DIAMETER, 440)
+    return style.figure(traces, style.YEAR, style.DIAMETER, height)
 
 
 def parameter_intervals(fit: Fit, parameter: Parameter, marks: Marks) -> go.Figure:

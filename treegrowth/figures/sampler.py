@@ -39,9 +39,7 @@ def column_traces(posterior: Posterior, column: int, height: int = 220) -> go.Fi
     step = -(-draws // TRACE_POINTS)
     parameter = posterior.problem.columns[column].parameter
     thinned = {chain: posterior.draws[chain, ::step, column] for chain in range(chains)}
-    return traces(
-        thinned, f"{parameter.symbol} ({parameter.unit})", draws, dict.fromkeys(thinned, step), height
-    )
+    return traces(thinned, parameter.short_title, draws, dict.fromkeys(thinned, step), height)
 
 
 def pairs(posterior: Posterior, tree: int) -> go.Figure:
@@ -58,7 +56,7 @@ def pairs(posterior: Posterior, tree: int) -> go.Figure:
         (divergent[:: len(divergent) // PAIR_DIVERGENCES + 1], style.TROUBLE, "Divergent", 6, "x"),
     ]
     side = len(columns) - 1
-    titles = [f"{p.symbol} ({p.unit})" for p in (problem.columns[column].parameter for column in columns)]
+    titles = [problem.columns[column].parameter.short_title for column in columns]
     marks = []
     axes: dict[str, Any] = {}
     for n in range(side):

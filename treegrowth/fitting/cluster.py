@@ -17,7 +17,7 @@ import psutil
 from treegrowth.fitting.processes import FitFailure, kill_tree
 
 if TYPE_CHECKING:
-    from distributed import Client
+    pass
 
 _CONFIG = {
     "distributed.admin.low-level-log-length": 20,

@@ -41,6 +41,11 @@ def source(program: str) -> str:
     return re.sub(r"^( *)#include (\S+)$", expand, (places.STAN / program).read_text("utf-8"), flags=re.M)
 
 
+def blocks(code: str) -> dict[str, str]:
+    """The top-level blocks of a formatted program, by name."""
+    return {block[1]: block[0] for block in re.finditer(r"^(\w[\w ]*) \{$.*?^\}$", code, flags=re.M | re.S)}
+
+
 @cache
 def _tuning_flags() -> str:
     flags = "-O3 -DSTAN_NO_RANGE_CHECKS"

@@ -26,6 +26,10 @@ class Parameter:
     per: str | None = "tree"
 
     @property
+    def short_title(self) -> str:
+        return f"{self.symbol} ({self.unit})"
+
+    @property
     def axis_title(self) -> str:
         return f"{self.symbol}, {self.meaning} ({self.unit})"
 

@@ -1,0 +1,114 @@
+import numpy as np
+import streamlit as st
+
+from treegrowth.analysis.by_eye import sketches
+from treegrowth.figures import forest, teaching
+from treegrowth.models import curves
+from treegrowth.ui import learner
+from treegrowth.ui.widgets import chart, guess, learned, pick_tree
+
+trees = learner.trees()
+st.markdown(
+    "A growth curve gives a diameter for every year from a few numbers, its **parameters**. Try fitting one by eye."
+)
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    tree = pick_tree(trees)
+    years, diameters = trees.year[trees.readings(tree)], trees.diameter[trees.readings(tree)]
+    options = sketches(diameters)
+    kind = st.segmented_control(
+        "Curve",
+        list(options),
+        format_func=lambda name: options[name].title,
+        default="linear",
+        required=True,
+        key="curve",
+        persist_state="session",
+    )
+sketch, since_first = options[kind], years - years[0]
+LINKED = ("classic", "interpretable")
+
+# The two Gompertz forms keep one setting between them, in the interpretable form's terms.
+slot = (trees.ids[tree], "interpretable" if kind in LINKED else kind)
+settings = st.session_state.setdefault("by_eye", {})
+settings.setdefault(slot, [dial.start for dial in options[slot[1]].dials])
+
+
+def setting_of(form: str) -> list[float]:
+    first, *rest = settings[slot]
+    return [first, *curves.to_classic(first, *rest)] if form == "classic" else [first, *rest]
+
+
+def store(form: str, setting: list[float]) -> None:
+    first, *rest = setting
+    settings[slot] = [first, *curves.from_classic(first, *rest)] if form == "classic" else setting
+
+
+def turn(form: str, position: int, key: str) -> None:
+    setting = setting_of(form)
+    setting[position] = st.session_state[key]
+    store(form, setting)
+
+
+def sliders(form: str, skip: int = 0) -> None:
+    for position, (dial, value) in list(enumerate(zip(options[form].dials, setting_of(form), strict=True)))[
+        skip:
+    ]:
+        key = f"dial_{slot[0]}_{form}_{dial.name}"
+        st.session_state[key] = dial.clip(value)
+        low, high = float(dial.low), float(dial.high)
+        st.slider(
+            dial.label,
+            low,
+            high,
+            step=dial.step,
+            format="%.4g",
+            key=key,
+            on_change=turn,
+            args=(form, position, key),
+        )
+
+
+left, right = st.columns([2, 3], gap="large")
+with left:
+    sliders(kind)
+    if kind in LINKED:
+        twin = LINKED[1 - LINKED.index(kind)]
+        with st.container(border=True):
+            st.caption(
+                f"The same curve in the {twin} form. Move either set of sliders, and the other follows."
+            )
+            sliders(twin, skip=1)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            "Show me the closest fit", on_click=lambda: store(kind, sketch.best(since_first, diameters))
+        )
+        far = st.toggle("Zoom out", key="zoom_out")
+with right:
+    grid = np.linspace(years[0] - 100, years[-1] + 100, 240) if far else trees.year_grid
+    curve = sketch.curve(grid - years[0], *setting_of(kind))
+    miss = sketch.miss(setting_of(kind), since_first, diameters)
+    chart(
+        teaching.by_eye(years, diameters, grid, curve, forest.truth(learner.truth_of(), slot[0], grid)),
+        f"Your curve misses the readings by **{miss:.2f} cm** on average (root mean square). "
+        f"In the equation, t counts years from {years[0]:.0f}.",
+        "by_eye_chart",
+    )
+    st.latex(sketch.equation)
+st.markdown(f"**{sketch.title}.** {sketch.idea}")
+
+answers = ("They will agree", "They may differ widely")
+guess(
+    "extrapolation",
+    "Two kinds of curve both pass close to the readings. What will they say about a century from now?",
+    answers,
+    answers[1],
+    "Take the closest fit of the line and of the offset Gompertz, and zoom out. Beyond the data, what you see "
+    "is the curve's assumption, not the tree's evidence.",
+)
+learned(
+    "Each curve is a claim about biology: steady diameter gain, steady wood gain, or a rise and then a plateau.",
+    "One curve can be written in several ways. Choose parameters that you can have opinions about.",
+    "Many settings fit about equally well. We need a method that keeps all of them, and a sense of what "
+    "“close enough” means.",
+)

@@ -1,0 +1,37 @@
+import streamlit as st
+
+from treegrowth.fitting.fit import Fit
+from treegrowth.ui import fit_views
+from treegrowth.ui.widgets import guess, learned
+
+
+def interpret(fit: Fit) -> str:
+    beta, ratio = fit.summary.loc["beta"], fit_views.sigma_over_bound(fit)
+    words = f"The shared rate is **{beta['mean']:.3f} cm/year**, give or take {beta['sd']:.3f}. {fit_views.misses(fit)} "
+    if ratio > 1:
+        return words + (
+            f"If the bands still cover the readings, it is because σ has swollen to **{ratio:.1f} times** its bound. "
+            "The model has only one place to put what it cannot explain, so it blames the tape."
+        )
+    return words + "σ is within the bound that you gave it, so judge the model by its residuals."
+
+
+st.markdown(
+    "Start with the simplest story: each tree has its own size, and all gain the same β cm a year. Then run a "
+    "**retrodictive check**: can the fitted model reproduce the very readings that it was fitted to?"
+)
+if fit := fit_views.model_page("homogeneous-linear", interpret):
+    options = ("Yes", "No")
+    guess(
+        "clean_sampler",
+        "Suppose that every sampler check passes. Does that show that the model is right?",
+        options,
+        "No",
+        "The checks ask whether Stan explored *this model's* posterior faithfully. Whether the model resembles the "
+        f"forest is another question. Here the sampling is {fit.diagnosis.verdict}, and σ is {fit_views.sigma(fit)}.",
+    )
+    learned(
+        "Ask two separate questions of every fit: did the sampler work, and does the model describe the data?",
+        "A σ far beyond what a tape can do is a sign of growth that the model has missed.",
+        "Residuals that slope, up for one tree and down for another, ask for a rate for each tree.",
+    )

@@ -1,0 +1,136 @@
+import numpy as np
+import streamlit as st
+
+from treegrowth.analysis import suspects
+from treegrowth.analysis.explanations import explanations
+from treegrowth.figures import fits, sampler
+from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.lesson import without_tree
+from treegrowth.ui import diagnostics, fit_views, learner
+from treegrowth.ui.scorecard import scorecard
+from treegrowth.ui.waiting import finished, fit_or_progress
+from treegrowth.ui.widgets import PLOT_CONFIG, chart, field_record, learned, pick_tree
+from treegrowth.ui.words import tree_name
+
+CURVES_SHOWN, YEARS_BEYOND = 60, 25
+
+
+@st.fragment
+def explore(fit: Fit, tree: int) -> None:
+    posterior = fit.posterior
+    groups = explanations(posterior, tree)
+    chosen = st.pills(
+        "Show the curves of",
+        list(groups),
+        format_func=lambda name: f"{name} ({len(groups[name]) / posterior.size:.0%})",
+        default=next(iter(groups)),
+        required=True,
+        key=f"group_{fit.request.key}_{tree}",
+    )
+    left, right = st.columns(2)
+    with left:
+        event = st.plotly_chart(
+            sampler.pairs(posterior, tree),
+            key=f"pairs_{chosen}",
+            on_select="rerun",
+            selection_mode=("box", "points"),
+            config=PLOT_CONFIG,
+        )
+        st.caption(
+            "A **pairs plot**: every two of the tree's parameters, one dot a draw. Round clouds are easy to sample; "
+            "corners and thin arms are not. **Drag a box** to see those draws' curves; double-click to let go."
+        )
+    boxed = np.unique([point["customdata"] for point in event.selection.points]).astype(int)
+    which = boxed if len(boxed) else groups[chosen]
+    shown = which[:: len(which) // CURVES_SHOWN + 1]
+    with right:
+        chart(
+            fits.drawn_curves(posterior, tree, shown, learner.truth_of(), YEARS_BEYOND),
+            f"{len(shown)} of the {len(which):,} draws {'that you selected' if len(boxed) else 'in this group'}. "
+            "Where they part company, the readings cannot tell them apart.",
+            "drawn_curves",
+        )
+
+
+def evidence(fit: Fit, tree: int) -> None:
+    column = int(fit.diagnosis.evidence.slowest_column[tree])
+    left, right = st.columns(2)
+    with left:
+        st.subheader("What the sampler saw", anchor=False)
+        points = suspects.case(fit.posterior, fit.diagnosis.evidence, tree)
+        finding = f"The trace of {fit.problem.describe(column)}. Long stays at one level mean slow travel."
+        chart(sampler.column_traces(fit.posterior, column), finding, "slowest_trace")
+        st.markdown("".join(f"\n- {point}" for point in points))
+    with right:
+        st.subheader("What the crew saw", anchor=False)
+        field_record(learner.stand(), fit.problem.trees.ids[tree])
+
+
+def drop_and_refit(fit: Fit, tree: int) -> None:
+    trees = fit.problem.trees
+    st.header("What if we leave it out?", anchor=False)
+    if len(trees) == 1:
+        st.markdown("It is the only tree, so nothing would be left.")
+        return
+    request = without_tree(fit.request, tree)
+    asked = st.session_state.setdefault("refits", set())
+    if request.key not in asked:
+        st.markdown("If this tree is the cause, the warnings should leave with it. Will they?")
+        label = f"Drop tree {trees.numbers[tree]} and refit"
+        st.button(label, type="primary", on_click=asked.add, args=(request.key,))
+        return
+    if after := fit_or_progress(request, f"Without tree {trees.numbers[tree]}"):
+        scorecard({f"All {len(trees)} trees": fit, f"Without tree {trees.numbers[tree]}": after})
+        diagnostics.verdict(after)
+        slowest = tree_name(after.problem.trees, int(after.diagnosis.evidence.ess.argmin()))
+        st.markdown(
+            f"Divergences went from {fit.diagnosis.divergences} to {after.diagnosis.divergences}, and the slowest "
+            f"tree is now {slowest}. Dropping a tree tests a diagnosis, but it is a poor cure: a forest without "
+            "its stalled trees grows faster than the real one."
+        )
+        fit_views.download(after, "after_download")
+
+
+request = learner.request("gompertz")
+# A fit of another model, if its diagnostics sent the learner here.
+if (other := st.session_state.get("investigated")) and other.problem.model is not request.problem.model:
+    if other.problem.trees.ids[0] in learner.stand().tree_ids and finished(other):
+        request = other
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"You are looking at a fit of `{other.problem.model.name}`.")
+            st.button("Back to the Gompertz fit", on_click=st.session_state.pop, args=("investigated",))
+
+if fit := fit_or_progress(request):
+    trees, diagnosis = fit.problem.trees, fit.diagnosis
+    accused = [suspect.tree for suspect in diagnosis.suspects]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        tree = pick_tree(trees, otherwise=diagnosis.worst)
+        rows = trees.readings(tree)
+        years, diameters = trees.year[rows], trees.diameter[rows]
+        record = f"{len(years)} readings, and a change of {diameters[-1] - diameters[0]:+.1f} cm in {years[-1] - years[0]:.0f} years."
+        if tree in accused:
+            st.markdown(f"**The diagnostics accuse this tree.** It has {record}")
+        elif accused:
+            st.markdown(f"This tree is not a suspect; {tree_name(trees, diagnosis.worst)} is.")
+            st.button(
+                "Go to the suspect",
+                type="primary",
+                on_click=learner.focus_on,
+                args=(trees.ids[diagnosis.worst],),
+            )
+        else:
+            st.markdown(f"The diagnostics accuse no tree in this fit. This one has {record}")
+    explore(fit, tree)
+    if tree in accused and "delta_d" in fit.problem.spans:
+        st.markdown(
+            "When a record does not show the rise, the curve can explain it in quite different ways: growth is "
+            "**still to come**, growth is **over**, or there is **hardly any**. Try the groups above. Each needs other "
+            "values of d₀, δd and Δτ, and the passages between them are narrow: too narrow for the sampler's step."
+        )
+    evidence(fit, tree)
+    drop_and_refit(fit, tree)
+    learned(
+        "Sampler trouble usually has a cause that you can see: here, a record that says too little for its curve.",
+        "Follow the trail from the warning, to the parameter, to the tree, to the field notes.",
+        "The tree is not at fault. The model asked it a question that its readings cannot answer.",
+    )

@@ -1,0 +1,69 @@
+import streamlit as st
+
+from treegrowth.figures import fits, sampler
+from treegrowth.fitting.programs import blocks
+from treegrowth.models import REGRESSION
+from treegrowth.ui import diagnostics, fit_views, learner
+from treegrowth.ui.waiting import fit_or_progress
+from treegrowth.ui.widgets import chart, guess, learned, pick_tree
+
+NOTES = {
+    "data": (
+        "What we know",
+        "Readings and priors are handed in from outside, so the same program serves any tree. Each line gives a "
+        "type, a name and any limits.",
+    ),
+    "parameters": (
+        "What we want to know",
+        "The unknowns. `<lower=0>` tells Stan never to try a negative diameter or a negative σ.",
+    ),
+    "model": (
+        "How the two are related",
+        "Read `~` as “is distributed as”. Three lines are priors. The last is the likelihood, the story of the "
+        "data: a straight line, seen through a tape.",
+    ),
+}
+
+trees = learner.trees()
+st.markdown(
+    "Beyond the simplest models a posterior has no formula. **Stan** takes the story as a short program, and "
+    "returns thousands of **draws**: sets of parameter values, each as common as it is plausible."
+)
+program, result = st.columns([6, 5], gap="large")
+with result:
+    tree = pick_tree(trees)
+    request = learner.choices().request(REGRESSION, trees.only([tree]))
+    if fit := fit_or_progress(request):
+        beta = fit.summary.loc["beta"]
+        chart(
+            fits.drawn_curves(fit.posterior, 0, fit.posterior.spaced(50), learner.truth_of(), height=330),
+            f"50 of the {fit.posterior.size:,} draws, each a line. In 90% of them β is between {beta.q05:.2f} and "
+            f"{beta.q95:.2f} cm/year. σ is {fit_views.sigma(fit)}.",
+            "regression_lines",
+        )
+        chart(
+            sampler.column_traces(fit.posterior, fit.problem.spans["beta"].start),
+            "The draws of β in the order they were made: a **trace**. Stan runs several independent **chains**, "
+            "and if all is well they overlap in one fuzzy band.",
+            "regression_trace",
+        )
+        diagnostics.verdict(fit)
+        fit_views.download(fit, "regression_download")
+with program:
+    for name, code in blocks(request.code).items():
+        heading, note = NOTES[name]
+        st.markdown(f"**{heading}.** {note}")
+        st.code(code, language="stan")
+
+options = ("data", "parameters", "model")
+guess(
+    "which_block",
+    "You want a curve in place of the straight line, with the same unknowns. Which block must change?",
+    options,
+    "model",
+    "Only the last line. A curve with *more* unknowns would also need them declared under `parameters`.",
+)
+learned(
+    "A Stan program says what is known, what is unknown, and how the unknown gives rise to the known.",
+    "It returns draws. Any summary of the posterior is the same summary of the draws.",
+)

@@ -1,0 +1,77 @@
+import streamlit as st
+
+from treegrowth.data.catalogue import CATALOGUE
+from treegrowth.data.stand import REAL
+from treegrowth.figures import forest
+from treegrowth.ui import learner, outline
+from treegrowth.ui.widgets import chart
+from treegrowth.ui.words import plain
+from treegrowth.ui.workshop import workshop
+
+SHOWN_TREES = 60
+stand, preparation = learner.stand(), workshop().preparation
+
+left, right = st.columns([1, 1], gap="large")
+with left:
+    st.markdown("""
+**Welcome to the Tree Growth Workshop.** A tree grows as light, water and weather allow. Measure the same
+trunks for forty years and you have a record of a changing environment, written in millimetres and blurred
+by a tape measure.
+
+To read it, you will tell the story of how those numbers came to be, and make that story precise enough
+for a computer to check. That is Bayesian modelling. You will learn to:
+
+- turn what you know about trees and tapes into a **model**;
+- fit it with **Stan**, and judge whether the result can be trusted;
+- let each model's **failure** show you a better one;
+- track a computational problem down to **the one tree** that causes it.
+
+You need to know what a tree is, and what a standard deviation is. The rest is explained on the way.
+""")
+with right:
+    chart(
+        forest.all_records(stand, SHOWN_TREES),
+        f"The first {SHOWN_TREES} trees of {stand.source.title}, one line each. Some race, some stall, "
+        "and some seem to shrink.",
+        "all_records",
+    )
+
+if not preparation.has_real_stand:
+    real = CATALOGUE[REAL]
+    (file,) = real.sha256
+    with st.container(border=True):
+        st.markdown(
+            "**You are on the simulated practice stand**, where the whole lesson works. To get the real stand, "
+            f"AV06, connect to the internet and try again, or save [this file]({real.base_url}{file}) as "
+            f"`{real.folder / file}`."
+        )
+        if preparation.download_failure:
+            st.caption(plain(str(preparation.download_failure)))
+        st.button("Try again to get AV06", on_click=preparation.fetch_real_stand)
+
+st.header("The way through", anchor=False)
+whole, short = (
+    sum(getattr(step, kind) for step in outline.STEPS) for kind in ("minutes", "short_route_minutes")
+)
+st.markdown(
+    f"Everything takes about **{whole / 60:.0f} hours**. If you have only **{short} minutes**, follow the stars ★. "
+    "Your choices are saved as you go, so you can stop anywhere and come back."
+)
+with st.grid(min_column_width=235, border=True):
+    for part in dict.fromkeys(step.part for step in outline.STEPS):
+        with st.container(gap=None):
+            st.markdown(f"**{part}**")
+            st.space("xsmall")
+            for step in (step for step in outline.STEPS if step.part == part):
+                star = f" · ★ {step.short_route_minutes}" * bool(step.short_route_minutes)
+                st.page_link(step.file, label=f"{step.number}\\. {step.name} :gray[{step.minutes} min{star}]")
+
+with st.expander("Credits"):
+    st.markdown("""
+The lesson follows Michael Betancourt (2024),
+[*Modeling Tree Diameter Growth*](https://betanalpha.github.io/assets/chapters_html/tree_diameter_growth_analysis.html),
+and draws on Andria Dawson and Kelly Heilman (2025), *Forest growth and carbon with uncertainty from tree-rings
+and census data*, World Dendro workshop. The words and programs here are our own, and so are any mistakes.
+""")
+    for source in CATALOGUE.values():
+        st.markdown(f"**{source.title}.** {source.credit}")

@@ -1,0 +1,40 @@
+"""Plain counts from a stand's raw records."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import pandas as pd
+
+from treegrowth.data.stand import Stand
+
+
+@dataclass(frozen=True)
+class Overview:
+    trees: int
+    diameters: int
+    first_year: int
+    last_year: int
+    deaths: int
+    steps: int
+    shrinking_steps: int
+
+
+@lru_cache(maxsize=4)
+def overview(stand: Stand) -> Overview:
+    visits = stand.visits
+    steps = visits.dropna(subset="diameter").groupby("tree_id").diameter.diff().dropna()
+    return Overview(
+        trees=len(stand.tree_ids),
+        diameters=int(visits.diameter.count()),
+        first_year=int(visits.year.min()),
+        last_year=int(visits.year.max()),
+        deaths=visits.tree_id[visits.vigor == "dead"].nunique(),
+        steps=len(steps),
+        shrinking_steps=int((steps < 0).sum()),
+    )
+
+
+def removals(visits: pd.DataFrame, rule: str) -> tuple[int, int]:
+    """How many visits a cleaning rule removed, and from how many trees."""
+    removed = visits.tree_id[visits.removed_by == rule]
+    return len(removed), removed.nunique()

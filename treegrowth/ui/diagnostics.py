@@ -1,0 +1,106 @@
+"""The diagnostics panel of a finished fit."""
+
+import streamlit as st
+
+from treegrowth.analysis.checks import Level
+from treegrowth.analysis.diagnostics import Verdict
+from treegrowth.figures import sampler
+from treegrowth.fitting.fit import Fit
+from treegrowth.ui import learner, outline
+from treegrowth.ui.widgets import chart
+from treegrowth.ui.words import plain, sentence, tree_list
+
+SUSPECTS_SHOWN = 5
+_LEVELS = {
+    Level.PASSED: ":green[:material/check_circle: passed]",
+    Level.CHANCE: ":gray[:material/info: crossed, harmless]",
+    Level.NUISANCE: ":orange[:material/warning: warning]",
+    Level.GRAVE: ":red[:material/dangerous: failed]",
+}
+
+
+def verdict(fit: Fit) -> None:
+    diagnosis = fit.diagnosis
+    box, icon = {
+        Verdict.TRUSTWORTHY: (st.success, ":material/check_circle:"),
+        Verdict.INEFFICIENT: (st.warning, ":material/hourglass_bottom:"),
+        Verdict.UNTRUSTWORTHY: (st.error, ":material/dangerous:"),
+    }[diagnosis.verdict]
+    words = f"**The sampling is {diagnosis.verdict}.** {plain(diagnosis.explanation)}"
+    if suspects := [suspect.tree for suspect in diagnosis.suspects]:
+        words += f" The evidence points at **{tree_list(fit.problem.trees, suspects)}**."
+    elif diagnosis.reasons:
+        words += f" {diagnosis.reasons[0].remedy}"
+    box(words, icon=icon)
+
+
+def investigate_button(fit: Fit, tree: int, key: str) -> None:
+    trees = fit.problem.trees
+    label = f"Investigate tree {trees.numbers[tree]}"
+    if st.button(label, icon=":material/search:", type="primary", key=f"{key}_{tree}"):
+        learner.choose(focus=trees.ids[tree])
+        st.session_state.investigated = fit.request
+        st.switch_page(outline.step("problem-tree").file)
+
+
+def suspects(fit: Fit, key: str) -> None:
+    trees, ranked = fit.problem.trees, fit.diagnosis.suspects
+    left, right = st.columns(2)
+    with left:
+        for rank, suspect in enumerate(ranked[:SUSPECTS_SHOWN], 1):
+            with st.container(border=True):
+                points = "".join(f"\n- {point}" for point in suspect.evidence)
+                st.markdown(f"**Suspect {rank}: {plain(trees.label(suspect.tree))}**\n{points}")
+                investigate_button(fit, suspect.tree, key)
+        if rest := [suspect.tree for suspect in ranked[SUSPECTS_SHOWN:]]:
+            st.markdown(f"Also under suspicion: {tree_list(trees, rest, most=20)}.")
+        if not ranked:
+            worst = fit.diagnosis.evidence.slowest_column[fit.diagnosis.worst]
+            chart(
+                sampler.column_traces(fit.posterior, worst, 260),
+                f"No problem tree. This is the trace of {fit.problem.describe(worst)}, the tree that the "
+                "sampler likes least; chains that agree overlap in one fuzzy band.",
+                f"{key}_trace",
+            )
+    with right:
+        chart(
+            sampler.ess_by_tree(fit, learner.marks(fit)),
+            f"How many independent draws each tree's {fit.posterior.size:,} are worth: its effective sample "
+            f"size, or ESS. Above the dotted line, at {fit.diagnosis.enough_ess}, there are enough.",
+            f"{key}_ess",
+            focuses=True,
+        )
+
+
+def checks(fit: Fit) -> None:
+    found = fit.diagnosis.checks
+    st.table(
+        {
+            "Check": [f"**{check.name}**  \n{_LEVELS[check.level]}" for check in found],
+            "Result": [
+                (
+                    "By chain: " + " | ".join(check.by_chain)
+                    if check.by_chain
+                    else sentence(plain(check.finding))
+                )
+                + f"  \n:gray[Warns when {check.warns_when}]"
+                for check in found
+            ],
+            "What it means": [check.meaning for check in found],
+            "What to try": [check.remedy for check in found],
+        },
+        border="horizontal",
+    )
+    st.caption(
+        f"Among {len(fit.problem.columns):,} parameters a few will cross a limit by chance. "
+        "Such a crossing is marked, but does not change the verdict."
+    )
+
+
+def panel(fit: Fit, key: str) -> None:
+    verdict(fit)
+    suspects(fit, key)
+    every_check = st.expander("Every check, chain by chain", key=f"{key}_checks", on_change="rerun")
+    if every_check.open:
+        with every_check:
+            checks(fit)

@@ -1,0 +1,163 @@
+"""The views of a fit that every model's page has."""
+
+from collections.abc import Callable
+
+import numpy as np
+import streamlit as st
+
+from treegrowth.analysis import predictive
+from treegrowth.figures import fits, priors
+from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.request import Request
+from treegrowth.ui import controls, diagnostics, learner
+from treegrowth.ui.waiting import fit_or_progress
+from treegrowth.ui.widgets import TREES_PER_PAGE, chart, lazy_tabs, page_of, pick_tree
+from treegrowth.ui.words import count, sentence, tree_list
+
+
+def sigma(fit: Fit) -> str:
+    row, unit = fit.summary.loc["sigma"], fit.problem.noise.prior.bound.unit
+    return f"{row['mean']:.3g} {unit} (90% between {row['q05']:.3g} and {row['q95']:.3g})"
+
+
+def sigma_over_bound(fit: Fit) -> float:
+    return float(fit.summary.loc["sigma", "mean"] / fit.problem.noise.prior.bound.value(fit.problem.beliefs))
+
+
+def misses(fit: Fit) -> str:
+    missed, trees = predictive.retrodict(fit.posterior).missed_trees, fit.problem.trees
+    if not missed:
+        return f"No tree's readings lie more than {predictive.MISS_CM} cm from its curve on average."
+    which = tree_list(trees, missed) if len(missed) <= 6 else f"{len(missed):,} of the {len(trees):,} trees"
+    return f"The curves miss {which} by more than {predictive.MISS_CM} cm on average, which no tape explains."
+
+
+def _shown_trees(fit: Fit, key: str) -> list[int]:
+    total = len(fit.problem.trees)
+    if total <= TREES_PER_PAGE:
+        return list(range(total))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        orders = ("Number", "Trouble for the sampler", "Misfit")
+        order = st.segmented_control("Sort by", orders, default=orders[0], required=True, key=f"{key}_order")
+        page = page_of(total, f"{key}_page")
+    if order == orders[0]:
+        return list(range(total))[page]
+    badness = (
+        fit.diagnosis.evidence.trouble if order == orders[1] else predictive.retrodict(fit.posterior).misfit
+    )
+    return np.argsort(-badness)[page].tolist()
+
+
+def ribbons(fit: Fit, key: str) -> None:
+    grid = fits.ribbon_grid(fit.posterior, _shown_trees(fit, key), learner.marks(fit), learner.truth_of())
+    inside = predictive.retrodict(fit.posterior).inside.mean()
+    finding = (
+        f"Where the fitted model expects readings to fall; {inside:.0%} are in the 90% band. {misses(fit)}"
+    )
+    chart(grid, f"{finding} Click a tree to focus it.", f"{key}_ribbons", focuses=True)
+
+
+def residuals(fit: Fit, key: str) -> None:
+    chart(
+        fits.residual_grid(fit.posterior, _shown_trees(fit, key), learner.marks(fit)),
+        "A residual is what the curve leaves unexplained. A tape's errors would scatter about zero with no "
+        f"pattern; a slope or a bow is growth that the model has missed. {misses(fit)}",
+        f"{key}_residuals",
+        focuses=True,
+    )
+
+
+def parameters(fit: Fit, key: str) -> None:
+    per_tree = {p.axis_title: p for p in fit.problem.model.parameters if p.per == "tree"}
+    default = next((title for title, p in per_tree.items() if p.name == "beta"), next(iter(per_tree)))
+    title = st.pills("Parameter", list(per_tree), default=default, required=True, key=f"{key}_parameter")
+    parameter = per_tree[title]
+    medians = fit.estimates["q50"][fit.problem.spans[parameter.name]]
+    chart(
+        fits.parameter_intervals(fit, parameter, learner.marks(fit)),
+        f"{parameter.symbol} runs from {medians.min():.3g} to {medians.max():.3g} {parameter.unit} across the trees. "
+        "A long bar is a value that the readings leave open.",
+        f"{key}_intervals",
+        focuses=True,
+    )
+    st.dataframe(fit.summary.rename_axis("parameter").round(3), height=260)
+
+
+def download(fit: Fit, key: str) -> None:
+    name = f"{fit.problem.model.name}.nc"
+    st.download_button(
+        "Download this fit (ArviZ NetCDF)",
+        fit.to_netcdf,
+        name,
+        on_click="ignore",
+        icon=":material/download:",
+        key=key,
+    )
+
+
+def fit_tabs(request: Request, key: str) -> Fit | None:
+    """Plots of the fit, with its program and its controls, which are there even when the fit is not."""
+    plots = {"Curves and readings": ribbons, "Residuals": residuals, "Parameters": parameters}
+    waiting_room = st.container()
+    *plot_tabs, model_tab, controls_tab = lazy_tabs([*plots, "Equations and Stan", "Priors and sampler"], key)
+    with waiting_room:
+        fit = fit_or_progress(request)
+    for tab, plot in zip(plot_tabs, plots.values(), strict=True):
+        if tab.open:
+            with tab:
+                if fit:
+                    plot(fit, key)
+                else:
+                    st.caption(
+                        "This appears when the fit is done. Meanwhile, read the equations and the program."
+                    )
+    for tab, view in ((model_tab, controls.model_and_program), (controls_tab, controls.priors_and_sampler)):
+        if tab.open:
+            with tab:
+                view(request)
+    return fit
+
+
+def close_up(fit: Fit, key: str) -> None:
+    """The tree in focus, beside sigma and its prior."""
+    trees, check = fit.problem.trees, predictive.retrodict(fit.posterior)
+    left, right = st.columns(2, vertical_alignment="bottom")
+    with left:
+        tree = pick_tree(trees, otherwise=int(check.misfit.argmax()))
+        outside = int((~check.inside[trees.readings(tree)]).sum())
+        chart(
+            fits.one_tree(fit.posterior, tree, learner.truth_of()),
+            f"Its readings lie {check.misfit[tree]:.2f} cm from the curve on average, with "
+            f"{count(outside, 'reading')} outside the band.",
+            f"{key}_tree",
+        )
+    with right:
+        ratio = sigma_over_bound(fit)
+        place = f"{ratio:.1f} times" if ratio > 1 else "within"
+        chart(
+            priors.sigma_against_prior(fit.posterior),
+            f"σ is {sigma(fit)}: {place} the prior's bound.",
+            f"{key}_sigma",
+        )
+
+
+def model_page(model: str, interpret: Callable[[Fit], str]) -> Fit | None:
+    """The body of a model's page. `interpret` says what this fit means."""
+    alarm = st.container()
+    fit = fit_tabs(learner.request(model), model)
+    if fit is None:
+        return None
+    if fit.diagnosis.suspects:
+        with alarm, st.container(horizontal=True, vertical_alignment="center"):
+            suspects = tree_list(fit.problem.trees, [suspect.tree for suspect in fit.diagnosis.suspects])
+            st.markdown(
+                f":red[:material/dangerous: **This fit is not to be trusted.**] {sentence(suspects)}: see why below."
+            )
+            diagnostics.investigate_button(fit, fit.diagnosis.worst, f"{model}_alarm")
+    st.header("Does the model describe the trees?", anchor=False)
+    st.markdown(interpret(fit))
+    close_up(fit, model)
+    st.header("Did the sampler do its job?", anchor=False)
+    diagnostics.panel(fit, model)
+    download(fit, f"{model}_download")
+    return fit

@@ -1,0 +1,86 @@
+"""The learner at this browser: their choices, and the stand, trees and requests that follow from them."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from treegrowth.classroom.choices import Choices
+from treegrowth.data.cleaning import Cleaning, Rules, clean
+from treegrowth.data.stand import REAL, Stand, load_stand
+from treegrowth.data.trees import Trees
+from treegrowth.figures.grid import Marks
+from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.request import Request
+from treegrowth.models import MODELS
+from treegrowth.ui.browser import COOKIE, token_or_new
+from treegrowth.ui.workshop import workshop
+
+
+def token() -> str:
+    if "token" not in st.session_state:
+        st.session_state.token = token_or_new(st.context.cookies.get(COOKIE))
+    return st.session_state.token
+
+
+def choices() -> Choices:
+    return workshop().records.read(token())
+
+
+def change(how: Callable[[Choices], Choices]) -> None:
+    workshop().records.change(token(), how)
+
+
+def choose(**changes: Any) -> None:
+    change(lambda old: old.but(**changes))
+
+
+def stand_name() -> str:
+    preparation, chosen = workshop().preparation, choices().stand
+    return preparation.default_stand if chosen in (None, REAL) else str(chosen)
+
+
+def stand() -> Stand:
+    return load_stand(stand_name())
+
+
+def truth_of() -> Stand | None:
+    """The stand, if it has true curves and the learner wants to see them."""
+    return stand() if choices().show_truth and stand().truth is not None else None
+
+
+def rules() -> Rules:
+    return choices().rules_for(stand_name())
+
+
+def change_rules(**changes: Any) -> None:
+    name = stand_name()
+    change(lambda old: old.but(rules=old.rules | {name: old.rules_for(name).but(**changes)}))
+
+
+def cleaning() -> Cleaning:
+    return clean(stand(), rules())
+
+
+def trees() -> Trees:
+    return cleaning().trees
+
+
+def request(model: str) -> Request:
+    return choices().request(MODELS[model], trees())
+
+
+def focus_on(tree_id: str) -> None:
+    choose(focus=tree_id)
+
+
+def focus(among: Trees, otherwise: int = 0) -> int:
+    """The position of the tree in focus, if it is one of these."""
+    chosen = choices().focus
+    return among.ids.index(chosen) if chosen in among.ids else otherwise
+
+
+def marks(fit: Fit | None = None) -> Marks:
+    problems = tuple(fit.problem.trees.ids[suspect.tree] for suspect in fit.diagnosis.suspects) if fit else ()
+    on_phone = "Mobi" in (st.context.headers.get("User-Agent") or "")
+    return Marks(2 if on_phone else 6, choices().focus, problems)

@@ -1,0 +1,45 @@
+"""The lesson's steps, in order. A new page is a file in `pages/` and a line here."""
+
+from dataclasses import dataclass
+
+from treegrowth import places
+
+
+@dataclass(frozen=True)
+class Step:
+    slug: str
+    part: str
+    name: str
+    question: str
+    minutes: int
+    short_route_minutes: int = 0
+    """Zero for a page that the 90-minute route skips."""
+
+    @property
+    def file(self) -> str:
+        return str(places.ROOT / "pages" / f"{self.slug.replace('-', '_')}.py")
+
+    @property
+    def number(self) -> int:
+        return STEPS.index(self) + 1
+
+
+_DATA, _IDEAS, _FITS = "The data", "The ideas", "Three models"
+STEPS = (
+    Step("start", _DATA, "Start", "What can a tape measure tell us about a forest?", 5, 5),
+    Step("forest", _DATA, "The forest", "Where do these numbers come from?", 15, 10),
+    Step("which-trees", _DATA, "Which trees", "Which trees can we learn from?", 10),
+    Step("curves", _IDEAS, "Growth curves", "What shape does growth take?", 20, 10),
+    Step("tape", _IDEAS, "The tape", "How wrong can a tape be?", 20, 10),
+    Step("bayes", _IDEAS, "Bayes and priors", "How do readings change what we believe?", 20, 10),
+    Step("stan", _IDEAS, "Stan", "How do we tell a computer the story?", 15),
+    Step("sampler", _IDEAS, "The sampler", "How does Stan explore a posterior?", 15, 5),
+    Step("one-rate", _FITS, "One rate for all", "Do all trees grow at the same rate?", 15, 10),
+    Step("own-rates", _FITS, "A rate for each tree", "Does each tree keep a steady pace?", 15, 5),
+    Step("gompertz", _FITS, "Gompertz", "Can an S-shaped curve follow every tree?", 15, 10),
+    Step("problem-tree", _FITS, "The problem tree", "Why does one tree trouble the sampler?", 25, 15),
+)
+
+
+def step(slug: str) -> Step:
+    return next(step for step in STEPS if step.slug == slug)

@@ -1,0 +1,109 @@
+"""Small pieces that most pages use."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from treegrowth.data.stand import Stand, species_name
+from treegrowth.data.trees import Trees
+from treegrowth.ui import learner
+from treegrowth.ui.words import plain
+
+TREES_PER_PAGE = 18
+PLOT_CONFIG = {"displayModeBar": False, "displaylogo": False}
+
+
+def saved(key: str, value: Any, save: Callable[[Any], None]) -> dict[str, Any]:
+    """Arguments for a widget that shows a stored choice, and stores it again when it changes."""
+    st.session_state[key] = value
+    return {"key": key, "on_change": lambda: save(st.session_state[key])}
+
+
+def chart(figure: go.Figure, finding: str, key: str, focuses: bool = False) -> None:
+    """A plot and the caption that says what it shows. With `focuses`, clicking a tree brings it into focus."""
+
+    def focus() -> None:
+        for point in st.session_state[key].selection.points[:1]:
+            if tree_id := point.get("customdata"):
+                learner.focus_on(tree_id)
+
+    clicks: dict[str, Any] = {"on_select": focus, "selection_mode": "points"} if focuses else {}
+    st.plotly_chart(figure, key=key, config=PLOT_CONFIG, **clicks)
+    st.caption(finding)
+
+
+def lazy_tabs(labels: Sequence[str], key: str) -> Sequence[Any]:
+    """Tabs of which only the one that is `.open` need be filled."""
+    return st.tabs(labels, key=key, on_change="rerun")
+
+
+def pick_tree(trees: Trees, otherwise: int = 0) -> int:
+    tree = learner.focus(trees, otherwise)
+    labels = {tree_id: trees.label(index) for index, tree_id in enumerate(trees.ids)}
+    st.selectbox(
+        "Tree in focus",
+        trees.ids,
+        format_func=labels.__getitem__,
+        width=300,
+        **saved("focus", trees.ids[tree], learner.focus_on),
+    )
+    return tree
+
+
+def page_of(total: int, key: str) -> slice:
+    """Which of many trees a grid shows."""
+    pages = -(-total // TREES_PER_PAGE)
+    page = st.pagination(pages, key=f"{key}_{pages}") if pages > 1 else 1
+    return slice((page - 1) * TREES_PER_PAGE, page * TREES_PER_PAGE)
+
+
+def field_record(stand: Stand, tree_id: str) -> None:
+    record = stand.record(tree_id)
+    st.table(
+        {
+            "Year": [str(year) for year in record.year],
+            "Diameter (cm)": [f"{value:.1f}" if value > 0 else "–" for value in record.diameter],
+            "Vigor": list(record.vigor),
+            "Field notes": [plain(note) for note in record.notes],
+        },
+        border="horizontal",
+    )
+
+
+def guess(key: str, question: str, options: Sequence[str], answer: str, because: str) -> None:
+    """Ask for a prediction, and explain once there is one."""
+
+    def save(option: str | None) -> None:
+        learner.change(lambda old: old.but(guesses=old.guesses | {key: option or ""}))
+
+    earlier = learner.choices().guesses.get(key)
+    with st.container(border=True):
+        st.markdown(f":material/psychology_alt: **Guess first.** {question}")
+        picked = st.pills(
+            question,
+            options,
+            label_visibility="collapsed",
+            **saved(f"guess_{key}", earlier if earlier in options else None, save),
+        )
+        if picked:
+            verdict = ":green[**Yes.**]" if picked == answer else f":orange[**In fact: {answer.lower()}.**]"
+            st.markdown(f"{verdict} {because}")
+
+
+def learned(*points: str) -> None:
+    with st.container(border=True):
+        st.markdown("**What you have learned**\n" + "".join(f"\n- {point}" for point in points))
+
+
+def subset_filters(
+    stand: Stand, species: dict[str, Any], plots: dict[str, Any]
+) -> tuple[list[str], list[str]]:
+    """Each dictionary holds further arguments for its widget."""
+    return (
+        st.multiselect(
+            "Species", stand.species, format_func=species_name, placeholder="All species", **species
+        ),
+        st.multiselect("Plots", stand.plots, placeholder="All plots", **plots),
+    )
