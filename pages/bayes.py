@@ -41,9 +41,7 @@ def state_bounds(trees: Trees) -> None:
     kinds = {"Straight lines": "heterogeneous-linear", "Gompertz curves": "gompertz"}
     stored = learner.choices().beliefs
     left, right = st.columns([2, 3], gap="large")
-    kind = right.segmented_control(
-        "Grow the forest with", list(kinds), default="Straight lines", required=True
-    )
+    kind = right.segmented_control("Grow the forest with", list(kinds), default="Straight lines", required=True)
     model = MODELS[kinds[kind]]
     stated: dict[str, float] = {}
     with left:
@@ -70,7 +68,8 @@ def state_bounds(trees: Trees) -> None:
         chart(
             priors.forest(problem, curves),
             f"Of {len(curves)} trees grown from your priors, the largest reaches {curves.max():.0f} cm and the fastest "
-            f"gains {change.max():.0f} cm; {(change < 0).sum()} shrink. Your own trees reach {trees.diameter.max():.0f} cm.",
+            f"gains {change.max():.0f} cm; {(change < 0).sum()} shrink. "
+            f"Your own trees reach {trees.diameter.max():.0f} cm.",
             "prior_forest",
         )
         unchanged = all(knob.value(stated) == knob.value(stored) for knob in (DIAMETER, GROWTH_RATE))
@@ -84,7 +83,6 @@ st.markdown(
     "The **prior** says which growth rates are plausible before we look. Each reading then favours the rates "
     "that could have produced it. What remains is the **posterior**. Add visits one at a time."
 )
-add_visits(trees)
 options = ("Yes, a great deal", "A little", "Not at all")
 guess(
     "one_visit",
@@ -93,7 +91,9 @@ guess(
     options[2],
     "Set the slider to 1: the posterior of β lies exactly on its prior. Where the data say nothing, the prior "
     "is the answer. Remember this when you meet a tree whose record says very little.",
+    first=True,
 )
+add_visits(trees)
 with st.expander("Bayes' rule"):
     st.latex(r"p(\beta \mid \text{readings}) \;\propto\; p(\text{readings} \mid \beta)\;\times\; p(\beta)")
     st.markdown(

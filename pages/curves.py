@@ -51,9 +51,7 @@ def turn(form: str, position: int, key: str) -> None:
 
 
 def sliders(form: str, skip: int = 0) -> None:
-    for position, (dial, value) in list(enumerate(zip(options[form].dials, setting_of(form), strict=True)))[
-        skip:
-    ]:
+    for position, (dial, value) in list(enumerate(zip(options[form].dials, setting_of(form), strict=True)))[skip:]:
         key = f"dial_{slot[0]}_{form}_{dial.name}"
         st.session_state[key] = dial.clip(value)
         low, high = float(dial.low), float(dial.high)
@@ -75,14 +73,10 @@ with left:
     if kind in LINKED:
         twin = LINKED[1 - LINKED.index(kind)]
         with st.container(border=True):
-            st.caption(
-                f"The same curve in the {twin} form. Move either set of sliders, and the other follows."
-            )
+            st.caption(f"The same curve in the {twin} form. Move either set of sliders, and the other follows.")
             sliders(twin, skip=1)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button(
-            "Show me the closest fit", on_click=lambda: store(kind, sketch.best(since_first, diameters))
-        )
+        st.button("Show me the closest fit", on_click=lambda: store(kind, sketch.best(since_first, diameters)))
         far = st.toggle("Zoom out", key="zoom_out")
 with right:
     grid = np.linspace(years[0] - 100, years[-1] + 100, 240) if far else trees.year_grid

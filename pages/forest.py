@@ -21,9 +21,7 @@ At each visit, or *census*, someone finds the tag, wraps a tape round the trunk 
 **diameter at breast height**. They also judge the tree's **vigor** from its crown, and note anything odd.
 Trees die, too: {facts.deaths:,} of these records end that way.
 """)
-right.image(
-    str(places.WORKSHOP_DATA / "art" / "measuring.svg"), width=400, alt="A tape round a trunk, 1.37 m up"
-)
+right.image(str(places.WORKSHOP_DATA / "art" / "measuring.svg"), width=400, alt="A tape round a trunk, 1.37 m up")
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     name = stand.source.name

@@ -7,10 +7,10 @@ from treegrowth.ui.widgets import guess, learned
 
 def interpret(fit: Fit) -> str:
     beta, ratio = fit.summary.loc["beta"], fit_views.sigma_over_bound(fit)
-    words = f"The shared rate is **{beta['mean']:.3f} cm/year**, give or take {beta['sd']:.3f}. {fit_views.misses(fit)} "
+    words = f"The shared rate is **{beta['mean']:.3f} cm/year**, give or take {beta['sd']:.3f}. "
     if ratio > 1:
         return words + (
-            f"If the bands still cover the readings, it is because σ has swollen to **{ratio:.1f} times** its bound. "
+            f"To cover the readings, σ has swollen to **{ratio:.1f} times** its bound. "
             "The model has only one place to put what it cannot explain, so it blames the tape."
         )
     return words + "σ is within the bound that you gave it, so judge the model by its residuals."

@@ -17,7 +17,7 @@ def interpret(fit: Fit) -> str:
         f"The rates run from **{rates.min():.2f} to {rates.max():.2f} cm/year**. σ is now "
         f"**{fit.summary.loc['sigma', 'mean']:.2f} cm**{change}: "
         + (f"still {ratio:.1f} times its bound. " if ratio > 1 else "within its bound. ")
-        + f"{fit_views.misses(fit)} In the residuals, look for a bow: a tree that sped up or slowed down."
+        + "In the residuals, look for a bow: a tree that sped up or slowed down."
     )
 
 

@@ -37,7 +37,8 @@ def explore(fit: Fit, tree: int) -> None:
             config=PLOT_CONFIG,
         )
         st.caption(
-            "A **pairs plot**: every two of the tree's parameters, one dot a draw. Round clouds are easy to sample; "
+            "A **pairs plot**: every two of the tree's parameters, one dot a draw, with divergent draws shown more "
+            "than their share. Round clouds are easy to sample; "
             "corners and thin arms are not. **Drag a box** to see those draws' curves; double-click to let go."
         )
     boxed = np.unique([point["customdata"] for point in event.selection.points]).astype(int)
@@ -63,7 +64,10 @@ def evidence(fit: Fit, tree: int) -> None:
         st.markdown("".join(f"\n- {point}" for point in points))
     with right:
         st.subheader("What the crew saw", anchor=False)
-        field_record(learner.stand(), fit.problem.trees.ids[tree])
+        if (tree_id := fit.problem.trees.ids[tree]) in learner.stand().tree_ids:
+            field_record(learner.stand(), tree_id)
+        else:
+            st.markdown("This tree is not in the stand that you have open, so there are no field notes.")
 
 
 def drop_and_refit(fit: Fit, tree: int) -> None:
@@ -93,12 +97,12 @@ def drop_and_refit(fit: Fit, tree: int) -> None:
 
 request = learner.request("gompertz")
 # A fit of another model, if its diagnostics sent the learner here.
-if (other := st.session_state.get("investigated")) and other.problem.model is not request.problem.model:
-    if other.problem.trees.ids[0] in learner.stand().tree_ids and finished(other):
-        request = other
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"You are looking at a fit of `{other.problem.model.name}`.")
-            st.button("Back to the Gompertz fit", on_click=st.session_state.pop, args=("investigated",))
+other = st.session_state.get("investigated")
+if other and other.problem.model is not request.problem.model and finished(other):
+    request = other
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"You are looking at the fit of `{other.problem.model.name}` that sent you here.")
+        st.button("Back to the lesson's Gompertz fit", on_click=st.session_state.pop, args=("investigated",))
 
 if fit := fit_or_progress(request):
     trees, diagnosis = fit.problem.trees, fit.diagnosis
@@ -107,7 +111,8 @@ if fit := fit_or_progress(request):
         tree = pick_tree(trees, otherwise=diagnosis.worst)
         rows = trees.readings(tree)
         years, diameters = trees.year[rows], trees.diameter[rows]
-        record = f"{len(years)} readings, and a change of {diameters[-1] - diameters[0]:+.1f} cm in {years[-1] - years[0]:.0f} years."
+        change, span = diameters[-1] - diameters[0], years[-1] - years[0]
+        record = f"{len(years)} readings, and a change of {change:+.1f} cm in {span:.0f} years."
         if tree in accused:
             st.markdown(f"**The diagnostics accuse this tree.** It has {record}")
         elif accused:

@@ -44,9 +44,9 @@ def glide(target: LinePosterior) -> None:
         st.session_state.pushes = st.session_state.get("pushes", 0) + 1
     path = toy_samplers.hamiltonian(target, size, LEAPFROG_STEPS, st.session_state.get("pushes", 0))
     if path.diverged:
-        story = f":red[**Divergence.**] The steps overshoot the valley, and after {len(path.path) - 1} the puck is gone."
+        story = f":red[**Divergence.**] The steps overshoot, and after {len(path.path) - 1} the puck is gone."
     else:
-        story = f"One push, followed for {LEAPFROG_STEPS} steps. Its end would be accepted with chance {path.chance:.0%}."
+        story = f"One push, {LEAPFROG_STEPS} steps. Its end would be accepted with chance {path.chance:.0%}."
     chart(teaching.trajectory(target, path), story, "trajectory")
     chart(
         teaching.energy(path),

@@ -19,7 +19,7 @@ NOTES = {
     ),
     "model": (
         "How the two are related",
-        "Read `~` as “is distributed as”. Three lines are priors. The last is the likelihood, the story of the "
+        "Read `~` as “is distributed as”. Three lines are priors. The last two are the likelihood, the story of the "
         "data: a straight line, seen through a tape.",
     ),
 }
@@ -61,7 +61,7 @@ guess(
     "You want a curve in place of the straight line, with the same unknowns. Which block must change?",
     options,
     "model",
-    "Only the last line. A curve with *more* unknowns would also need them declared under `parameters`.",
+    "Only the line that computes `d`. A curve with *more* unknowns would also need them declared under `parameters`.",
 )
 learned(
     "A Stan program says what is known, what is unknown, and how the unknown gives rise to the known.",

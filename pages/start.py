@@ -24,7 +24,7 @@ for a computer to check. That is Bayesian modelling. You will learn to:
 - turn what you know about trees and tapes into a **model**;
 - fit it with **Stan**, and judge whether the result can be trusted;
 - let each model's **failure** show you a better one;
-- track a computational problem down to **the one tree** that causes it.
+- track a fit's trouble down to **the tree** that causes it.
 
 You need to know what a tree is, and what a standard deviation is. The rest is explained on the way.
 """)
@@ -50,18 +50,15 @@ if not preparation.has_real_stand:
         st.button("Try again to get AV06", on_click=preparation.fetch_real_stand)
 
 st.header("The way through", anchor=False)
-whole, short = (
-    sum(getattr(step, kind) for step in outline.STEPS) for kind in ("minutes", "short_route_minutes")
-)
+whole, short = (sum(getattr(step, kind) for step in outline.STEPS) for kind in ("minutes", "short_route_minutes"))
 st.markdown(
     f"Everything takes about **{whole / 60:.0f} hours**. If you have only **{short} minutes**, follow the stars ★. "
     "Your choices are saved as you go, so you can stop anywhere and come back."
 )
 with st.grid(min_column_width=235, border=True):
     for part in dict.fromkeys(step.part for step in outline.STEPS):
-        with st.container(gap=None):
+        with st.container(gap="xsmall"):
             st.markdown(f"**{part}**")
-            st.space("xsmall")
             for step in (step for step in outline.STEPS if step.part == part):
                 star = f" · ★ {step.short_route_minutes}" * bool(step.short_route_minutes)
                 st.page_link(step.file, label=f"{step.number}\\. {step.name} :gray[{step.minutes} min{star}]")

@@ -19,13 +19,9 @@ def tilt_the_tape(sizes: tuple[float, float]) -> None:
         tilt = st.slider("Tilt: offset δ over diameter d", 0.0, 1.0, 0.4, 0.01)
         diameter = st.slider("True diameter d (cm)", 5.0, 140.0, 50.0, 1.0, format="%.0f")
         excess = float(tape.excess(diameter, tilt))
-        st.metric(
-            "The tape reads", f"{diameter + excess:.2f} cm", f"{excess:.2f} cm too much", delta_color="off"
-        )
+        st.metric("The tape reads", f"{diameter + excess:.2f} cm", f"{excess:.2f} cm too much", delta_color="off")
     with trunk:
-        offset = (
-            f"One side of the tape is {tilt * diameter:.1f} cm higher than the other. Drag to look round."
-        )
+        offset = f"One side of the tape is {tilt * diameter:.1f} cm higher than the other. Drag to look round."
         chart(figures.trunk(diameter, tilt), offset, "trunk")
     with flat:
         chart(
@@ -57,13 +53,12 @@ def many_visits() -> None:
     left, right = st.columns(2)
     typical = left.slider("Typical tilt δ/d, on a 50 cm trunk", 0.01, 0.2, 0.05, 0.01)
     other = right.slider("Other errors, standard deviation (cm)", 0.0, 0.3, 0.1, 0.01)
-    from_tilt, together = tape.simulate_errors(
-        50.0, typical, other, SIMULATED_READINGS, np.random.default_rng(0)
-    )
+    from_tilt, together = tape.simulate_errors(50.0, typical, other, SIMULATED_READINGS, np.random.default_rng(0))
     with left:
         chart(
             figures.errors(from_tilt, "Tilt alone", with_normal=False),
-            f"Never negative, and skewed: mostly tiny, now and then large. Readings run {from_tilt.mean():.2f} cm high.",
+            f"Never negative, and skewed: mostly tiny, now and then large. "
+            f"Readings run {from_tilt.mean():.2f} cm high.",
             "tilt_errors",
         )
     with right:
@@ -78,9 +73,6 @@ def many_visits() -> None:
 st.markdown(
     "Before we blame a model for missing a reading, we should know how far a reading can miss the tree. Tilt the tape."
 )
-diameters = learner.trees().diameter
-tilt_the_tape((float(diameters.min()), float(diameters.max())))
-
 sloppy = float(tape.excess(50.0, 0.1))
 options = ("About a millimetre", "About a centimetre", "About 5 cm")
 guess(
@@ -89,7 +81,11 @@ guess(
     options,
     options[(sloppy > 0.4) + (sloppy > 2.5)],
     f"It is {sloppy:.3f} cm too large. The error grows with the *square* of the tilt, so small tilts hardly count.",
+    first=True,
 )
+diameters = learner.trees().diameter
+tilt_the_tape((float(diameters.min()), float(diameters.max())))
+
 with st.expander("The geometry"):
     st.markdown(r"""
 A tape whose two sides differ in height by $\delta$ traces an ellipse with half-axes $b = d/2$ and

@@ -20,11 +20,7 @@ def rule(name: str, value: Any) -> dict[str, Any]:
 
 def removed(name: str) -> str:
     visits, trees = removals(cleaning.visits, name)
-    return (
-        f"**Removes {count(visits, 'visit')} of {count(trees, 'tree')}.**"
-        if visits
-        else "**Removes nothing here.**"
-    )
+    return f"**Removes {count(visits, 'visit')} of {count(trees, 'tree')}.**" if visits else "**Removes nothing here.**"
 
 
 st.markdown(
@@ -34,9 +30,7 @@ st.markdown(
 left, right = st.columns([2, 3], gap="large")
 with left:
     total = len(stand.tree_ids)
-    sizes = sorted(
-        {*(n for n in (5, 10, 15, Rules().first, 30, 50, 100, 200, 400) if n and n < total), total}
-    )
+    sizes = sorted({*(n for n in (5, 10, 15, Rules().first, 30, 50, 100, 200, 400) if n and n < total), total})
     st.select_slider(
         "Start from the first … trees of the file",
         sizes,
@@ -52,12 +46,8 @@ with left:
     st.toggle("Drop visits with no diameter", value=True, disabled=True)
     st.caption(f"{removed('unmeasured')} There is nothing in them to fit, so this rule always holds.")
     st.slider("Fewest visits that a tree must have", 2, 8, **rule("min_visits", rules.min_visits))
-    st.caption(
-        f"{removed('short')} Our richest curve has four parameters, so the lesson asks for four readings."
-    )
-    with st.expander(
-        "Species, plots and single trees", expanded=bool(rules.species or rules.plots or rules.dropped)
-    ):
+    st.caption(f"{removed('short')} Our richest curve has four parameters, so the lesson asks for four readings.")
+    with st.expander("Species, plots and single trees", expanded=bool(rules.species or rules.plots or rules.dropped)):
         subset_filters(stand, rule("species", list(rules.species)), rule("plots", list(rules.plots)))
         st.multiselect(
             "Drop these trees",
@@ -69,9 +59,7 @@ with left:
 with right:
     kept = cleaning.kept
     if kept:
-        st.subheader(
-            f"{count(len(kept), 'tree')} and {count(len(kept.year), 'diameter')} remain", anchor=False
-        )
+        st.subheader(f"{count(len(kept), 'tree')} and {count(len(kept.year), 'diameter')} remain", anchor=False)
     else:
         st.warning("No tree passes these rules. Take more trees, or ask for fewer visits.")
     labels = {i: f"{number} · {i}" if number else i for i, number in list(considered.items())[:ROWS_SHOWN]}
@@ -95,5 +83,5 @@ guess(
 )
 learned(
     "Cleaning decides which trees your conclusions are about.",
-    "Starting small is no shortcut: it lets you see every tree while the model is still wrong.",
+    "Starting small lets you see every tree while the model is still wrong.",
 )

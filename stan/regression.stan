@@ -17,5 +17,6 @@ model {
   beta ~ normal(0, beta_scale);
   sigma ~ normal(0, sigma_scale);
 
-  diameter ~ normal(d0 + beta * years_since_first, sigma);
+  vector[N] d = d0 + beta * years_since_first;
+  diameter ~ normal(d, sigma);
 }

@@ -19,29 +19,19 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", required=True)
 
     serve = commands.add_parser("serve", help="start the workshop (the default)")
-    serve.add_argument(
-        "--host", default="127.0.0.1", help="0.0.0.0 lets other machines in (default: %(default)s)"
-    )
+    serve.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets other machines in (default: %(default)s)")
     serve.add_argument("--port", type=int, help="default: 8501, or the next free one")
     serve.add_argument("--no-browser", action="store_true", help="do not open a browser")
 
-    prepare = commands.add_parser(
-        "prepare", help="fetch the data, install CmdStan, compile, and run the lesson's fits"
-    )
+    prepare = commands.add_parser("prepare", help="fetch the data, install CmdStan, compile, and run the lesson's fits")
     prepare.add_argument("--data", choices=["av06", "practice"], help="default: av06 if it can be had")
-    prepare.add_argument(
-        "--programs-only", action="store_true", help="install and compile; no data and no fits"
-    )
+    prepare.add_argument("--programs-only", action="store_true", help="install and compile; no data and no fits")
 
     fit = commands.add_parser("fit", help="fit a model and diagnose the fit")
     fit.add_argument("model", metavar="MODEL", help="such as heterogeneous-linear or gompertz")
-    fit.add_argument(
-        "--data", metavar="NAME|FILE", help="av06 (the default if it can be had), practice, or a file"
-    )
+    fit.add_argument("--data", metavar="NAME|FILE", help="av06 (the default if it can be had), practice, or a file")
     fit.add_argument("--first", type=int, metavar="N", help="keep the first N tree ids before cleaning")
-    fit.add_argument(
-        "--drop", action="append", default=[], metavar="TREE_ID", help="leave a tree out; repeatable"
-    )
+    fit.add_argument("--drop", action="append", default=[], metavar="TREE_ID", help="leave a tree out; repeatable")
     for name in ("seed", "chains", "warmup", "draws"):
         fit.add_argument(f"--{name}", type=int, metavar="N")
     fit.add_argument("--noise", default="normal", metavar="KIND", help="normal, student-t or log-normal")

@@ -13,8 +13,13 @@ WORKSHOP_DATA = ROOT / "workshop_data"
 
 
 def home() -> Path:
-    """The folder for CmdStan, compiled programs, downloads and fits."""
+    """The folder for downloads and fits."""
     return Path(os.environ.get("TREEGROWTH_HOME") or platformdirs.user_cache_dir("treegrowth")).absolute()
+
+
+def tools() -> Path:
+    """The folder for CmdStan and compiled programs."""
+    return Path(os.environ.get("TREEGROWTH_TOOLS") or home()).absolute()
 
 
 def records() -> Path:

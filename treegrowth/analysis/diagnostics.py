@@ -42,24 +42,16 @@ class Diagnosis:
     @property
     def explanation(self) -> str:
         if not self.reasons:
-            return (
-                f"No transition diverged, the chains agree, and the smallest ESS is {self.smallest_ess:,.0f}."
-            )
+            return f"No transition diverged, the chains agree, and the smallest ESS is {self.smallest_ess:,.0f}."
         findings = "; ".join(check.finding for check in self.reasons[:3])
-        strays = (
-            " The divergences point at no particular tree." if self.divergences and not self.suspects else ""
-        )
+        strays = " The divergences point at no particular tree." if self.divergences and not self.suspects else ""
         return f"{findings[0].upper()}{findings[1:]}.{strays}"
 
 
-def diagnose(
-    posterior: Posterior, estimates: dict[str, Floats], target_acceptance: float, max_depth: int
-) -> Diagnosis:
+def diagnose(posterior: Posterior, estimates: dict[str, Floats], target_acceptance: float, max_depth: int) -> Diagnosis:
     checks = run_checks(posterior, estimates, target_acceptance, max_depth)
     level = max(check.level for check in checks)
-    verdict = {Level.GRAVE: Verdict.UNTRUSTWORTHY, Level.NUISANCE: Verdict.INEFFICIENT}.get(
-        level, Verdict.TRUSTWORTHY
-    )
+    verdict = {Level.GRAVE: Verdict.UNTRUSTWORTHY, Level.NUISANCE: Verdict.INEFFICIENT}.get(level, Verdict.TRUSTWORTHY)
     evidence, enough = weigh_evidence(posterior, estimates), ESS_PER_CHAIN * len(posterior.draws)
     return Diagnosis(
         verdict,

@@ -21,9 +21,7 @@ def quantiles(draws: Floats, levels: tuple[float, ...] = RIBBON_QUANTILES) -> Fl
     return np.moveaxis(ordered[..., np.round(np.array(levels) * (len(draws) - 1)).astype(int)], -1, 0)
 
 
-def simulate_readings(
-    posterior: Posterior, tree: Ints, year: Floats, draws: int = DRAWS
-) -> tuple[Floats, Floats]:
+def simulate_readings(posterior: Posterior, tree: Ints, year: Floats, draws: int = DRAWS) -> tuple[Floats, Floats]:
     """Draws of the true diameters, and of what a tape would read."""
     which, noise = posterior.spaced(draws), posterior.problem.noise
     diameters = posterior.diameters(tree, year, which)

@@ -70,18 +70,14 @@ def name_suspects(posterior: Posterior, evidence: Evidence, enough_ess: float) -
     """The trees that stand out in a fit that has failed, worst first."""
     accused = evidence.gathers_divergences | ((evidence.lag >= LAGGING_FACTOR) & (evidence.ess < enough_ess))
     ranked = [int(tree) for tree in np.argsort(-evidence.trouble) if accused[tree]]
-    return tuple(
-        Suspect(tree, int(evidence.slowest_column[tree]), case(posterior, evidence, tree)) for tree in ranked
-    )
+    return tuple(Suspect(tree, int(evidence.slowest_column[tree]), case(posterior, evidence, tree)) for tree in ranked)
 
 
 def case(posterior: Posterior, evidence: Evidence, tree: int) -> tuple[str, ...]:
     """The evidence on one tree, in words."""
     symbol = posterior.problem.columns[evidence.slowest_column[tree]].parameter.symbol
     ess, lag = evidence.ess[tree], evidence.lag[tree]
-    points = [
-        f"The {posterior.size:,} draws of its {symbol} are worth {ess:,.0f}; a typical tree's, {ess * lag:,.0f}."
-    ]
+    points = [f"The {posterior.size:,} draws of its {symbol} are worth {ess:,.0f}; a typical tree's, {ess * lag:,.0f}."]
     if evidence.gathers_divergences[tree]:
         points.append(
             f"Divergent draws gather at particular values of its parameters (distance {evidence.separation[tree]:.2f} "

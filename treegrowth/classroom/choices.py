@@ -9,9 +9,7 @@ from treegrowth.models.model import Model
 from treegrowth.models.noise import NOISES, NORMAL, Noise
 from treegrowth.refusal import Checked
 
-KNOBS = {
-    knob.name: knob for model in MODELS.values() for noise in NOISES.values() for knob in model.knobs(noise)
-}
+KNOBS = {knob.name: knob for model in MODELS.values() for noise in NOISES.values() for knob in model.knobs(noise)}
 
 
 class Choices(Checked):
@@ -38,9 +36,7 @@ class Choices(Checked):
     def believing(self, values: dict[str, float]) -> "Choices":
         """With these knobs turned. Only departures from the lesson are kept."""
         beliefs = {name: KNOBS[name].value(self.beliefs | values) for name in self.beliefs | values}
-        return self.but(
-            beliefs={name: value for name, value in beliefs.items() if value != KNOBS[name].default}
-        )
+        return self.but(beliefs={name: value for name, value in beliefs.items() if value != KNOBS[name].default})
 
     def departures(self, stand: str) -> list[str]:
         """How these choices differ from the lesson's, in words."""

@@ -25,9 +25,7 @@ T = TypeVar("T")
 def run(arguments: argparse.Namespace) -> None:
     model, noise = _pick("model", arguments.model, MODELS), _pick("noise", arguments.noise, NOISES)
     asked = {name: getattr(arguments, name) for name in ("seed", "chains", "warmup", "draws")}
-    settings = default_settings(model).but(
-        **{name: value for name, value in asked.items() if value is not None}
-    )
+    settings = default_settings(model).but(**{name: value for name, value in asked.items() if value is not None})
     rules = Rules().but(first=arguments.first, dropped=tuple(arguments.drop))
     out = Path(arguments.out) if arguments.out else None
     if out and (out.is_dir() or not out.parent.is_dir()):

@@ -19,7 +19,7 @@ class Rules(Checked):
     species: tuple[str, ...] = ()
     plots: tuple[str, ...] = ()
     drop_dead: bool = True
-    min_visits: int = Field(4, ge=2, le=8)
+    min_visits: int = Field(default=4, ge=2, le=8)
     dropped: tuple[str, ...] = ()
 
 

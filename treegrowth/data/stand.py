@@ -78,7 +78,9 @@ def read_visits(path: Path) -> pd.DataFrame:
         raise Refusal(f"Cannot read {path.name} as UTF-8 CSV: {str(error).strip()}.") from error
     if missing := [column for column in _REQUIRED if column not in raw]:
         raise Refusal(f"{path.name} has no {' or '.join(missing)} column.")
-    raw = raw.reindex(columns=[*_REQUIRED, *_OPTIONAL]).fillna("").astype(str)
+    if raw.empty:
+        raise Refusal(f"{path.name} has a header but no rows.")
+    raw = raw.assign(**{column: "" for column in _OPTIONAL if column not in raw}).fillna("")
     year, diameter = (pd.to_numeric(raw[column], errors="coerce") for column in ("YEAR", "DBH"))
     measured = ~raw.DBH.isin(["", "NA"])
     for column, bad, fault in (
@@ -89,9 +91,7 @@ def read_visits(path: Path) -> pd.DataFrame:
     ):
         if bad.any():
             row = int(np.argmax(bad))
-            raise Refusal(
-                f"In data row {row + 1} of {path.name}, {column} {raw[column].iloc[row]!r} {fault}."
-            )
+            raise Refusal(f"In data row {row + 1} of {path.name}, {column} {raw[column].iloc[row]!r} {fault}.")
     visits = pd.DataFrame(
         {
             "tree_id": raw.TREEID,

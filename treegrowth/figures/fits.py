@@ -118,9 +118,7 @@ def parameter_intervals(fit: Fit, parameter: Parameter, marks: Marks) -> go.Figu
     ]
     size = 8 if len(trees) < 60 else 4
     traces = [
-        style.intervals(
-            numbers[rows], low[rows], middle[rows], high[rows], colour, name, symbol=symbol, size=size
-        )
+        style.intervals(numbers[rows], low[rows], middle[rows], high[rows], colour, name, symbol=symbol, size=size)
         | {"customdata": ids[rows].tolist(), "hovertemplate": "Tree %{x}: %{y:.3~g}<extra></extra>"}
         for rows, colour, name, symbol in groups
         if rows.any()

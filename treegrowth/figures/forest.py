@@ -21,7 +21,7 @@ VIGOR_MARKS = {
 
 def truth(stand: Stand | None, tree_id: str, years: Floats) -> list[Trace]:
     """The true curve, if this is a simulated stand whose truth is to be shown."""
-    if stand is None or stand.truth is None:
+    if stand is None or stand.truth is None or tree_id not in stand.truth.index:
         return []
     return [style.line(years, true_diameters(stand, tree_id, years), style.TRUTH, "True curve", 2, "dash")]
 
@@ -39,16 +39,12 @@ def _record(stand: Stand, tree_id: str, size: float, show_truth: bool) -> list[T
     for rank, (name, (colour, symbol)) in enumerate(VIGOR_MARKS.items()):
         if (rows := read & (vigor == name)).any():
             label = f"{name.capitalize()} vigor"
-            traces.append(
-                style.points(year[rows], diameter[rows], colour, label, size, symbol, legendrank=rank)
-            )
+            traces.append(style.points(year[rows], diameter[rows], colour, label, size, symbol, legendrank=rank))
     if (dead := vigor == "dead").any():
         last = diameter[read][-1:] if read.any() else np.zeros(1)
         found = "Found dead in %{x}<extra></extra>"
         traces.append(
-            style.points(
-                year[dead][:1], last, style.READING, "Found dead", size + 3, "x", hovertemplate=found
-            )
+            style.points(year[dead][:1], last, style.READING, "Found dead", size + 3, "x", hovertemplate=found)
         )
     return traces
 
@@ -63,9 +59,7 @@ def _y_range(diameters: pd.Series) -> tuple[float, float] | None:
 
 def record_grid(stand: Stand, numbers: dict[str, int | None], marks: Marks, show_truth: bool) -> go.Figure:
     panels = [
-        Panel(
-            tree_id, number, _record(stand, tree_id, 7, show_truth), _y_range(stand.record(tree_id).diameter)
-        )
+        Panel(tree_id, number, _record(stand, tree_id, 7, show_truth), _y_range(stand.record(tree_id).diameter))
         for tree_id, number in numbers.items()
     ]
     return tree_grid(panels, style.DIAMETER, _span(stand), marks)
@@ -73,9 +67,7 @@ def record_grid(stand: Stand, numbers: dict[str, int | None], marks: Marks, show
 
 def one_record(stand: Stand, tree_id: str, show_truth: bool) -> go.Figure:
     y = style.axis(style.DIAMETER, range=_y_range(stand.record(tree_id).diameter))
-    return style.figure(
-        _record(stand, tree_id, 12, show_truth), style.axis(style.YEAR, range=_span(stand)), y
-    )
+    return style.figure(_record(stand, tree_id, 12, show_truth), style.axis(style.YEAR, range=_span(stand)), y)
 
 
 def all_records(stand: Stand, count: int) -> go.Figure:
@@ -109,11 +101,9 @@ def fates(visits: pd.DataFrame, labels: dict[str, str]) -> go.Figure:
     for rule, (name, colour, symbol) in FATES.items():
         if len(chosen := visits[visits.removed_by == rule]):
             ids = list(chosen.tree_id)
-            hover = {"customdata": ids, "hovertemplate": f"%{{x}}: {name.lower()}<extra></extra>"}
+            hover: Trace = {"customdata": ids, "hovertemplate": f"%{{x}}: {name.lower()}<extra></extra>"}
             traces.append(
-                style.points(
-                    chosen.year.to_numpy(), [rows[i] for i in ids], colour, name, 11, symbol, **hover
-                )
+                style.points(chosen.year.to_numpy(), [rows[i] for i in ids], colour, name, 11, symbol, **hover)
             )
     y = style.axis(
         tickvals=list(rows.values()), ticktext=[style.text(v) for v in labels.values()], range=[len(rows), -1]

@@ -42,7 +42,7 @@ def tree_grid(panels: list[Panel], y_title: str, years: tuple[float, float], mar
         right = left + (1 - GAP) / (columns - GAP)
         bottom = 1 - (row + 1) / rows
         top = bottom + PANEL_HEIGHT / height
-        small = {"tickfont": {"size": 10}, "nticks": 4, "automargin": False}
+        small: dict[str, Any] = {"tickfont": {"size": 10}, "nticks": 4, "automargin": False}
         axes[f"xaxis{n}"] = style.axis(
             domain=[left, min(right, 1)],
             anchor=f"y{n}",
@@ -61,13 +61,9 @@ def tree_grid(panels: list[Panel], y_title: str, years: tuple[float, float], mar
         troubled = panel.tree_id in marks.problems
         title = ("⚠ " if troubled else "") + (f"<b>{panel.number}</b> · " if panel.number else "")
         font = {"size": 11} | ({"color": style.TROUBLE} if troubled else {})
-        notes.append(
-            _note(title + style.text(panel.tree_id), (left + right) / 2, top, yanchor="bottom", font=font)
-        )
+        notes.append(_note(title + style.text(panel.tree_id), (left + right) / 2, top, yanchor="bottom", font=font))
         if troubled or panel.tree_id == marks.focus:
-            edge = (
-                {"color": style.TROUBLE, "width": 3} if troubled else {"color": style.FOCUS, "dash": "dash"}
-            )
+            edge = {"color": style.TROUBLE, "width": 3} if troubled else {"color": style.FOCUS, "dash": "dash"}
             box = {"x0": left, "x1": right, "y0": bottom, "y1": top, "xref": "paper", "yref": "paper"}
             shapes.append({"type": "rect", "line": edge, **box})
     notes.append(_note(style.YEAR, 0.5, 0, yanchor="top", yshift=-22))

@@ -19,7 +19,7 @@ def density(prior: Containment, beliefs: Beliefs, title: str) -> go.Figure:
     trace = style.area(x, np.exp(prior.log_density(beliefs, x)), style.PRIOR, dash="dash")
     bounds = [style.rule("x", bound, " bound"), *([] if prior.positive else [style.rule("x", -bound)])]
     margin = {"l": 10, "r": 10, "t": 5, "b": 10}
-    return style.figure([trace], title, style.density_axis(), 180, shapes=bounds, margin=margin)
+    return style.figure([trace], title, style.density_axis([trace]), 180, shapes=bounds, margin=margin)
 
 
 def forest(problem: Problem, curves: Floats) -> go.Figure:
@@ -49,6 +49,4 @@ def sigma_against_prior(posterior: Posterior, height: int = 330) -> go.Figure:
         style.histogram(sigma, style.MODEL, "Posterior", bins=30),
     ]
     title = f"σ, scatter of readings ({prior.bound.unit})"
-    return style.figure(
-        traces, title, style.density_axis(), height, shapes=[style.rule("x", bound, " bound")]
-    )
+    return style.figure(traces, title, style.density_axis(traces), height, shapes=[style.rule("x", bound, " bound")])

@@ -12,12 +12,10 @@ from treegrowth.figures import style
 from treegrowth.figures.grid import Marks
 from treegrowth.fitting.fit import Fit
 
-PAIR_DRAWS, PAIR_DIVERGENCES, TRACE_POINTS = 700, 150, 1024
+PAIR_DRAWS, PAIR_DIVERGENCES, TRACE_POINTS = 900, 80, 1024
 
 
-def traces(
-    chains: dict[int, Floats], title: str, draws: int, steps: dict[int, int], height: int = 220
-) -> go.Figure:
+def traces(chains: dict[int, Floats], title: str, draws: int, steps: dict[int, int], height: int = 220) -> go.Figure:
     """`steps` says by how much each chain was thinned."""
     lines = [
         style.line(
@@ -53,7 +51,7 @@ def pairs(posterior: Posterior, tree: int) -> go.Figure:
     divergent = np.flatnonzero(posterior.divergent)
     groups = [
         (ordinary[~posterior.divergent[ordinary]], style.faded(style.MODEL, 0.45), "Draws", 4, "circle"),
-        (divergent[:: len(divergent) // PAIR_DIVERGENCES + 1], style.TROUBLE, "Divergent", 6, "x"),
+        (divergent[:: len(divergent) // PAIR_DIVERGENCES + 1], style.TROUBLE, "Divergent", 5, "x"),
     ]
     side = len(columns) - 1
     titles = [problem.columns[column].parameter.short_title for column in columns]
@@ -89,6 +87,6 @@ def ess_by_tree(fit: Fit, marks: Marks, height: int = 260) -> go.Figure:
         "hovertemplate": "Tree %{x}: %{y:,.0f}<extra></extra>",
     }
     x = style.axis("Tree", **({"dtick": 1} if len(trees) <= 30 else {}))
-    enough = style.rule("y", fit.diagnosis.enough_ess)
+    enough = style.rule("y", fit.diagnosis.enough_ess, colour=style.TROUBLE)
     margin = {"l": 10, "r": 10, "t": 10, "b": 10}
     return style.figure([bars], x, "Smallest ESS (draws)", height, shapes=[enough], margin=margin)

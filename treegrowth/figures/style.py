@@ -57,9 +57,7 @@ def lines(x: Floats, curves: Floats, colour: str, name: str | None = None, opaci
     return line(xs, np.hstack([curves, gap]).ravel(), faded(colour, opacity), name, width=1.2)
 
 
-def band(
-    x: Floats, low: Floats, high: Floats, colour: str, name: str | None = None, opacity: float = 0.2
-) -> Trace:
+def band(x: Floats, low: Floats, high: Floats, colour: str, name: str | None = None, opacity: float = 0.2) -> Trace:
     outline = np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]])
     return line(*outline, colour, name, width=0, fill="toself", fillcolor=faded(colour, opacity))
 
@@ -101,9 +99,7 @@ def intervals(
 
 def histogram(values: Floats, colour: str, name: str | None = None, bins: int = 40) -> Trace:
     """A density, binned here so that the draws themselves need not be sent."""
-    density, edges = np.histogram(
-        values, bins, range=tuple(np.quantile(values, [0.0005, 0.9995])), density=True
-    )
+    density, edges = np.histogram(values, bins, range=tuple(np.quantile(values, [0.0005, 0.9995])), density=True)
     return area(np.repeat(edges, 2), np.concatenate([[0], np.repeat(density, 2), [0]]), colour, name)
 
 
@@ -119,11 +115,7 @@ def rule(axis: str, at: float, label: str = "", colour: str = NEUTRAL) -> dict[s
         f"{other}1": 1,
         "line": {"color": colour, "dash": "dot", "width": 1.5},
         "label": {"text": label, "textposition": "end", "textangle": 0, "font": {"color": colour, "size": 12}}
-        | (
-            {"xanchor": "left", "yanchor": "top"}
-            if axis == "x"
-            else {"xanchor": "right", "yanchor": "bottom"}
-        ),
+        | ({"xanchor": "left", "yanchor": "top"} if axis == "x" else {"xanchor": "right", "yanchor": "bottom"}),
     }
 
 
@@ -131,8 +123,10 @@ def axis(title: str = "", **rest: Any) -> dict[str, Any]:
     return {"title": {"text": title}, "zeroline": False, "fixedrange": True, "automargin": True, **rest}
 
 
-def density_axis() -> dict[str, Any]:
-    return axis("Probability density", showticklabels=False, showgrid=False, rangemode="tozero")
+def density_axis(traces: list[Trace]) -> dict[str, Any]:
+    """With room above the highest peak for a label."""
+    peak = max(float(np.max(trace["y"])) for trace in traces)
+    return axis("Probability density", showticklabels=False, showgrid=False, range=[0, 1.18 * peak])
 
 
 def figure(

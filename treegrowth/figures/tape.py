@@ -8,14 +8,14 @@ from treegrowth.figures import style
 from treegrowth.models import tape
 from treegrowth.models.priors import normal_log_density
 
-BARK = "#a9825a"
+BARK, WOOD = "#a9825a", "#efd9ad"
 _AROUND = np.linspace(0, 2 * np.pi, 73)
 
 
 def trunk(diameter: float, tilt: float) -> go.Figure:
     radius = diameter / 2
     x, y = radius * np.cos(_AROUND), radius * np.sin(_AROUND)
-    ends = np.array([[-0.62], [0.62]]) * diameter * np.ones_like(_AROUND)
+    ends = np.array([[-0.62], [0.55]]) * diameter * np.ones_like(_AROUND)
     bark = {
         "type": "surface",
         "x": np.array([x, x]) * 0.99,
@@ -23,19 +23,23 @@ def trunk(diameter: float, tilt: float) -> go.Figure:
         "z": ends,
         "colorscale": [[0, BARK], [1, BARK]],
         "showscale": False,
-        "opacity": 0.55,
+        "opacity": 0.9,
         "hoverinfo": "skip",
         "contours": {side: {"highlight": False} for side in "xyz"},
     }
+    # The sawn top: a disc whose colour alternates with the distance from its centre.
+    out = np.linspace(0, 0.99, 14)[:, None]
+    cut = bark | {"x": out * x, "y": out * y, "z": ends[1] + 0 * out, "opacity": 1}
+    cut |= {"surfacecolor": np.arange(14)[:, None] % 2 + 0 * x, "colorscale": [[0, WOOD], [1, "#d4b27c"]]}
     level = style.line(x, y, style.TRUTH, "Level tape", 4, "dash", type="scatter3d", z=0 * x)
     tilted = style.line(x, y, style.FOCUS, "Your tape", 12, type="scatter3d", z=tilt * x)
     scene = {f"{side}axis": {"visible": False} for side in "xyz"} | {
         "aspectmode": "data",
-        "camera": {"eye": {"x": 0.35, "y": -2.0, "z": 0.55}},
+        "camera": {"eye": {"x": 0.35, "y": -1.9, "z": 1.0}},
         "uirevision": "kept",
     }
     hidden = style.axis(visible=False)
-    return style.figure([bark, level, tilted], hidden, hidden, 340, scene=scene, uirevision="kept")
+    return style.figure([bark, cut, level, tilted], hidden, hidden, 340, scene=scene, uirevision="kept")
 
 
 def ellipse(diameter: float, tilt: float) -> go.Figure:
@@ -90,4 +94,4 @@ def errors(simulated: Floats, name: str, with_normal: bool) -> go.Figure:
         density = np.exp(normal_log_density(x, simulated.mean(), simulated.std()))
         traces.append(style.line(x, density, style.NEUTRAL, "Normal of the same mean and sd", dash="dash"))
     x_title = "Reading − true diameter (cm)"
-    return style.figure(traces, x_title, style.density_axis(), 300, shapes=[style.rule("x", 0, " no error")])
+    return style.figure(traces, x_title, style.density_axis(traces), 300, shapes=[style.rule("x", 0, " no error")])

@@ -27,9 +27,7 @@ def by_eye(years: Floats, diameters: Floats, grid: Floats, curve: Floats, extra:
     return style.figure(traces, style.YEAR, y, 430)
 
 
-def lines_so_far(
-    years: Floats, diameters: Floats, seen: int, grid: Floats, posterior: LinePosterior
-) -> go.Figure:
+def lines_so_far(years: Floats, diameters: Floats, seen: int, grid: Floats, posterior: LinePosterior) -> go.Figure:
     colour, name = (style.MODEL, "Plausible lines") if seen else (style.PRIOR, "Lines from the prior")
     traces = [
         style.lines(grid, posterior.lines(grid - years[0], 40), colour, name),
@@ -49,17 +47,19 @@ def rate_so_far(stages: list[LinePosterior]) -> go.Figure:
     beta = now.mean[1] + reach * np.linspace(-1, 1, 600)
     traces = [style.area(beta, prior.rate_density(beta), style.PRIOR, "Prior", "dash")]
     if len(stages) > 3:
-        traces.append(
-            style.line(beta, stages[-2].rate_density(beta), style.NEUTRAL, "One visit ago", 1.5, "dot")
-        )
+        traces.append(style.line(beta, stages[-2].rate_density(beta), style.NEUTRAL, "One visit ago", 1.5, "dot"))
     if len(stages) > 1:
         traces.append(style.area(beta, now.rate_density(beta), style.MODEL, "Posterior"))
-    return style.figure(traces, RATE, style.density_axis(), 330)
+    return style.figure(traces, RATE, style.density_axis(traces), 330)
+
+
+def _xy(rows: Floats) -> tuple[Floats, Floats]:
+    return rows[:, 0], rows[:, 1]
 
 
 def _over_posterior(target: LinePosterior, marks: list[Trace], reach: float) -> go.Figure:
     contours = [
-        style.line(*target.contour(radius).T, style.MODEL, "Posterior" if radius == 1 else None, 0)
+        style.line(*_xy(target.contour(radius)), style.MODEL, "Posterior" if radius == 1 else None, 0)
         | {"fill": "toself", "fillcolor": style.faded(style.MODEL, 0.16)}
         for radius in (3, 2, 1)
     ]
@@ -71,10 +71,10 @@ def _over_posterior(target: LinePosterior, marks: list[Trace], reach: float) -> 
 def walk(target: LinePosterior, steps: Walk) -> go.Figure:
     refused = steps.proposals[~steps.accepted][-60:]
     marks = [
-        style.line(*steps.path.T, style.NEUTRAL, width=1),
-        style.points(*refused.T, style.TROUBLE, "Refused", 8, "x", None),
-        style.points(*steps.path.T, style.READING, "Draws", 6),
-        style.points(*steps.path[-1:].T, style.FOCUS, "Here now", 15, "star"),
+        style.line(*_xy(steps.path), style.NEUTRAL, width=1),
+        style.points(*_xy(refused), style.TROUBLE, "Refused", 8, "x", None),
+        style.points(*_xy(steps.path), style.READING, "Draws", 6),
+        style.points(*_xy(steps.path[-1:]), style.FOCUS, "Here now", 15, "star"),
     ]
     return _over_posterior(target, marks, 4)
 
@@ -82,9 +82,9 @@ def walk(target: LinePosterior, steps: Walk) -> go.Figure:
 def trajectory(target: LinePosterior, path: Trajectory) -> go.Figure:
     colour = style.TROUBLE if path.diverged else style.NEUTRAL
     marks = [
-        style.line(*path.path.T, colour, width=1.5),
-        style.points(*path.path.T, style.READING, "Leapfrog steps", 6),
-        style.points(*path.path[-1:].T, style.FOCUS, "End", 15, "star"),
+        style.line(*_xy(path.path), colour, width=1.5),
+        style.points(*_xy(path.path), style.READING, "Leapfrog steps", 6),
+        style.points(*_xy(path.path[-1:]), style.FOCUS, "End", 15, "star"),
     ]
     return _over_posterior(target, marks, 4)
 
@@ -94,6 +94,4 @@ def energy(path: Trajectory) -> go.Figure:
     trace = style.line(np.arange(1, len(error) + 1), error, style.TROUBLE if path.diverged else style.MODEL)
     y = style.axis("Energy error", type="log", range=[-3, 5], tickvals=[0.01, 1, 100, 10_000])
     limit = style.rule("y", DIVERGENT_ENERGY_ERROR, "divergent", style.TROUBLE)
-    return style.figure(
-        [trace], "Leapfrog step", y, 190, shapes=[limit], margin={"l": 10, "r": 10, "t": 5, "b": 10}
-    )
+    return style.figure([trace], "Leapfrog step", y, 190, shapes=[limit], margin={"l": 10, "r": 10, "t": 5, "b": 10})

@@ -74,9 +74,7 @@ class FitCache:
                 with path.open("rb") as file, np.load(file) as stored:
                     arrays = dict(stored)
                 groups = {
-                    group: {
-                        name.split(".")[1]: array for name, array in arrays.items() if name.startswith(group)
-                    }
+                    group: {name.split(".")[1]: array for name, array in arrays.items() if name.startswith(group)}
                     for group in ("sampler.", "estimates.")
                 }
                 posterior = Posterior(request.problem, arrays["draws"], groups["sampler."])

@@ -109,9 +109,7 @@ class _Watcher:
     def count(self) -> Glimpse:
         self.output.read_on()
         divergences = int(self.output.sampler()["divergent"].sum()) if len(self.output) else 0
-        return replace(
-            self._glimpse, iteration=self.iteration, draws=len(self.output), divergences=divergences
-        )
+        return replace(self._glimpse, iteration=self.iteration, draws=len(self.output), divergences=divergences)
 
     def look(self) -> None:
         now = time.monotonic()

@@ -90,9 +90,7 @@ def _serve() -> None:
         silence_logs=logging.CRITICAL,
     )
     try:
-        print(
-            json.dumps([cluster.scheduler_address, security.tls_ca_file, security.tls_client_key]), flush=True
-        )
+        print(json.dumps([cluster.scheduler_address, security.tls_ca_file, security.tls_client_key]), flush=True)
         sys.stdin.read()
     finally:
         kill_tree(os.getpid())

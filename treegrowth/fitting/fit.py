@@ -56,9 +56,7 @@ class Fit:
         problem, sampler = self.problem, self.posterior.sampler
         trees, parameters = problem.trees, problem.model.parameters
         draws = {
-            p.name: self.posterior.draws[
-                :, :, problem.spans[p.name] if p.per else problem.spans[p.name].start
-            ]
+            p.name: self.posterior.draws[:, :, problem.spans[p.name] if p.per else problem.spans[p.name].start]
             for p in parameters
         }
         statistics = {new: sampler[old] for old, new in _ARVIZ_NAMES.items()}

@@ -34,9 +34,7 @@ class Step:
 
 def lesson_steps(stand: Stand) -> list[Step]:
     trees = clean(stand, Rules()).trees
-    defaults = {
-        name: Request(Problem(model, trees), default_settings(model)) for name, model in MODELS.items()
-    }
+    defaults = {name: Request(Problem(model, trees), default_settings(model)) for name, model in MODELS.items()}
     gompertz = defaults["gompertz"]
 
     def fixed(title: str, request: Request) -> Step:
@@ -72,9 +70,7 @@ class Preparation:
 
     @property
     def share_done(self) -> float:
-        done = sum(
-            1 if step.ended.is_set() else step.job.share_done if step.job else 0 for step in self.steps
-        )
+        done = sum(1 if step.ended.is_set() else step.job.share_done if step.job else 0 for step in self.steps)
         return done / max(len(self.steps), 1)
 
     def start(self) -> None:

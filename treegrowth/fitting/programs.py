@@ -61,7 +61,7 @@ def executable(code: str, tuned: bool = True) -> Path:
     """Where this program's executable is, or will be. `tuned=False` is CmdStan's ordinary build."""
     toolchain = find_toolchain()
     recipe = "\0".join([code, str(toolchain.cmdstan), toolchain.version, _tuning_flags() if tuned else ""])
-    return places.home() / "programs" / (hashlib.sha256(recipe.encode()).hexdigest()[:20] + _SUFFIX)
+    return places.tools() / "programs" / (hashlib.sha256(recipe.encode()).hexdigest()[:20] + _SUFFIX)
 
 
 def build(code: str, tuned: bool = True) -> Path:

@@ -23,12 +23,12 @@ MOST_NUMBERS = 50_000_000
 class Settings(Checked):
     """The defaults are those of the published case study."""
 
-    seed: int = Field(8438338, ge=0, le=2**31 - 1)
-    chains: int = Field(4, ge=1, le=8)
-    warmup: int = Field(1000, ge=100, le=10_000)
-    draws: int = Field(1024, ge=100, le=20_000)
-    target_acceptance: float = Field(0.8, ge=0.5, le=0.999)
-    max_depth: int = Field(10, ge=3, le=14)
+    seed: int = Field(default=8438338, ge=0, le=2**31 - 1)
+    chains: int = Field(default=4, ge=1, le=8)
+    warmup: int = Field(default=1000, ge=100, le=10_000)
+    draws: int = Field(default=1024, ge=100, le=20_000)
+    target_acceptance: float = Field(default=0.8, ge=0.5, le=0.999)
+    max_depth: int = Field(default=10, ge=3, le=14)
 
 
 QUICK_LOOK = {"warmup": 250, "draws": 250}

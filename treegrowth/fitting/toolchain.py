@@ -71,11 +71,11 @@ class Toolchain:
 
 def find_toolchain() -> Toolchain:
     """The toolchain that fits will use. It is quick, and installs nothing."""
-    return _find(places.home(), os.environ.get("CMDSTAN"))
+    return _find(places.tools(), os.environ.get("CMDSTAN"))
 
 
 @lru_cache
-def _find(home: Path, _cmdstan_variable: str | None) -> Toolchain:
+def _find(tools: Path, _cmdstan_variable: str | None) -> Toolchain:
     try:
         own = Path(cmdstanpy.cmdstan_path())
         found = re.search(r"CMDSTAN_VERSION := ((\d+)\.(\d+)\S*)", (own / "makefile").read_text())
@@ -83,7 +83,7 @@ def _find(home: Path, _cmdstan_variable: str | None) -> Toolchain:
             return Toolchain(found[1], own)
     except (ValueError, OSError):
         pass
-    prefix = home / f"cmdstan-{INSTALLED_VERSION}"
+    prefix = tools / f"cmdstan-{INSTALLED_VERSION}"
     binaries = prefix / ("Library/bin" if sys.platform == "win32" else "bin")
     return Toolchain(INSTALLED_VERSION, binaries / "cmdstan", prefix)
 

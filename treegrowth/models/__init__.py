@@ -5,6 +5,4 @@ from treegrowth.models.linear import HeterogeneousLinear, HomogeneousLinear, Reg
 from treegrowth.models.model import Model
 
 REGRESSION = Regression()
-MODELS: dict[str, Model] = {
-    model.name: model for model in (HomogeneousLinear(), HeterogeneousLinear(), Gompertz())
-}
+MODELS: dict[str, Model] = {model.name: model for model in (HomogeneousLinear(), HeterogeneousLinear(), Gompertz())}

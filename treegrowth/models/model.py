@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -38,15 +38,15 @@ SIGMA = Parameter("sigma", "σ", "scatter of readings", "cm", per=None)
 
 
 class Model(ABC):
-    name: ClassVar[str]
-    title: ClassVar[str]
-    program: ClassVar[str]
+    name: str
+    title: str
+    program: str
     """The file in `stan/`."""
-    equation: ClassVar[str]
-    parameters: ClassVar[tuple[Parameter, ...]]
-    priors: ClassVar[tuple[Prior, ...]]
+    equation: str
+    parameters: tuple[Parameter, ...]
+    priors: tuple[Prior, ...]
     """All but sigma's, which belongs to the noise."""
-    sampler: ClassVar[Mapping[str, Any]] = {}
+    sampler: Mapping[str, Any] = {}
     """Where the model's sampler settings differ from the lesson's."""
 
     @abstractmethod

@@ -13,9 +13,7 @@ _POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:"
 
 
 def token_or_new(cookie: object) -> str:
-    return (
-        cookie if isinstance(cookie, str) and re.fullmatch(r"[0-9a-f]{32}", cookie) else secrets.token_hex(16)
-    )
+    return cookie if isinstance(cookie, str) and re.fullmatch(r"[0-9a-f]{32}", cookie) else secrets.token_hex(16)
 
 
 class BrowserHeaders:
@@ -30,9 +28,7 @@ class BrowserHeaders:
                 if "text/html" in HTTPConnection(scope).headers.get("accept", ""):
                     token = token_or_new(HTTPConnection(scope).cookies.get(COOKIE))
                     secure = "; Secure" * (scope["scheme"] == "https")
-                    cookie = (
-                        f"{COOKIE}={token}; Max-Age={_COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax{secure}"
-                    )
+                    cookie = f"{COOKIE}={token}; Max-Age={_COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax{secure}"
                     headers.append("Set-Cookie", cookie)
                     headers["Content-Security-Policy"] = _POLICY
             await send(message)

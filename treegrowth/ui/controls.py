@@ -55,9 +55,7 @@ def priors_and_sampler(request: Request) -> None:
                 for field, (label, meaning, step) in _SETTINGS.items():
                     low, high = _limits(field)
                     words = f"{meaning} From {low:,} to {high:,}."
-                    changes[field] = st.number_input(
-                        label, low, high, getattr(settings, field), step, help=words
-                    )
+                    changes[field] = st.number_input(label, low, high, getattr(settings, field), step, help=words)
         with st.container(horizontal=True):
             if st.form_submit_button("Fit with these", type="primary"):
                 _apply(request, beliefs, settings.but(**changes))
@@ -72,21 +70,15 @@ def model_and_program(request: Request) -> None:
     problem = request.problem
     st.latex(problem.model.equation)
     st.latex(problem.noise.equation)
-    priors = {
-        prior.parameter: prior.describe(problem.beliefs) for prior in problem.model.all_priors(problem.noise)
-    }
+    priors = {prior.parameter: prior.describe(problem.beliefs) for prior in problem.model.all_priors(problem.noise)}
     parameters = problem.model.parameters
     st.table(
         {
             "Symbol": [parameter.symbol for parameter in parameters],
             "In Stan": [f"`{parameter.name}`" for parameter in parameters],
             "Meaning": [parameter.meaning for parameter in parameters],
-            "How many": [
-                f"one a {parameter.per}" if parameter.per else "one, shared" for parameter in parameters
-            ],
-            "Prior": [
-                plain(priors.get(parameter.name, "follows from the others")) for parameter in parameters
-            ],
+            "How many": [f"one a {parameter.per}" if parameter.per else "one, shared" for parameter in parameters],
+            "Prior": [plain(priors.get(parameter.name, "follows from the others")) for parameter in parameters],
         },
         border="horizontal",
     )

@@ -78,11 +78,7 @@ def checks(fit: Fit) -> None:
         {
             "Check": [f"**{check.name}**  \n{_LEVELS[check.level]}" for check in found],
             "Result": [
-                (
-                    "By chain: " + " | ".join(check.by_chain)
-                    if check.by_chain
-                    else sentence(plain(check.finding))
-                )
+                ("By chain: " + " | ".join(check.by_chain) if check.by_chain else sentence(plain(check.finding)))
                 + f"  \n:gray[Warns when {check.warns_when}]"
                 for check in found
             ],

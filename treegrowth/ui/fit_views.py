@@ -12,7 +12,7 @@ from treegrowth.fitting.request import Request
 from treegrowth.ui import controls, diagnostics, learner
 from treegrowth.ui.waiting import fit_or_progress
 from treegrowth.ui.widgets import TREES_PER_PAGE, chart, lazy_tabs, page_of, pick_tree
-from treegrowth.ui.words import count, sentence, tree_list
+from treegrowth.ui.words import count, tree_list
 
 
 def sigma(fit: Fit) -> str:
@@ -42,18 +42,14 @@ def _shown_trees(fit: Fit, key: str) -> list[int]:
         page = page_of(total, f"{key}_page")
     if order == orders[0]:
         return list(range(total))[page]
-    badness = (
-        fit.diagnosis.evidence.trouble if order == orders[1] else predictive.retrodict(fit.posterior).misfit
-    )
+    badness = fit.diagnosis.evidence.trouble if order == orders[1] else predictive.retrodict(fit.posterior).misfit
     return np.argsort(-badness)[page].tolist()
 
 
 def ribbons(fit: Fit, key: str) -> None:
     grid = fits.ribbon_grid(fit.posterior, _shown_trees(fit, key), learner.marks(fit), learner.truth_of())
     inside = predictive.retrodict(fit.posterior).inside.mean()
-    finding = (
-        f"Where the fitted model expects readings to fall; {inside:.0%} are in the 90% band. {misses(fit)}"
-    )
+    finding = f"Where the fitted model expects readings to fall; {inside:.0%} are in the 90% band. {misses(fit)}"
     chart(grid, f"{finding} Click a tree to focus it.", f"{key}_ribbons", focuses=True)
 
 
@@ -108,9 +104,7 @@ def fit_tabs(request: Request, key: str) -> Fit | None:
                 if fit:
                     plot(fit, key)
                 else:
-                    st.caption(
-                        "This appears when the fit is done. Meanwhile, read the equations and the program."
-                    )
+                    st.caption("This appears when the fit is done. Meanwhile, read the equations and the program.")
     for tab, view in ((model_tab, controls.model_and_program), (controls_tab, controls.priors_and_sampler)):
         if tab.open:
             with tab:
@@ -151,7 +145,7 @@ def model_page(model: str, interpret: Callable[[Fit], str]) -> Fit | None:
         with alarm, st.container(horizontal=True, vertical_alignment="center"):
             suspects = tree_list(fit.problem.trees, [suspect.tree for suspect in fit.diagnosis.suspects])
             st.markdown(
-                f":red[:material/dangerous: **This fit is not to be trusted.**] {sentence(suspects)}: see why below."
+                f":red[:material/dangerous: **This fit is not to be trusted.**] The sampler struggles with {suspects}."
             )
             diagnostics.investigate_button(fit, fit.diagnosis.worst, f"{model}_alarm")
     st.header("Does the model describe the trees?", anchor=False)

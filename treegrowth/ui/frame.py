@@ -18,7 +18,7 @@ _STYLE = """<style>
 @media (min-width: 46rem) { [data-testid="stMainBlockContainer"] { padding-inline: 2.5rem; } }
 [data-testid="stMarkdownContainer"] > :is(p, ul, ol) { max-width: 54rem; }
 [data-testid="stCaptionContainer"] { opacity: 0.85; }
-h1 { padding-top: 0 !important; padding-bottom: 0.4rem !important; }
+h1 { padding-top: 0 !important; padding-bottom: 0.8rem !important; }
 .katex-display { overflow-x: auto; overflow-y: hidden; }
 </style>"""
 
@@ -26,9 +26,7 @@ h1 { padding-top: 0 !important; padding-bottom: 0.4rem !important; }
 def navigation() -> dict[str, list[Page]]:
     parts: dict[str, list[Page]] = {}
     for step in outline.STEPS:
-        page = st.Page(
-            step.file, title=f"{step.number}. {step.name}", url_path=step.slug, default=step.number == 1
-        )
+        page = st.Page(step.file, title=f"{step.number}. {step.name}", url_path=step.slug, default=step.number == 1)
         parts.setdefault(step.part, []).append(page)
     return parts
 
@@ -102,6 +100,4 @@ def _way_on(step: outline.Step) -> None:
         st.page_link(later[0].file, label=f"**Next: {later[0].question}**", icon=":material/arrow_forward:")
         on_route = next((other for other in later if other.short_route_minutes), None)
         if step.short_route_minutes and on_route and on_route != later[0]:
-            st.page_link(
-                on_route.file, label=f"90-minute route: {on_route.name}", icon=":material/fast_forward:"
-            )
+            st.page_link(on_route.file, label=f"90-minute route: {on_route.name}", icon=":material/fast_forward:")

@@ -24,6 +24,4 @@ def _row(fit: Fit) -> dict[str, str]:
 
 def scorecard(fits: dict[str, Fit], extra: dict[str, list[str]] | None = None) -> None:
     rows = [{"Fit": f"**{name}**", **_row(fit)} for name, fit in fits.items()]
-    st.table(
-        {column: [row[column] for row in rows] for column in rows[0]} | (extra or {}), border="horizontal"
-    )
+    st.table({column: [row[column] for row in rows] for column in rows[0]} | (extra or {}), border="horizontal")

@@ -97,9 +97,7 @@ def _so_far(job: Job, glimpses: dict[int, Glimpse]) -> None:
     st.markdown(f"So far: **{count(divergences, 'divergence')}**. Provisional suspects: **{names}**.")
     shown = [len(problem.columns) - 1, *(column for _, column in suspects[:1])]
     for place, column in zip(st.columns(len(shown)), shown, strict=True):
-        chains = {
-            chain: glimpse.traces[column] for chain, glimpse in glimpses.items() if column in glimpse.traces
-        }
+        chains = {chain: glimpse.traces[column] for chain, glimpse in glimpses.items() if column in glimpse.traces}
         steps = {chain: glimpse.trace_step for chain, glimpse in glimpses.items()}
         with place:
             chart(

@@ -72,15 +72,15 @@ def field_record(stand: Stand, tree_id: str) -> None:
     )
 
 
-def guess(key: str, question: str, options: Sequence[str], answer: str, because: str) -> None:
-    """Ask for a prediction, and explain once there is one."""
+def guess(key: str, question: str, options: Sequence[str], answer: str, because: str, first: bool = False) -> None:
+    """Ask, and explain once there is an answer. `first` is for a guess made before the evidence."""
 
     def save(option: str | None) -> None:
         learner.change(lambda old: old.but(guesses=old.guesses | {key: option or ""}))
 
     earlier = learner.choices().guesses.get(key)
     with st.container(border=True):
-        st.markdown(f":material/psychology_alt: **Guess first.** {question}")
+        st.markdown(f":material/psychology_alt: **{'Guess first' if first else 'Your turn'}.** {question}")
         picked = st.pills(
             question,
             options,
@@ -97,13 +97,9 @@ def learned(*points: str) -> None:
         st.markdown("**What you have learned**\n" + "".join(f"\n- {point}" for point in points))
 
 
-def subset_filters(
-    stand: Stand, species: dict[str, Any], plots: dict[str, Any]
-) -> tuple[list[str], list[str]]:
+def subset_filters(stand: Stand, species: dict[str, Any], plots: dict[str, Any]) -> tuple[list[str], list[str]]:
     """Each dictionary holds further arguments for its widget."""
     return (
-        st.multiselect(
-            "Species", stand.species, format_func=species_name, placeholder="All species", **species
-        ),
+        st.multiselect("Species", stand.species, format_func=species_name, placeholder="All species", **species),
         st.multiselect("Plots", stand.plots, placeholder="All plots", **plots),
     )

@@ -1,0 +1,19 @@
+"""`./run bench NAME`: the last line printed is the benchmark's figures, as JSON."""
+
+import importlib
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from benchmarks.harness import use_fresh_home
+
+NAMES = ("fits",)
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2 or sys.argv[1] not in NAMES:
+        sys.exit(f"Usage: ./run bench {'|'.join(NAMES)}")
+    with tempfile.TemporaryDirectory(prefix="treegrowth-bench-") as home:
+        use_fresh_home(Path(home))
+        figures = importlib.import_module(f"benchmarks.{sys.argv[1]}").run()
+    print(json.dumps(figures))

@@ -1,0 +1,96 @@
+"""The lesson's Gompertz fit, from request to diagnosis and ribbons, against the plain program."""
+
+import json
+import logging
+import statistics
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import cmdstanpy
+import numpy as np
+
+from benchmarks.harness import default_stand, serving
+from benchmarks.visitor import Visitor
+from treegrowth.analysis import estimators, predictive
+from treegrowth.analysis.posterior import Problem
+from treegrowth.data.cleaning import Rules, clean
+from treegrowth.fitting import programs
+from treegrowth.fitting.cluster import worker_count
+from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.jobs import Fitter
+from treegrowth.fitting.request import Request, default_settings
+from treegrowth.models import MODELS
+
+PLAIN = Path(__file__).with_name("plain_gompertz.stan")
+
+
+def time_plain(request: Request) -> tuple[float, float]:
+    """Seconds, and the mean of sigma. It has our settings, starting values, cores and diagnostics."""
+    trees, settings = request.problem.trees, request.settings
+    grid = trees.year_grid - trees.reference_year
+    data = json.loads(request.stan_data) | {"first": trees.first + 1, "last": trees.last + 1}
+    cmdstanpy.utils.get_logger().setLevel(logging.ERROR)
+    model = cmdstanpy.CmdStanModel(exe_file=programs.build(PLAIN.read_text(), tuned=False))
+    estimators.chain_ess(np.random.default_rng(0).random((50, 1)))  # ArviZ's import is not to be timed
+    started = time.perf_counter()
+    with tempfile.TemporaryDirectory() as folder:
+        fit = model.sample(
+            data | {"N_grid": len(grid), "grid": grid},
+            chains=settings.chains,
+            parallel_chains=worker_count(),
+            seed=settings.seed,
+            iter_warmup=settings.warmup,
+            iter_sampling=settings.draws,
+            inits=[json.loads(request.starting_values(chain)) for chain in range(settings.chains)],
+            output_dir=folder,
+            show_progress=False,
+        )
+        columns = np.moveaxis(fit.draws(), 1, 0)
+        np.quantile(fit.stan_variable("predicted"), predictive.RIBBON_QUANTILES, axis=0)
+    first = fit.column_names.index("d0[1]")
+    draws = columns[:, :, first : first + len(request.problem.columns)]
+    estimators.describe_pooled(draws, columns[:, :, fit.column_names.index("divergent__")].ravel() > 0)
+    for chain in draws:
+        estimators.describe_chain(chain)
+    return time.perf_counter() - started, float(draws[:, :, -1].mean())
+
+
+def time_ours(fitter: Fitter, request: Request) -> tuple[float, Fit]:
+    programs.build(request.code)
+    started = time.perf_counter()
+    fit = fitter.start(request).result()
+    trees = request.problem.trees
+    predictive.ribbons(fit.posterior, list(range(min(len(trees), 18))), trees.year_grid)
+    verdict = fit.diagnosis.verdict
+    seconds = time.perf_counter() - started
+    print(f"{request.problem.model.name}, {len(trees)} trees: {seconds:.1f} s, {verdict}", flush=True)
+    return seconds, fit
+
+
+def time_cached_page() -> float:
+    with serving() as server, Visitor(server.url) as visitor:
+        visitor.open_when_fitted("gompertz")
+        return statistics.median(visitor.open("gompertz").seconds for _ in range(9))
+
+
+def run() -> dict[str, Any]:
+    stand = default_stand()
+    trees = clean(stand, Rules()).trees
+    request = Request(Problem(MODELS["gompertz"], trees), default_settings(MODELS["gompertz"]))
+    plain_seconds, plain_sigma = time_plain(request)
+    print(f"plain program: {plain_seconds:.1f} s", flush=True)
+    with Fitter() as fitter:
+        fitter.client()  # the app's workers are running before a learner asks
+        seconds, fit = time_ours(fitter, request)
+    return {
+        "data": stand.source.name,
+        "cores": worker_count(),
+        "plain_seconds": round(plain_seconds, 1),
+        "gompertz_seconds": round(seconds, 1),
+        "speedup": round(plain_seconds / seconds, 2),
+        "plain_sigma": round(plain_sigma, 3),
+        "gompertz_sigma": round(fit.summary.loc["sigma", "mean"], 3),
+        "cached_page_seconds": round(time_cached_page(), 3),
+    }

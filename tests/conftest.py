@@ -1,0 +1,70 @@
+import os
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from benchmarks.harness import use_fresh_home
+from treegrowth.data.catalogue import CATALOGUE
+from treegrowth.data.cleaning import Rules, clean
+from treegrowth.data.stand import load_stand
+from treegrowth.fitting import programs
+from treegrowth.fitting.jobs import Fitter
+from treegrowth.models import MODELS, REGRESSION
+from treegrowth.refusal import Refusal
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("TREEGROWTH_TESTS_MUST_RUN"):
+        report.outcome, report.longrepr = "failed", f"Skipped, which CI does not allow: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def home():
+    """A home with CmdStan and the compiled programs, but none of the user's fits."""
+    with tempfile.TemporaryDirectory() as folder:
+        use_fresh_home(Path(folder))
+        with ThreadPoolExecutor(2) as pool:
+            list(pool.map(programs.build, [programs.source(m.program) for m in (REGRESSION, *MODELS.values())]))
+        yield Path(folder)
+
+
+@pytest.fixture(scope="session")
+def fitter(home):
+    with Fitter() as fitter:
+        yield fitter
+
+
+@pytest.fixture(scope="session")
+def av06():
+    try:
+        CATALOGUE["av06"].fetch()
+    except Refusal as refusal:
+        pytest.skip(f"The real stand is absent. {refusal}")
+    return load_stand("av06")
+
+
+@pytest.fixture(scope="session")
+def reference_folder(av06):
+    folder = av06.source.folder.parents[1] / "reference"
+    if not folder.is_dir():
+        pytest.skip("The long-run reference posteriors are absent: there is no reference/ beside TREEGROWTH_DATA.")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def practice():
+    return load_stand("practice")
+
+
+@pytest.fixture(scope="session")
+def trees(practice):
+    return clean(practice, Rules()).trees

@@ -1,0 +1,63 @@
+import json
+import os
+import subprocess
+import sys
+import time
+
+import psutil
+
+from treegrowth.analysis.posterior import Problem
+from treegrowth.fitting.request import Request, default_settings
+from treegrowth.models import MODELS
+from treegrowth.models.noise import NOISES
+
+
+def request_for(name, trees, noise="normal", beliefs=None, **settings):
+    model = MODELS[name]
+    return Request(Problem(model, trees, NOISES[noise], beliefs or {}), default_settings(model).but(**settings))
+
+
+def command(*words, **environment):
+    return subprocess.run(
+        [sys.executable, "-m", "treegrowth", *map(str, words)],
+        capture_output=True,
+        text=True,
+        env=os.environ | environment,
+        timeout=600,
+    )
+
+
+def fit_json(*words):
+    finished = command("fit", *words, "--json")
+    assert finished.returncode == 0, finished.stderr
+    return json.loads(finished.stdout)
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, "the condition never came true"
+        time.sleep(0.05)
+    return outcome
+
+
+def alive(processes):
+    def running(process):
+        try:
+            return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+        except psutil.Error:
+            return False
+
+    return [process for process in processes if running(process)]
+
+
+def samplers(seed, pid=None):
+    """The running CmdStan processes with this seed, among the descendants of a process."""
+
+    def has_seed(process):
+        try:
+            return f"seed={seed}" in process.cmdline()
+        except psutil.Error:
+            return False
+
+    return alive(filter(has_seed, psutil.Process(pid).children(recursive=True)))

@@ -1,0 +1,182 @@
+"""The app as a learner meets it, in Chromium."""
+
+import re
+import shutil
+import subprocess
+import sys
+from urllib.parse import urlparse
+
+import psutil
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from benchmarks.harness import serving
+from tests.helpers import alive, eventually, samplers
+from treegrowth.ui import outline
+
+FIT_MILLISECONDS = 300_000
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if not path and subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"]).returncode:
+        pytest.skip("Chromium is not on PATH, and Playwright could not download its own.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader"])
+
+
+@pytest.fixture(scope="module")
+def server(home, tmp_path_factory):
+    log = tmp_path_factory.mktemp("server") / "log"
+    with serving(log=log) as server:
+        yield server
+        family = psutil.Process(server.process.pid).children(recursive=True)
+    eventually(lambda: not alive(family), 10)
+    assert "Traceback" not in log.read_text()
+
+
+@pytest.fixture
+def page(browser, server):
+    context = browser.new_context(viewport={"width": 1360, "height": 900}, base_url=server.url)
+    page, hosts = context.new_page(), set()
+    page.on("request", lambda request: hosts.add(urlparse(request.url).hostname))
+    yield page
+    context.close()
+    assert hosts <= {"127.0.0.1", None}
+
+
+def settled(page):
+    """Wait for the page, and for any fit on it."""
+    page.wait_for_timeout(300)
+    done = page.locator("[data-testid=stApp][data-test-script-state=notRunning]").filter(
+        has_not=page.get_by_role("button", name="Cancel")
+    )
+    expect(done).to_be_attached(timeout=FIT_MILLISECONDS)
+    expect(page.get_by_test_id("stException")).to_have_count(0)
+
+
+def go(page, slug):
+    step = outline.step(slug)
+    page.get_by_test_id("stSidebarNav").get_by_role("link", name=f"{step.number}. {step.name}", exact=True).click()
+    expect(page.get_by_role("heading", level=1)).to_have_text(step.question)
+    settled(page)
+
+
+def use_practice(page):
+    page.goto("/")
+    page.get_by_test_id("stPopoverButton").first.click()
+    page.get_by_test_id("stRadio").get_by_text("Practice stand (simulated)").click()
+    expect(page.get_by_text("True curves")).to_be_visible()
+    page.keyboard.press("Escape")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).first.click()
+    settled(page)
+
+
+def plot(page, key):
+    chart = page.locator(f"[class*=st-key-{key}] .js-plotly-plot")
+    chart.scroll_into_view_if_needed()
+    return chart
+
+
+def test_the_first_visitor_can_enter_by_a_deep_link(page):
+    page.goto("/tape")
+    expect(page.get_by_role("heading", level=1)).to_have_text("How wrong can a tape be?")
+    expect(page.get_by_test_id("stSidebarNav")).to_contain_text("1. Start")
+    page.get_by_role("slider").first.press("ArrowRight")
+    expect(page.get_by_text("20.5 cm higher")).to_be_visible()
+
+
+@pytest.mark.parametrize("stand", ["av06", "practice"])
+def test_every_page_opens_with_a_picture(request, page, stand):
+    request.getfixturevalue(stand)
+    if stand == "practice":
+        use_practice(page)
+        page.get_by_text("True curves").click()
+    else:
+        page.goto("/")
+    for step in outline.STEPS:
+        go(page, step.slug)
+        expect(page.locator(".js-plotly-plot").first).to_be_visible()
+        expect(page.get_by_test_id("stPopoverButton").first).to_contain_text(
+            "simulated" if stand == "practice" else "AV06"
+        )
+
+
+def test_the_diagnostics_lead_to_tree_18(av06, page):
+    page.goto("/gompertz")
+    expect(page.get_by_text("The sampling is not to be trusted")).to_be_visible(timeout=FIT_MILLISECONDS)
+    for tab in ("Residuals", "Parameters", "Equations and Stan"):
+        page.get_by_role("tab", name=tab).click()
+        settled(page)
+    expect(page.get_by_test_id("stCode")).to_contain_text("vector share_grown")
+    page.get_by_text("Every check, chain by chain").click()
+    expect(page.get_by_text("E-FMI")).to_be_visible()
+    press(page, "Investigate tree 18")
+    expect(page.get_by_text("The diagnostics accuse this tree")).to_be_visible()
+    expect(page.get_by_text("mistletoe")).to_be_visible()
+    box = plot(page, "pairs").locator(".nsewdrag").first.bounding_box()
+    page.mouse.move(box["x"] + 2, box["y"] + 2)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] * 0.7, box["y"] + box["height"] - 2, steps=6)
+    page.mouse.up()
+    expect(page.get_by_text("draws that you selected")).to_be_visible()
+    press(page, "Drop tree 18 and refit")
+    expect(page.get_by_role("row", name="Without tree 18")).to_contain_text("none")
+
+
+def test_a_click_focuses_a_tree_on_every_page(page):
+    use_practice(page)
+    go(page, "own-rates")
+    box = plot(page, "heterogeneous-linear_ribbons").locator(".nsewdrag").nth(2).bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=3)
+    page.wait_for_timeout(200)
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(page.get_by_test_id("stSelectbox").locator("input")).to_have_value(re.compile("Tree 3 "))
+    go(page, "sampler")
+    expect(page.get_by_text("through tree 3 (SIM-1-003)")).to_be_visible()
+
+
+def test_a_fit_runs_live_survives_a_reload_and_can_be_cancelled(page, server):
+    use_practice(page)
+    go(page, "gompertz")
+    page.get_by_role("tab", name="Priors and sampler").click()
+    for label, value in (("Seed", "77"), ("Kept draws a chain", "20000"), ("Warm-up iterations", "200")):
+        page.get_by_role("spinbutton", name=label).fill(value)
+    page.get_by_role("button", name="Fit with these").click()
+    expect(page.get_by_text("Provisional suspects")).to_be_visible(timeout=FIT_MILLISECONDS)
+    running = samplers(77, server.process.pid)
+    page.reload()
+    expect(page.get_by_text(re.compile(r"Chain \d: drawing")).first).to_be_visible()
+    assert running and alive(running) == running
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("You cancelled this fit")).to_be_visible()
+    eventually(lambda: not samplers(77, server.process.pid), 5)
+    press(page, "Reset to the lesson")
+    expect(page.get_by_text("The evidence points at tree 18")).to_be_visible()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download this fit").click()
+    assert download.value.path().read_bytes().startswith(b"\x89HDF")
+
+
+def test_the_choice_of_trees_feeds_the_fits(page):
+    use_practice(page)
+    go(page, "which-trees")
+    page.get_by_role("slider").first.press("ArrowLeft")
+    expect(page.get_by_text("12 trees and")).to_be_visible()
+    go(page, "one-rate")
+    expect(page.get_by_text("your own choice of trees")).to_be_visible()
+    expect(plot(page, "homogeneous-linear_ribbons").locator(".nsewdrag")).to_have_count(12)
+
+
+def test_the_two_gompertz_forms_are_linked(page):
+    page.goto("/curves")
+    page.get_by_text("Gompertz, classic").click()
+    rate = page.get_by_test_id("stSlider").filter(has_text="growth rate half-way")
+    before = rate.inner_text()
+    page.get_by_role("slider", name="c (per year)").press("PageUp")
+    expect(rate).not_to_have_text(before, use_inner_text=True)

@@ -1,0 +1,30 @@
+"""The rules of docs/architecture.md."""
+
+import ast
+
+import pytest
+
+from treegrowth import places
+from treegrowth.ui import outline
+
+LAYERS = ["data", "models", "analysis", "fitting", "figures", "classroom", "ui", "commands"]
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize("layer", LAYERS[:-1])
+def test_imports_point_one_way(layer):
+    forbidden = [f"treegrowth.{later}" for later in LAYERS[LAYERS.index(layer) + 1 :]] + ["streamlit"] * (layer != "ui")
+    for path in (places.ROOT / "treegrowth" / layer).rglob("*.py"):
+        assert not [name for name in imports(path) if name.startswith(tuple(forbidden))], path
+
+
+def test_every_page_is_in_the_outline_and_the_short_route_takes_90_minutes():
+    assert {step.file for step in outline.STEPS} == {str(path) for path in (places.ROOT / "pages").glob("*.py")}
+    assert sum(step.short_route_minutes for step in outline.STEPS) == 90

@@ -1,0 +1,68 @@
+"""The lesson's story, with real CmdStan, against long-run reference posteriors and simulated truth."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.helpers import fit_json, request_for
+from treegrowth.analysis.diagnostics import Verdict
+from treegrowth.analysis.predictive import retrodict, ribbons
+from treegrowth.data.cleaning import Rules, clean
+from treegrowth.models.practice import true_diameters
+
+TREE_18 = "AV06000100022"
+
+
+@pytest.mark.parametrize(
+    ("model", "drop", "reference"),
+    [
+        ("homogeneous-linear", [], "homogeneous-linear"),
+        ("heterogeneous-linear", [], "heterogeneous-linear"),
+        ("gompertz", ["--drop", TREE_18], "gompertz-without-tree-18"),
+    ],
+)
+def test_the_command_matches_the_reference_posteriors(home, reference_folder, model, drop, reference):
+    fit = fit_json(model, "--data", "av06", "--first", 22, *drop)
+    expected = pd.read_csv(reference_folder / "av06_posteriors.csv").query("model == @reference")
+    assert fit["problem_trees"] == [] and fit["verdict"] != "not to be trusted"
+    assert len(fit["parameters"]) == len(expected)
+    for row in expected.itertuples():
+        ours = fit["parameters"][row.parameter if pd.isna(row.tree_id) else f"{row.parameter}[{row.tree_id}]"]
+        error = np.hypot(row.mcse_mean, ours["sd"] / np.sqrt(ours["ess_bulk"]))
+        assert abs(ours["mean"] - row.mean) < 5 * error, row
+
+
+@pytest.mark.parametrize("seed", [8438338, 1, 2])
+def test_gompertz_names_tree_18_first(fitter, av06, seed):
+    trees = clean(av06, Rules()).trees
+    diagnosis = fitter.fit(request_for("gompertz", trees, seed=seed)).diagnosis
+    assert diagnosis.verdict is Verdict.UNTRUSTWORTHY
+    assert trees.ids[diagnosis.suspects[0].tree] == TREE_18
+
+
+def test_straight_lines_miss_the_trees_that_bend(fitter, av06):
+    fit = fitter.fit(request_for("heterogeneous-linear", clean(av06, Rules()).trees))
+    assert sorted(tree + 1 for tree in retrodict(fit.posterior).missed_trees) == [1, 8, 9, 11]
+    assert fit.diagnosis.verdict is Verdict.TRUSTWORTHY
+
+
+def test_the_same_story_holds_on_the_practice_stand(fitter, trees):
+    one, each, bent = (
+        fitter.fit(request_for(name, trees)) for name in ("homogeneous-linear", "heterogeneous-linear", "gompertz")
+    )
+    sigmas = [fit.summary.loc["sigma", "mean"] for fit in (one, each, bent)]
+    assert sigmas[0] > 1.5 * sigmas[1] > 2 * sigmas[2] > 2 * 0.25
+    assert one.diagnosis.verdict is each.diagnosis.verdict is Verdict.TRUSTWORTHY
+    assert len(retrodict(one.posterior).missed_trees) > 9 > len(retrodict(each.posterior).missed_trees) > 0
+    assert bent.diagnosis.divergences > 40
+    assert [suspect.tree for suspect in bent.diagnosis.suspects] == [17]
+    mended = fitter.fit(request_for("gompertz", trees.without(trees.ids[17:]))).diagnosis
+    assert mended.verdict is not Verdict.UNTRUSTWORTHY and not mended.suspects
+
+
+def test_gompertz_ribbons_cover_the_practice_stands_true_curves(fitter, practice, trees):
+    years = np.array([1978.0, 1985, 1993])
+    low, *_, high = ribbons(fitter.fit(request_for("gompertz", trees)).posterior, list(range(18)), years, False)
+    true = np.array([true_diameters(practice, tree_id, years) for tree_id in trees.ids])
+    assert np.mean((low < true) & (true < high)) > 0.8
+    assert np.median(high - low) < 1

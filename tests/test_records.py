@@ -1,0 +1,50 @@
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from treegrowth.classroom.choices import Choices
+from treegrowth.classroom.records import Records
+from treegrowth.data.cleaning import Rules
+from treegrowth.models import MODELS
+from treegrowth.refusal import Refusal
+
+SAMPLES = Path(__file__).with_name("samples")
+
+
+def test_choices_survive_a_restart_and_belong_to_one_learner(tmp_path):
+    with closing(Records(tmp_path / "records")) as records:
+        records.change("first token", lambda old: old.believing({"diameter": 80}))
+        records.change("first token", lambda old: old.but(focus="007"))
+    with closing(Records(tmp_path / "records")) as records:
+        assert records.read("first token") == Choices(beliefs={"diameter": 80}, focus="007")
+        assert records.read("second token") == Choices()
+    assert b"first token" not in (tmp_path / "records").read_bytes()
+
+
+def test_records_of_format_1_open_whole(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "records")) as database:
+        database.executescript((SAMPLES / "records_format_1.sql").read_text())
+    with closing(Records(tmp_path / "records")) as records:
+        choices = records.read("sample")
+    assert (choices.stand, choices.focus, choices.show_truth) == ("practice", "SIM-1-022", True)
+    assert choices.rules_for("practice") == Rules(first=30, plots=("1",), min_visits=5, dropped=("SIM-1-003",))
+    assert choices.settings_for(MODELS["gompertz"]).draws == 250
+    assert (choices.beliefs, choices.guesses) == ({"tape_error": 0.5}, {"clean_sampler": "No"})
+
+
+def test_records_from_a_newer_release_are_left_alone(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "records")) as database:
+        database.execute("PRAGMA user_version = 99")
+    with pytest.raises(Refusal, match="newer release"):
+        Records(tmp_path / "records")
+
+
+def test_departures_are_named_and_reset_keeps_the_rest():
+    choices = Choices(rules={"practice": Rules(first=30)}, focus="x").believing({"diameter": 80, "growth_rate": 2})
+    assert choices.departures("practice") == [
+        "your own choice of trees",
+        "largest plausible diameter at 80 cm",
+    ]
+    assert choices.reset("practice").departures("practice") == [] and choices.reset("practice").focus == "x"
