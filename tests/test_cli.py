@@ -72,3 +72,10 @@ def test_a_refusal_is_one_sentence_that_names_the_cause(monkeypatch, words, caus
     with pytest.raises(SystemExit) as refusal:
         cli.main()
     assert cause in refusal.value.code and "\n" not in refusal.value.code
+
+
+def test_prepare_leaves_the_lessons_fits_in_the_cache_for_good(home, av06):
+    finished = command("prepare")
+    assert finished.returncode == 0 and "av06 now works offline" in finished.stdout, finished.stderr
+    assert len(list((home / "fits" / "lesson").iterdir())) >= finished.stdout.count("Fitted:") >= 5
+    assert fit_json("gompertz", "--data", "av06", "--first", 22)["cached"]

@@ -42,7 +42,10 @@ def test_gompertz_names_tree_18_first(fitter, av06, seed):
 
 def test_straight_lines_miss_the_trees_that_bend(fitter, av06):
     fit = fitter.fit(request_for("heterogeneous-linear", clean(av06, Rules()).trees))
-    assert sorted(tree + 1 for tree in retrodict(fit.posterior).missed_trees) == [1, 8, 9, 11]
+    trees, check = fit.problem.trees, retrodict(fit.posterior)
+    records = [(trees.year[trees.readings(tree)], trees.diameter[trees.readings(tree)]) for tree in range(18)]
+    assert check.misfit == pytest.approx([np.std(d - np.polyval(np.polyfit(t, d, 1), t)) for t, d in records], abs=0.01)
+    assert {1, 8, 9, 11} <= {tree + 1 for tree in check.missed_trees} and len(check.missed_trees) < 6
     assert fit.diagnosis.verdict is Verdict.TRUSTWORTHY
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import socket
 import sys
 
 from treegrowth import places
@@ -12,6 +13,9 @@ def run(arguments: argparse.Namespace) -> None:
     from streamlit.web import cli
 
     options = ["--server.address", arguments.host]
+    if arguments.host in ("0.0.0.0", "::"):
+        # Left without a name to print, Streamlit asks a web service for this machine's address.
+        options += ["--browser.serverAddress", socket.gethostname()]
     if arguments.port is not None:
         if not 0 < arguments.port < 65536:
             raise Refusal(f"The port must be between 1 and 65535, not {arguments.port}.")
