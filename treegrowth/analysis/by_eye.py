@@ -51,9 +51,11 @@ def sketches(diameters: Floats) -> dict[str, Sketch]:
     """All five curves, with dials that suit a tree of this size and start visibly off the mark."""
     first, size = round(float(diameters[0])), float(np.ceil(diameters.max()))
     d0 = Dial("d0", "d₀, first-year diameter (cm)", max(first - 10, 0), first + 10, first + 1, 0.05)
-    d_max = Dial("d_max", "dₘₐₓ, final diameter (cm)", size // 2 + 1, 3 * size + 20, round(1.5 * size), 0.1)
+    d_max = Dial("d_max", "dₘₐₓ, final diameter (cm)", size // 2 + 1, 3 * size + 20, round(1.3 * size) + 1, 0.1)
     beta = Dial("beta", "β, growth rate half-way (cm/year)", 0.01, 2, 0.4, 0.005)
-    t_half = Dial("t_half", "τ, years from first reading to half-way", -150, 100, -10, 0.25)
+    # The Gompertz curve starts out through the first reading, like the others.
+    through_first = np.log(np.log2(d_max.start / diameters[0])) / curves.gompertz_rate(d_max.start, beta.start)
+    t_half = Dial("t_half", "τ, years from first reading to half-way", -150, 100, round(float(through_first)), 0.25)
     b, c = curves.to_classic(d_max.start, beta.start, t_half.start)
     return {
         "linear": Sketch(
@@ -79,7 +81,7 @@ def sketches(diameters: Floats) -> dict[str, Sketch]:
             "should be for a hemlock: neither is something that you could measure.",
             (
                 d_max,
-                Dial("b", "b (no unit)", 0.01, 5, b, 0.005),
+                Dial("b", "b (no unit)", 0.01, 5, min(b, 5), 0.005),
                 Dial("c", "c (per year)", 0.001, 0.2, min(c, 0.2), 0.0005),
             ),
             curves.classic_gompertz,

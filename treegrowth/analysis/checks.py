@@ -35,7 +35,9 @@ class Check:
 
 
 def _by_chain(values: Floats, crossed: np.ndarray, form: str) -> tuple[str, ...]:
-    return tuple(f"{value:{form}}" + " ⚠" * bool(bad) for value, bad in zip(values, crossed, strict=True))
+    return tuple(
+        f"{value:{form}}" + "\N{NO-BREAK SPACE}⚠" * bool(bad) for value, bad in zip(values, crossed, strict=True)
+    )
 
 
 def _level(grave: object = False, nuisance: object = False, chance: object = False) -> Level:

@@ -10,6 +10,8 @@ from treegrowth.arrays import Flags, Floats
 
 LAGGING_FACTOR = 4
 """A tree lags when its ESS is this many times below the typical tree's, and too low in itself."""
+SLOW_FACTOR = 2
+"""Enough to count against a tree when there is other evidence too."""
 FEWEST_DIVERGENCES = 25
 """With fewer, where the divergent draws lie is noise."""
 SEPARATION_BY_CHANCE, SEPARATION_BEYOND_CHANCE = 1.8, 2.5
@@ -68,7 +70,8 @@ def weigh_evidence(posterior: Posterior, estimates: dict[str, Floats]) -> Eviden
 
 def name_suspects(posterior: Posterior, evidence: Evidence, enough_ess: float) -> tuple[Suspect, ...]:
     """The trees that stand out in a fit that has failed, worst first."""
-    accused = evidence.gathers_divergences | ((evidence.lag >= LAGGING_FACTOR) & (evidence.ess < enough_ess))
+    lags = (evidence.lag >= LAGGING_FACTOR) & (evidence.ess < enough_ess)
+    accused = lags | (evidence.gathers_divergences & (evidence.lag >= SLOW_FACTOR))
     ranked = [int(tree) for tree in np.argsort(-evidence.trouble) if accused[tree]]
     return tuple(Suspect(tree, int(evidence.slowest_column[tree]), case(posterior, evidence, tree)) for tree in ranked)
 
@@ -90,12 +93,14 @@ def case(posterior: Posterior, evidence: Evidence, tree: int) -> tuple[str, ...]
     return tuple(points)
 
 
-def provisional_suspects(problem: Problem, ess_by_chain: list[Floats]) -> list[tuple[int, int]]:
+def provisional_suspects(
+    problem: Problem, ess_by_chain: list[Floats], diverging: bool = False
+) -> list[tuple[int, int]]:
     """Lagging trees and their slowest columns, worst first, from chains that are still running."""
     by_parameter = np.sum(ess_by_chain, axis=0)[problem.tree_columns]
     lag = _lag(by_parameter.min(axis=0))
     return [
         (int(tree), int(problem.tree_columns[by_parameter[:, tree].argmin(), tree]))
         for tree in np.argsort(-lag)[:3]
-        if lag[tree] >= LAGGING_FACTOR
+        if lag[tree] >= (SLOW_FACTOR if diverging else LAGGING_FACTOR)
     ]

@@ -74,16 +74,19 @@ def suspects(fit: Fit, key: str) -> None:
 
 def checks(fit: Fit) -> None:
     found = fit.diagnosis.checks
+    by_chain = {
+        f"Chain {chain + 1}": [check.by_chain[chain] if check.by_chain else "" for check in found]
+        for chain in range(fit.request.settings.chains)
+    }
     st.table(
         {
-            "Check": [f"**{check.name}**  \n{_LEVELS[check.level]}" for check in found],
-            "Result": [
-                ("By chain: " + " | ".join(check.by_chain) if check.by_chain else sentence(plain(check.finding)))
-                + f"  \n:gray[Warns when {check.warns_when}]"
+            "Check": [
+                f"**{check.name}** {_LEVELS[check.level]}  \n{sentence(plain(check.finding))}.  \n"
+                f":gray[Warns when {check.warns_when}.]"
                 for check in found
             ],
-            "What it means": [check.meaning for check in found],
-            "What to try": [check.remedy for check in found],
+            **by_chain,
+            "What it means, and what to try": [f"{check.meaning} *{check.remedy}*" for check in found],
         },
         border="horizontal",
     )

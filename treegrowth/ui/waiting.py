@@ -91,9 +91,10 @@ def _chain_progress(job: Job, chain: int, glimpse: Glimpse | None) -> None:
 
 def _so_far(job: Job, glimpses: dict[int, Glimpse]) -> None:
     problem = job.request.problem
-    suspects = provisional_suspects(problem, [g.ess for g in glimpses.values() if g.ess is not None])
-    names = listed([tree_name(problem.trees, tree) for tree, _ in suspects]) or "none"
     divergences = sum(glimpse.divergences for glimpse in glimpses.values())
+    ess = [glimpse.ess for glimpse in glimpses.values() if glimpse.ess is not None]
+    suspects = provisional_suspects(problem, ess, diverging=divergences > 0)
+    names = listed([tree_name(problem.trees, tree) for tree, _ in suspects]) or "none"
     st.markdown(f"So far: **{count(divergences, 'divergence')}**. Provisional suspects: **{names}**.")
     shown = [len(problem.columns) - 1, *(column for _, column in suspects[:1])]
     for place, column in zip(st.columns(len(shown)), shown, strict=True):
