@@ -83,7 +83,7 @@ with right:
     curve = sketch.curve(grid - years[0], *setting_of(kind))
     miss = sketch.miss(setting_of(kind), since_first, diameters)
     chart(
-        teaching.by_eye(years, diameters, grid, curve, forest.truth(learner.truth_of(), slot[0], grid)),
+        teaching.by_eye(years, diameters, grid, curve, forest.true_curve(learner.truth(), slot[0], grid)),
         f"Your curve misses the readings by **{miss:.2f} cm** on average (root mean square). "
         f"In the equation, t counts years from {years[0]:.0f}.",
         "by_eye_chart",

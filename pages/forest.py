@@ -10,7 +10,7 @@ from treegrowth.ui.widgets import chart, field_record, guess, learned, page_of, 
 from treegrowth.ui.words import plain
 
 stand = learner.stand()
-facts, show_truth = overview(stand), learner.truth_of() is not None
+facts, truth = overview(stand), learner.truth()
 
 left, right = st.columns([3, 2], gap="large")
 left.markdown(f"""
@@ -32,7 +32,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 if ids:
     numbers = learner.cleaning().considered
     chart(
-        forest.record_grid(stand, {i: numbers.get(i) for i in ids[page]}, learner.marks(), show_truth),
+        forest.record_grid(stand, {i: numbers.get(i) for i in ids[page]}, learner.marks(), truth),
         f"{len(ids[page])} of {len(ids):,} trees, each on its own scale. A bold number marks a tree that you "
         "will model. Click a tree to read its record below.",
         "record_grid",
@@ -53,7 +53,7 @@ if ids:
     left, right = st.columns(2)
     with left:
         about = f"{species_name(first.species)}, in plot {first['plot']}."
-        chart(forest.one_record(stand, tree_id, show_truth), plain(about), "one_record")
+        chart(forest.one_record(stand, tree_id, truth), plain(about), "one_record")
     with right:
         field_record(stand, tree_id)
 else:

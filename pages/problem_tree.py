@@ -5,7 +5,7 @@ from treegrowth.analysis import suspects
 from treegrowth.analysis.explanations import explanations
 from treegrowth.figures import fits, sampler
 from treegrowth.fitting.fit import Fit
-from treegrowth.fitting.lesson import without_tree
+from treegrowth.fitting.variants import without_tree
 from treegrowth.ui import diagnostics, fit_views, learner
 from treegrowth.ui.scorecard import scorecard
 from treegrowth.ui.waiting import finished, fit_or_progress
@@ -46,7 +46,7 @@ def explore(fit: Fit, tree: int) -> None:
     shown = which[:: len(which) // CURVES_SHOWN + 1]
     with right:
         chart(
-            fits.drawn_curves(posterior, tree, shown, learner.truth_of(), YEARS_BEYOND),
+            fits.drawn_curves(posterior, tree, shown, learner.truth(posterior.problem.trees), YEARS_BEYOND),
             f"{len(shown)} of the {len(which):,} draws {'that you selected' if len(boxed) else 'in this group'}. "
             "Where they part company, the readings cannot tell them apart.",
             "drawn_curves",
@@ -84,7 +84,10 @@ def drop_and_refit(fit: Fit, tree: int) -> None:
         st.button(label, type="primary", on_click=asked.add, args=(request.key,))
         return
     if after := fit_or_progress(request, f"Without tree {trees.numbers[tree]}"):
-        scorecard({f"All {len(trees)} trees": fit, f"Without tree {trees.numbers[tree]}": after})
+        scorecard(
+            {f"All {len(trees)} trees": fit, f"Without tree {trees.numbers[tree]}": after},
+            {"σ (cm)": [f"{f.summary.loc['sigma', 'mean']:.3f}" for f in (fit, after)]},
+        )
         diagnostics.verdict(after)
         slowest = tree_name(after.problem.trees, int(after.diagnosis.evidence.ess.argmin()))
         st.markdown(

@@ -36,7 +36,7 @@ with result:
     if fit := fit_or_progress(request):
         beta = fit.summary.loc["beta"]
         chart(
-            fits.drawn_curves(fit.posterior, 0, fit.posterior.spaced(50), learner.truth_of(), height=330),
+            fits.drawn_curves(fit.posterior, 0, fit.posterior.spaced(50), learner.truth(), height=330),
             f"50 of the {fit.posterior.size:,} draws, each a line. In 90% of them β is between {beta.q05:.2f} and "
             f"{beta.q95:.2f} cm/year. σ is {fit_views.sigma(fit)}.",
             "regression_lines",

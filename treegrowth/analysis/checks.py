@@ -11,7 +11,7 @@ from treegrowth.arrays import Floats
 ESS_PER_CHAIN, R_HAT_LIMIT, TAIL_LIMIT, ENERGY_LIMIT, ACCEPTANCE_SHARE = 100, 1.01, 0.25, 0.2, 0.9
 # The limits above say when to warn. These say when a warning is more than chance, or more than a nuisance.
 R_HAT_BY_CHANCE, R_HAT_GRAVE = 1.03, 1.05
-STRAY_DIVERGENCE_SHARE, HEAVY_TAIL_SHARE = 0.002, 0.01
+STRAY_DIVERGENCE_SHARE, HEAVY_TAIL_SHARE = 0.002, 0.1
 
 
 class Level(IntEnum):

@@ -72,3 +72,15 @@ def energy_fraction(energy: Floats) -> float:
     """E-FMI of one chain."""
     with np.errstate(all="ignore"):
         return float(np.ravel(_arviz().bfmi(energy[None]))[0])
+
+
+def leave_one_out(log_likelihood: Floats) -> dict[str, Floats]:
+    """PSIS-LOO of each reading (readings by draws). Where smoothing fails, k is infinite: not to be relied on."""
+    scores = np.empty((2, len(log_likelihood)))
+    for reading, draws in enumerate(log_likelihood):
+        try:
+            with np.errstate(all="ignore"):
+                scores[:, reading] = _arviz().loo(draws[None])[:2]
+        except ValueError:
+            scores[:, reading] = draws.min(), np.inf
+    return {"loo": scores[0], "pareto_k": scores[1]}

@@ -7,6 +7,7 @@ import numpy as np
 
 from treegrowth.analysis.posterior import Posterior, Problem
 from treegrowth.arrays import Flags, Floats, Ints
+from treegrowth.models import curves
 from treegrowth.models.priors import TAPE_ERROR
 
 DRAWS = 800
@@ -67,3 +68,12 @@ def prior_curves(problem: Problem, years: Floats, count: int, seed: int = 0) -> 
     one, model = problem.trees.only([0]), problem.model
     values = model.draw_prior(one, problem.beliefs, problem.noise, count, np.random.default_rng(seed))
     return model.diameters(values, one, np.zeros(len(years), int), years)
+
+
+def share_of_sprinters(problem: Problem, years: int = 5) -> float:
+    """Of the trees that a Gompertz prior grows, the share that does half of all its growing within so many years."""
+    one = problem.trees.only([0])
+    values = problem.model.draw_prior(one, problem.beliefs, problem.noise, 20_000, np.random.default_rng(0))
+    rate = curves.gompertz_rate(values["delta_d"], values["beta"])
+    # From a quarter grown to three quarters.
+    return float(np.mean(np.log(np.log(0.25) / np.log(0.75)) / rate < years))

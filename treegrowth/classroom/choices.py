@@ -12,6 +12,35 @@ from treegrowth.refusal import Checked
 KNOBS = {knob.name: knob for model in MODELS.values() for noise in NOISES.values() for knob in model.knobs(noise)}
 
 
+MOST_ATTEMPTS = 40
+
+
+class Attempt(Checked):
+    """A fit that a learner has seen, less its trees. `beliefs` has only its own knobs that were turned."""
+
+    model: str
+    noise: str = NORMAL.name
+    beliefs: dict[str, float] = {}
+    settings: Settings
+
+    @classmethod
+    def of(cls, request: Request) -> "Attempt":
+        problem = request.problem
+        knobs = [knob for knob in problem.model.knobs(problem.noise) if knob.value(problem.beliefs) != knob.default]
+        beliefs = {knob.name: knob.value(problem.beliefs) for knob in knobs}
+        return cls(model=problem.model.name, noise=problem.noise.name, beliefs=beliefs, settings=request.settings)
+
+    @property
+    def title(self) -> str:
+        """The same for two attempts only if they have the same posterior."""
+        noise = [f"{NOISES[self.noise].title} noise"] * (self.noise != NORMAL.name)
+        beliefs = [f"{name.replace('_', ' ')} {value:g}" for name, value in self.beliefs.items()]
+        return ", ".join([MODELS[self.model].title, *noise, *beliefs])
+
+    def request(self, trees: Trees) -> Request:
+        return Request(Problem(MODELS[self.model], trees, NOISES[self.noise], self.beliefs), self.settings)
+
+
 class Choices(Checked):
     stand: str | None = None
     """None is the real stand whenever it is there."""
@@ -23,6 +52,11 @@ class Choices(Checked):
     focus: str | None = None
     show_truth: bool = False
     guesses: dict[str, str] = {}
+    attempts: tuple[Attempt, ...] = ()
+    remedies: tuple[str, ...] = ()
+    """Those that the learner has tried."""
+    picks: dict[str, str | int | float | bool | list[str]] = {}
+    """The controls that decide which fit a page shows, so that a reload comes back to the same fit."""
 
     def rules_for(self, stand: str) -> Rules:
         return self.rules.get(stand, Rules())
@@ -37,6 +71,9 @@ class Choices(Checked):
         """With these knobs turned. Only departures from the lesson are kept."""
         beliefs = {name: KNOBS[name].value(self.beliefs | values) for name in self.beliefs | values}
         return self.but(beliefs={name: value for name, value in beliefs.items() if value != KNOBS[name].default})
+
+    def having_tried(self, attempt: Attempt) -> "Choices":
+        return self.but(attempts=(*self.attempts, attempt)[-MOST_ATTEMPTS:])
 
     def departures(self, stand: str) -> list[str]:
         """How these choices differ from the lesson's, in words."""

@@ -6,10 +6,9 @@ import plotly.graph_objects as go
 from treegrowth.analysis.posterior import Posterior
 from treegrowth.analysis.predictive import retrodict, ribbons
 from treegrowth.arrays import Floats, Ints
-from treegrowth.data.stand import Stand
 from treegrowth.data.trees import Trees
 from treegrowth.figures import style
-from treegrowth.figures.forest import truth
+from treegrowth.figures.forest import Truth, true_curve
 from treegrowth.figures.grid import Marks, Panel, tree_grid
 from treegrowth.figures.style import Trace
 from treegrowth.fitting.fit import Fit
@@ -18,10 +17,10 @@ from treegrowth.models.model import Parameter
 RESIDUAL = "Reading − fitted diameter (cm)"
 
 
-def _ribbon(years: Floats, levels: Floats) -> list[Trace]:
+def ribbon(years: Floats, levels: Floats, of: str = "predicted readings") -> list[Trace]:
     q05, q25, q50, q75, q95 = levels
     return [
-        style.band(years, q05, q95, style.MODEL, "90% of predicted readings"),
+        style.band(years, q05, q95, style.MODEL, f"90% of {of}"),
         style.band(years, q25, q75, style.MODEL, "50%", 0.35),
         style.line(years, q50, style.MODEL, width=1.2),
     ]
@@ -45,7 +44,7 @@ def _span(trees: Trees) -> tuple[float, float]:
     return float(trees.year_grid[0]), float(trees.year_grid[-1])
 
 
-def ribbon_grid(posterior: Posterior, shown: list[int], marks: Marks, truth_of: Stand | None) -> go.Figure:
+def ribbon_grid(posterior: Posterior, shown: list[int], marks: Marks, truth: Truth) -> go.Figure:
     trees = posterior.problem.trees
     years = trees.year_grid
     levels = ribbons(posterior, shown, years)
@@ -54,8 +53,8 @@ def ribbon_grid(posterior: Posterior, shown: list[int], marks: Marks, truth_of: 
             trees.ids[tree],
             trees.numbers[tree],
             [
-                *_ribbon(years, levels[:, n]),
-                *truth(truth_of, trees.ids[tree], years),
+                *ribbon(years, levels[:, n]),
+                *true_curve(truth, trees.ids[tree], years),
                 readings(trees, tree, 6.5),
             ],
             _y_range(trees, tree, years, levels[:, n]),
@@ -80,18 +79,18 @@ def residual_grid(posterior: Posterior, shown: list[int], marks: Marks) -> go.Fi
     return tree_grid(panels, RESIDUAL, _span(trees), marks)
 
 
-def one_tree(posterior: Posterior, tree: int, truth_of: Stand | None, height: int = 330) -> go.Figure:
+def one_tree(posterior: Posterior, tree: int, truth: Truth, height: int = 330) -> go.Figure:
     trees = posterior.problem.trees
     years = trees.year_grid
     levels = ribbons(posterior, [tree], years)[:, 0]
-    traces = [*_ribbon(years, levels), *truth(truth_of, trees.ids[tree], years), readings(trees, tree)]
+    traces = [*ribbon(years, levels), *true_curve(truth, trees.ids[tree], years), readings(trees, tree)]
     return style.figure(
         traces, style.YEAR, style.axis(style.DIAMETER, range=_y_range(trees, tree, years, levels)), height
     )
 
 
 def drawn_curves(
-    posterior: Posterior, tree: int, which: Ints, truth_of: Stand | None, beyond: int = 0, height: int = 440
+    posterior: Posterior, tree: int, which: Ints, truth: Truth, beyond: int = 0, height: int = 440
 ) -> go.Figure:
     """The curves of the chosen draws, `beyond` years past either end of the record."""
     trees = posterior.problem.trees
@@ -102,7 +101,7 @@ def drawn_curves(
     traces = [style.lines(years, curves[~divergent], style.MODEL, "Draws")]
     if divergent.any():
         traces.append(style.lines(years, curves[divergent], style.TROUBLE, "Divergent draws", 0.6))
-    traces += [*truth(truth_of, trees.ids[tree], years), readings(trees, tree)]
+    traces += [*true_curve(truth, trees.ids[tree], years), readings(trees, tree)]
     return style.figure(traces, style.YEAR, style.DIAMETER, height)
 
 
@@ -123,5 +122,5 @@ def parameter_intervals(fit: Fit, parameter: Parameter, marks: Marks) -> go.Figu
         for rows, colour, name, symbol in groups
         if rows.any()
     ]
-    x = style.axis("Tree", **({"dtick": 1} if len(trees) <= 30 else {}))
+    x = style.tree_axis(len(trees))
     return style.figure(traces, x, parameter.axis_title, 340)

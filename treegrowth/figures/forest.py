@@ -1,5 +1,8 @@
 """Raw records, as the crews wrote them down."""
 
+from collections.abc import Callable
+from typing import TypeAlias
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -9,7 +12,6 @@ from treegrowth.data.stand import Stand
 from treegrowth.figures import style
 from treegrowth.figures.grid import Marks, Panel, tree_grid
 from treegrowth.figures.style import Trace
-from treegrowth.models.practice import true_diameters
 
 VIGOR_MARKS = {
     "good": ("#3d8b37", "circle"),
@@ -19,23 +21,24 @@ VIGOR_MARKS = {
 }
 
 
-def truth(stand: Stand | None, tree_id: str, years: Floats) -> list[Trace]:
-    """The true curve, if this is a simulated stand whose truth is to be shown."""
-    if stand is None or stand.truth is None or tree_id not in stand.truth.index:
-        return []
-    return [style.line(years, true_diameters(stand, tree_id, years), style.TRUTH, "True curve", 2, "dash")]
+Truth: TypeAlias = Callable[[str, Floats], Floats] | None
+"""A simulated tree's true diameters, from its id and some years. None if there is no truth to show."""
+
+
+def true_curve(truth: Truth, tree_id: str, years: Floats) -> list[Trace]:
+    return [style.line(years, truth(tree_id, years), style.TRUTH, "True curve", 2, "dash")] if truth else []
 
 
 def _span(stand: Stand) -> tuple[float, float]:
     return stand.visits.year.min() - 3, stand.visits.year.max() + 3
 
 
-def _record(stand: Stand, tree_id: str, size: float, show_truth: bool) -> list[Trace]:
+def _record(stand: Stand, tree_id: str, size: float, truth: Truth) -> list[Trace]:
     record = stand.record(tree_id)
     year, diameter, vigor = (record[column].to_numpy() for column in ("year", "diameter", "vigor"))
     read = ~np.isnan(diameter)
     traces = [style.line(year[read], diameter[read], style.faded(style.NEUTRAL, 0.6), width=1.2)]
-    traces += truth(stand if show_truth else None, tree_id, np.linspace(year[0], year[-1], 20))
+    traces += true_curve(truth, tree_id, np.linspace(year[0], year[-1], 20))
     for rank, (name, (colour, symbol)) in enumerate(VIGOR_MARKS.items()):
         if (rows := read & (vigor == name)).any():
             label = f"{name.capitalize()} vigor"
@@ -57,17 +60,17 @@ def _y_range(diameters: pd.Series) -> tuple[float, float] | None:
     return middle - half, middle + half
 
 
-def record_grid(stand: Stand, numbers: dict[str, int | None], marks: Marks, show_truth: bool) -> go.Figure:
+def record_grid(stand: Stand, numbers: dict[str, int | None], marks: Marks, truth: Truth) -> go.Figure:
     panels = [
-        Panel(tree_id, number, _record(stand, tree_id, 7, show_truth), _y_range(stand.record(tree_id).diameter))
+        Panel(tree_id, number, _record(stand, tree_id, 7, truth), _y_range(stand.record(tree_id).diameter))
         for tree_id, number in numbers.items()
     ]
     return tree_grid(panels, style.DIAMETER, _span(stand), marks)
 
 
-def one_record(stand: Stand, tree_id: str, show_truth: bool) -> go.Figure:
+def one_record(stand: Stand, tree_id: str, truth: Truth) -> go.Figure:
     y = style.axis(style.DIAMETER, range=_y_range(stand.record(tree_id).diameter))
-    return style.figure(_record(stand, tree_id, 12, show_truth), style.axis(style.YEAR, range=_span(stand)), y)
+    return style.figure(_record(stand, tree_id, 12, truth), style.axis(style.YEAR, range=_span(stand)), y)
 
 
 def all_records(stand: Stand, count: int) -> go.Figure:

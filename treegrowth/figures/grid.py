@@ -17,6 +17,8 @@ class Panel:
     number: int | None
     traces: list[Trace]
     y_range: tuple[float, float] | None = None
+    title: str = ""
+    """In place of the tree's number and id."""
 
 
 @dataclass(frozen=True)
@@ -28,11 +30,13 @@ class Marks:
     problems: tuple[str, ...] = ()
 
 
-def tree_grid(panels: list[Panel], y_title: str, years: tuple[float, float], marks: Marks) -> go.Figure:
+def tree_grid(
+    panels: list[Panel], y_title: str, years: tuple[float, float], marks: Marks, panel_height: int = PANEL_HEIGHT
+) -> go.Figure:
     """Every point carries its tree's id, so that a click anywhere in a panel can name the tree."""
     columns = marks.columns
     rows = -(-len(panels) // columns)
-    height = rows * (PANEL_HEIGHT + TITLE_HEIGHT)
+    height = rows * (panel_height + TITLE_HEIGHT)
     traces, notes, shapes, in_legend = [], [], [], set()
     axes: dict[str, Any] = {}
     for position, panel in enumerate(panels):
@@ -41,7 +45,7 @@ def tree_grid(panels: list[Panel], y_title: str, years: tuple[float, float], mar
         left = column / (columns - GAP)
         right = left + (1 - GAP) / (columns - GAP)
         bottom = 1 - (row + 1) / rows
-        top = bottom + PANEL_HEIGHT / height
+        top = bottom + panel_height / height
         small: dict[str, Any] = {"tickfont": {"size": 10}, "nticks": 4, "automargin": False}
         axes[f"xaxis{n}"] = style.axis(
             domain=[left, min(right, 1)],
@@ -60,8 +64,9 @@ def tree_grid(panels: list[Panel], y_title: str, years: tuple[float, float], mar
             traces.append(trace | placed)
         troubled = panel.tree_id in marks.problems
         title = ("⚠ " if troubled else "") + (f"<b>{panel.number}</b> · " if panel.number else "")
+        title = style.text(panel.title) or title + style.text(panel.tree_id)
         font = {"size": 11} | ({"color": style.TROUBLE} if troubled else {})
-        notes.append(_note(title + style.text(panel.tree_id), (left + right) / 2, top, yanchor="bottom", font=font))
+        notes.append(_note(title, (left + right) / 2, top, yanchor="bottom", font=font))
         if troubled or panel.tree_id == marks.focus:
             edge = {"color": style.TROUBLE, "width": 3} if troubled else {"color": style.FOCUS, "dash": "dash"}
             box = {"x0": left, "x1": right, "y0": bottom, "y1": top, "xref": "paper", "yref": "paper"}

@@ -86,7 +86,7 @@ def ess_by_tree(fit: Fit, marks: Marks, height: int = 260) -> go.Figure:
         "marker": {"color": np.where(troubled, style.TROUBLE, style.MODEL).tolist(), "line": {"width": 0}},
         "hovertemplate": "Tree %{x}: %{y:,.0f}<extra></extra>",
     }
-    x = style.axis("Tree", **({"dtick": 1} if len(trees) <= 30 else {}))
+    x = style.tree_axis(len(trees))
     enough = style.rule("y", fit.diagnosis.enough_ess, colour=style.TROUBLE)
     margin = {"l": 10, "r": 10, "t": 10, "b": 10}
     return style.figure([bars], x, "Smallest ESS (draws)", height, shapes=[enough], margin=margin)

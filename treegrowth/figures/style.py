@@ -123,6 +123,10 @@ def axis(title: str = "", **rest: Any) -> dict[str, Any]:
     return {"title": {"text": title}, "zeroline": False, "fixedrange": True, "automargin": True, **rest}
 
 
+def tree_axis(trees: int) -> dict[str, Any]:
+    return axis("Tree", dtick=1) if trees <= 30 else axis("Tree")
+
+
 def density_axis(traces: list[Trace]) -> dict[str, Any]:
     """With room above the highest peak for a label."""
     peak = max(float(np.max(trace["y"])) for trace in traces)

@@ -13,7 +13,7 @@ from treegrowth.analysis import estimators
 from treegrowth.arrays import Floats
 from treegrowth.fitting import programs
 from treegrowth.fitting.processes import supervise
-from treegrowth.fitting.request import Request, Settings
+from treegrowth.fitting.request import Request, to_json
 from treegrowth.fitting.toolchain import find_toolchain
 
 GLIMPSE_SECONDS = 0.4
@@ -40,15 +40,25 @@ class Chain:
     seconds: float
 
 
-def sampler_command(executable: Path, settings: Settings, chain: int) -> list[str]:
-    """To be run in a folder that holds data.json and start.json. It writes draws.csv there."""
-    arguments = f"""
+def _set_up(request: Request, chain: int, folder: Path) -> list[str]:
+    """Write the chain's input into `folder`, and return the arguments that make CmdStan write draws.csv there."""
+    settings, problem = request.settings, request.problem
+    (folder / "data.json").write_text(request.stan_data)
+    (folder / "start.json").write_text(request.starting_values(chain))
+    windows = metric = ""
+    if (variances := problem.model.rough_variances(problem.trees)) is not None:
+        (folder / "metric.json").write_text(to_json({"inv_metric": variances}))
+        # Stan's short first windows would replace a good guess by a noisy estimate, so there is one long one.
+        buffer = settings.warmup // 5
+        windows = f"init_buffer={buffer} term_buffer={buffer} window={settings.warmup - 2 * buffer}"
+        metric = "metric_file=metric.json"
+    return f"""
         id={chain + 1} random seed={settings.seed} data file=data.json init=start.json
         output file=draws.csv refresh=10
         method=sample num_warmup={settings.warmup} num_samples={settings.draws}
-        adapt delta={settings.target_acceptance} algorithm=hmc engine=nuts max_depth={settings.max_depth}
-    """
-    return [str(executable), *arguments.split()]
+        adapt delta={settings.target_acceptance} {windows}
+        algorithm=hmc {metric} engine=nuts max_depth={settings.max_depth}
+    """.split()
 
 
 class _GrowingCsv:
@@ -133,11 +143,10 @@ def run_chain(
     check_wanted: Callable[[], None] = lambda: None,
 ) -> Chain:
     """Sample, calling `report` as it goes. `check_wanted` raises to cancel."""
-    command = sampler_command(programs.build(request.code), request.settings, chain)
+    executable = programs.build(request.code)
     with tempfile.TemporaryDirectory(prefix="treegrowth-") as scratch:
         folder = Path(scratch)
-        (folder / "data.json").write_text(request.stan_data)
-        (folder / "start.json").write_text(request.starting_values(chain))
+        command = [str(executable), *_set_up(request, chain, folder)]
         output = _GrowingCsv(folder / "draws.csv", [p.name for p in request.problem.model.parameters])
         watcher = _Watcher(output, report)
 

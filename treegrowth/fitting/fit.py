@@ -30,7 +30,7 @@ class Fit:
     request: Request
     posterior: Posterior
     estimates: dict[str, Floats]
-    """From `analysis.estimators`: one value a column, or chains by columns."""
+    """From `analysis.estimators`: one value a column, chains by columns, or (for LOO) one a reading."""
     core_seconds: float
     """Sampling time, summed over the chains."""
 

@@ -12,8 +12,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from treegrowth.analysis import estimators
+from treegrowth.analysis import comparison, estimators
 from treegrowth.analysis.posterior import Posterior
+from treegrowth.arrays import Floats
 from treegrowth.fitting import programs
 from treegrowth.fitting.cache import FitCache
 from treegrowth.fitting.chain import Chain, Glimpse
@@ -25,7 +26,7 @@ from treegrowth.fitting.toolchain import find_toolchain
 from treegrowth.refusal import Refusal
 
 _PROGRESS_TOPIC = "chain-progress"
-COLUMNS_PER_TASK = 40
+NUMBERS_PER_TASK = 300_000
 REMEMBERED_ENDINGS = 200
 
 
@@ -189,11 +190,15 @@ class Fitter:
         posterior = Posterior(
             request.problem, np.stack([c.draws for c in chains]), _join(np.stack, [c.sampler for c in chains])
         )
-        blocks = np.array_split(posterior.draws, -(-posterior.draws.shape[2] // COLUMNS_PER_TASK), axis=2)
-        pooled = self._gather(
-            job, [submit(estimators.describe_pooled, b, posterior.divergent, urgency=50) for b in blocks]
+        columns, readings = _blocks(posterior.draws, axis=2), _blocks(comparison.log_likelihood(posterior), axis=0)
+        tasks = [submit(estimators.describe_pooled, block, posterior.divergent, urgency=50) for block in columns]
+        tasks += [submit(estimators.leave_one_out, block, urgency=50) for block in readings]
+        parts = self._gather(job, tasks)
+        estimates = (
+            _join(np.concatenate, parts[: len(columns)])
+            | _join(np.concatenate, parts[len(columns) :])
+            | _join(np.stack, [c.estimates for c in chains])
         )
-        estimates = _join(np.concatenate, pooled) | _join(np.stack, [c.estimates for c in chains])
         return Fit(request, posterior, estimates, sum(c.seconds for c in chains))
 
     def _gather(self, job: Job, futures: list[Any], shared: bool = False) -> list[Any]:
@@ -219,6 +224,11 @@ def _sample(*arguments: Any) -> Chain:
     from treegrowth.fitting.tasks import sample
 
     return sample(*arguments)
+
+
+def _blocks(array: Floats, axis: int) -> list[Floats]:
+    """Pieces that keep every worker busy, and none of them for long."""
+    return np.array_split(array, min(max(2, array.size // NUMBERS_PER_TASK), array.shape[axis]), axis)
 
 
 def _join(combine: Callable[[list[Any]], Any], parts: list[dict[str, Any]]) -> dict[str, Any]:

@@ -3,22 +3,23 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from treegrowth.analysis.posterior import Problem
 from treegrowth.data.catalogue import CATALOGUE
 from treegrowth.data.cleaning import Rules, clean
 from treegrowth.data.stand import PRACTICE, REAL, Stand, load_stand
+from treegrowth.data.trees import Trees
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.jobs import Fitter, Job
 from treegrowth.fitting.request import Request, default_settings
+from treegrowth.fitting.variants import TIMESCALE, remedies, with_knob_scaled, with_problem, without_last_visits
 from treegrowth.models import MODELS, REGRESSION
+from treegrowth.models.gompertz_timescale import TIME_SCALE
+from treegrowth.models.model import Model
+from treegrowth.models.noise import LOG_NORMAL, STUDENT_T
+from treegrowth.models.simulation import Recipe, from_recipe
 from treegrowth.refusal import Refusal
-
-
-def without_tree(request: Request, tree: int) -> Request:
-    trees = request.problem.trees
-    return replace(request, problem=replace(request.problem, trees=trees.without([trees.ids[tree]])))
 
 
 @dataclass(eq=False)
@@ -34,20 +35,42 @@ class Step:
 
 def lesson_steps(stand: Stand) -> list[Step]:
     trees = clean(stand, Rules()).trees
-    defaults = {name: Request(Problem(model, trees), default_settings(model)) for name, model in MODELS.items()}
-    gompertz = defaults["gompertz"]
+    defaults = {name: _default(model, trees) for name, model in MODELS.items()}
+    gompertz, timescale = defaults["gompertz"], defaults[TIMESCALE.name]
 
     def fixed(title: str, request: Request) -> Step:
         return Step(title, lambda fit: request)
 
+    def plain(*names: str) -> list[Step]:
+        return [fixed(MODELS[name].title, defaults[name]) for name in names]
+
+    def remedy(name: str, title: str) -> Step:
+        return Step(
+            title, lambda fit: remedies(gompertz, fit(gompertz).diagnosis.worst, timescale.settings)[name].request
+        )
+
     return [
-        fixed(REGRESSION.title, Request(Problem(REGRESSION, trees.only([0])), default_settings(REGRESSION))),
-        *(fixed(MODELS[name].title, request) for name, request in defaults.items()),
-        Step(
-            "Gompertz without its worst tree",
-            lambda fit: without_tree(gompertz, fit(gompertz).diagnosis.worst),
+        fixed(REGRESSION.title, _default(REGRESSION, trees.only([0]))),
+        *plain("homogeneous-linear", "heterogeneous-linear", "gompertz"),
+        remedy("drop", "Gompertz without its worst tree"),
+        *plain(TIMESCALE.name),
+        remedy("acceptance", "Gompertz with smaller steps"),
+        remedy("iterations", "Gompertz with more draws"),
+        *(fixed(f"{noise.title} noise", with_problem(timescale, noise=noise)) for noise in (STUDENT_T, LOG_NORMAL)),
+        *plain("square-root", "hierarchical"),
+        *(fixed(f"Forecast: {MODELS[name].title}", without_last_visits(request)) for name, request in defaults.items()),
+        *(
+            fixed(f"Time scale of {value:g} years", request)
+            for value, request in with_knob_scaled(timescale, TIME_SCALE.median).items()
+            if request.key != timescale.key
         ),
+        fixed("A simulated stand", _default(TIMESCALE, from_recipe(TIMESCALE, Recipe()).trees)),
+        fixed("The whole stand", _default(MODELS["hierarchical"], clean(stand, Rules(first=None)).trees)),
     ]
+
+
+def _default(model: Model, trees: Trees) -> Request:
+    return Request(Problem(model, trees), default_settings(model))
 
 
 class Preparation:

@@ -1,8 +1,12 @@
 """The growth models, their priors and their noise."""
 
 from treegrowth.models.gompertz import Gompertz
+from treegrowth.models.gompertz_timescale import GompertzTimescale
+from treegrowth.models.hierarchical import Hierarchical
 from treegrowth.models.linear import HeterogeneousLinear, HomogeneousLinear, Regression
 from treegrowth.models.model import Model
+from treegrowth.models.square_root import SquareRoot
 
 REGRESSION = Regression()
-MODELS: dict[str, Model] = {model.name: model for model in (HomogeneousLinear(), HeterogeneousLinear(), Gompertz())}
+_KINDS = (HomogeneousLinear, HeterogeneousLinear, SquareRoot, Gompertz, GompertzTimescale, Hierarchical)
+MODELS: dict[str, Model] = {kind.name: kind() for kind in _KINDS}

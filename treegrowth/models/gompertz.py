@@ -7,7 +7,7 @@ import numpy as np
 from treegrowth.arrays import Floats, Ints
 from treegrowth.data.trees import Trees
 from treegrowth.models import curves
-from treegrowth.models.model import SIGMA, Model, Parameter, Values, growth_rates
+from treegrowth.models.model import SIGMA, Model, Parameter, Values
 from treegrowth.models.priors import DIAMETER, GROWTH_RATE, HALF_TIME, TOTAL_GROWTH, Containment, Prior
 
 
@@ -40,12 +40,11 @@ class Gompertz(Model):
         per_tree = (values[name][:, tree] for name in ("d0", "delta_d", "beta", "delta_t_half"))
         return curves.offset_gompertz(year - trees.reference_year, *per_tree)
 
-    def start_curves(self, trees: Trees, rng: np.random.Generator) -> dict[str, Any]:
-        beta, level = growth_rates(trees, rng), trees.mean(trees.diameter)
-        delta_d = np.minimum(beta * rng.uniform(40, 70, len(trees)), 1.6 * level)
+    def typical(self, trees: Trees, level: Floats, rate: Floats, rng: np.random.Generator) -> dict[str, Any]:
+        delta_d = np.minimum(rate * rng.uniform(40, 70, len(trees)), 1.6 * level)
         return {
             "d0": level - delta_d / 2,
             "delta_d": delta_d,
-            "beta": beta,
+            "beta": rate,
             "delta_t_half": trees.mean_year - trees.reference_year + rng.uniform(-5, 5, len(trees)),
         }

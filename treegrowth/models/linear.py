@@ -7,10 +7,14 @@ import numpy as np
 from treegrowth.arrays import Floats, Ints
 from treegrowth.data.trees import Trees
 from treegrowth.models import curves
-from treegrowth.models.model import SIGMA, Model, Parameter, Values, first_diameters, growth_rates
+from treegrowth.models.model import SIGMA, Model, Parameter, Values
 from treegrowth.models.priors import DIAMETER, GROWTH_RATE, Containment
 
 FIRST_DIAMETER = Parameter("d0", "d₀", "diameter in the first year", "cm")
+
+
+def first_diameter(trees: Trees, level: Floats, rate: Floats) -> Floats:
+    return np.maximum(level - rate * (trees.mean_year - trees.first_year), level / 10)
 
 
 class HeterogeneousLinear(Model):
@@ -25,8 +29,8 @@ class HeterogeneousLinear(Model):
         beta = np.broadcast_to(values["beta"], values["d0"].shape)
         return curves.linear(year, values["d0"][:, tree], beta[:, tree], trees.first_year[tree])
 
-    def start_curves(self, trees: Trees, rng: np.random.Generator) -> dict[str, Any]:
-        return {"d0": first_diameters(trees, rng), "beta": growth_rates(trees, rng)}
+    def typical(self, trees: Trees, level: Floats, rate: Floats, rng: np.random.Generator) -> dict[str, Any]:
+        return {"d0": first_diameter(trees, level, rate), "beta": rate}
 
 
 class HomogeneousLinear(HeterogeneousLinear):
@@ -36,8 +40,8 @@ class HomogeneousLinear(HeterogeneousLinear):
     equation = r"d_i(t) = d_{0,i} + \beta\,(t - t_{0,i})"
     parameters = (FIRST_DIAMETER, Parameter("beta", "β", "growth rate", "cm/year", per=None), SIGMA)
 
-    def start_curves(self, trees: Trees, rng: np.random.Generator) -> dict[str, Any]:
-        return {"d0": first_diameters(trees, rng), "beta": rng.choice(growth_rates(trees, rng))}
+    def typical(self, trees: Trees, level: Floats, rate: Floats, rng: np.random.Generator) -> dict[str, Any]:
+        return {"d0": first_diameter(trees, level, rate), "beta": np.median(rate)}
 
 
 class Regression(HomogeneousLinear):
@@ -48,5 +52,5 @@ class Regression(HomogeneousLinear):
     program = "regression.stan"
     equation = r"d(t) = d_0 + \beta\,(t - t_0)"
 
-    def start_curves(self, trees: Trees, rng: np.random.Generator) -> dict[str, Any]:
-        return {"d0": first_diameters(trees, rng)[0], "beta": growth_rates(trees, rng)[0]}
+    def typical(self, trees: Trees, level: Floats, rate: Floats, rng: np.random.Generator) -> dict[str, Any]:
+        return {"d0": first_diameter(trees, level, rate)[0], "beta": rate[0]}

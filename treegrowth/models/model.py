@@ -54,12 +54,16 @@ class Model(ABC):
         """The diameter of `tree[n]` in `year[n]`, as an array of draws by n."""
 
     @abstractmethod
-    def start_curves(self, trees: Trees, rng: np.random.Generator) -> dict[str, Any]:
-        """Starting values near the data, scattered more widely than the posterior so that R-hat can tell."""
+    def typical(self, trees: Trees, level: Floats, rate: Floats, rng: np.random.Generator) -> dict[str, Any]:
+        """Parameters, sigma aside, of trees of about this mean diameter and positive growth rate."""
 
     def design(self, trees: Trees) -> dict[str, Any]:
         """The Stan data that is particular to this model."""
         return {"years_since_first": trees.year - trees.first_year[trees.tree]}
+
+    def rough_variances(self, trees: Trees) -> Floats | None:
+        """Of Stan's unconstrained parameters, in order. A good guess spares the warm-up its slowest part."""
+        return None
 
     def derive(self, values: dict[str, Floats], trees: Trees, rng: np.random.Generator) -> dict[str, Floats]:
         """Complete a draw of the parameters that have a prior with those that follow from them."""
@@ -88,10 +92,15 @@ class Model(ABC):
         return data
 
     def start(self, trees: Trees, noise: Noise, rng: np.random.Generator) -> dict[str, Any]:
-        sigma = fit_lines(trees).scatter * rng.uniform(0.7, 2.5)
-        return self.start_curves(trees, rng) | {
-            "sigma": sigma / trees.diameter.mean() if noise.multiplicative else sigma
-        }
+        """Starting values near the data, but scattered more widely than the posterior so that R-hat can tell."""
+        lines = fit_lines(trees)
+        level = np.maximum(lines.level + lines.scatter * rng.normal(0, 2, len(trees)), 0.1)
+        rate = np.maximum(lines.slope, 0.02) * rng.uniform(0.6, 1.6, len(trees))
+        sigma = lines.scatter * rng.uniform(0.7, 2.5) / (level.mean() if noise.multiplicative else 1)
+        if noise.multiplicative:
+            # No starting curve may reach zero within its record.
+            rate = np.minimum(rate, 0.5 * level / (trees.year[trees.last] - trees.first_year + 1))
+        return self.typical(trees, level, rate, rng) | {"sigma": sigma}
 
     def draw_prior(
         self, trees: Trees, beliefs: Beliefs, noise: Noise, draws: int, rng: np.random.Generator
@@ -105,13 +114,3 @@ class Model(ABC):
     def diameters(self, values: Values, trees: Trees, tree: Ints, year: Floats) -> Floats:
         """The curve, stopped at zero: before or after that there is no trunk to measure."""
         return np.maximum(self.curve(values, trees, tree, year), 0)
-
-
-def first_diameters(trees: Trees, rng: np.random.Generator) -> Floats:
-    """Scattered starting values for each tree's first-year diameter."""
-    return trees.diameter[trees.first] * rng.uniform(0.9, 1.1, len(trees))
-
-
-def growth_rates(trees: Trees, rng: np.random.Generator) -> Floats:
-    """Scattered, positive starting values for each tree's growth rate."""
-    return np.maximum(fit_lines(trees).slope, 0.02) * rng.uniform(0.6, 1.6, len(trees))

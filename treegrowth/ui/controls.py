@@ -5,7 +5,11 @@ from typing import Any
 import streamlit as st
 
 from treegrowth.fitting.request import QUICK_LOOK, Request, Settings, default_settings
+from treegrowth.models import MODELS
+from treegrowth.models.model import Model
+from treegrowth.models.noise import NOISES, NORMAL, Noise
 from treegrowth.ui import learner
+from treegrowth.ui.widgets import remembered
 from treegrowth.ui.words import plain
 
 _SETTINGS = {
@@ -83,3 +87,25 @@ def model_and_program(request: Request) -> None:
         border="horizontal",
     )
     st.code(request.code, language="stan", line_numbers=True)
+
+
+def pick_model(key: str, default: str) -> Model:
+    name = st.selectbox(
+        "Model",
+        list(MODELS),
+        format_func=lambda name: MODELS[name].title,
+        width=260,
+        **remembered(key, default, MODELS),
+    )
+    return MODELS[name]
+
+
+def pick_noise(key: str) -> Noise:
+    name = st.segmented_control(
+        "Noise",
+        list(NOISES),
+        format_func=lambda name: NOISES[name].title,
+        required=True,
+        **remembered(key, NORMAL.name, NOISES),
+    )
+    return NOISES[name]

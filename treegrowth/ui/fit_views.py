@@ -1,14 +1,17 @@
 """The views of a fit that every model's page has."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from treegrowth.analysis import predictive
 from treegrowth.figures import fits, priors
+from treegrowth.figures.forest import Truth
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.request import Request
+from treegrowth.models.model import Model, Parameter
 from treegrowth.ui import controls, diagnostics, learner
 from treegrowth.ui.waiting import fit_or_progress
 from treegrowth.ui.widgets import TREES_PER_PAGE, chart, lazy_tabs, page_of, pick_tree
@@ -46,8 +49,8 @@ def _shown_trees(fit: Fit, key: str) -> list[int]:
     return np.argsort(-badness)[page].tolist()
 
 
-def ribbons(fit: Fit, key: str) -> None:
-    grid = fits.ribbon_grid(fit.posterior, _shown_trees(fit, key), learner.marks(fit), learner.truth_of())
+def ribbons(fit: Fit, key: str, truth: Truth = None) -> None:
+    grid = fits.ribbon_grid(fit.posterior, _shown_trees(fit, key), learner.marks(fit), truth or learner.truth())
     inside = predictive.retrodict(fit.posterior).inside.mean()
     finding = f"Where the fitted model expects readings to fall; {inside:.0%} are in the 90% band. {misses(fit)}"
     chart(grid, f"{finding} Click a tree to focus it.", f"{key}_ribbons", focuses=True)
@@ -64,10 +67,7 @@ def residuals(fit: Fit, key: str) -> None:
 
 
 def parameters(fit: Fit, key: str) -> None:
-    per_tree = {p.axis_title: p for p in fit.problem.model.parameters if p.per == "tree"}
-    default = next((title for title, p in per_tree.items() if p.name == "beta"), next(iter(per_tree)))
-    title = st.pills("Parameter", list(per_tree), default=default, required=True, key=f"{key}_parameter")
-    parameter = per_tree[title]
+    parameter = pick_parameter(fit.problem.model, f"{key}_parameter")
     medians = fit.estimates["q50"][fit.problem.spans[parameter.name]]
     chart(
         fits.parameter_intervals(fit, parameter, learner.marks(fit)),
@@ -98,6 +98,8 @@ def fit_tabs(request: Request, key: str) -> Fit | None:
     *plot_tabs, model_tab, controls_tab = lazy_tabs([*plots, "Equations and Stan", "Priors and sampler"], key)
     with waiting_room:
         fit = fit_or_progress(request)
+    if fit and request.problem.trees is learner.cleaning().kept:
+        learner.remember(fit)
     for tab, plot in zip(plot_tabs, plots.values(), strict=True):
         if tab.open:
             with tab:
@@ -105,11 +107,21 @@ def fit_tabs(request: Request, key: str) -> Fit | None:
                     plot(fit, key)
                 else:
                     st.caption("This appears when the fit is done. Meanwhile, read the equations and the program.")
+    request_tabs(request, model_tab, controls_tab)
+    return fit
+
+
+def request_tabs(request: Request, model_tab: Any, controls_tab: Any) -> None:
     for tab, view in ((model_tab, controls.model_and_program), (controls_tab, controls.priors_and_sampler)):
         if tab.open:
             with tab:
                 view(request)
-    return fit
+
+
+def pick_parameter(model: Model, key: str) -> Parameter:
+    per_tree = {p.axis_title: p for p in model.parameters if p.per == "tree"}
+    default = next((title for title, p in per_tree.items() if p.name == "beta"), next(iter(per_tree)))
+    return per_tree[st.pills("Parameter", list(per_tree), default=default, required=True, key=f"{key}_{model.name}")]
 
 
 def close_up(fit: Fit, key: str) -> None:
@@ -120,7 +132,7 @@ def close_up(fit: Fit, key: str) -> None:
         tree = pick_tree(trees, otherwise=int(check.misfit.argmax()))
         outside = int((~check.inside[trees.readings(tree)]).sum())
         chart(
-            fits.one_tree(fit.posterior, tree, learner.truth_of()),
+            fits.one_tree(fit.posterior, tree, learner.truth()),
             f"Its readings lie {check.misfit[tree]:.2f} cm from the curve on average, with "
             f"{count(outside, 'reading')} outside the band.",
             f"{key}_tree",

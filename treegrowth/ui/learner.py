@@ -1,18 +1,22 @@
 """The learner at this browser: their choices, and the stand, trees and requests that follow from them."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from treegrowth.classroom.choices import Choices
+from treegrowth.classroom.choices import Attempt, Choices
 from treegrowth.data.cleaning import Cleaning, Rules, clean
 from treegrowth.data.stand import REAL, Stand, load_stand
 from treegrowth.data.trees import Trees
+from treegrowth.figures.forest import Truth
 from treegrowth.figures.grid import Marks
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.request import Request
 from treegrowth.models import MODELS
+from treegrowth.models.noise import NORMAL, Noise
+from treegrowth.models.practice import true_diameters
 from treegrowth.ui.browser import COOKIE, token_or_new
 from treegrowth.ui.workshop import workshop
 
@@ -44,9 +48,10 @@ def stand() -> Stand:
     return load_stand(stand_name())
 
 
-def truth_of() -> Stand | None:
-    """The stand, if it has true curves and the learner wants to see them."""
-    return stand() if choices().show_truth and stand().truth is not None else None
+def truth(of: Trees | None = None) -> Truth:
+    """The stand's true curves, if it has any, the learner wants to see them, and these are its trees."""
+    wanted = choices().show_truth and stand().truth is not None and (of is None or of.ids[0] in stand().tree_ids)
+    return partial(true_diameters, stand()) if wanted else None
 
 
 def rules() -> Rules:
@@ -66,8 +71,14 @@ def trees() -> Trees:
     return cleaning().trees
 
 
-def request(model: str) -> Request:
-    return choices().request(MODELS[model], trees())
+def request(model: str, noise: Noise = NORMAL) -> Request:
+    return choices().request(MODELS[model], trees(), noise)
+
+
+def remember(fit: Fit) -> None:
+    """Note a fit of the learner's trees, so that it can be compared with their others."""
+    if fit.problem.model.name in MODELS and (attempt := Attempt.of(fit.request)) not in choices().attempts:
+        change(lambda old: old.having_tried(attempt))
 
 
 def focus_on(tree_id: str) -> None:

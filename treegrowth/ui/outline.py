@@ -24,7 +24,7 @@ class Step:
         return STEPS.index(self) + 1
 
 
-_DATA, _IDEAS, _FITS = "The data", "The ideas", "Three models"
+_DATA, _IDEAS, _FITS, _FURTHER = "The data", "The ideas", "Three models", "Going further"
 STEPS = (
     Step("start", _DATA, "Start", "What can a tape measure tell us about a forest?", 5, 5),
     Step("forest", _DATA, "The forest", "Where do these numbers come from?", 15, 10),
@@ -38,6 +38,11 @@ STEPS = (
     Step("own-rates", _FITS, "A rate for each tree", "Does each tree keep a steady pace?", 15, 5),
     Step("gompertz", _FITS, "Gompertz", "Can an S-shaped curve follow every tree?", 15, 10),
     Step("problem-tree", _FITS, "The problem tree", "Why does one tree trouble the sampler?", 25, 15),
+    Step("remedies", _FURTHER, "Remedies", "Can we keep the awkward tree?", 25),
+    Step("noise", _FURTHER, "The noise", "Is the noise really a tape's?", 20),
+    Step("compare", _FURTHER, "Compare", "Which model should we believe?", 35),
+    Step("recovery", _FURTHER, "Find the truth", "Can the model find the truth?", 20),
+    Step("whole-stand", _FURTHER, "The whole stand", "What do hundreds of trees tell us?", 30),
 )
 
 

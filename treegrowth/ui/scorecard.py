@@ -17,8 +17,7 @@ def _row(fit: Fit) -> dict[str, str]:
         "Divergences": f"{diagnosis.divergences:,} of {fit.posterior.size:,}",
         "Smallest ESS": f"{diagnosis.smallest_ess:,.0f}",
         "Problem trees": tree_list(fit.problem.trees, suspects, most=3) if suspects else "none",
-        "σ (cm)": f"{fit.summary.loc['sigma', 'mean']:.3f}",
-        "Time on one core": f"{fit.core_seconds:.0f} s",
+        "Core time": f"{fit.core_seconds:.0f} s",
     }
 
 

@@ -26,47 +26,65 @@ def finished(request: Request) -> Fit | None:
     return workshop().fitter.cache.get(request)
 
 
-def fit_or_progress(request: Request, title: str = "") -> Fit | None:
-    """The fit if it is ready. Otherwise this starts it, shows how it is going, and returns None."""
+def _ask(request: Request) -> Fit | Job | None:
+    """The fit; or its job, started if need be; or None if it has failed or the learner has cancelled it."""
     fitter = workshop().fitter
     job = fitter.job(request)
     if fit := finished(request):
         return fit
-    cancelled = st.session_state.setdefault("cancelled", set())
-    if request.key in cancelled or (job and job.ended.is_set() and job.failure):
-        _no_fit(request, job)
+    if request.key in st.session_state.setdefault("cancelled", set()) or (job and job.failure):
         return None
     job = fitter.start(request)
     job.waiting.add(learner.token())
-    _live(job, title or request.problem.model.title)
-    return None
+    return job
 
 
-def _no_fit(request: Request, job: Job | None) -> None:
+def fit_or_progress(request: Request, title: str = "") -> Fit | None:
+    """The fit if it is ready. Otherwise this starts it, shows how it is going, and returns None."""
+    title = title or request.problem.model.title
+    return fits_or_progress({title: request}).get(title)
+
+
+def fits_or_progress(requests: dict[str, Request]) -> dict[str, Fit]:
+    """Those of the fits that are ready. The others are started, and their progress shown."""
+    answers = {title: _ask(request) for title, request in requests.items()}
+    with st.container():
+        for title in (title for title, answer in answers.items() if answer is None):
+            _no_fit(requests[title], title)
+        if jobs := {title: answer for title, answer in answers.items() if isinstance(answer, Job)}:
+            _live(jobs)
+    return {title: answer for title, answer in answers.items() if isinstance(answer, Fit)}
+
+
+def _no_fit(request: Request, title: str) -> None:
     def again() -> None:
         st.session_state.cancelled.discard(request.key)
         workshop().fitter.start(request)
 
+    job = workshop().fitter.job(request)
     if job and job.failure:
-        st.error(plain(str(job.failure)), icon=":material/error:", title="The fit failed")
+        st.error(plain(str(job.failure)), icon=":material/error:", title=f"The fit failed: {title}")
         if job.failure.log:
             st.expander("The log").code(job.failure.log, language=None, height=300)
     else:
-        st.info("You cancelled this fit.", icon=":material/stop_circle:")
+        st.info(f"You cancelled this fit: {title}.", icon=":material/stop_circle:")
     st.button("Run the fit again", on_click=again, type="primary", key=f"again_{request.key}")
 
 
 @st.fragment(run_every=REFRESH_SECONDS)
-def _live(job: Job, title: str) -> None:
-    if job.ended.is_set():
+def _live(jobs: dict[str, Job]) -> None:
+    if any(job.ended.is_set() for job in jobs.values()):
         st.rerun()
+    title, job = max(jobs.items(), key=lambda named: named[1].share_done)
     glimpses, stage = dict(job.glimpses), job.stage
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f"**{title}: {stage.lower() if stage is Stage.SAMPLING else stage}…**")
-            if st.button("Cancel", icon=":material/stop_circle:", key=f"cancel_{job.id}"):
-                st.session_state.cancelled.add(job.request.key)
-                job.cancel(learner.token())
+            others = f" ({len(jobs) - 1} more to come)" * (len(jobs) > 1)
+            st.markdown(f"**{title}.** {stage}…{others}")
+            if st.button("Cancel", icon=":material/stop_circle:", key=f"cancel_{next(iter(jobs))}"):
+                for unwanted in jobs.values():
+                    st.session_state.cancelled.add(unwanted.request.key)
+                    unwanted.cancel(learner.token())
                 st.rerun()
         st.caption(_EXPECTATIONS.get(stage, "You may leave this page: the fit carries on without you."))
         with st.grid(4, min_column_width=150):

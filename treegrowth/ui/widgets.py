@@ -1,6 +1,6 @@
 """Small pieces that most pages use."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import plotly.graph_objects as go
@@ -19,6 +19,16 @@ def saved(key: str, value: Any, save: Callable[[Any], None]) -> dict[str, Any]:
     """Arguments for a widget that shows a stored choice, and stores it again when it changes."""
     st.session_state[key] = value
     return {"key": key, "on_change": lambda: save(st.session_state[key])}
+
+
+def remembered(key: str, default: Any, allowed: Collection[Any] | None = None) -> dict[str, Any]:
+    """Arguments for a widget whose value is kept among the learner's picks."""
+    value: Any = learner.choices().picks.get(key, default)
+    if allowed is not None and isinstance(value, list):
+        value = [item for item in value if item in allowed]
+    elif allowed is not None and value not in allowed:
+        value = default
+    return saved(key, value, lambda new: learner.change(lambda old: old.but(picks=old.picks | {key: new})))
 
 
 def chart(figure: go.Figure, finding: str, key: str, focuses: bool = False) -> None:

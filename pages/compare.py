@@ -1,0 +1,194 @@
+import numpy as np
+import streamlit as st
+
+from treegrowth.analysis import comparison
+from treegrowth.analysis.diagnostics import Verdict
+from treegrowth.analysis.predictive import retrodict
+from treegrowth.classroom.choices import Attempt
+from treegrowth.figures import comparison as figures
+from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.request import Request
+from treegrowth.fitting.variants import TIMESCALE, with_knob_scaled, without_last_visits
+from treegrowth.models import MODELS
+from treegrowth.models.gompertz_timescale import TIME_SCALE
+from treegrowth.models.priors import TAPE_ERROR
+from treegrowth.ui import controls, fit_views, learner
+from treegrowth.ui.waiting import finished, fits_or_progress
+from treegrowth.ui.widgets import chart, guess, lazy_tabs, learned, pick_tree, remembered
+from treegrowth.ui.words import count, listed
+
+YEARS_AHEAD, NOTABLE_SHIFT = 50, 1.0
+trees = learner.trees()
+
+
+def candidates() -> dict[str, Request]:
+    """Every model under the learner's present choices, and any other fit of these trees that they have seen."""
+    requests = [learner.request(name) for name in MODELS]
+    earlier = [attempt.request(trees) for attempt in learner.choices().attempts]
+    found: dict[str, Request] = {}
+    for request in [*requests, *filter(finished, reversed(earlier))]:
+        found.setdefault(Attempt.of(request).title, request)
+    return found
+
+
+def flagged(fits: dict[str, Fit]) -> dict[str, Fit]:
+    return {"⚠ " * (fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY) + name: fit for name, fit in fits.items()}
+
+
+def under_each(fits: dict[str, Fit], tree: int, until: float, finding: str, key: str) -> None:
+    posteriors = {name: fit.posterior for name, fit in fits.items()}
+    columns = learner.marks().columns // 2
+    chart(figures.one_tree_under_each(posteriors, tree, until, columns, learner.truth()), finding, key)
+
+
+def scatter(fits: dict[str, Fit]) -> None:
+    draws = {name: comparison.reading_sd(fit.posterior) for name, fit in fits.items()}
+    bound, least = TAPE_ERROR.value(learner.choices().beliefs), min(draws, key=lambda name: draws[name].mean())
+    chart(
+        figures.intervals(draws, "Standard deviation of a reading (cm)", (bound, " bound of σ's prior")),
+        f"**{least}** leaves the least unexplained, at {draws[least].mean():.2f} cm. But a more flexible curve can "
+        "always hug the readings more closely, so this alone does not make it the best.",
+        "scatter",
+    )
+    tree = pick_tree(trees, otherwise=int(retrodict(next(iter(fits.values())).posterior).misfit.argmax()))
+    under_each(fits, tree, trees.year_grid[-1], "One tree under every model.", "each")
+
+
+def forecasts(requests: dict[str, Request]) -> None:
+    st.markdown("A fairer test: hide each tree's last visit, fit again without it, and ask for a forecast.")
+    if not comparison.held_out(trees).any():
+        st.info("No tree has the three visits that this needs.")
+        return
+    refits = flagged(fits_or_progress({name: without_last_visits(request) for name, request in requests.items()}))
+    if not refits:
+        return
+    scores = {name: comparison.forecast(fit.posterior, trees) for name, fit in refits.items()}
+    ranked = sorted(scores, key=lambda name: scores[name].error)
+    total = len(scores[ranked[0]].tree)
+    st.table(
+        {
+            "Model, best first": [f"**{name}**" for name in ranked],
+            "Error, root mean square (cm)": [f"{scores[name].error:.2f}" for name in ranked],
+            "Readings within the 90% interval": [f"{scores[name].covered} of {total}" for name in ranked],
+            "Its mean width (cm)": [f"{scores[name].width:.1f}" for name in ranked],
+        },
+        border="horizontal",
+    )
+    shown = st.selectbox("Tree by tree", ranked, width=400)
+    reach = 1.3 * max(float(np.abs(score.median).max()) for score in scores.values())
+    chart(
+        figures.forecast_errors(scores[shown], trees, reach),
+        f"Honest 90% intervals would hold about {0.9 * total:.0f} of the {total} readings; these hold "
+        f"{scores[shown].covered}. With {count(total, 'reading')}, small differences between models may be luck.",
+        "forecast_errors",
+        focuses=True,
+    )
+
+
+def leave_one_out(fits: dict[str, Fit]) -> None:
+    st.markdown(
+        "**PSIS-LOO** scores how well each reading would be predicted from all the others, by reweighting the draws in "
+        "place of refitting. It fails where one reading matters too much, and says so through **Pareto k**."
+    )
+    scores = comparison.compare_loo({name: fit.estimates for name, fit in fits.items()})
+    ranked = sorted(scores, key=lambda name: scores[name].behind_best)
+    st.table(
+        {
+            "Model, best first": [f"**{name}**" for name in ranked],
+            "Score (elpd)": [f"{scores[name].elpd:.1f}" for name in ranked],
+            "Behind the best": [f"{scores[n].behind_best:.1f} ± {scores[n].difference_error:.1f}" for n in ranked],
+            "Unreliable readings": [f"{scores[name].unreliable} of {len(trees.year):,}" for name in ranked],
+        },
+        border="horizontal",
+    )
+    if shaky := [name for name in ranked if scores[name].unreliable]:
+        st.warning(
+            f"Pareto k passes {comparison.PARETO_K_LIMIT} for some readings in {len(shaky)} of these {len(ranked)} fits, "
+            "so their scores are probably too kind. That is usual with several parameters for a handful of readings. "
+            "Trust only large gaps, and prefer the forecast.",
+            icon=":material/warning:",
+        )
+    finding = "Each dot is a reading. Beyond the line, its part of the score cannot be relied on."
+    chart(figures.pareto_k({name: fits[name].estimates["pareto_k"] for name in ranked}), finding, "pareto_k")
+
+
+def extrapolation(fits: dict[str, Fit]) -> None:
+    tree, until = pick_tree(trees), trees.year.max() + YEARS_AHEAD
+    ends = {name: fit.posterior.diameters(np.array([tree]), np.array([until]))[:, 0] for name, fit in fits.items()}
+    medians = [float(np.median(draws)) for draws in ends.values()]
+    finding = (
+        f"In {until:.0f} the models put this tree anywhere from **{min(medians):.0f} to {max(medians):.0f} cm**."
+        " Each band shows the doubt *within* a model; none of them includes the doubt about which model is right."
+    )
+    under_each(fits, tree, until, finding, "far")
+
+
+def sensitivity(requests: dict[str, Request]) -> None:
+    st.markdown("Would someone with other priors reach other conclusions? Halve one number, double it, and refit.")
+    names = sorted(requests, key=lambda name: requests[name].problem.model is not TIMESCALE)
+    with st.container(horizontal=True):
+        request = requests[st.selectbox("Model", names, **remembered("sensitivity_model", names[0], names))]
+        knobs = {knob.label: knob for knob in request.problem.model.knobs(request.problem.noise)}
+        default = TIME_SCALE.median.label if TIME_SCALE.median.label in knobs else list(knobs)[-1]
+        knob = knobs[st.selectbox("Prior", list(knobs), **remembered("sensitivity_knob", default, knobs))]
+    variants = {f"{value:g} {knob.unit}": variant for value, variant in with_knob_scaled(request, knob).items()}
+    fits = fits_or_progress(variants)
+    if len(fits) < len(variants):
+        return
+    found = {name: comparison.conclusions(fit.posterior, YEARS_AHEAD) for name, fit in flagged(fits).items()}
+    reference = comparison.conclusions(
+        fits[f"{knob.value(request.problem.beliefs):g} {knob.unit}"].posterior, YEARS_AHEAD
+    )
+    for place, title in zip(st.columns(len(reference)), reference, strict=True):
+        draws = {name: each[title] for name, each in found.items()}
+        moved = max(comparison.shift(values, reference[title]) for values in draws.values())
+        word = "Sensitive" if moved > NOTABLE_SHIFT else "Robust"
+        with place:
+            finding = f"**{word}:** it moves by up to {moved:.1f} times its own standard deviation."
+            chart(figures.intervals(draws, title), finding, f"sensitivity_{title}")
+
+
+def one_model(fits: dict[str, Fit]) -> None:
+    fit = fits[st.selectbox("Model", list(fits), index=min(2, len(fits) - 1), width=400, key="inspected")]
+    fit_views.ribbons(fit, "inspected")
+    fit_views.download(fit, "inspected_download")
+    controls.model_and_program(fit.request)
+
+
+st.markdown(
+    "Two new candidates join your fits: the **square root** curve, and a **hierarchical** model of gently bending "
+    "lines, which the last page explains. Fits of your own with other noise or priors appear here too."
+)
+offered = candidates()
+with st.popover("Choose the fits to compare"):
+    left_out = st.multiselect("Leave out", list(offered), placeholder="None", **remembered("not_compared", [], offered))
+requests = {name: request for name, request in offered.items() if name not in left_out}
+if fits := flagged(fits_or_progress(requests)):
+    views = {
+        "How closely they fit": lambda: scatter(fits),
+        "Forecast": lambda: forecasts(requests),
+        "PSIS-LOO": lambda: leave_one_out(fits),
+        f"{YEARS_AHEAD} years on": lambda: extrapolation(fits),
+        "Sensitivity to priors": lambda: sensitivity(requests),
+        "One model in full": lambda: one_model(fits),
+    }
+    for tab, view in zip(lazy_tabs(list(views), "comparison"), views.values(), strict=True):
+        if tab.open:
+            with tab:
+                view()
+    if doubtful := [name for name in fits if name.startswith("⚠")]:
+        st.caption(f"{listed(doubtful)}: the sampling is not to be trusted, so neither are its figures here.")
+
+options = ("The one with the smallest σ", "The one that forecasts hidden readings best", "The one with most parameters")
+guess(
+    "best_model",
+    "You need each tree's diameter at the next census. Which model do you take?",
+    options,
+    options[1],
+    "Test a model on the job that you have for it. Fitting what it has already seen rewards flexibility alone.",
+)
+learned(
+    "Judge models on readings that they have not seen, by both their error and their honesty about it.",
+    "Models that agree on the data can disagree wildly beyond it.",
+    "Conclusions close to the data seldom depend on the priors. Those far from it often do, so check.",
+)

@@ -1,0 +1,100 @@
+import streamlit as st
+
+from treegrowth.analysis.diagnostics import Verdict
+from treegrowth.analysis.predictive import share_of_sprinters
+from treegrowth.figures import priors
+from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.request import Request
+from treegrowth.fitting.variants import TIMESCALE, remedies
+from treegrowth.models.gompertz_timescale import TIME_SCALE
+from treegrowth.ui import diagnostics, fit_views, learner
+from treegrowth.ui.scorecard import scorecard
+from treegrowth.ui.waiting import fit_or_progress, fits_or_progress
+from treegrowth.ui.widgets import chart, guess, learned
+
+COSTS = {
+    "acceptance": "None: the same posterior, in smaller steps.",
+    "iterations": "None: the same posterior, for longer.",
+    "drop": "A real tree is lost, and not at random.",
+    "prior": "A new assumption, about how abrupt growth can be.",
+}
+
+
+def try_remedies(failed: Fit, timescale: Request) -> None:
+    options = remedies(failed.request, failed.diagnosis.worst, timescale.settings)
+    tried = [name for name in learner.choices().remedies if name in options]
+    with st.container(horizontal=True):
+        for name, remedy in options.items():
+            st.button(
+                f"Try: {remedy.title[0].lower()}{remedy.title[1:]}",
+                disabled=name in tried,
+                on_click=learner.choose,
+                kwargs={"remedies": (*tried, name)},
+                key=f"try_{name}",
+            )
+    fits = fits_or_progress({options[name].title: options[name].request for name in tried})
+    done = [name for name in tried if options[name].title in fits]
+    scorecard({"As it was": failed} | fits, {"Scientific cost": ["", *(COSTS[name] for name in done)]})
+    brute = [fits[options[name].title] for name in done if name in ("acceptance", "iterations")]
+    if brute and all(fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY for fit in brute):
+        st.markdown("More effort has not cured it. The posterior has the same narrow passages however long we walk.")
+
+
+def show_priors(first: Request, second: Request) -> None:
+    beliefs = second.problem.beliefs
+    captions = (
+        ("The first priors", "on β and δd separately"),
+        ("With a prior on the time scale", f"with {TIME_SCALE.describe(beliefs)}"),
+    )
+    for place, request, (title, note) in zip(st.columns(2), (first, second), captions, strict=True):
+        with place:
+            chart(
+                priors.shapes(request.problem),
+                f"**{title}**, {note}: **{share_of_sprinters(request.problem):.0%}** of trees do half of their life's "
+                "growing within five years.",
+                f"shapes_{request.problem.model.name}",
+            )
+
+
+gompertz, timescale = learner.request("gompertz"), learner.request(TIMESCALE.name)
+st.markdown(
+    "Each of our priors looked sensible alone. But grow trees from them together, and many are cliffs: a small δd "
+    "with an ordinary β is over in a moment. A cliff can hide anywhere outside a level record."
+)
+show_priors(gompertz, timescale)
+
+st.header("Four things to try", anchor=False)
+failed = fit_or_progress(gompertz)
+if failed:
+    if failed.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
+        answers = ("Smaller steps", "More draws", "A better prior")
+        guess(
+            "which_remedy",
+            "Which remedy goes to the cause, without losing a tree?",
+            answers,
+            answers[2],
+            "Sampler settings change how we explore a posterior. Only the model changes its shape. Try them all.",
+            first=True,
+        )
+    else:
+        st.info("With your choices the Gompertz fit needs no remedy, but you can still see what each one does.")
+    try_remedies(failed, timescale)
+
+if "prior" in learner.choices().remedies:
+    st.header("The repaired model", anchor=False)
+    st.markdown(
+        "A curve's **time scale** s is how long its rise takes: half of the growth comes within 1.6 s. We put the "
+        f"prior there, {TIME_SCALE.describe(timescale.problem.beliefs)}, and let β follow. That is a real assumption, "
+        "and a tree that spurts will strain against it: widen it under *Priors and sampler*. The program also samples "
+        "each tree's mean diameter in place of d₀, which changes only the speed, and lets d₀ fall below zero, for a "
+        "tree that once had not reached breast height."
+    )
+    if repaired := fit_views.fit_tabs(timescale, "repaired"):
+        diagnostics.panel(repaired, "repaired")
+        fit_views.download(repaired, "repaired_download")
+
+learned(
+    "When the computation fails, suspect the model first.",
+    "Priors that are each reasonable can be absurd together. Simulate from them, and look.",
+    "Every remedy has a price, in time, in data or in assumptions. Say which you paid.",
+)

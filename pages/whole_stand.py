@@ -1,0 +1,151 @@
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from treegrowth.analysis import stand_growth
+from treegrowth.data.cleaning import clean
+from treegrowth.data.stand import species_name
+from treegrowth.figures import comparison
+from treegrowth.figures import whole_stand as figures
+from treegrowth.fitting.fit import Fit
+from treegrowth.ui import controls, diagnostics, fit_views, learner
+from treegrowth.ui.waiting import fit_or_progress
+from treegrowth.ui.widgets import chart, guess, lazy_tabs, learned, pick_tree, remembered, subset_filters
+from treegrowth.ui.words import count, plain
+
+SHORT_VISITS, FEWEST_FOR_A_CLAIM = 5, 5
+stand = learner.stand()
+
+
+def extremes(groups: dict[str, pd.DataFrame]) -> str:
+    means = {name: g.rate.mean() for name, g in groups.items() if name != "unknown" and len(g) >= FEWEST_FOR_A_CLAIM}
+    if len(means) < 2:
+        return "There are too few trees in each class to compare them."
+    ranked = sorted(means, key=means.__getitem__)
+    slow, fast = (f"{plain(name)} ({means[name]:.2f} cm/year)" for name in (ranked[0], ranked[-1]))
+    return f"Of classes with {FEWEST_FOR_A_CLAIM} trees or more, the fastest is **{fast}** and the slowest **{slow}**."
+
+
+def species(fit: Fit) -> None:
+    groups = stand_growth.by_class(stand_growth.tree_table(fit.posterior, stand), "species")
+    left, right = st.columns([3, 2])
+    with left:
+        chart(figures.by_class(groups, "Species (trees)"), f"One dot a tree. {extremes(groups)}", "species", True)
+    if "species_beta" in fit.problem.spans:
+        draws = fit.posterior.values()["species_beta"].T
+        means = dict(zip(map(species_name, fit.problem.trees.species_codes), draws, strict=True))
+        with right:
+            chart(
+                comparison.intervals({name: means[name] for name in groups}, "B, a species' mean rate (cm/year)"),
+                "What the model says of each species, with 90% intervals: the fewer its trees, the wider. Trees of one "
+                f"species differ by {fit.summary.loc['beta_sd', 'mean']:.2f} cm/year (standard deviation).",
+                "species_means",
+            )
+
+
+def circumstances(fit: Fit) -> None:
+    table = stand_growth.tree_table(fit.posterior, stand)
+    correlation = stand_growth.rank_correlation(table)
+    trend = "grow faster" if correlation > 0.2 else "grow more slowly" if correlation < -0.2 else "grow much alike"
+    chart(figures.against_size(table), f"Larger trees {trend} (rank correlation {correlation:.2f}).", "size", True)
+    for place, column, title in zip(st.columns(2), ("vigor", "canopy"), ("Vigor", "Canopy class"), strict=True):
+        groups = stand_growth.by_class(table, column)
+        with place:
+            chart(figures.by_class(groups, f"{title} most often recorded (trees)"), extremes(groups), column, True)
+    st.markdown(
+        "The model was told none of this, so these patterns come from the tapes. They are associations, and tangled "
+        "ones: large trees are also the ones that reach the light."
+    )
+
+
+def pooling(fit: Fit) -> None:
+    trees, model = fit.problem.trees, fit.problem.model
+    if "curvature" not in fit.problem.spans:
+        st.info("Only the hierarchical model pools. Choose it above.")
+        return
+    st.markdown(
+        "**Partial pooling:** each tree's estimate is a compromise between its own readings and its species, weighted "
+        "by how much each has to say. Here it is set against fitting every tree alone."
+    )
+    short = trees.visits <= SHORT_VISITS
+    curvature = stand_growth.pooling(fit.posterior, "curvature")
+    left, right = st.columns(2)
+    with left:
+        titles = {"curvature": "Change in growth rate κ", "beta": "Growth rate β"}
+        name = st.segmented_control(
+            "Parameter", list(titles), format_func=titles.__getitem__, default="curvature", required=True
+        )
+        result = stand_growth.pooling(fit.posterior, name)
+        known = ~np.isnan(result.alone)
+        findings = [
+            f"{result.narrowing(rows & known):.0%} for {words}"
+            for rows, words in ((short, f"records of up to {SHORT_VISITS} visits"), (~short, "longer ones"))
+            if (rows & known).any()
+        ]
+        if findings:
+            chart(
+                figures.pooled_against_alone(result, short, trees.ids, model.parameter(name)),
+                f"Off the line, a tree was pulled toward its species. Intervals narrow by {' and '.join(findings)}.",
+                "pooling",
+                focuses=True,
+            )
+    with right:
+        tree = pick_tree(trees, otherwise=int(np.nan_to_num(np.abs(curvature.alone - curvature.pooled)).argmax()))
+        if trees.visits[tree] > 2:
+            finding = f"A record of {trees.visits[tree]} visits. Alone, any wobble in it is taken for a real bend."
+            chart(figures.one_tree_pooled(fit.posterior, tree, learner.truth()), finding, "pooled_tree")
+        else:
+            st.info("Alone, two visits cannot show a bend at all. Pooled, this tree borrows its species'.")
+
+
+st.markdown(
+    "Now use them all. A **hierarchical** model gives each tree a level, a growth rate and a gentle bend, and also "
+    "learns how these vary within each species, so that every tree informs the others."
+)
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    model = controls.pick_model("stand_model", "hierarchical")
+    noise = controls.pick_noise("stand_noise")
+    name = stand.source.name
+    chosen_species, plots = subset_filters(
+        stand,
+        remembered(f"stand_species_{name}", [], stand.species),
+        remembered(f"stand_plots_{name}", [], stand.plots),
+    )
+trees = clean(stand, learner.rules().but(first=None, species=tuple(chosen_species), plots=tuple(plots))).trees
+request = learner.choices().request(model, trees, noise)
+st.caption(
+    f"{count(len(trees), 'tree')}, {count(len(trees.year), 'diameter')} and "
+    f"{count(len(request.problem.columns), 'parameter')}."
+    + " On this many trees a Gompertz model takes minutes."
+    * ("delta_d" in request.problem.spans and len(trees) > 150)
+)
+fit = fit_or_progress(request)
+views = {
+    "Species": species,
+    "Size, vigor and canopy": circumstances,
+    "Pooling": pooling,
+    "Every tree": lambda fit: fit_views.ribbons(fit, "stand"),
+    "Diagnostics": lambda fit: diagnostics.panel(fit, "stand"),
+}
+*result_tabs, model_tab, controls_tab = lazy_tabs([*views, "Equations and Stan", "Priors and sampler"], "stand_view")
+for tab, view in zip(result_tabs, views.values(), strict=True):
+    if tab.open and fit:
+        with tab:
+            view(fit)
+            if tab is not result_tabs[-1]:
+                diagnostics.verdict(fit)
+            fit_views.download(fit, "stand_download")
+fit_views.request_tabs(request, model_tab, controls_tab)
+
+options = ("Those with long records", "Those with short records", "All alike")
+guess(
+    "who_borrows",
+    "Which trees' estimates does pooling change the most?",
+    options,
+    options[1],
+    "They have the least to say for themselves. See the *Pooling* tab.",
+)
+learned(
+    "A hierarchy learns a prior for each tree from all the others, and leans on it as far as the record is weak.",
+    "With hundreds of trees, sort by trouble or by misfit, and look at the worst.",
+)

@@ -1,0 +1,12 @@
+"""A fit of simulated trees, set against the truth."""
+
+import numpy as np
+
+from treegrowth.arrays import Flags, Floats
+from treegrowth.models.simulation import Simulation
+
+
+def covered(simulation: Simulation, estimates: dict[str, Floats]) -> Flags:
+    """Whether each column's central 90% interval holds its true value."""
+    truth = simulation.true_columns()
+    return np.asarray((estimates["q05"] <= truth) & (truth <= estimates["q95"]))

@@ -1,0 +1,97 @@
+"""What a fit of many trees says about the stand."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+
+from treegrowth.analysis.comparison import growth_rates
+from treegrowth.analysis.posterior import Posterior
+from treegrowth.arrays import Floats
+from treegrowth.data.stand import CANOPY_CLASSES, VIGORS, Stand, species_name
+from treegrowth.models.least_squares import bow
+
+Z_90 = 1.645
+CLASS_ORDER = {"vigor": list(VIGORS.values()), "canopy": list(CANOPY_CLASSES.values())}
+
+
+@lru_cache(maxsize=4)
+def tree_table(posterior: Posterior, stand: Stand) -> pd.DataFrame:
+    """One row a tree: its fitted growth rate, its size, and the classes that crews most often gave it."""
+    trees = posterior.problem.trees
+    table = pd.DataFrame(
+        {
+            "rate": growth_rates(posterior).mean(axis=0),
+            # The mean, since an error in the first reading would lower the size and raise the rate at once.
+            "size": trees.mean(trees.diameter),
+            "species": [species_name(code) for code in trees.species],
+        },
+        index=list(trees.ids),
+    )
+    for column in CLASS_ORDER:
+        known = stand.visits[~stand.visits[column].isin(["unknown", "dead"])]
+        commonest = known.value_counts(["tree_id", column]).reset_index().drop_duplicates("tree_id")
+        table[column] = commonest.set_index("tree_id")[column].reindex(table.index).fillna("unknown")
+    return table
+
+
+def by_class(table: pd.DataFrame, column: str) -> dict[str, pd.DataFrame]:
+    groups = {str(name): group for name, group in table.groupby(column)}
+    order = CLASS_ORDER.get(column) or sorted(groups, key=lambda name: -len(groups[name]))
+    return {name: groups[name] for name in order if name in groups}
+
+
+def rank_correlation(table: pd.DataFrame) -> float:
+    return float(table["size"].rank().corr(table["rate"].rank()))
+
+
+@dataclass(frozen=True)
+class Pooling:
+    """One entry a tree: its estimate from its own readings alone, and in the hierarchy."""
+
+    alone: Floats
+    alone_sd: Floats
+    pooled: Floats
+    pooled_sd: Floats
+
+    def narrowing(self, which: np.ndarray) -> float:
+        """The typical share by which pooling narrows these trees' intervals."""
+        return float(1 - np.median(self.pooled_sd[which] / self.alone_sd[which]))
+
+
+def _sd_of_reading(posterior: Posterior) -> float:
+    problem = posterior.problem
+    return float(problem.noise.sd_in_cm(posterior.values()["sigma"].mean(), problem.trees.diameter))
+
+
+def _parabolas_alone(posterior: Posterior) -> tuple[Floats, Floats]:
+    """Trees by (level, rate, curvature) and their covariances, by least squares with the fit's own noise."""
+    trees = posterior.problem.trees
+    years = trees.year - trees.mean_year[trees.tree]
+    design = np.stack([np.ones(len(years)), years, bow(trees, trees.tree, trees.year)])
+    gram = np.add.reduceat(design[:, None] * design[None], trees.first, axis=-1).transpose(2, 0, 1)
+    inverse = np.linalg.pinv(gram)
+    moments = np.add.reduceat(design * trees.diameter, trees.first, axis=-1).T
+    return np.einsum("tij,tj->ti", inverse, moments), inverse * _sd_of_reading(posterior) ** 2
+
+
+def pooling(posterior: Posterior, parameter: str) -> Pooling:
+    """For `beta` or `curvature` of the hierarchical model. Two visits alone give no curvature: that is NaN."""
+    estimate, covariance = _parabolas_alone(posterior)
+    position = {"beta": 1, "curvature": 2}[parameter]
+    known = np.where((posterior.problem.trees.visits > 2) | (parameter == "beta"), 1, np.nan)
+    draws = posterior.values()[parameter]
+    sd = np.sqrt(covariance[:, position, position])
+    return Pooling(estimate[:, position] * known, sd * known, draws.mean(axis=0), draws.std(axis=0))
+
+
+def band_alone(posterior: Posterior, tree: int, years: Floats) -> Floats:
+    """The 5%, 50% and 95% of one tree's diameter, were its parabola fitted to its own readings alone."""
+    trees = posterior.problem.trees
+    estimate, covariance = (part[tree] for part in _parabolas_alone(posterior))
+    design = np.stack(
+        [np.ones(len(years)), years - trees.mean_year[tree], bow(trees, np.full(len(years), tree), years)]
+    )
+    sd = np.sqrt(np.einsum("in,ij,jn->n", design, covariance, design))
+    return estimate @ design + Z_90 * sd * np.array([[-1], [0], [1]])

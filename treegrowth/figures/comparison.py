@@ -1,0 +1,88 @@
+"""Several fits of the same trees."""
+
+import textwrap
+
+import numpy as np
+import plotly.graph_objects as go
+
+from treegrowth.analysis import predictive
+from treegrowth.analysis.comparison import PARETO_K_LIMIT, Forecast
+from treegrowth.analysis.posterior import Posterior
+from treegrowth.arrays import Floats
+from treegrowth.data.trees import Trees
+from treegrowth.figures import fits, style
+from treegrowth.figures.forest import Truth, true_curve
+from treegrowth.figures.grid import Marks, Panel, tree_grid
+
+
+def _rows(names: list[str]) -> dict[str, object]:
+    labels = ["<br>".join(map(style.text, textwrap.wrap(name, 34))) for name in names]
+    return style.axis(tickvals=list(range(len(names))), ticktext=labels, range=[len(names) - 0.5, -0.9])
+
+
+def intervals(draws: dict[str, Floats], title: str, mark: tuple[float, str] | None = None) -> go.Figure:
+    """A row for each fit: the median and the central 90% of some quantity."""
+    low, middle, high = np.array([np.quantile(values, [0.05, 0.5, 0.95]) for values in draws.values()]).T
+    trace = style.intervals(np.arange(len(draws)), low, middle, high, style.MODEL, size=10)
+    trace |= {
+        "x": trace["y"],
+        "y": trace["x"],
+        "error_x": trace.pop("error_y"),
+        "hovertemplate": "%{x:.3~g}<extra></extra>",
+    }
+    shapes = [style.rule("x", *mark, colour=style.PRIOR)] if mark else []
+    x = style.axis(title, showgrid=True, rangemode="tozero" if mark else "normal")
+    margin = {"l": 10, "r": 10, "t": 5, "b": 10}
+    return style.figure([trace], x, _rows(list(draws)), 100 + 40 * len(draws), shapes=shapes, margin=margin)
+
+
+def one_tree_under_each(
+    posteriors: dict[str, Posterior], tree: int, until: float, columns: int, truth: Truth
+) -> go.Figure:
+    trees = next(iter(posteriors.values())).problem.trees
+    years = np.linspace(trees.year_grid[0], until, 50)
+    levels = {
+        name: predictive.ribbons(each, [tree], years, of_readings=False)[:, 0] for name, each in posteriors.items()
+    }
+    shown = np.concatenate([trees.diameter[trees.readings(tree)], *(each[1:4].ravel() for each in levels.values())])
+    room = max(0.1 * np.ptp(shown), 1)
+    extra = [*true_curve(truth, trees.ids[tree], years), fits.readings(trees, tree, 7)]
+    panels = [
+        Panel(
+            trees.ids[tree],
+            None,
+            [*fits.ribbon(years, each, "fitted diameters"), *extra],
+            (shown.min() - room, shown.max() + room),
+            textwrap.shorten(name, 52, placeholder="…"),
+        )
+        for name, each in levels.items()
+    ]
+    return tree_grid(panels, style.DIAMETER, (years[0], years[-1]), Marks(columns), panel_height=150)
+
+
+def forecast_errors(forecast: Forecast, trees: Trees, reach: float) -> go.Figure:
+    numbers, ids = np.array(trees.numbers)[forecast.tree], np.array(trees.ids)[forecast.tree]
+    hit = (forecast.low <= 0) & (forecast.high >= 0)
+    traces = [
+        style.intervals(numbers[rows], forecast.low[rows], forecast.median[rows], forecast.high[rows], colour, name)
+        | {"customdata": ids[rows].tolist()}
+        for rows, colour, name in (
+            (hit, style.MODEL, "90% interval holds the reading"),
+            (~hit, style.TROUBLE, "Misses it"),
+        )
+    ]
+    traces[1]["marker"]["symbol"] = "x"
+    y = style.axis("Forecast − held-out reading (cm)", range=[-reach, reach])
+    return style.figure(traces, style.tree_axis(len(trees)), y, 320, shapes=[style.rule("y", 0)])
+
+
+def pareto_k(values: dict[str, Floats]) -> go.Figure:
+    rng, traces = np.random.default_rng(0), []
+    for row, k in enumerate(values.values()):
+        k = np.clip(np.nan_to_num(k, nan=2), -0.5, 2)
+        # Of a large stand, every unreliable reading and a sample of the rest.
+        good, bad = k[k <= PARETO_K_LIMIT][:: len(k) // 400 + 1], k[k > PARETO_K_LIMIT]
+        for some, colour, symbol in ((good, style.faded(style.MODEL, 0.5), "circle"), (bad, style.TROUBLE, "x")):
+            traces.append(style.points(some, row + rng.uniform(-0.25, 0.25, len(some)), colour, None, 6, symbol, None))
+    limit = style.rule("x", PARETO_K_LIMIT, " unreliable", style.TROUBLE)
+    return style.figure(traces, "Pareto k of each reading", _rows(list(values)), 130 + 40 * len(values), shapes=[limit])

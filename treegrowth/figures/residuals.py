@@ -1,0 +1,31 @@
+"""All of a fit's residuals at once."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from treegrowth.analysis.posterior import Posterior
+from treegrowth.analysis.predictive import retrodict
+from treegrowth.arrays import Ints
+from treegrowth.figures import fits, style
+
+
+def against_size(posterior: Posterior, worst: Ints) -> go.Figure:
+    """The band is where the fitted noise puts 90% of readings."""
+    problem, residual = posterior.problem, retrodict(posterior).residual
+    trees, noise = problem.trees, problem.noise
+    sizes = np.array([0.9 * trees.diameter.min(), 1.05 * trees.diameter.max()])
+    edge = np.quantile(noise.draw_standard(np.random.default_rng(0), (100_000,)), 0.95)
+    sigma = float(posterior.values()["sigma"].mean())
+    low, high = (noise.read(sizes, sigma, np.array(side * edge)) - sizes for side in (-1, 1))
+    ids = np.array(trees.ids)[trees.tree]
+    others = np.setdiff1d(np.arange(len(residual)), worst)
+    labels = [f"tree {trees.numbers[trees.tree[n]]}, {trees.year[n]:.0f}" for n in worst]
+    traces = [
+        style.band(sizes, low, high, style.MODEL, "90% of the fitted noise"),
+        style.points(
+            trees.diameter[others], residual[others], name="Readings", size=6, customdata=ids[others].tolist()
+        ),
+        style.points(trees.diameter[worst], residual[worst], style.TROUBLE, "The worst", 11, "diamond")
+        | {"mode": "markers+text", "text": labels, "textposition": "middle right", "customdata": ids[worst].tolist()},
+    ]
+    return style.figure(traces, style.DIAMETER, fits.RESIDUAL, 380)

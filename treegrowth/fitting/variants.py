@@ -1,0 +1,56 @@
+"""Requests that differ from another in one respect. Pages ask for these, and `prepare` runs them ahead."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from treegrowth.analysis.comparison import held_out
+from treegrowth.fitting.request import Request, Settings
+from treegrowth.models import MODELS
+from treegrowth.models.priors import Knob
+
+TIMESCALE = MODELS["gompertz-timescale"]
+PRIOR_FACTORS = (0.5, 1, 2)
+
+
+def with_problem(request: Request, **changes: Any) -> Request:
+    return replace(request, problem=replace(request.problem, **changes))
+
+
+def without_tree(request: Request, tree: int) -> Request:
+    trees = request.problem.trees
+    return with_problem(request, trees=trees.without([trees.ids[tree]]))
+
+
+def without_last_visits(request: Request) -> Request:
+    trees = request.problem.trees
+    return with_problem(request, trees=trees.keep(~held_out(trees)))
+
+
+def with_knob_scaled(request: Request, knob: Knob) -> dict[float, Request]:
+    """By the knob's value: halved, as it is, and doubled, as far as its limits allow."""
+    beliefs = dict(request.problem.beliefs)
+    values = [min(max(factor * knob.value(beliefs), knob.low), knob.high) for factor in PRIOR_FACTORS]
+    return {value: with_problem(request, beliefs=beliefs | {knob.name: value}) for value in values}
+
+
+@dataclass(frozen=True)
+class Remedy:
+    title: str
+    request: Request
+
+
+def remedies(failed: Request, worst_tree: int, timescale_settings: Settings) -> dict[str, Remedy]:
+    settings, trees = failed.settings, failed.problem.trees
+    acceptance = max(0.95, round(1 - (1 - settings.target_acceptance) / 2, 3))
+    draws = min(3 * settings.draws, 20_000)
+    found = {
+        "acceptance": Remedy(
+            f"Target acceptance {acceptance:g}",
+            replace(failed, settings=settings.but(target_acceptance=min(acceptance, 0.999))),
+        ),
+        "iterations": Remedy(f"{draws:,} draws a chain", replace(failed, settings=settings.but(draws=draws))),
+    }
+    if len(trees) > 1:
+        found["drop"] = Remedy(f"Drop tree {trees.numbers[worst_tree]}", without_tree(failed, worst_tree))
+    prior = Request(replace(failed.problem, model=TIMESCALE), timescale_settings)
+    return found | {"prior": Remedy("A prior on the time scale", prior)}

@@ -1,0 +1,81 @@
+"""Stands whose truth is known, because a model made them."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from pydantic import Field
+
+from treegrowth.arrays import Floats
+from treegrowth.data.trees import Trees
+from treegrowth.models.model import Model, Values
+from treegrowth.models.noise import NORMAL, Noise
+from treegrowth.models.practice import CENSUSES, REFERENCE_YEAR
+from treegrowth.models.priors import Beliefs
+from treegrowth.refusal import Checked
+
+STALLED_VISITS, STALLED_RATE = 4, 0.003
+
+
+class Recipe(Checked):
+    trees: int = Field(default=12, ge=2, le=10_000)
+    rate: float = Field(default=0.3, gt=0)
+    """Median growth rate, cm/year."""
+    spread: float = Field(default=0.3, ge=0)
+    """Of the growth rates, in logs."""
+    sigma: float = Field(default=0.15, gt=0)
+    visits: int = Field(default=len(CENSUSES), ge=2, le=len(CENSUSES))
+    stalled: bool = False
+    """Whether one tree, at a random position, has a short record that barely grows."""
+    seed: int = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation:
+    model: Model
+    trees: Trees
+    truth: Values
+    """A single draw."""
+    stalled: int | None = None
+
+    def true_columns(self) -> Floats:
+        """The truth, in the order of a posterior's columns."""
+        return np.concatenate([self.truth[parameter.name][0] for parameter in self.model.parameters])
+
+    def true_diameters(self, tree_id: str, years: Floats) -> Floats:
+        tree = np.full(len(years), self.trees.ids.index(tree_id))
+        return self.model.diameters(self.truth, self.trees, tree, years)[0]
+
+
+def _measure(model: Model, design: Trees, truth: Values, noise: Noise, rng: np.random.Generator) -> Trees:
+    true = model.curve(truth, design, design.tree, design.year)[0]
+    return replace(design, diameter=noise.read(true, truth["sigma"][0], noise.draw_standard(rng, true.shape)))
+
+
+def from_prior(model: Model, design: Trees, beliefs: Beliefs, seed: int) -> Simulation:
+    """New readings at the visits of `design`. Nothing is rejected, not even a negative diameter."""
+    rng = np.random.default_rng(seed)
+    truth = model.draw_prior(design, beliefs, NORMAL, 1, rng)
+    return Simulation(model, _measure(model, design, truth, NORMAL, rng), truth)
+
+
+def from_recipe(model: Model, recipe: Recipe) -> Simulation:
+    """The trees do not depend on the noise or on whether one is stalled, so one thing can be changed at a time."""
+    rng, count = np.random.default_rng(recipe.seed), recipe.trees
+    level = rng.lognormal(np.log(30), 0.35, count)
+    rate = rng.lognormal(np.log(recipe.rate), recipe.spread, count)
+    position = int(rng.integers(count))
+    years = [CENSUSES[np.round(np.linspace(0, len(CENSUSES) - 1, recipe.visits)).astype(int)]] * count
+    if recipe.stalled:
+        rate[position], years[position] = STALLED_RATE, CENSUSES[:STALLED_VISITS]
+    design = Trees(
+        ids=tuple(f"LAB-{number:02d}" for number in range(1, count + 1)),
+        numbers=tuple(range(1, count + 1)),
+        species=tuple(("ABAM", "TSHE")[tree % 2] for tree in range(count)),
+        tree=np.repeat(np.arange(count), [len(visits) for visits in years]),
+        year=np.concatenate(years).astype(float),
+        diameter=np.zeros(sum(map(len, years))),
+        reference_year=REFERENCE_YEAR,
+    )
+    values = model.typical(design, level, rate, rng) | {"sigma": recipe.sigma}
+    truth = {name: np.reshape(value, (1, -1)) for name, value in values.items()}
+    return Simulation(model, _measure(model, design, truth, NORMAL, rng), truth, position if recipe.stalled else None)

@@ -1,0 +1,37 @@
+"""Constant gain of wood: the squared diameter grows along a line."""
+
+from typing import Any
+
+import numpy as np
+
+from treegrowth.arrays import Floats, Ints
+from treegrowth.data.trees import Trees
+from treegrowth.models import curves
+from treegrowth.models.linear import FIRST_DIAMETER, first_diameter
+from treegrowth.models.model import SIGMA, Model, Parameter, Values
+from treegrowth.models.priors import DIAMETER, GROWTH_RATE, Containment
+
+
+class SquareRoot(Model):
+    """Nobody has a feeling for cm²/year, so the prior is on the growth rate in the first year."""
+
+    name = "square-root"
+    title = "Square root"
+    program = "square_root.stan"
+    equation = r"d_i(t) = \sqrt{d_{0,i}^2 + \beta_i\,(t - t_{0,i})}, \qquad \beta_i = 2\,d_{0,i}\,g_i"
+    parameters = (
+        FIRST_DIAMETER,
+        Parameter("start_rate", "g", "growth rate in the first year", "cm/year"),
+        Parameter("beta", "β", "gain in squared diameter", "cm²/year"),
+        SIGMA,
+    )
+    priors = (Containment("d0", DIAMETER), Containment("start_rate", GROWTH_RATE))
+
+    def curve(self, values: Values, trees: Trees, tree: Ints, year: Floats) -> Floats:
+        return curves.square_root(year, values["d0"][:, tree], values["beta"][:, tree], trees.first_year[tree])
+
+    def derive(self, values: dict[str, Floats], trees: Trees, rng: np.random.Generator) -> dict[str, Floats]:
+        return values | {"beta": 2 * values["d0"] * values["start_rate"]}
+
+    def typical(self, trees: Trees, level: Floats, rate: Floats, rng: np.random.Generator) -> dict[str, Any]:
+        return self.derive({"d0": first_diameter(trees, level, rate), "start_rate": rate}, trees, rng)
