@@ -21,6 +21,7 @@ from treegrowth.fitting.cluster import worker_count
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.jobs import Fitter
 from treegrowth.fitting.request import Request, default_settings
+from treegrowth.fitting.variants import TIMESCALE
 from treegrowth.models import MODELS
 
 PLAIN = Path(__file__).with_name("plain_gompertz.stan")
@@ -84,6 +85,9 @@ def run() -> dict[str, Any]:
     with Fitter() as fitter:
         fitter.client()  # the app's workers are running before a learner asks
         seconds, fit = time_ours(fitter, request)
+        timescale_seconds, timescale = time_ours(
+            fitter, Request(Problem(TIMESCALE, trees), default_settings(TIMESCALE))
+        )
     return {
         "data": stand.source.name,
         "cores": worker_count(),
@@ -92,5 +96,8 @@ def run() -> dict[str, Any]:
         "speedup": round(plain_seconds / seconds, 2),
         "plain_sigma": round(plain_sigma, 3),
         "gompertz_sigma": round(fit.summary.loc["sigma", "mean"], 3),
+        "timescale_seconds": round(timescale_seconds, 1),
+        "timescale_speedup": round(plain_seconds / timescale_seconds, 1),
+        "timescale_smallest_ess": round(timescale.diagnosis.smallest_ess),
         "cached_page_seconds": round(time_cached_page(), 3),
     }

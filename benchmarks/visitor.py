@@ -29,6 +29,7 @@ class Answer:
 
 class Visitor:
     def __init__(self, url: str, token: str | None = None) -> None:
+        self._tab_ids: dict[str, str] = {}
         self._connection = connect(
             url.replace("http", "ws") + "/_stcore/stream",
             subprotocols=[Subprotocol("streamlit")],
@@ -43,10 +44,12 @@ class Visitor:
     def __exit__(self, *exception: Any) -> None:
         self._connection.__exit__(*exception)
 
-    def open(self, page: str) -> Answer:
-        """Ask for a page, and time the server's whole answer."""
+    def open(self, page: str, **tabs: str) -> Answer:
+        """Ask for a page, and time the server's whole answer. `tabs` opens tabs seen before, by their key."""
         request, answer = BackMsg(), Answer()
         request.rerun_script.page_name = page
+        for key, label in tabs.items():
+            request.rerun_script.widget_states.widgets.add(id=self._tab_ids[key], string_value=label)
         started = time.perf_counter()
         self._socket.send(request.SerializeToString())
         while True:
@@ -55,6 +58,8 @@ class Visitor:
             answer.bytes += len(raw)
             if message.delta.HasField("new_element"):
                 answer.elements.append(message.delta.new_element)
+            if identity := message.delta.add_block.tab_container.id:
+                self._tab_ids[identity.split("-", 2)[2]] = identity
             if message.HasField("script_finished") and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:
                 answer.seconds = time.perf_counter() - started
                 if errors := answer.of_kind("exception"):

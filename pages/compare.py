@@ -17,7 +17,7 @@ from treegrowth.ui.waiting import finished, fits_or_progress
 from treegrowth.ui.widgets import chart, guess, lazy_tabs, learned, pick_tree, remembered
 from treegrowth.ui.words import count, listed
 
-YEARS_AHEAD, NOTABLE_SHIFT = 50, 1.0
+YEARS_AHEAD = 50
 trees = learner.trees()
 
 
@@ -75,9 +75,8 @@ def forecasts(requests: dict[str, Request]) -> None:
         border="horizontal",
     )
     shown = st.selectbox("Tree by tree", ranked, width=400)
-    reach = 1.3 * max(float(np.abs(score.median).max()) for score in scores.values())
     chart(
-        figures.forecast_errors(scores[shown], trees, reach),
+        figures.forecast_errors(scores[shown], trees),
         f"Honest 90% intervals would hold about {0.9 * total:.0f} of the {total} readings; these hold "
         f"{scores[shown].covered}. With {count(total, 'reading')}, small differences between models may be luck.",
         "forecast_errors",
@@ -103,8 +102,8 @@ def leave_one_out(fits: dict[str, Fit]) -> None:
     )
     if shaky := [name for name in ranked if scores[name].unreliable]:
         st.warning(
-            f"Pareto k passes {comparison.PARETO_K_LIMIT} for some readings in {len(shaky)} of these {len(ranked)} fits, "
-            "so their scores are probably too kind. That is usual with several parameters for a handful of readings. "
+            f"Pareto k passes {comparison.PARETO_K_LIMIT} somewhere in {len(shaky)} of these {len(ranked)} fits, "
+            "so their scores are probably too kind, as is usual with several parameters for a few readings. "
             "Trust only large gaps, and prefer the forecast.",
             icon=":material/warning:",
         )
@@ -141,10 +140,12 @@ def sensitivity(requests: dict[str, Request]) -> None:
     )
     for place, title in zip(st.columns(len(reference)), reference, strict=True):
         draws = {name: each[title] for name, each in found.items()}
-        moved = max(comparison.shift(values, reference[title]) for values in draws.values())
-        word = "Sensitive" if moved > NOTABLE_SHIFT else "Robust"
+        moved = comparison.shift(list(draws.values()), reference[title])
         with place:
-            finding = f"**{word}:** it moves by up to {moved:.1f} times its own standard deviation."
+            finding = (
+                f"**{'Sensitive' if moved.matters else 'Robust'}:** it moves by up to {moved.share:.0%}, or "
+                f"{moved.deviations:.1f} times its own standard deviation."
+            )
             chart(figures.intervals(draws, title), finding, f"sensitivity_{title}")
 
 

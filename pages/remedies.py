@@ -44,7 +44,7 @@ def show_priors(first: Request, second: Request) -> None:
     beliefs = second.problem.beliefs
     captions = (
         ("The first priors", "on β and δd separately"),
-        ("With a prior on the time scale", f"with {TIME_SCALE.describe(beliefs)}"),
+        ("With a prior on the time scale", TIME_SCALE.describe(beliefs)),
     )
     for place, request, (title, note) in zip(st.columns(2), (first, second), captions, strict=True):
         with place:
@@ -83,7 +83,8 @@ if failed:
 if "prior" in learner.choices().remedies:
     st.header("The repaired model", anchor=False)
     st.markdown(
-        "A curve's **time scale** s is how long its rise takes: half of the growth comes within 1.6 s. We put the "
+        "A curve's **time scale** s is how long its rise takes: half of the growth comes within 1.6 time scales. "
+        "We put the "
         f"prior there, {TIME_SCALE.describe(timescale.problem.beliefs)}, and let β follow. That is a real assumption, "
         "and a tree that spurts will strain against it: widen it under *Priors and sampler*. The program also samples "
         "each tree's mean diameter in place of d₀, which changes only the speed, and lets d₀ fall below zero, for a "

@@ -180,3 +180,23 @@ def test_the_two_gompertz_forms_are_linked(page):
     before = rate.inner_text()
     page.get_by_role("slider", name="c (per year)").press("PageUp")
     expect(rate).not_to_have_text(before, use_inner_text=True)
+
+
+def test_a_prior_mends_the_fit_and_every_view_of_the_later_pages_opens(av06, page):
+    page.goto("/remedies")
+    settled(page)
+    press(page, "Try: a prior on the time scale")
+    expect(page.get_by_role("row", name="A prior on the time scale")).to_contain_text("0 of 4,000")
+    go(page, "noise")
+    page.get_by_text("Student-t", exact=True).first.click()
+    expect(page.get_by_text("Under Student-t noise")).to_be_visible(timeout=FIT_MILLISECONDS)
+    for slug in ("compare", "whole-stand"):
+        go(page, slug)
+        for tab in page.get_by_role("tab").all():
+            tab.click()
+            settled(page)
+            if tab.inner_text() == "PSIS-LOO":
+                expect(page.get_by_role("row", name="Student-t noise")).to_be_visible()
+    page.get_by_role("tab", name="Every tree").click()
+    page.get_by_text("Misfit", exact=True).click()
+    expect(plot(page, "stand_ribbons")).not_to_contain_text("AV06000100003")

@@ -113,6 +113,19 @@ def conclusions(posterior: Posterior, years: int) -> dict[str, Floats]:
     }
 
 
-def shift(draws: Floats, reference: Floats) -> float:
-    """How far a conclusion has moved, in the reference's posterior standard deviations."""
-    return float(abs(np.median(draws) - np.median(reference)) / np.std(reference))
+@dataclass(frozen=True)
+class Shift:
+    deviations: float
+    share: float
+
+    @property
+    def matters(self) -> bool:
+        """Beyond the conclusion's own uncertainty, and large enough to notice."""
+        return self.deviations > 1 and self.share > 0.1
+
+
+def shift(alternatives: list[Floats], reference: Floats) -> Shift:
+    """The furthest that a conclusion's median moves under other priors."""
+    centre = np.median(reference)
+    distance = max(abs(np.median(draws) - centre) for draws in alternatives)
+    return Shift(float(distance / np.std(reference)), float(distance / abs(centre)))

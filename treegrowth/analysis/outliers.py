@@ -11,6 +11,7 @@ from treegrowth.data.stand import Stand
 def worst_readings(posterior: Posterior, stand: Stand, count: int) -> pd.DataFrame:
     """With each one's share of the squared residuals, the steps before and after it, and its field notes."""
     trees, residual = posterior.problem.trees, retrodict(posterior).residual
+    squares = (residual / trees.diameter if posterior.problem.noise.multiplicative else residual) ** 2
     table = pd.DataFrame(
         {
             "tree": trees.tree,
@@ -18,7 +19,7 @@ def worst_readings(posterior: Posterior, stand: Stand, count: int) -> pd.DataFra
             "year": trees.year.astype(int),
             "diameter": trees.diameter,
             "residual": residual,
-            "share": residual**2 / np.sum(residual**2),
+            "share": squares / squares.sum(),
         }
     )
     table["step_before"] = table.groupby("tree").diameter.diff()

@@ -70,10 +70,16 @@ def prior_curves(problem: Problem, years: Floats, count: int, seed: int = 0) -> 
     return model.diameters(values, one, np.zeros(len(years), int), years)
 
 
-def share_of_sprinters(problem: Problem, years: int = 5) -> float:
-    """Of the trees that a Gompertz prior grows, the share that does half of all its growing within so many years."""
+def prior_shapes(problem: Problem, years_from_reference: Floats, count: int) -> tuple[Floats, Flags]:
+    """The share grown by each year of trees from a Gompertz prior, and which do half of it within five years."""
     one = problem.trees.only([0])
-    values = problem.model.draw_prior(one, problem.beliefs, problem.noise, 20_000, np.random.default_rng(0))
-    rate = curves.gompertz_rate(values["delta_d"], values["beta"])
-    # From a quarter grown to three quarters.
-    return float(np.mean(np.log(np.log(0.25) / np.log(0.75)) / rate < years))
+    values = problem.model.draw_prior(one, problem.beliefs, problem.noise, count, np.random.default_rng(0))
+    grown = curves.gompertz(years_from_reference, 1, values["beta"] / values["delta_d"], values["delta_t_half"])
+    quarter_to_three_quarters = np.log(np.log(0.25) / np.log(0.75)) / curves.gompertz_rate(
+        values["delta_d"], values["beta"]
+    )
+    return grown, np.ravel(quarter_to_three_quarters < 5)
+
+
+def share_of_sprinters(problem: Problem) -> float:
+    return float(prior_shapes(problem, np.empty(0), 20_000)[1].mean())

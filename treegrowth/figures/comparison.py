@@ -60,7 +60,7 @@ def one_tree_under_each(
     return tree_grid(panels, style.DIAMETER, (years[0], years[-1]), Marks(columns), panel_height=150)
 
 
-def forecast_errors(forecast: Forecast, trees: Trees, reach: float) -> go.Figure:
+def forecast_errors(forecast: Forecast, trees: Trees) -> go.Figure:
     numbers, ids = np.array(trees.numbers)[forecast.tree], np.array(trees.ids)[forecast.tree]
     hit = (forecast.low <= 0) & (forecast.high >= 0)
     traces = [
@@ -72,7 +72,7 @@ def forecast_errors(forecast: Forecast, trees: Trees, reach: float) -> go.Figure
         )
     ]
     traces[1]["marker"]["symbol"] = "x"
-    y = style.axis("Forecast − held-out reading (cm)", range=[-reach, reach])
+    y = "Forecast − hidden reading (cm)"
     return style.figure(traces, style.tree_axis(len(trees)), y, 320, shapes=[style.rule("y", 0)])
 
 

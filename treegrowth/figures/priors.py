@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from treegrowth.analysis.posterior import Posterior, Problem
-from treegrowth.analysis.predictive import prior_curves
+from treegrowth.analysis.predictive import prior_shapes
 from treegrowth.arrays import Floats
 from treegrowth.figures import style
 from treegrowth.models.priors import Beliefs, Containment
@@ -32,11 +32,14 @@ def forest(problem: Problem, curves: Floats) -> go.Figure:
 
 
 def shapes(problem: Problem, count: int = 30) -> go.Figure:
-    """Prior curves, each shifted to start from zero so that their shapes can be compared."""
-    years = np.linspace(problem.trees.year_grid[0], problem.trees.year_grid[-1], 180)
-    curves = prior_curves(problem, years, count)
-    trace = style.lines(years, curves - curves[:, :1], style.PRIOR, opacity=0.8)
-    return style.figure([trace], style.YEAR, style.axis("Growth since the start (cm)", range=[-0.5, 25]), 300)
+    """Gompertz curves from the prior, each scaled to run from its lower plateau to its upper one."""
+    years = np.linspace(-50, 50, 200)
+    grown, sprints = prior_shapes(problem, years, count)
+    calendar = years + problem.trees.reference_year
+    traces = [style.lines(calendar, 100 * grown[~sprints], style.PRIOR, "Gradual", 0.7)]
+    if sprints.any():
+        traces.append(style.lines(calendar, 100 * grown[sprints], style.TROUBLE, "Cliffs", 1))
+    return style.figure(traces, style.YEAR, "Share of its growth done (%)", 300, showlegend=True)
 
 
 def sigma_against_prior(posterior: Posterior, height: int = 330) -> go.Figure:

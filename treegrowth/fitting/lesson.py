@@ -37,6 +37,7 @@ def lesson_steps(stand: Stand) -> list[Step]:
     trees = clean(stand, Rules()).trees
     defaults = {name: _default(model, trees) for name, model in MODELS.items()}
     gompertz, timescale = defaults["gompertz"], defaults[TIMESCALE.name]
+    noisy = {f"{noise.title} noise": with_problem(timescale, noise=noise) for noise in (STUDENT_T, LOG_NORMAL)}
 
     def fixed(title: str, request: Request) -> Step:
         return Step(title, lambda fit: request)
@@ -56,9 +57,9 @@ def lesson_steps(stand: Stand) -> list[Step]:
         *plain(TIMESCALE.name),
         remedy("acceptance", "Gompertz with smaller steps"),
         remedy("iterations", "Gompertz with more draws"),
-        *(fixed(f"{noise.title} noise", with_problem(timescale, noise=noise)) for noise in (STUDENT_T, LOG_NORMAL)),
+        *(fixed(title, request) for title, request in noisy.items()),
         *plain("square-root", "hierarchical"),
-        *(fixed(f"Forecast: {MODELS[name].title}", without_last_visits(request)) for name, request in defaults.items()),
+        *(fixed(f"Forecast: {name}", without_last_visits(request)) for name, request in (defaults | noisy).items()),
         *(
             fixed(f"Time scale of {value:g} years", request)
             for value, request in with_knob_scaled(timescale, TIME_SCALE.median).items()

@@ -121,7 +121,9 @@ def request_tabs(request: Request, model_tab: Any, controls_tab: Any) -> None:
 def pick_parameter(model: Model, key: str) -> Parameter:
     per_tree = {p.axis_title: p for p in model.parameters if p.per == "tree"}
     default = next((title for title, p in per_tree.items() if p.name == "beta"), next(iter(per_tree)))
-    return per_tree[st.pills("Parameter", list(per_tree), default=default, required=True, key=f"{key}_{model.name}")]
+    return per_tree[
+        st.pills("Parameter", list(per_tree), default=default, required=True, wrap=True, key=f"{key}_{model.name}")
+    ]
 
 
 def close_up(fit: Fit, key: str) -> None:

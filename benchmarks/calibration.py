@@ -1,0 +1,39 @@
+"""On stands simulated from a model's own prior, do its 90% intervals hold the truth nine times in ten?"""
+
+from typing import Any
+
+import numpy as np
+
+from treegrowth.analysis.diagnostics import Verdict
+from treegrowth.analysis.posterior import Problem
+from treegrowth.analysis.recovery import covered
+from treegrowth.data.cleaning import Rules, clean
+from treegrowth.data.stand import PRACTICE, load_stand
+from treegrowth.fitting.jobs import Fitter
+from treegrowth.fitting.request import Request, default_settings
+from treegrowth.models import MODELS
+from treegrowth.models.simulation import from_prior
+
+STANDS = 40
+
+
+def run() -> dict[str, Any]:
+    design = clean(load_stand(PRACTICE), Rules(first=12)).trees
+    figures = {}
+    with Fitter() as fitter:
+        for name, model in MODELS.items():
+            if name == "gompertz":  # broken on purpose
+                continue
+            simulations = [from_prior(model, design, {}, seed) for seed in range(STANDS)]
+            jobs = [fitter.start(Request(Problem(model, s.trees), default_settings(model))) for s in simulations]
+            fits = [job.result() for job in jobs]
+            hits = np.array([covered(s, fit.estimates) for s, fit in zip(simulations, fits, strict=True)])
+            figures[name] = {
+                "coverage": round(hits.mean(), 3),
+                # Stands are independent; the parameters of one stand are not.
+                "standard_error": round(hits.mean(axis=1).std(ddof=1) / np.sqrt(STANDS), 3),
+                "by_parameter": {p: round(hits[:, span].mean(), 2) for p, span in fits[0].problem.spans.items()},
+                "untrustworthy_fits": sum(fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY for fit in fits),
+            }
+            print(name, figures[name], flush=True)
+    return {"stands": STANDS, "trees": len(design), **figures}

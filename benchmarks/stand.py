@@ -1,0 +1,51 @@
+"""The whole stand: how fits grow with the number of trees, and how its page answers."""
+
+import statistics
+from typing import Any
+
+import psutil
+
+from benchmarks.fits import time_ours
+from benchmarks.harness import default_stand, serving
+from benchmarks.visitor import Visitor
+from treegrowth.analysis.posterior import Problem
+from treegrowth.data.cleaning import Rules, clean
+from treegrowth.fitting.jobs import Fitter
+from treegrowth.fitting.request import Request, default_settings
+from treegrowth.models import MODELS
+
+TABS = ("Species", "Size, vigor and canopy", "Pooling", "Every tree", "Diagnostics")
+
+
+def peak_megabytes(process: psutil.Process) -> int:
+    with open(f"/proc/{process.pid}/status") as status:
+        return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) // 1024
+
+
+def run() -> dict[str, Any]:
+    whole = clean(default_stand(), Rules(first=None)).trees
+    figures: dict[str, Any] = {}
+    with Fitter() as fitter:
+        fitter.client()
+        for name in ("hierarchical", "gompertz-timescale"):
+            for trees in (whole.only(range(0, len(whole), 10)), whole):
+                request = Request(Problem(MODELS[name], trees), default_settings(MODELS[name]))
+                seconds, fit = time_ours(fitter, request)
+                shared = fit.summary[[column.parameter.per != "tree" for column in fit.problem.columns]]
+                figures[f"{name}, {len(trees)} trees"] = {
+                    "seconds": round(seconds, 1),
+                    "sampling_core_seconds": round(fit.core_seconds, 1),
+                    "draws_mb": round(fit.posterior.draws.nbytes / 1e6, 1),
+                    "divergences": fit.diagnosis.divergences,
+                    "shared_ess": round(shared.ess_bulk.min()),
+                    "shared_r_hat": round(shared.r_hat.max(), 3),
+                    "peak_mb_so_far": peak_megabytes(psutil.Process()),
+                }
+    with serving() as server, Visitor(server.url) as visitor:
+        visitor.open_when_fitted("whole-stand")
+        figures["page_seconds"] = {
+            tab: round(statistics.median(visitor.open("whole-stand", stand_view=tab).seconds for _ in range(5)), 3)
+            for tab in TABS
+        }
+        figures["server_peak_mb"] = peak_megabytes(psutil.Process(server.process.pid))
+    return figures
