@@ -10,22 +10,24 @@ from treegrowth.analysis.recovery import covered
 from treegrowth.data.cleaning import Rules, clean
 from treegrowth.data.stand import PRACTICE, load_stand
 from treegrowth.fitting.jobs import Fitter
-from treegrowth.fitting.request import Request, default_settings
+from treegrowth.fitting.request import Request, Settings
 from treegrowth.models import MODELS
 from treegrowth.models.simulation import from_prior
 
 STANDS = 40
+# The priors allow a tiny sigma, and with it a slow fit. Shorter runs on more stands measure coverage best.
+SETTINGS = Settings(chains=2, warmup=300, draws=400)
 
 
 def run() -> dict[str, Any]:
-    design = clean(load_stand(PRACTICE), Rules(first=12)).trees
+    design = clean(load_stand(PRACTICE), Rules(first=10)).trees
     figures = {}
     with Fitter() as fitter:
         for name, model in MODELS.items():
             if name == "gompertz":  # broken on purpose
                 continue
             simulations = [from_prior(model, design, {}, seed) for seed in range(STANDS)]
-            jobs = [fitter.start(Request(Problem(model, s.trees), default_settings(model))) for s in simulations]
+            jobs = [fitter.start(Request(Problem(model, s.trees), SETTINGS)) for s in simulations]
             fits = [job.result() for job in jobs]
             hits = np.array([covered(s, fit.estimates) for s, fit in zip(simulations, fits, strict=True)])
             figures[name] = {
@@ -35,5 +37,5 @@ def run() -> dict[str, Any]:
                 "by_parameter": {p: round(hits[:, span].mean(), 2) for p, span in fits[0].problem.spans.items()},
                 "untrustworthy_fits": sum(fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY for fit in fits),
             }
-            print(name, figures[name], flush=True)
+            print(name, figures[name]["coverage"], flush=True)
     return {"stands": STANDS, "trees": len(design), **figures}

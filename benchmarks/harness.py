@@ -11,7 +11,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
+
 from treegrowth import places
+from treegrowth.data.site import PRACTICE_RINGS, REAL_RINGS, Site, load_site
 from treegrowth.data.stand import PRACTICE, REAL, Stand, load_stand
 from treegrowth.refusal import Refusal
 
@@ -26,6 +29,18 @@ def default_stand() -> Stand:
         return load_stand(REAL)
     except Refusal:
         return load_stand(PRACTICE)
+
+
+def default_site() -> Site:
+    try:
+        return load_site(REAL_RINGS)
+    except Refusal:
+        return load_site(PRACTICE_RINGS)
+
+
+def peak_megabytes(process: psutil.Process) -> int:
+    with open(f"/proc/{process.pid}/status") as status:
+        return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) // 1024
 
 
 @dataclass(frozen=True)
@@ -48,7 +63,11 @@ def serving(
         port = probe.getsockname()[1]
     with open(log or os.devnull, "wb") as output:
         process = subprocess.Popen(
-            [*command, str(port)], cwd=folder, env=os.environ | environment, stdout=output, stderr=output
+            [*command, str(port)],
+            cwd=folder,
+            env=os.environ | {"TREEGROWTH_FIT_AHEAD": "0"} | environment,
+            stdout=output,
+            stderr=output,
         )
     try:
         server = Server(f"http://127.0.0.1:{port}", port, process)

@@ -6,7 +6,7 @@ from typing import Any
 import psutil
 
 from benchmarks.fits import time_ours
-from benchmarks.harness import default_stand, serving
+from benchmarks.harness import default_stand, peak_megabytes, serving
 from benchmarks.visitor import Visitor
 from treegrowth.analysis.posterior import Problem
 from treegrowth.data.cleaning import Rules, clean
@@ -15,11 +15,6 @@ from treegrowth.fitting.request import Request, default_settings
 from treegrowth.models import MODELS
 
 TABS = ("Species", "Size, vigor and canopy", "Pooling", "Every tree", "Diagnostics")
-
-
-def peak_megabytes(process: psutil.Process) -> int:
-    with open(f"/proc/{process.pid}/status") as status:
-        return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) // 1024
 
 
 def run() -> dict[str, Any]:

@@ -14,7 +14,7 @@ from treegrowth.models.gompertz_timescale import TIME_SCALE
 from treegrowth.models.priors import TAPE_ERROR
 from treegrowth.ui import controls, fit_views, learner
 from treegrowth.ui.waiting import finished, fits_or_progress
-from treegrowth.ui.widgets import chart, guess, lazy_tabs, learned, pick_tree, remembered
+from treegrowth.ui.widgets import chart, guess, learned, pick_tree, remembered, tabs
 from treegrowth.ui.words import count, listed
 
 YEARS_AHEAD = 50
@@ -158,7 +158,7 @@ def one_model(fits: dict[str, Fit]) -> None:
 
 st.markdown(
     "Two new candidates join your fits: the **square root** curve, and a **hierarchical** model of gently bending "
-    "lines, which the last page explains. Fits of your own with other noise or priors appear here too."
+    "lines, which *The whole stand* explains. Fits of your own with other noise or priors appear here too."
 )
 offered = candidates()
 with st.popover("Choose the fits to compare"):
@@ -173,10 +173,7 @@ if fits := flagged(fits_or_progress(requests)):
         "Sensitivity to priors": lambda: sensitivity(requests),
         "One model in full": lambda: one_model(fits),
     }
-    for tab, view in zip(lazy_tabs(list(views), "comparison"), views.values(), strict=True):
-        if tab.open:
-            with tab:
-                view()
+    tabs(views, "comparison")
     if doubtful := [name for name in fits if name.startswith("⚠")]:
         st.caption(f"{listed(doubtful)}: the sampling is not to be trusted, so neither are its figures here.")
 

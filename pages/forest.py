@@ -3,7 +3,7 @@ import streamlit as st
 from treegrowth import places
 from treegrowth.analysis.records import overview
 from treegrowth.data.cleaning import Rules, clean
-from treegrowth.data.stand import species_name
+from treegrowth.data.species import species_name
 from treegrowth.figures import forest
 from treegrowth.ui import learner
 from treegrowth.ui.widgets import chart, field_record, guess, learned, page_of, saved, subset_filters

@@ -4,12 +4,12 @@ from treegrowth.data.catalogue import CATALOGUE
 from treegrowth.data.stand import REAL
 from treegrowth.figures import forest
 from treegrowth.ui import learner, outline
+from treegrowth.ui.missing_data import missing_data
 from treegrowth.ui.widgets import chart
-from treegrowth.ui.words import plain
 from treegrowth.ui.workshop import workshop
 
 SHOWN_TREES = 60
-stand, preparation = learner.stand(), workshop().preparation
+stand = learner.stand()
 
 left, right = st.columns([1, 1], gap="large")
 with left:
@@ -24,7 +24,8 @@ for a computer to check. That is Bayesian modelling. You will learn to:
 - turn what you know about trees and tapes into a **model**;
 - fit it with **Stan**, and judge whether the result can be trusted;
 - let each model's **failure** show you a better one;
-- track a fit's trouble down to **the tree** that causes it.
+- track a fit's trouble down to **the tree** that causes it;
+- join tree rings to censuses, and weigh a forest's **carbon**.
 
 You need to know what a tree is, and what a standard deviation is. The rest is explained on the way.
 """)
@@ -36,18 +37,9 @@ with right:
         "all_records",
     )
 
-if not preparation.has_real_stand:
-    real = CATALOGUE[REAL]
-    (file,) = real.sha256
+if REAL not in workshop().preparation.present:
     with st.container(border=True):
-        st.markdown(
-            "**You are on the simulated practice stand**, where the whole lesson works. To get the real stand, "
-            f"AV06, connect to the internet and try again, or save [this file]({real.base_url}{file}) as "
-            f"`{real.folder / file}`."
-        )
-        if preparation.download_failure:
-            st.caption(plain(str(preparation.download_failure)))
-        st.button("Try again to get AV06", on_click=preparation.fetch_real_stand)
+        missing_data(REAL, "start")
 
 st.header("The way through", anchor=False)
 whole, short = (sum(getattr(step, kind) for step in outline.STEPS) for kind in ("minutes", "short_route_minutes"))

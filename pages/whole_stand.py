@@ -1,16 +1,17 @@
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 import streamlit as st
 
 from treegrowth.analysis import stand_growth
 from treegrowth.data.cleaning import clean
-from treegrowth.data.stand import species_name
+from treegrowth.data.species import species_name
 from treegrowth.figures import comparison
 from treegrowth.figures import whole_stand as figures
 from treegrowth.fitting.fit import Fit
-from treegrowth.ui import controls, diagnostics, fit_views, learner
-from treegrowth.ui.waiting import fit_or_progress
-from treegrowth.ui.widgets import chart, guess, lazy_tabs, learned, pick_tree, remembered, subset_filters
+from treegrowth.ui import controls, fit_views, learner
+from treegrowth.ui.widgets import chart, guess, learned, pick_tree, remembered, subset_filters
 from treegrowth.ui.words import count, plain
 
 SHORT_VISITS, FEWEST_FOR_A_CLAIM = 5, 5
@@ -119,23 +120,13 @@ st.caption(
     + " On this many trees a Gompertz model takes minutes."
     * ("delta_d" in request.problem.spans and len(trees) > 150)
 )
-fit = fit_or_progress(request)
-views = {
+views: dict[str, Callable[[Fit], None]] = {
     "Species": species,
     "Size, vigor and canopy": circumstances,
     "Pooling": pooling,
     "Every tree": lambda fit: fit_views.ribbons(fit, "stand"),
-    "Diagnostics": lambda fit: diagnostics.panel(fit, "stand"),
 }
-*result_tabs, model_tab, controls_tab = lazy_tabs([*views, "Equations and Stan", "Priors and sampler"], "stand_view")
-for tab, view in zip(result_tabs, views.values(), strict=True):
-    if tab.open and fit:
-        with tab:
-            view(fit)
-            if tab is not result_tabs[-1]:
-                diagnostics.verdict(fit)
-            fit_views.download(fit, "stand_download")
-fit_views.request_tabs(request, model_tab, controls_tab)
+fit_views.with_diagnostics(request, views, "stand_view")
 
 options = ("Those with long records", "Those with short records", "All alike")
 guess(

@@ -7,12 +7,12 @@ import pytest
 from hypothesis import settings
 
 from benchmarks.harness import use_fresh_home
-from treegrowth.data.catalogue import CATALOGUE
 from treegrowth.data.cleaning import Rules, clean
+from treegrowth.data.site import load_site
 from treegrowth.data.stand import load_stand
 from treegrowth.fitting import programs
 from treegrowth.fitting.jobs import Fitter
-from treegrowth.models import MODELS, REGRESSION
+from treegrowth.models import ALL_MODELS, REGRESSION
 from treegrowth.refusal import Refusal
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -33,7 +33,7 @@ def home():
     with tempfile.TemporaryDirectory() as folder:
         use_fresh_home(Path(folder))
         with ThreadPoolExecutor(2) as pool:
-            list(pool.map(programs.build, [programs.source(m.program) for m in (REGRESSION, *MODELS.values())]))
+            list(pool.map(programs.build, {programs.source(m.program) for m in (REGRESSION, *ALL_MODELS.values())}))
         yield Path(folder)
 
 
@@ -43,13 +43,21 @@ def fitter(home):
         yield fitter
 
 
+def _real(name, load):
+    try:
+        return load(name)
+    except Refusal as refusal:
+        pytest.skip(f"The real data is absent. {refusal}")
+
+
 @pytest.fixture(scope="session")
 def av06():
-    try:
-        CATALOGUE["av06"].fetch()
-    except Refusal as refusal:
-        pytest.skip(f"The real stand is absent. {refusal}")
-    return load_stand("av06")
+    return _real("av06", load_stand)
+
+
+@pytest.fixture(scope="session")
+def harvard():
+    return _real("harvard", load_site)
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from urllib.parse import urlparse
 
+import pandas as pd
 import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -103,7 +104,7 @@ def test_every_page_opens_with_a_picture(request, page, stand):
         go(page, step.slug)
         expect(page.locator(".js-plotly-plot").first).to_be_visible()
         expect(page.get_by_test_id("stPopoverButton").first).to_contain_text(
-            "simulated" if stand == "practice" else "AV06"
+            "simulated" if stand == "practice" else re.compile("AV06|Harvard")
         )
 
 
@@ -200,3 +201,19 @@ def test_a_prior_mends_the_fit_and_every_view_of_the_later_pages_opens(av06, pag
     page.get_by_role("tab", name="Every tree").click()
     page.get_by_text("Misfit", exact=True).click()
     expect(plot(page, "stand_ribbons")).not_to_contain_text("AV06000100003")
+
+
+def test_every_view_of_the_ring_pages_opens_and_the_tables_download(harvard, page):
+    page.goto("/")
+    for slug in ("state-space", "ring-fit", "biomass"):
+        go(page, slug)
+        for tab in page.get_by_role("tab").all():
+            tab.click()
+            settled(page)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Stand (CSV)").click()
+    table = pd.read_csv(download.value.path(), index_col=["model", "year"])
+    assert table.biomass_Mg_ha_mean["census", 2001] == pytest.approx(261.8, rel=0.05)
+    assert table.carbon_Mg_ha_mean["rings", 2012] == pytest.approx(
+        table.biomass_Mg_ha_mean["rings", 2012] / 2, abs=0.01
+    )

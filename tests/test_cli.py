@@ -1,3 +1,4 @@
+import argparse
 import sys
 
 import numpy as np
@@ -5,6 +6,8 @@ import pytest
 
 from tests.helpers import command, fit_json
 from treegrowth import cli
+from treegrowth.commands import prepare
+from treegrowth.fitting import lesson
 
 SMALL = (
     "heterogeneous-linear",
@@ -63,6 +66,10 @@ def test_without_real_data_the_default_is_the_practice_stand(home, tmp_path):
         ("fit gompertz --seed -1", "seed to -1"),
         ("fit gompertz --noise loud", "no noise 'loud'"),
         ("fit gompertz --out no/such/folder.nc", "Cannot write"),
+        ("fit rings --data av06", "take the data harvard or practice-rings"),
+        ("fit rings --data practice-rings --plot LF9", "no plot 'LF9'"),
+        ("fit census --data practice-rings --since 2012", "Too little of the record"),
+        ("fit gompertz --plot LF1", "are for the ring and census models"),
         ("serve --port 70000", "port must be"),
     ],
 )
@@ -74,8 +81,12 @@ def test_a_refusal_is_one_sentence_that_names_the_cause(monkeypatch, words, caus
     assert cause in refusal.value.code and "\n" not in refusal.value.code
 
 
-def test_prepare_leaves_the_lessons_fits_in_the_cache_for_good(home, av06):
-    finished = command("prepare")
-    assert finished.returncode == 0 and "av06 now works offline" in finished.stdout, finished.stderr
-    assert len(list((home / "fits" / "lesson").iterdir())) >= finished.stdout.count("Fitted:") >= 5
-    assert fit_json("gompertz", "--data", "av06", "--first", 22)["cached"]
+def test_prepare_leaves_the_lessons_fits_in_the_cache_for_good(home, av06, harvard, monkeypatch, capsys):
+    # The whole list takes minutes; these steps include one that depends on another's diagnosis.
+    whole_lesson, ring_steps = lesson.lesson_steps, lesson.ring_steps
+    monkeypatch.setattr(lesson, "lesson_steps", lambda stand: whole_lesson(stand)[:6])
+    monkeypatch.setattr(lesson, "ring_steps", lambda site, plot: ring_steps(site, plot)[:1])
+    prepare.run(argparse.Namespace(simulated=False, all_plots=False, programs_only=False))
+    assert "av06 and harvard now works offline" in capsys.readouterr().out
+    assert len(list((home / "fits" / "lesson").iterdir())) == 7
+    assert fit_json("gompertz", "--data", "av06", "--first", 22, "--drop", "AV06000100022")["cached"]

@@ -43,6 +43,6 @@ def test_streamlit_run_serves_a_deep_link_on_loopback_without_real_data(home, tm
     command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true", "--server.port"]
     with serving(command, TREEGROWTH_DATA=str(tmp_path)) as server, Visitor(server.url) as visitor:
         assert visitor.open("tape").of_kind("heading")[0].body == "How wrong can a tape be?"
-        assert any("To get the real stand" in text.body for text in visitor.open("").of_kind("markdown"))
+        assert any("To get Stand AV06" in text.body for text in visitor.open("").of_kind("markdown"))
         connections = psutil.Process(server.process.pid).net_connections()
         assert {c.laddr.ip for c in connections if c.status == psutil.CONN_LISTEN} == {"127.0.0.1"}

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 
@@ -44,7 +45,7 @@ def _level(grave: object = False, nuisance: object = False, chance: object = Fal
     return Level.GRAVE if grave else Level.NUISANCE if nuisance else Level.CHANCE if chance else Level.PASSED
 
 
-def divergences(posterior: Posterior) -> Check:
+def divergences(posterior: Posterior[Any]) -> Check:
     counts = posterior.sampler["divergent"].sum(axis=1)
     total = int(counts.sum())
     return Check(
@@ -58,7 +59,7 @@ def divergences(posterior: Posterior) -> Check:
     )
 
 
-def tree_depth(posterior: Posterior, max_depth: int) -> Check:
+def tree_depth(posterior: Posterior[Any], max_depth: int) -> Check:
     counts = (posterior.sampler["treedepth"] >= max_depth).sum(axis=1)
     return Check(
         "Trajectories at the depth limit",
@@ -86,7 +87,7 @@ def energy(estimates: dict[str, Floats]) -> Check:
     )
 
 
-def acceptance(posterior: Posterior, target: float) -> Check:
+def acceptance(posterior: Posterior[Any], target: float) -> Check:
     mean = posterior.sampler["accept_stat"].mean(axis=1)
     low = mean < ACCEPTANCE_SHARE * target
     return Check(
@@ -113,7 +114,7 @@ def stuck_chains(estimates: dict[str, Floats]) -> Check:
     )
 
 
-def chain_ess(posterior: Posterior, estimates: dict[str, Floats]) -> Check:
+def chain_ess(posterior: Posterior[Any], estimates: dict[str, Floats]) -> Check:
     ess = estimates["chain_ess"]
     lowest, where = ess.min(axis=1), posterior.problem.describe(int(ess.min(axis=0).argmin()))
     return Check(
@@ -129,7 +130,7 @@ def chain_ess(posterior: Posterior, estimates: dict[str, Floats]) -> Check:
     )
 
 
-def pooled_ess(posterior: Posterior, estimates: dict[str, Floats], kind: str) -> Check:
+def pooled_ess(posterior: Posterior[Any], estimates: dict[str, Floats], kind: str) -> Check:
     ess, enough = np.nan_to_num(estimates[f"ess_{kind}"]), ESS_PER_CHAIN * len(posterior.draws)
     purpose = {"bulk": "means and medians", "tail": "the ends of intervals"}[kind]
     return Check(
@@ -143,7 +144,7 @@ def pooled_ess(posterior: Posterior, estimates: dict[str, Floats], kind: str) ->
     )
 
 
-def r_hat(posterior: Posterior, estimates: dict[str, Floats]) -> Check:
+def r_hat(posterior: Posterior[Any], estimates: dict[str, Floats]) -> Check:
     values = np.nan_to_num(estimates["r_hat"], nan=np.inf)
     worst, over = values.max(), int((values > R_HAT_LIMIT).sum())
     return Check(
@@ -180,7 +181,7 @@ def tail_shape(estimates: dict[str, Floats], side: str) -> Check:
 
 
 def run_checks(
-    posterior: Posterior, estimates: dict[str, Floats], target_acceptance: float, max_depth: int
+    posterior: Posterior[Any], estimates: dict[str, Floats], target_acceptance: float, max_depth: int
 ) -> tuple[Check, ...]:
     return (
         divergences(posterior),

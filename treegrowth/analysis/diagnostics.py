@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +25,8 @@ class Diagnosis:
     evidence: Evidence
     suspects: tuple[Suspect, ...]
     """Empty unless the fit is not to be trusted."""
+    other_suspects: dict[str, Suspect]
+    """Species and years, by a name such as “species QURU”."""
     divergences: int
     smallest_ess: float
     enough_ess: int
@@ -44,20 +47,39 @@ class Diagnosis:
         if not self.reasons:
             return f"No transition diverged, the chains agree, and the smallest ESS is {self.smallest_ess:,.0f}."
         findings = "; ".join(check.finding for check in self.reasons[:3])
-        strays = " The divergences point at no particular tree." if self.divergences and not self.suspects else ""
+        strays = (
+            " The divergences point at no particular tree."
+            if self.divergences and not (self.suspects or self.other_suspects)
+            else ""
+        )
         return f"{findings[0].upper()}{findings[1:]}.{strays}"
 
 
-def diagnose(posterior: Posterior, estimates: dict[str, Floats], target_acceptance: float, max_depth: int) -> Diagnosis:
+def diagnose(
+    posterior: Posterior[Any], estimates: dict[str, Floats], target_acceptance: float, max_depth: int
+) -> Diagnosis:
+    estimates = estimates | {side: estimates[side].copy() for side in ("left_tail", "right_tail")}
+    for side in ("left_tail", "right_tail"):
+        estimates[side][:, posterior.problem.heavy_by_design] = np.nan
     checks = run_checks(posterior, estimates, target_acceptance, max_depth)
     level = max(check.level for check in checks)
     verdict = {Level.GRAVE: Verdict.UNTRUSTWORTHY, Level.NUISANCE: Verdict.INEFFICIENT}.get(level, Verdict.TRUSTWORTHY)
-    evidence, enough = weigh_evidence(posterior, estimates), ESS_PER_CHAIN * len(posterior.draws)
+    evidence, enough = (
+        weigh_evidence(posterior, estimates, posterior.problem.tree_columns),
+        ESS_PER_CHAIN * len(posterior.draws),
+    )
+    failed = verdict is Verdict.UNTRUSTWORTHY
+    others = {
+        f"{kind} {names[suspect.tree]}": suspect
+        for kind, (names, columns) in posterior.problem.other_columns.items()
+        for suspect in name_suspects(posterior, weigh_evidence(posterior, estimates, columns), enough)
+    }
     return Diagnosis(
         verdict,
         checks,
         evidence,
-        name_suspects(posterior, evidence, enough) if verdict is Verdict.UNTRUSTWORTHY else (),
+        name_suspects(posterior, evidence, enough) if failed else (),
+        others if failed else {},
         divergences=int(posterior.divergent.sum()),
         smallest_ess=float(np.nan_to_num(estimates["ess_bulk"]).min()),
         enough_ess=enough,

@@ -1,15 +1,18 @@
 """Draws from a posterior, together with the question that they answer."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, Generic
 
 import numpy as np
+from typing_extensions import TypeVar
 
 from treegrowth.arrays import Flags, Floats, Ints
 from treegrowth.data.trees import Trees
 from treegrowth.models.model import Model, Parameter
 from treegrowth.models.noise import NORMAL, Noise
-from treegrowth.models.priors import Beliefs
+from treegrowth.models.priors import Beliefs, Prior
 
 
 @dataclass(frozen=True)
@@ -21,18 +24,49 @@ class Column:
     name: str
 
 
-@dataclass(frozen=True, eq=False)
-class Problem:
-    """A model, data, noise and priors: all that defines a posterior."""
+class Question(ABC):
+    """A model, data and priors: all that defines a posterior, and all that fitting and diagnosing need to know."""
 
-    model: Model
-    trees: Trees
-    noise: Noise = NORMAL
-    beliefs: Beliefs = field(default_factory=dict)
+    model: Any
+    trees: Any
+    beliefs: Beliefs
+
+    @property
+    @abstractmethod
+    def priors(self) -> tuple[Prior, ...]: ...
+
+    @abstractmethod
+    def stan_data(self) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def start(self, rng: np.random.Generator) -> dict[str, Any]: ...
+
+    @abstractmethod
+    def observed(self) -> dict[str, dict[str, Any]]:
+        """For each kind of observation, its columns; the last holds the measured values."""
+
+    def context(self) -> Any:
+        """What shapes the stored results although Stan never sees it."""
+        return None
+
+    @property
+    def effort(self) -> int:
+        """Roughly, the cost of an iteration."""
+        return len(self.columns)
+
+    @property
+    def heavy_by_design(self) -> slice:
+        """Columns whose heavy tails are the model's intent, and no sign of trouble."""
+        return slice(0)
+
+    @property
+    def other_columns(self) -> dict[str, tuple[tuple[str, ...], Ints]]:
+        """What else trouble can be traced to: by kind, the members' names and columns like `tree_columns`."""
+        return {}
 
     @cached_property
     def columns(self) -> tuple[Column, ...]:
-        columns = []
+        columns: list[Column] = []
         for parameter in self.model.parameters:
             if parameter.per is None:
                 columns.append(Column(parameter, 0, parameter.name))
@@ -67,8 +101,35 @@ class Problem:
 
 
 @dataclass(frozen=True, eq=False)
-class Posterior:
-    problem: Problem
+class Problem(Question):
+    """A growth curve fitted to repeat diameters."""
+
+    model: Model
+    trees: Trees
+    noise: Noise = NORMAL
+    beliefs: Beliefs = field(default_factory=dict)
+
+    @property
+    def priors(self) -> tuple[Prior, ...]:
+        return self.model.all_priors(self.noise)
+
+    def stan_data(self) -> dict[str, Any]:
+        return self.model.stan_data(self.trees, self.beliefs, self.noise)
+
+    def start(self, rng: np.random.Generator) -> dict[str, Any]:
+        return self.model.start(self.trees, self.noise, rng)
+
+    def observed(self) -> dict[str, dict[str, Any]]:
+        trees = self.trees
+        return {"reading": {"tree_id": np.array(trees.ids)[trees.tree], "year": trees.year, "diameter": trees.diameter}}
+
+
+Q = TypeVar("Q", bound=Question, default=Problem, covariant=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior(Generic[Q]):
+    problem: Q
     draws: Floats
     """Chains by draws by columns."""
     sampler: dict[str, Floats]
@@ -91,5 +152,5 @@ class Posterior:
         chosen = self.draws.reshape(self.size, -1)[which]
         return {name: chosen[:, span] for name, span in self.problem.spans.items()}
 
-    def diameters(self, tree: Ints, year: Floats, which: Ints | slice = slice(None)) -> Floats:
+    def diameters(self: "Posterior[Problem]", tree: Ints, year: Floats, which: Ints | slice = slice(None)) -> Floats:
         return self.problem.model.diameters(self.values(which), self.problem.trees, tree, year)

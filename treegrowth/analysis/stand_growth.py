@@ -9,7 +9,8 @@ import pandas as pd
 from treegrowth.analysis.comparison import growth_rates
 from treegrowth.analysis.posterior import Posterior
 from treegrowth.arrays import Floats
-from treegrowth.data.stand import CANOPY_CLASSES, VIGORS, Stand, species_name
+from treegrowth.data.species import species_name
+from treegrowth.data.stand import CANOPY_CLASSES, VIGORS, Stand
 from treegrowth.models.least_squares import bow
 
 Z_90 = 1.645

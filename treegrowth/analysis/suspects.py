@@ -1,12 +1,13 @@
 """Which tree gives the sampler trouble? Only the draws are consulted, never an id or a position."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from treegrowth.analysis import checks
-from treegrowth.analysis.posterior import Posterior, Problem
-from treegrowth.arrays import Flags, Floats
+from treegrowth.analysis.posterior import Posterior, Question
+from treegrowth.arrays import Flags, Floats, Ints
 
 LAGGING_FACTOR = 4
 """A tree lags when its ESS is this many times below the typical tree's, and too low in itself."""
@@ -46,8 +47,8 @@ def _lag(ess: Floats) -> Floats:
     return np.quantile(ess, 0.5, method="higher") / np.maximum(ess, 1)
 
 
-def weigh_evidence(posterior: Posterior, estimates: dict[str, Floats]) -> Evidence:
-    columns = posterior.problem.tree_columns
+def weigh_evidence(posterior: Posterior[Any], estimates: dict[str, Floats], columns: Ints) -> Evidence:
+    """`columns` is parameters by members: trees as a rule, but species or years will do as well."""
     by_parameter = np.nan_to_num(estimates["ess_bulk"], nan=1)[columns]
     ess = by_parameter.min(axis=0)
     r_hat = np.nan_to_num(estimates["r_hat"], nan=2, posinf=2)[columns].max(axis=0)
@@ -68,7 +69,7 @@ def weigh_evidence(posterior: Posterior, estimates: dict[str, Floats]) -> Eviden
     return Evidence(slowest, ess, _lag(ess), r_hat, tail_shape, separation, gathers, trouble)
 
 
-def name_suspects(posterior: Posterior, evidence: Evidence, enough_ess: float) -> tuple[Suspect, ...]:
+def name_suspects(posterior: Posterior[Any], evidence: Evidence, enough_ess: float) -> tuple[Suspect, ...]:
     """The trees that stand out in a fit that has failed, worst first."""
     lags = (evidence.lag >= LAGGING_FACTOR) & (evidence.ess < enough_ess)
     accused = lags | (evidence.gathers_divergences & (evidence.lag >= SLOW_FACTOR))
@@ -76,15 +77,15 @@ def name_suspects(posterior: Posterior, evidence: Evidence, enough_ess: float) -
     return tuple(Suspect(tree, int(evidence.slowest_column[tree]), case(posterior, evidence, tree)) for tree in ranked)
 
 
-def case(posterior: Posterior, evidence: Evidence, tree: int) -> tuple[str, ...]:
+def case(posterior: Posterior[Any], evidence: Evidence, tree: int) -> tuple[str, ...]:
     """The evidence on one tree, in words."""
     symbol = posterior.problem.columns[evidence.slowest_column[tree]].parameter.symbol
     ess, lag = evidence.ess[tree], evidence.lag[tree]
-    points = [f"The {posterior.size:,} draws of its {symbol} are worth {ess:,.0f}; a typical tree's, {ess * lag:,.0f}."]
+    points = [f"The {posterior.size:,} draws of its {symbol} are worth {ess:,.0f}; a typical one's, {ess * lag:,.0f}."]
     if evidence.gathers_divergences[tree]:
         points.append(
             f"Divergent draws gather at particular values of its parameters (distance {evidence.separation[tree]:.2f} "
-            f"from the other draws; {np.median(evidence.separation):.2f} for a typical tree)."
+            f"from the other draws; {np.median(evidence.separation):.2f} for a typical one)."
         )
     if evidence.r_hat[tree] > checks.R_HAT_LIMIT:
         points.append(f"The chains disagree about it (R-hat {evidence.r_hat[tree]:.2f}).")
@@ -94,7 +95,7 @@ def case(posterior: Posterior, evidence: Evidence, tree: int) -> tuple[str, ...]
 
 
 def provisional_suspects(
-    problem: Problem, ess_by_chain: list[Floats], diverging: bool = False
+    problem: Question, ess_by_chain: list[Floats], diverging: bool = False
 ) -> list[tuple[int, int]]:
     """Lagging trees and their slowest columns, worst first, from chains that are still running."""
     by_parameter = np.sum(ess_by_chain, axis=0)[problem.tree_columns]

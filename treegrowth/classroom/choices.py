@@ -4,14 +4,14 @@ from treegrowth.analysis.posterior import Problem
 from treegrowth.data.cleaning import Rules
 from treegrowth.data.trees import Trees
 from treegrowth.fitting.request import Request, Settings, default_settings
-from treegrowth.models import MODELS
+from treegrowth.models import ALL_MODELS, MODELS
 from treegrowth.models.model import Model
 from treegrowth.models.noise import NOISES, NORMAL, Noise
+from treegrowth.models.state_space import RING_MODELS, StateSpace
 from treegrowth.refusal import Checked
 
 KNOBS = {knob.name: knob for model in MODELS.values() for noise in NOISES.values() for knob in model.knobs(noise)}
-
-
+KNOBS |= {knob.name: knob for model in RING_MODELS.values() for prior in model.priors for knob in prior.knobs}
 MOST_ATTEMPTS = 40
 
 
@@ -43,7 +43,7 @@ class Attempt(Checked):
 
 class Choices(Checked):
     stand: str | None = None
-    """None is the real stand whenever it is there."""
+    """`practice` asks for simulated data throughout; anything else, for real data whenever it is there."""
     rules: dict[str, Rules] = {}
     """By stand, since rules name trees and plots."""
     beliefs: dict[str, float] = {}
@@ -61,7 +61,7 @@ class Choices(Checked):
     def rules_for(self, stand: str) -> Rules:
         return self.rules.get(stand, Rules())
 
-    def settings_for(self, model: Model) -> Settings:
+    def settings_for(self, model: Model | StateSpace) -> Settings:
         return self.settings.get(model.name, default_settings(model))
 
     def request(self, model: Model, trees: Trees, noise: Noise = NORMAL) -> Request:
@@ -81,7 +81,7 @@ class Choices(Checked):
         for name, value in self.beliefs.items():
             knob = KNOBS[name]
             found.append(f"{knob.label[0].lower()}{knob.label[1:]} at {value:g} {knob.unit}".strip())
-        for name, model in MODELS.items():
+        for name, model in ALL_MODELS.items():
             if self.settings_for(model) != default_settings(model):
                 found.append(f"your own sampler settings for {name}")
         return found

@@ -2,36 +2,40 @@
 
 import argparse
 import json
-import math
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
-from treegrowth.analysis.posterior import Problem
-from treegrowth.data.catalogue import CATALOGUE
+from treegrowth.analysis.posterior import Problem, Question
+from treegrowth.analysis.ring_problem import RingProblem
+from treegrowth.commands import fit_report
+from treegrowth.data.catalogue import CATALOGUE, DataSet
 from treegrowth.data.cleaning import Rules, clean
-from treegrowth.data.stand import PRACTICE, REAL, Stand, load_stand
+from treegrowth.data.ring_records import Scope
+from treegrowth.data.site import PRACTICE_RINGS, REAL_RINGS, load_site
+from treegrowth.data.stand import PRACTICE, REAL, load_stand
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.jobs import Fitter, Job
 from treegrowth.fitting.request import Request, default_settings
-from treegrowth.models import MODELS
-from treegrowth.models.noise import NOISES
+from treegrowth.models import ALL_MODELS
+from treegrowth.models.model import Model
+from treegrowth.models.noise import NOISES, NORMAL
+from treegrowth.models.state_space import StateSpace
 from treegrowth.refusal import Refusal
 
 T = TypeVar("T")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    model, noise = _pick("model", arguments.model, MODELS), _pick("noise", arguments.noise, NOISES)
+    model = _pick("model", arguments.model, ALL_MODELS)
     asked = {name: getattr(arguments, name) for name in ("seed", "chains", "warmup", "draws")}
     settings = default_settings(model).but(**{name: value for name, value in asked.items() if value is not None})
-    rules = Rules().but(first=arguments.first, dropped=tuple(arguments.drop))
     out = Path(arguments.out) if arguments.out else None
     if out and (out.is_dir() or not out.parent.is_dir()):
         raise Refusal(f"Cannot write {out}: it must name a file in a folder that exists.")
-    stand = _stand(arguments.data)
-    request = Request(Problem(model, clean(stand, rules).trees, noise), settings)
+    source, problem = _ring_problem(model, arguments) if isinstance(model, StateSpace) else _problem(model, arguments)
+    request = Request(problem, settings)
     with Fitter() as fitter:
         cached = None if arguments.no_cache else fitter.cache.get(request)
         fit = cached or _follow(fitter.start(request))
@@ -40,7 +44,32 @@ def run(arguments: argparse.Namespace) -> None:
             out.write_bytes(fit.to_netcdf())
         except OSError as error:
             raise Refusal(f"Cannot write {out}: {error.strerror}.") from error
-    print(json.dumps(_as_json(fit, stand, cached is not None)) if arguments.json else _as_text(fit, stand))
+    print(
+        json.dumps(fit_report.as_json(fit, source, cached is not None))
+        if arguments.json
+        else fit_report.as_text(fit, source)
+    )
+
+
+def _problem(model: Model, arguments: argparse.Namespace) -> tuple[DataSet, Question]:
+    if arguments.plot or arguments.since is not None or arguments.cored_only:
+        raise Refusal(f"--plot, --since and --cored-only are for the ring and census models, not {model.name}.")
+    noise = _pick("noise", arguments.noise or NORMAL.name, NOISES)
+    rules = Rules().but(first=arguments.first, dropped=tuple(arguments.drop))
+    stand = load_stand(arguments.data or _default_data(REAL, PRACTICE))
+    return stand.source, Problem(model, clean(stand, rules).trees, noise)
+
+
+def _ring_problem(model: StateSpace, arguments: argparse.Namespace) -> tuple[DataSet, Question]:
+    if arguments.noise:
+        raise Refusal(f"--noise is for the growth curves; {model.name} has its own observation errors.")
+    scope = Scope().but(
+        plot=arguments.plot, cored_only=arguments.cored_only, first=arguments.first, dropped=tuple(arguments.drop)
+    )
+    if arguments.since is not None:
+        scope = scope.but(since=arguments.since)
+    site = load_site(arguments.data or _default_data(REAL_RINGS, PRACTICE_RINGS))
+    return site.source, RingProblem(model, model.records(site, scope))
 
 
 def _pick(kind: str, name: str, known: Mapping[str, T]) -> T:
@@ -49,58 +78,19 @@ def _pick(kind: str, name: str, known: Mapping[str, T]) -> T:
     return known[name]
 
 
-def _stand(name: str | None) -> Stand:
-    if name is None:
-        try:
-            CATALOGUE[REAL].fetch()
-        except Refusal as refusal:
-            print(f"{refusal} Using the simulated practice stand.", file=sys.stderr)
-            return load_stand(PRACTICE)
-    return load_stand(name or REAL)
+def _default_data(real: str, simulated: str) -> str:
+    try:
+        CATALOGUE[real].fetch()
+    except Refusal as refusal:
+        print(f"{refusal} Using the simulated data {simulated}.", file=sys.stderr)
+        return simulated
+    return real
 
 
-def _follow(job: Job) -> Fit:
+def _follow(job: Job) -> Fit[Any]:
     while not job.ended.wait(0.2):
         if sys.stderr.isatty():
             print(f"\r{f'{job.stage}: {job.share_done:.0%}':<50}\r", end="", file=sys.stderr, flush=True)
     if sys.stderr.isatty():
         print(" " * 50, end="\r", file=sys.stderr)
     return job.result()
-
-
-def _as_json(fit: Fit, stand: Stand, cached: bool) -> dict[str, Any]:
-    trees, diagnosis = fit.problem.trees, fit.diagnosis
-    rows = fit.summary[["mean", "sd", "ess_bulk", "r_hat"]].to_dict("index")
-    return {
-        "model": fit.problem.model.name,
-        "data": stand.source.name,
-        "trees": len(trees),
-        "observations": len(trees.year),
-        "verdict": diagnosis.verdict,
-        "divergences": diagnosis.divergences,
-        "problem_trees": [trees.ids[suspect.tree] for suspect in diagnosis.suspects],
-        "cached": cached,
-        "parameters": {
-            name: {figure: value if math.isfinite(value) else None for figure, value in row.items()}
-            for name, row in rows.items()
-        },
-    }
-
-
-def _as_text(fit: Fit, stand: Stand) -> str:
-    problem, diagnosis = fit.problem, fit.diagnosis
-    trees = problem.trees
-    shared = [column.name for column in problem.columns if column.parameter.per != "tree"]
-    slowest = fit.summary.drop(shared).nsmallest(4, "ess_bulk").index
-    table = fit.summary.loc[[*shared, *slowest], ["mean", "sd", "q05", "q95", "ess_bulk", "r_hat"]]
-    lines = [
-        f"{problem.model.name} on {stand.source.title}: {len(trees)} trees, {len(trees.year):,} diameters",
-        "",
-        "Shared parameters, then the four slowest of the rest:",
-        table.to_string(float_format="{:.3f}".format, formatters={"ess_bulk": "{:.0f}".format}),
-        "",
-        f"The fit is {diagnosis.verdict}. {diagnosis.explanation}",
-    ]
-    for suspect in diagnosis.suspects[:10]:
-        lines += [f"Problem: {trees.label(suspect.tree)}", *(f"  {point}" for point in suspect.evidence)]
-    return "\n".join(lines)

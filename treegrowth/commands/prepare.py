@@ -3,13 +3,12 @@
 import argparse
 from concurrent.futures import ThreadPoolExecutor
 
-from treegrowth.data.stand import REAL
 from treegrowth.fitting import programs
 from treegrowth.fitting.cluster import worker_count
 from treegrowth.fitting.jobs import Fitter
-from treegrowth.fitting.lesson import Preparation
+from treegrowth.fitting.lesson import STAND_IN, Preparation
 from treegrowth.fitting.toolchain import find_toolchain
-from treegrowth.models import MODELS, REGRESSION
+from treegrowth.models import ALL_MODELS, REGRESSION
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -17,21 +16,21 @@ def run(arguments: argparse.Namespace) -> None:
     if not toolchain.is_installed():
         print(f"Installing CmdStan {toolchain.version} from conda-forge", flush=True)
         toolchain.install()
-    files = list(dict.fromkeys(model.program for model in (REGRESSION, *MODELS.values())))
+    files = list(dict.fromkeys(model.program for model in (REGRESSION, *ALL_MODELS.values())))
     # A compiler takes about 2 GB, so no more than four run at once.
     with ThreadPoolExecutor(min(worker_count(), 4)) as pool:
         for file, _ in zip(files, pool.map(programs.build, map(programs.source, files)), strict=True):
             print(f"Compiled: {file}", flush=True)
     if not arguments.programs_only:
-        _run_lesson_fits(arguments.data)
+        _run_lesson_fits(arguments.simulated, arguments.all_plots)
 
 
-def _run_lesson_fits(stand: str | None) -> None:
+def _run_lesson_fits(simulated: bool, all_plots: bool) -> None:
     with Fitter() as fitter:
-        preparation = Preparation(fitter, stand)
+        preparation = Preparation(fitter, simulated, all_plots)
         preparation.plan()
-        if preparation.download_failure and stand is None:
-            print(f"{preparation.download_failure} Preparing the practice stand instead of {REAL}.")
+        for real, failure in preparation.download_failures.items():
+            print(f"{failure} Preparing {STAND_IN[real]} instead of {real}.")
         preparation.start()
         for step in preparation.steps:
             while not step.ended.wait(0.2):
@@ -39,4 +38,4 @@ def _run_lesson_fits(stand: str | None) -> None:
             if step.failure:
                 raise step.failure
             print(f"Fitted: {step.title}", flush=True)
-    print(f"Ready: the lesson on {stand or preparation.default_stand} now works offline.")
+    print(f"Ready: the lesson on {' and '.join(map(preparation.best, STAND_IN))} now works offline.")

@@ -4,6 +4,7 @@ import hashlib
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from treegrowth import places
 from treegrowth.refusal import Refusal
@@ -19,6 +20,9 @@ class DataSet:
     credit: str
     simulated: bool = False
     base_url: str = ""
+    subfolders: dict[str, str] = field(default_factory=dict)
+    """Where below the base each kind of file is published, by its ending."""
+    design: dict[str, Any] = field(default_factory=dict)
     sha256: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -26,6 +30,9 @@ class DataSet:
         if self.simulated:
             return places.WORKSHOP_DATA / self.name
         return (places.supplied_data() or places.home() / "data") / self.name
+
+    def url(self, file: str) -> str:
+        return self.base_url + self.subfolders.get(file.rpartition(".")[2], "") + file
 
     def _has(self, file: str) -> bool:
         path = self.folder / file
@@ -49,7 +56,7 @@ class DataSet:
         import pooch
 
         pooch.get_logger().setLevel("WARNING")
-        url = self.base_url + file
+        url = self.url(file)
         downloader = pooch.HTTPDownloader(timeout=DOWNLOAD_TIMEOUT_SECONDS)
         try:
             pooch.retrieve(url, self.sha256[file], fname=file, path=self.folder, downloader=downloader)

@@ -11,14 +11,6 @@ from treegrowth.data.catalogue import CATALOGUE, DataSet
 from treegrowth.refusal import Refusal
 
 REAL, PRACTICE = "av06", "practice"
-SPECIES_NAMES = {
-    "ABAM": "Pacific silver fir",
-    "TSHE": "Western hemlock",
-    "PSME": "Douglas-fir",
-    "THPL": "Western redcedar",
-    "CANO9": "Alaska yellow cedar",
-    "PIMO3": "Western white pine",
-}
 VIGORS = {"1": "good", "2": "fair", "3": "poor", "U": "unknown", "M": "dead"}
 CANOPY_CLASSES = {"D": "dominant", "C": "co-dominant", "I": "intermediate", "S": "suppressed", "U": "unknown"}
 _REQUIRED = ("TREEID", "YEAR", "DBH")
@@ -61,10 +53,6 @@ class Stand:
 
     def record(self, tree_id: str) -> pd.DataFrame:
         return self.visits.iloc[self._rows[tree_id]]
-
-
-def species_name(code: str) -> str:
-    return SPECIES_NAMES.get(code, code)
 
 
 def read_visits(path: Path) -> pd.DataFrame:

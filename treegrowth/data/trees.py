@@ -11,19 +11,12 @@ from treegrowth.arrays import Flags, Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
-class Trees:
-    """One entry of `ids`, `numbers` and `species` per tree; one of the arrays per reading.
-
-    Readings are grouped by tree and in time order. A tree keeps its number when another is dropped.
-    """
+class Roster:
+    """Who the trees of a fit are. A tree keeps its number when another is dropped."""
 
     ids: tuple[str, ...]
     numbers: tuple[int, ...]
     species: tuple[str, ...]
-    tree: Ints
-    year: Floats
-    diameter: Floats
-    reference_year: int
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -34,6 +27,24 @@ class Trees:
     def names(self, dimension: str) -> tuple[str, ...]:
         """What the elements of a per-tree or per-species parameter are called."""
         return {"tree": self.ids, "species": self.species_codes}[dimension]
+
+    @cached_property
+    def species_codes(self) -> tuple[str, ...]:
+        return tuple(sorted(set(self.species)))
+
+    @cached_property
+    def species_index(self) -> Ints:
+        return np.searchsorted(self.species_codes, self.species)
+
+
+@dataclass(frozen=True, eq=False)
+class Trees(Roster):
+    """One entry of each array per reading, grouped by tree and in time order."""
+
+    tree: Ints
+    year: Floats
+    diameter: Floats
+    reference_year: int
 
     def readings(self, index: int) -> slice:
         return slice(self.first[index], self.last[index] + 1)
@@ -62,14 +73,6 @@ class Trees:
     @cached_property
     def mean_year(self) -> Floats:
         return self.mean(self.year)
-
-    @cached_property
-    def species_codes(self) -> tuple[str, ...]:
-        return tuple(sorted(set(self.species)))
-
-    @cached_property
-    def species_index(self) -> Ints:
-        return np.searchsorted(self.species_codes, self.species)
 
     @cached_property
     def year_grid(self) -> Floats:

@@ -32,7 +32,7 @@ def traces(chains: dict[int, Floats], title: str, draws: int, steps: dict[int, i
     return style.figure(lines, style.axis("Draw", range=[0, draws]), title, height, showlegend=True)
 
 
-def column_traces(posterior: Posterior, column: int, height: int = 220) -> go.Figure:
+def column_traces(posterior: Posterior[Any], column: int, height: int = 220) -> go.Figure:
     chains, draws, _ = posterior.draws.shape
     step = -(-draws // TRACE_POINTS)
     parameter = posterior.problem.columns[column].parameter
@@ -40,7 +40,7 @@ def column_traces(posterior: Posterior, column: int, height: int = 220) -> go.Fi
     return traces(thinned, parameter.short_title, draws, dict.fromkeys(thinned, step), height)
 
 
-def pairs(posterior: Posterior, tree: int) -> go.Figure:
+def pairs(posterior: Posterior[Any], tree: int) -> go.Figure:
     """Every two of a tree's parameters. Each point carries the position of its draw."""
     problem = posterior.problem
     columns = problem.tree_columns[:, tree].tolist()
@@ -73,7 +73,7 @@ def pairs(posterior: Posterior, tree: int) -> go.Figure:
     return style.figure(marks, axes.pop("xaxis"), axes.pop("yaxis"), 440, dragmode="select", **axes)
 
 
-def ess_by_tree(fit: Fit, marks: Marks, height: int = 260) -> go.Figure:
+def ess_by_tree(fit: Fit[Any], marks: Marks, height: int = 260) -> go.Figure:
     trees, ess = fit.problem.trees, fit.diagnosis.evidence.ess
     troubled = np.isin(trees.ids, marks.problems)
     bars = {

@@ -21,6 +21,8 @@ TROUBLE = "#e2590b"
 TRUTH = "#00a37a"
 FOCUS = "#e6a700"
 NEUTRAL = "#8b929b"
+CORES = ("#a9825a", "#d1a15f", "#7d5a3c", "#c47f62")
+RECORDS = {"rings": "#b0793a", "census": "#8465d4", "rings-census": MODEL}
 CHAINS = ("#2b8fd0", "#8465d4", "#63c1e8", "#5a6f9c")
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
@@ -94,6 +96,7 @@ def intervals(
     x: Any, low: Floats, middle: Floats, high: Floats, colour: str, name: str | None = None, **rest: Any
 ) -> Trace:
     bars = {"type": "data", "array": high - middle, "arrayminus": middle - low, "width": 0, "color": colour}
+    bars["thickness"] = 2 if len(middle) < 40 else 1
     return points(x, middle, colour, name, outline=None, error_y=bars, **rest)
 
 

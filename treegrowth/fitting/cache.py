@@ -7,45 +7,51 @@ import threading
 from collections import OrderedDict
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from treegrowth import places
-from treegrowth.analysis.posterior import Posterior
+from treegrowth.analysis.posterior import Posterior, Q, Question
 from treegrowth.fitting.fit import Fit
-from treegrowth.fitting.request import Request
+from treegrowth.fitting.request import Request, to_json
 
 MEMORY_BYTES = 250_000_000
 _log = logging.getLogger(__name__)
+
+
+def _same_names(one: Question, other: Question) -> bool:
+    """The sampler never sees ids, numbers or calendar years, so equal requests may differ in them."""
+    return one.trees is other.trees or (
+        one.trees.numbers == other.trees.numbers
+        and one.trees.species == other.trees.species
+        and to_json(one.observed()) == to_json(other.observed())
+    )
 
 
 class FitCache:
     def __init__(self, folder: Path | None = None, disk_bytes: int | None = None) -> None:
         self.folder = folder or places.home() / "fits"
         self.disk_bytes = disk_bytes or int(os.environ.get("TREEGROWTH_CACHE_MB") or 2000) * 1_000_000
-        self._recent: OrderedDict[str, Fit] = OrderedDict()
+        self._recent: OrderedDict[str, Fit[Any]] = OrderedDict()
         self._lock = threading.Lock()
 
-    def _paths(self, request: Request) -> list[Path]:
+    def _paths(self, request: Request[Any]) -> list[Path]:
         """The lesson's own fits have a folder to themselves, which is never pruned."""
         return [folder / f"{request.key}.npz" for folder in (self.folder / "lesson", self.folder)]
 
-    def get(self, request: Request) -> Fit | None:
+    def get(self, request: Request[Q]) -> Fit[Q] | None:
         with self._lock:
             fit = self._recent.get(request.key) or self._read(request)
             if fit is None:
                 return None
             self._remember(fit)
-        # The sampler never sees ids or numbers, so an equal request may call the same trees by other names.
-        mine, theirs = request.problem.trees, fit.problem.trees
-        if (mine.ids, mine.numbers, mine.species) == (theirs.ids, theirs.numbers, theirs.species) and (
-            np.array_equal(mine.year, theirs.year)
-        ):
+        if fit.request is request or _same_names(fit.problem, request.problem):
             return fit
         posterior = Posterior(request.problem, fit.posterior.draws, fit.posterior.sampler)
         return Fit(request, posterior, fit.estimates, fit.core_seconds)
 
-    def put(self, fit: Fit) -> None:
+    def put(self, fit: Fit[Any]) -> None:
         with self._lock:
             self._remember(fit)
         try:
@@ -54,13 +60,13 @@ class FitCache:
         except OSError as error:
             _log.warning("A fit could not be saved, and will last only while the app runs: %s", error)
 
-    def keep_for_good(self, request: Request) -> None:
+    def keep_for_good(self, request: Request[Any]) -> None:
         kept, ordinary = self._paths(request)
         with suppress(OSError):
             kept.parent.mkdir(exist_ok=True)
             ordinary.replace(kept)
 
-    def _remember(self, fit: Fit) -> None:
+    def _remember(self, fit: Fit[Any]) -> None:
         self._recent[fit.request.key] = fit
         self._recent.move_to_end(fit.request.key)
         while len(self._recent) > 1 and (
@@ -68,7 +74,7 @@ class FitCache:
         ):
             self._recent.popitem(last=False)
 
-    def _read(self, request: Request) -> Fit | None:
+    def _read(self, request: Request[Any]) -> Fit[Any] | None:
         for path in self._paths(request):
             try:
                 with path.open("rb") as file, np.load(file) as stored:
@@ -91,7 +97,7 @@ class FitCache:
             return fit
         return None
 
-    def _write(self, fit: Fit) -> None:
+    def _write(self, fit: Fit[Any]) -> None:
         arrays = {"draws": fit.posterior.draws, "core_seconds": np.array(fit.core_seconds)}
         arrays |= {f"sampler.{name}": array for name, array in fit.posterior.sampler.items()}
         arrays |= {f"estimates.{name}": array for name, array in fit.estimates.items()}

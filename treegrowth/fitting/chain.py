@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -40,7 +41,7 @@ class Chain:
     seconds: float
 
 
-def _set_up(request: Request, chain: int, folder: Path) -> list[str]:
+def _set_up(request: Request[Any], chain: int, folder: Path) -> list[str]:
     """Write the chain's input into `folder`, and return the arguments that make CmdStan write draws.csv there."""
     settings, problem = request.settings, request.problem
     (folder / "data.json").write_text(request.stan_data)
@@ -136,7 +137,7 @@ class _Watcher:
 
 
 def run_chain(
-    request: Request,
+    request: Request[Any],
     chain: int,
     seconds: float,
     report: Callable[[Glimpse], None] = lambda glimpse: None,

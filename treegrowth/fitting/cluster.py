@@ -48,7 +48,11 @@ class Cluster:
             env={**os.environ, "TMPDIR": self._scratch.name, "OPENBLAS_NUM_THREADS": "1"},
             start_new_session=True,
         )
+        import dask
         from distributed import Client, Security
+
+        # Draws are meant to travel with their tasks, since workers may share no disk with the app.
+        dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"})
 
         greeting = self.process.stdout.readline() if self.process.stdout else ""
         if not greeting:

@@ -4,13 +4,12 @@ import tempfile
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic
 
-import numpy as np
 import pandas as pd
 
 from treegrowth.analysis.diagnostics import Diagnosis, diagnose
-from treegrowth.analysis.posterior import Posterior, Problem
+from treegrowth.analysis.posterior import Posterior, Q
 from treegrowth.arrays import Floats
 from treegrowth.fitting.request import Request
 from treegrowth.fitting.toolchain import find_toolchain
@@ -26,16 +25,16 @@ _ARVIZ_NAMES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
-    request: Request
-    posterior: Posterior
+class Fit(Generic[Q]):
+    request: Request[Q]
+    posterior: Posterior[Q]
     estimates: dict[str, Floats]
-    """From `analysis.estimators`: one value a column, chains by columns, or (for LOO) one a reading."""
+    """What the workers made of the draws: see `follow_up.py`."""
     core_seconds: float
     """Sampling time, summed over the chains."""
 
     @property
-    def problem(self) -> Problem:
+    def problem(self) -> Q:
         return self.request.problem
 
     @cached_property
@@ -60,21 +59,26 @@ class Fit:
             for p in parameters
         }
         statistics = {new: sampler[old] for old, new in _ARVIZ_NAMES.items()}
-        constants = {"tree_id": np.array(trees.ids)[trees.tree], "year": trees.year}
+        observed: dict[str, Any] = {}
+        constants: dict[str, Any] = {}
+        dims = {p.name: [p.per] for p in parameters if p.per}
+        for kind, table in problem.observed().items():
+            *labels, measured = table
+            observed[measured] = table[measured]
+            constants |= {f"{kind}_{label}": table[label] for label in labels}
+            dims |= {name: [kind] for name in (measured, *(f"{kind}_{label}" for label in labels))}
         tree = from_dict(
             {
                 "posterior": draws,
                 "sample_stats": statistics | {"diverging": sampler["divergent"] > 0},
-                "observed_data": {"diameter": trees.diameter},
+                "observed_data": observed,
                 "constant_data": constants,
             },
             coords={p.per: list(trees.names(p.per)) for p in parameters if p.per},
-            dims={p.name: [p.per] for p in parameters if p.per}
-            | {name: ["reading"] for name in ("diameter", *constants)},
+            dims=dims,
         )
         tree["posterior"].attrs |= {
             "model": problem.model.name,
-            "noise": problem.noise.name,
             "stan_program": self.request.code,
             "stan_data": self.request.stan_data,
             "cmdstan_version": find_toolchain().version,

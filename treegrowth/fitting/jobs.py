@@ -12,21 +12,19 @@ from typing import Any, Self
 
 import numpy as np
 
-from treegrowth.analysis import comparison, estimators
-from treegrowth.analysis.posterior import Posterior
-from treegrowth.arrays import Floats
+from treegrowth.analysis.posterior import Posterior, Q
 from treegrowth.fitting import programs
 from treegrowth.fitting.cache import FitCache
 from treegrowth.fitting.chain import Chain, Glimpse
 from treegrowth.fitting.cluster import Cluster
 from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.follow_up import follow_up, join
 from treegrowth.fitting.processes import FitFailure
 from treegrowth.fitting.request import Request
 from treegrowth.fitting.toolchain import find_toolchain
 from treegrowth.refusal import Refusal
 
 _PROGRESS_TOPIC = "chain-progress"
-NUMBERS_PER_TASK = 300_000
 REMEMBERED_ENDINGS = 200
 
 
@@ -47,11 +45,11 @@ class _Cancelled(Exception):
 
 
 class Job:
-    def __init__(self, request: Request, background: bool) -> None:
+    def __init__(self, request: Request[Any], background: bool) -> None:
         self.request, self.background = request, background
         self.id = uuid.uuid4().hex
         self.glimpses: dict[int, Glimpse] = {}
-        self.fit: Fit | None = None
+        self.fit: Fit[Any] | None = None
         self.failure: FitFailure | None = None
         self.ended = threading.Event()
         self.unwanted = threading.Event()
@@ -78,7 +76,7 @@ class Job:
             self.unwanted.set()
             self.ended.wait(2)
 
-    def result(self) -> Fit:
+    def result(self) -> Fit[Any]:
         self.ended.wait()
         if self.fit is None:
             raise self.failure or FitFailure("The fit was cancelled.")
@@ -103,14 +101,14 @@ class Fitter:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def fit(self, request: Request) -> Fit:
+    def fit(self, request: Request[Q]) -> Fit[Q]:
         return self.cache.get(request) or self.start(request).result()
 
-    def job(self, request: Request) -> Job | None:
+    def job(self, request: Request[Any]) -> Job | None:
         """The run of this request that is under way, or its last one if that ended without a fit."""
         return self._jobs.get(request.key)
 
-    def start(self, request: Request, background: bool = False) -> Job:
+    def start(self, request: Request[Any], background: bool = False) -> Job:
         """Run the request, unless an equal one is running already."""
         with self._jobs_lock:
             job = self._jobs.get(request.key)
@@ -165,12 +163,12 @@ class Fitter:
         finally:
             job.ended.set()
 
-    def _run(self, job: Job) -> Fit:
+    def _run(self, job: Job) -> Fit[Any]:
         request, client = job.request, self.client()
 
         def submit(function: Callable[..., Any], *arguments: Any, urgency: int = 0) -> Any:
             # Short fits go ahead of long ones, and both ahead of those that nobody is looking at.
-            work = len(request.problem.trees.year) * (request.settings.warmup + request.settings.draws)
+            work = request.problem.effort * (request.settings.warmup + request.settings.draws)
             priority = urgency - work.bit_length() - 100 * job.background
             return client.submit(function, *arguments, pure=False, priority=priority)
 
@@ -188,17 +186,13 @@ class Fitter:
         )
         job.reached = Stage.DIAGNOSING
         posterior = Posterior(
-            request.problem, np.stack([c.draws for c in chains]), _join(np.stack, [c.sampler for c in chains])
+            request.problem, np.stack([c.draws for c in chains]), join(np.stack, [c.sampler for c in chains])
         )
-        columns, readings = _blocks(posterior.draws, axis=2), _blocks(comparison.log_likelihood(posterior), axis=0)
-        tasks = [submit(estimators.describe_pooled, block, posterior.divergent, urgency=50) for block in columns]
-        tasks += [submit(estimators.leave_one_out, block, urgency=50) for block in readings]
-        parts = self._gather(job, tasks)
-        estimates = (
-            _join(np.concatenate, parts[: len(columns)])
-            | _join(np.concatenate, parts[len(columns) :])
-            | _join(np.stack, [c.estimates for c in chains])
-        )
+
+        def on_workers(function: Callable[..., Any], calls: list[tuple[Any, ...]]) -> list[Any]:
+            return self._gather(job, [submit(function, *arguments, urgency=50) for arguments in calls])
+
+        estimates = follow_up(posterior, on_workers) | join(np.stack, [c.estimates for c in chains])
         return Fit(request, posterior, estimates, sum(c.seconds for c in chains))
 
     def _gather(self, job: Job, futures: list[Any], shared: bool = False) -> list[Any]:
@@ -224,15 +218,6 @@ def _sample(*arguments: Any) -> Chain:
     from treegrowth.fitting.tasks import sample
 
     return sample(*arguments)
-
-
-def _blocks(array: Floats, axis: int) -> list[Floats]:
-    """Pieces that keep every worker busy, and none of them for long."""
-    return np.array_split(array, min(max(2, array.size // NUMBERS_PER_TASK), array.shape[axis]), axis)
-
-
-def _join(combine: Callable[[list[Any]], Any], parts: list[dict[str, Any]]) -> dict[str, Any]:
-    return {name: combine([part[name] for part in parts]) for name in parts[0]}
 
 
 def _explain(error: Exception) -> FitFailure:

@@ -4,10 +4,14 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from typing import Any
 
 from treegrowth.analysis.posterior import Problem
+from treegrowth.analysis.ring_problem import RingProblem
 from treegrowth.data.catalogue import CATALOGUE
 from treegrowth.data.cleaning import Rules, clean
+from treegrowth.data.ring_records import Scope
+from treegrowth.data.site import PRACTICE_RINGS, REAL_RINGS, Site, load_site
 from treegrowth.data.stand import PRACTICE, REAL, Stand, load_stand
 from treegrowth.data.trees import Trees
 from treegrowth.fitting.fit import Fit
@@ -19,7 +23,10 @@ from treegrowth.models.gompertz_timescale import TIME_SCALE
 from treegrowth.models.model import Model
 from treegrowth.models.noise import LOG_NORMAL, STUDENT_T
 from treegrowth.models.simulation import Recipe, from_recipe
+from treegrowth.models.state_space import RING_MODELS, StateSpace
 from treegrowth.refusal import Refusal
+
+STAND_IN = {REAL: PRACTICE, REAL_RINGS: PRACTICE_RINGS}
 
 
 @dataclass(eq=False)
@@ -27,7 +34,7 @@ class Step:
     """One default fit. Its request may depend on another fit, which it gets from the function it is given."""
 
     title: str
-    request: Callable[[Callable[[Request], Fit]], Request]
+    request: Callable[[Callable[[Request[Any]], Fit[Any]]], Request[Any]]
     job: Job | None = None
     ended: threading.Event = field(default_factory=threading.Event)
     failure: Refusal | None = None
@@ -39,7 +46,7 @@ def lesson_steps(stand: Stand) -> list[Step]:
     gompertz, timescale = defaults["gompertz"], defaults[TIMESCALE.name]
     noisy = {f"{noise.title} noise": with_problem(timescale, noise=noise) for noise in (STUDENT_T, LOG_NORMAL)}
 
-    def fixed(title: str, request: Request) -> Step:
+    def fixed(title: str, request: Request[Any]) -> Step:
         return Step(title, lambda fit: request)
 
     def plain(*names: str) -> list[Step]:
@@ -70,23 +77,31 @@ def lesson_steps(stand: Stand) -> list[Step]:
     ]
 
 
-def _default(model: Model, trees: Trees) -> Request:
+def ring_steps(site: Site, plot: str | None) -> list[Step]:
+    def step(model: StateSpace) -> Step:
+        problem = RingProblem(model, model.records(site, Scope(plot=plot)))
+        return Step(f"{model.title}, {plot or 'all plots'}", lambda fit: Request(problem, default_settings(model)))
+
+    return [step(model) for model in RING_MODELS.values()]
+
+
+def _default(model: Model, trees: Trees) -> Request[Any]:
     return Request(Problem(model, trees), default_settings(model))
 
 
 class Preparation:
-    """Fetches the real stand, then runs the lesson's fits on it, or on the practice stand if it is not to be had."""
+    """Fetches the real data, then runs the lesson's fits on it, or on the simulated data if it is not to be had."""
 
-    def __init__(self, fitter: Fitter, stand_name: str | None = None) -> None:
-        self._fitter, self._stand_name = fitter, stand_name
-        self.has_real_stand = CATALOGUE[REAL].is_intact()
-        self.download_failure: Refusal | None = None
+    def __init__(self, fitter: Fitter, simulated: bool = False, all_plots: bool = False) -> None:
+        self._fitter, self._simulated, self._all_plots = fitter, simulated, all_plots
+        self.present = {name for name in STAND_IN if CATALOGUE[name].is_intact()}
+        self.download_failures: dict[str, Refusal] = {}
         self.steps: list[Step] = []
         self.ended = threading.Event()
 
-    @property
-    def default_stand(self) -> str:
-        return REAL if self.has_real_stand else PRACTICE
+    def best(self, real: str) -> str:
+        """The real data set if it is here, and otherwise its stand-in."""
+        return real if real in self.present and not self._simulated else STAND_IN[real]
 
     @property
     def current(self) -> Step | None:
@@ -97,35 +112,38 @@ class Preparation:
         done = sum(1 if step.ended.is_set() else step.job.share_done if step.job else 0 for step in self.steps)
         return done / max(len(self.steps), 1)
 
-    def start(self) -> None:
-        threading.Thread(target=self._run, daemon=True).start()
+    def start(self, with_fits: bool = True) -> None:
+        threading.Thread(target=self._run, args=(with_fits,), daemon=True).start()
 
-    def fetch_real_stand(self) -> None:
+    def fetch(self, real: str) -> None:
         try:
-            CATALOGUE[REAL].fetch()
-            self.has_real_stand, self.download_failure = True, None
+            CATALOGUE[real].fetch()
+            self.present.add(real)
+            self.download_failures.pop(real, None)
         except Refusal as refusal:
-            self.download_failure = refusal
+            self.download_failures[real] = refusal
 
     def plan(self) -> None:
-        if self._stand_name != PRACTICE:
-            self.fetch_real_stand()
-        self.steps = lesson_steps(load_stand(self._stand_name or self.default_stand))
+        for real in () if self._simulated else STAND_IN:
+            self.fetch(real)
+        site = load_site(self.best(REAL_RINGS))
+        steps = lesson_steps(load_stand(self.best(REAL))) + ring_steps(site, site.plots[0])
+        self.steps = steps + (ring_steps(site, None) if self._all_plots and len(site.plots) > 1 else [])
 
-    def _run(self) -> None:
+    def _run(self, with_fits: bool) -> None:
         try:
             if not self.steps:
                 self.plan()
             # Two at a time, so that one program compiles while another samples.
             with ThreadPoolExecutor(2) as pool:
-                list(pool.map(self._take, self.steps))
+                list(pool.map(self._take, self.steps if with_fits else []))
         finally:
             self.ended.set()
 
     def _take(self, step: Step) -> None:
         cache = self._fitter.cache
 
-        def job(request: Request) -> Job:
+        def job(request: Request[Any]) -> Job:
             # A fit that a learner has cancelled stays cancelled.
             return self._fitter.job(request) or self._fitter.start(request, background=True)
 

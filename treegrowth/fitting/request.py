@@ -4,15 +4,16 @@ import hashlib
 import json
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, Generic
 
 import numpy as np
 from pydantic import Field
 
-from treegrowth.analysis.posterior import Problem
+from treegrowth.analysis.posterior import Q
 from treegrowth.fitting import programs
 from treegrowth.fitting.toolchain import find_toolchain
 from treegrowth.models.model import Model
+from treegrowth.models.state_space import StateSpace
 from treegrowth.refusal import Checked, Refusal
 
 # Raise it when starting values, estimators or the stored layout change: older fits are then made again.
@@ -34,7 +35,7 @@ class Settings(Checked):
 QUICK_LOOK = {"warmup": 250, "draws": 250}
 
 
-def default_settings(model: Model) -> Settings:
+def default_settings(model: Model | StateSpace) -> Settings:
     return Settings(**model.sampler)
 
 
@@ -43,8 +44,8 @@ def to_json(values: Any) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Request:
-    problem: Problem
+class Request(Generic[Q]):
+    problem: Q
     settings: Settings
 
     def __post_init__(self) -> None:
@@ -64,14 +65,13 @@ class Request:
 
     @cached_property
     def stan_data(self) -> str:
-        problem = self.problem
-        return to_json(problem.model.stan_data(problem.trees, problem.beliefs, problem.noise))
+        return to_json(self.problem.stan_data())
 
     @cached_property
     def key(self) -> str:
-        parts = [CACHE_FORMAT, find_toolchain().version, self.code, self.stan_data, dict(self.settings)]
+        context = [CACHE_FORMAT, find_toolchain().version, self.problem.context()]
+        parts = [context, self.code, self.stan_data, dict(self.settings)]
         return hashlib.sha256(to_json(parts).encode()).hexdigest()[:32]
 
     def starting_values(self, chain: int) -> str:
-        problem, rng = self.problem, np.random.default_rng([self.settings.seed, chain])
-        return to_json(problem.model.start(problem.trees, problem.noise, rng))
+        return to_json(self.problem.start(np.random.default_rng([self.settings.seed, chain])))

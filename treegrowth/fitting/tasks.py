@@ -1,6 +1,7 @@
 """What runs on a Dask worker. Workers share no disk with the app: all goes in and out through Dask."""
 
 import pickle
+from typing import Any
 
 import arviz_stats.base  # noqa: F401  (loaded as the worker starts, not during its first fit)
 from distributed import get_worker
@@ -10,7 +11,7 @@ from treegrowth.fitting.processes import FitFailure
 from treegrowth.fitting.request import Request
 
 
-def sample(request: Request, chain: int, seconds: float, topic: str, job: str) -> Chain:
+def sample(request: Request[Any], chain: int, seconds: float, topic: str, job: str) -> Chain:
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
 

@@ -6,7 +6,9 @@ from treegrowth.models.hierarchical import Hierarchical
 from treegrowth.models.linear import HeterogeneousLinear, HomogeneousLinear, Regression
 from treegrowth.models.model import Model
 from treegrowth.models.square_root import SquareRoot
+from treegrowth.models.state_space import RING_MODELS, StateSpace
 
 REGRESSION = Regression()
 _KINDS = (HomogeneousLinear, HeterogeneousLinear, SquareRoot, Gompertz, GompertzTimescale, Hierarchical)
 MODELS: dict[str, Model] = {kind.name: kind() for kind in _KINDS}
+ALL_MODELS: dict[str, Model | StateSpace] = {**MODELS, **RING_MODELS}

@@ -89,7 +89,8 @@ class LogNormal:
 
     def describe(self, beliefs: Beliefs) -> str:
         low, high = self.median.value(beliefs) * np.exp(np.array([-1.96, 1.96]) * self.width.value(beliefs))
-        return f"95% between {low:.0f} and {high:.0f} {self.median.unit}"
+        digits = 0 if low > 3 else 2
+        return f"95% between {low:.{digits}f} and {high:.{digits}f} {self.median.unit}"
 
 
 Prior: TypeAlias = Containment | LogNormal

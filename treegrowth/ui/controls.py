@@ -27,21 +27,21 @@ def _limits(field: str) -> tuple[Any, Any]:
     return lower.ge, upper.le
 
 
-def _apply(request: Request, beliefs: dict[str, float], settings: Settings) -> None:
+def _apply(request: Request[Any], beliefs: dict[str, float], settings: Settings) -> None:
     name = request.problem.model.name
     learner.change(lambda old: old.believing(beliefs).but(settings=old.settings | {name: settings}))
     st.rerun()
 
 
-def priors_and_sampler(request: Request) -> None:
+def priors_and_sampler(request: Request[Any]) -> None:
     problem, settings = request.problem, request.settings
     with st.form(f"fit_{request.key}", border=False):
         left, right = st.columns(2, gap="large")
         beliefs = {}
         with left:
             st.markdown("**Priors.** Each holds in every model that shares it.")
-            for prior in problem.model.all_priors(problem.noise):
-                symbol = problem.model.parameter(prior.parameter).symbol
+            for prior in problem.priors:
+                symbol = next(p.symbol for p in problem.model.parameters if p.name == prior.parameter)
                 for knob in prior.knobs:
                     beliefs[knob.name] = st.number_input(
                         f"{symbol}: {knob.label.lower()}" + f" ({knob.unit})" * bool(knob.unit),
@@ -70,11 +70,11 @@ def priors_and_sampler(request: Request) -> None:
                 _apply(request, beliefs, default_settings(problem.model))
 
 
-def model_and_program(request: Request) -> None:
+def model_and_program(request: Request[Any]) -> None:
     problem = request.problem
     st.latex(problem.model.equation)
     st.latex(problem.noise.equation)
-    priors = {prior.parameter: prior.describe(problem.beliefs) for prior in problem.model.all_priors(problem.noise)}
+    priors = {prior.parameter: prior.describe(problem.beliefs) for prior in problem.priors}
     parameters = problem.model.parameters
     st.table(
         {

@@ -1,14 +1,17 @@
 """The diagnostics panel of a finished fit."""
 
+from typing import Any
+
 import streamlit as st
 
 from treegrowth.analysis.checks import Level
 from treegrowth.analysis.diagnostics import Verdict
+from treegrowth.analysis.posterior import Problem
 from treegrowth.figures import sampler
 from treegrowth.fitting.fit import Fit
 from treegrowth.ui import learner, outline
 from treegrowth.ui.widgets import chart
-from treegrowth.ui.words import plain, sentence, tree_list
+from treegrowth.ui.words import listed, plain, sentence, tree_list
 
 SUSPECTS_SHOWN = 5
 _LEVELS = {
@@ -19,7 +22,7 @@ _LEVELS = {
 }
 
 
-def verdict(fit: Fit) -> None:
+def verdict(fit: Fit[Any]) -> None:
     diagnosis = fit.diagnosis
     box, icon = {
         Verdict.TRUSTWORTHY: (st.success, ":material/check_circle:"),
@@ -27,23 +30,29 @@ def verdict(fit: Fit) -> None:
         Verdict.UNTRUSTWORTHY: (st.error, ":material/dangerous:"),
     }[diagnosis.verdict]
     words = f"**The sampling is {diagnosis.verdict}.** {plain(diagnosis.explanation)}"
-    if suspects := [suspect.tree for suspect in diagnosis.suspects]:
-        words += f" The evidence points at **{tree_list(fit.problem.trees, suspects)}**."
+    suspects = [suspect.tree for suspect in diagnosis.suspects]
+    if (
+        named := [tree_list(fit.problem.trees, suspects)] * bool(suspects)
+        + list(map(plain, diagnosis.other_suspects))[:4]
+    ):
+        words += f" The evidence points at **{listed(named)}**."
     elif diagnosis.reasons:
         words += f" {diagnosis.reasons[0].remedy}"
     box(words, icon=icon)
 
 
-def investigate_button(fit: Fit, tree: int, key: str) -> None:
+def investigate_button(fit: Fit[Any], tree: int, key: str) -> None:
     trees = fit.problem.trees
     label = f"Investigate tree {trees.numbers[tree]}"
     if st.button(label, icon=":material/search:", type="primary", key=f"{key}_{tree}"):
         learner.choose(focus=trees.ids[tree])
+        if not isinstance(fit.problem, Problem):
+            st.switch_page(outline.step("ring-fit").file)
         st.session_state.investigated = fit.request
         st.switch_page(outline.step("problem-tree").file)
 
 
-def suspects(fit: Fit, key: str) -> None:
+def suspects(fit: Fit[Any], key: str) -> None:
     trees, ranked = fit.problem.trees, fit.diagnosis.suspects
     left, right = st.columns(2)
     with left:
@@ -54,6 +63,9 @@ def suspects(fit: Fit, key: str) -> None:
                 investigate_button(fit, suspect.tree, key)
         if rest := [suspect.tree for suspect in ranked[SUSPECTS_SHOWN:]]:
             st.markdown(f"Also under suspicion: {tree_list(trees, rest, most=20)}.")
+        for name, suspect in list(fit.diagnosis.other_suspects.items())[:SUSPECTS_SHOWN]:
+            points = "".join(f"\n- {point}" for point in suspect.evidence)
+            st.container(border=True).markdown(f"**Suspect: {plain(name)}**\n{points}")
         if not ranked:
             worst = fit.diagnosis.evidence.slowest_column[fit.diagnosis.worst]
             chart(
@@ -72,7 +84,7 @@ def suspects(fit: Fit, key: str) -> None:
         )
 
 
-def checks(fit: Fit) -> None:
+def checks(fit: Fit[Any]) -> None:
     found = fit.diagnosis.checks
     by_chain = {
         f"Chain {chain + 1}": [check.by_chain[chain] if check.by_chain else "" for check in found]
@@ -96,7 +108,7 @@ def checks(fit: Fit) -> None:
     )
 
 
-def panel(fit: Fit, key: str) -> None:
+def panel(fit: Fit[Any], key: str) -> None:
     verdict(fit)
     suspects(fit, key)
     every_check = st.expander("Every check, chain by chain", key=f"{key}_checks", on_change="rerun")

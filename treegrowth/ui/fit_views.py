@@ -1,12 +1,14 @@
 """The views of a fit that every model's page has."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from treegrowth.analysis import predictive
+from treegrowth.analysis.posterior import Problem, Q
 from treegrowth.figures import fits, priors
 from treegrowth.figures.forest import Truth
 from treegrowth.fitting.fit import Fit
@@ -14,7 +16,7 @@ from treegrowth.fitting.request import Request
 from treegrowth.models.model import Model, Parameter
 from treegrowth.ui import controls, diagnostics, learner
 from treegrowth.ui.waiting import fit_or_progress
-from treegrowth.ui.widgets import TREES_PER_PAGE, chart, lazy_tabs, page_of, pick_tree
+from treegrowth.ui.widgets import TREES_PER_PAGE, chart, page_of, pick_tree, tabs
 from treegrowth.ui.words import count, tree_list
 
 
@@ -79,7 +81,7 @@ def parameters(fit: Fit, key: str) -> None:
     st.dataframe(fit.summary.rename_axis("parameter").round(3), height=260)
 
 
-def download(fit: Fit, key: str) -> None:
+def download(fit: Fit[Any], key: str) -> None:
     name = f"{fit.problem.model.name}.nc"
     st.download_button(
         "Download this fit (ArviZ NetCDF)",
@@ -91,31 +93,39 @@ def download(fit: Fit, key: str) -> None:
     )
 
 
-def fit_tabs(request: Request, key: str) -> Fit | None:
-    """Plots of the fit, with its program and its controls, which are there even when the fit is not."""
-    plots = {"Curves and readings": ribbons, "Residuals": residuals, "Parameters": parameters}
-    waiting_room = st.container()
-    *plot_tabs, model_tab, controls_tab = lazy_tabs([*plots, "Equations and Stan", "Priors and sampler"], key)
-    with waiting_room:
-        fit = fit_or_progress(request)
-    if fit and request.problem.trees is learner.cleaning().kept:
-        learner.remember(fit)
-    for tab, plot in zip(plot_tabs, plots.values(), strict=True):
-        if tab.open:
-            with tab:
-                if fit:
-                    plot(fit, key)
-                else:
-                    st.caption("This appears when the fit is done. Meanwhile, read the equations and the program.")
-    request_tabs(request, model_tab, controls_tab)
+def result_tabs(request: Request[Q], views: dict[str, Callable[[Fit[Q]], None]], key: str) -> Fit[Q] | None:
+    """Views of the fit, then its program and its controls, which are there even when the fit is not."""
+    fit = fit_or_progress(request)
+
+    def when_fitted(view: Callable[[Fit[Q]], None]) -> Callable[[], None]:
+        return lambda: view(fit) if fit else _not_yet()
+
+    shown = {title: when_fitted(view) for title, view in views.items()}
+    if isinstance(request.problem, Problem):
+        shown["Equations and Stan"] = lambda: controls.model_and_program(request)
+    tabs(shown | {"Priors and sampler": lambda: controls.priors_and_sampler(request)}, key)
     return fit
 
 
-def request_tabs(request: Request, model_tab: Any, controls_tab: Any) -> None:
-    for tab, view in ((model_tab, controls.model_and_program), (controls_tab, controls.priors_and_sampler)):
-        if tab.open:
-            with tab:
-                view(request)
+def _not_yet() -> None:
+    st.caption("This appears when the fit is done.")
+
+
+def fit_tabs(request: Request, key: str) -> Fit | None:
+    plots = {"Curves and readings": ribbons, "Residuals": residuals, "Parameters": parameters}
+    fit = result_tabs(request, {title: partial(plot, key=key) for title, plot in plots.items()}, key)
+    if fit:
+        learner.remember(fit)
+    return fit
+
+
+def with_diagnostics(request: Request[Q], views: dict[str, Callable[[Fit[Q]], None]], key: str) -> None:
+    """As `result_tabs`, with a tab for the diagnostics and their verdict under every other."""
+    everything = views | {"Diagnostics": lambda fit: diagnostics.panel(fit, key)}
+    if fit := result_tabs(request, everything, key):
+        if st.session_state[key] != "Diagnostics":
+            diagnostics.verdict(fit)
+        download(fit, f"{key}_download")
 
 
 def pick_parameter(model: Model, key: str) -> Parameter:

@@ -6,8 +6,10 @@ from streamlit.navigation.page import Page
 from treegrowth import places
 from treegrowth.data.catalogue import CATALOGUE
 from treegrowth.data.stand import PRACTICE, REAL
+from treegrowth.fitting.lesson import STAND_IN
 from treegrowth.refusal import Refusal
 from treegrowth.ui import learner, outline
+from treegrowth.ui.missing_data import missing_data
 from treegrowth.ui.widgets import saved
 from treegrowth.ui.words import listed, plain
 from treegrowth.ui.workshop import workshop
@@ -47,30 +49,30 @@ def show(page: Page) -> None:
 
 
 def _toolbar(step: outline.Step) -> None:
-    stand = learner.stand()
+    source = CATALOGUE[learner.data_name(step.data)]
     with st.container(horizontal=True, vertical_alignment="center"):
         route = " · on the 90-minute route" * bool(step.short_route_minutes)
         st.caption(f"Step {step.number} of {len(outline.STEPS)}{route}")
         if not workshop().preparation.ended.is_set():
             _preparation_progress()
-        if stand.truth is not None:
+        if source.simulated:
             shown = learner.choices().show_truth
             st.toggle("True curves", **saved("show_truth", shown, lambda on: learner.choose(show_truth=on)))
-        icon = ":material/science:" if stand.source.simulated else ":material/forest:"
-        with st.popover(stand.source.title, icon=icon, type="tertiary"):
-            _stand_picker()
+        icon = ":material/science:" if source.simulated else ":material/forest:"
+        with st.popover(source.title, icon=icon, type="tertiary"):
+            _data_picker(step.data)
 
 
-def _stand_picker() -> None:
-    has_real_stand = workshop().preparation.has_real_stand
+def _data_picker(real: str) -> None:
+    present = real in workshop().preparation.present
     st.radio(
-        "The stand that every page uses",
-        [REAL, PRACTICE] if has_real_stand else [PRACTICE],
+        "The data that every page uses",
+        [real] * present + [STAND_IN[real]],
         format_func=lambda name: CATALOGUE[name].title,
-        **saved("stand", learner.stand_name(), lambda name: learner.choose(stand=name)),
+        **saved("data", learner.data_name(real), lambda name: learner.choose(stand=REAL if name == real else PRACTICE)),
     )
-    if not has_real_stand:
-        st.page_link(outline.step("start").file, label="How to get the real stand")
+    if not present:
+        missing_data(real, "picker")
 
 
 @st.fragment(run_every=1.5)

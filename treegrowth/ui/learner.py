@@ -8,11 +8,12 @@ import streamlit as st
 
 from treegrowth.classroom.choices import Attempt, Choices
 from treegrowth.data.cleaning import Cleaning, Rules, clean
-from treegrowth.data.stand import REAL, Stand, load_stand
-from treegrowth.data.trees import Trees
+from treegrowth.data.stand import PRACTICE, REAL, Stand, load_stand
+from treegrowth.data.trees import Roster, Trees
 from treegrowth.figures.forest import Truth
 from treegrowth.figures.grid import Marks
 from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.lesson import STAND_IN
 from treegrowth.fitting.request import Request
 from treegrowth.models import MODELS
 from treegrowth.models.noise import NORMAL, Noise
@@ -39,9 +40,13 @@ def choose(**changes: Any) -> None:
     change(lambda old: old.but(**changes))
 
 
+def data_name(real: str) -> str:
+    """Of a real data set and its stand-in, the one that this learner is on."""
+    return STAND_IN[real] if choices().stand == PRACTICE else workshop().preparation.best(real)
+
+
 def stand_name() -> str:
-    preparation, chosen = workshop().preparation, choices().stand
-    return preparation.default_stand if chosen in (None, REAL) else str(chosen)
+    return data_name(REAL)
 
 
 def stand() -> Stand:
@@ -85,13 +90,13 @@ def focus_on(tree_id: str) -> None:
     choose(focus=tree_id)
 
 
-def focus(among: Trees, otherwise: int = 0) -> int:
+def focus(among: Roster, otherwise: int = 0) -> int:
     """The position of the tree in focus, if it is one of these."""
     chosen = choices().focus
     return among.ids.index(chosen) if chosen in among.ids else otherwise
 
 
-def marks(fit: Fit | None = None) -> Marks:
+def marks(fit: Fit[Any] | None = None) -> Marks:
     problems = tuple(fit.problem.trees.ids[suspect.tree] for suspect in fit.diagnosis.suspects) if fit else ()
     on_phone = "Mobi" in (st.context.headers.get("User-Agent") or "")
     return Marks(2 if on_phone else 6, choices().focus, problems)

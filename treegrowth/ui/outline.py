@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from treegrowth import places
+from treegrowth.data.site import REAL_RINGS
+from treegrowth.data.stand import REAL
 
 
 @dataclass(frozen=True)
@@ -20,11 +22,17 @@ class Step:
         return str(places.ROOT / "pages" / f"{self.slug.replace('-', '_')}.py")
 
     @property
+    def data(self) -> str:
+        """The real data set that the page is about."""
+        return REAL_RINGS if self.part == _RINGS else REAL
+
+    @property
     def number(self) -> int:
         return STEPS.index(self) + 1
 
 
 _DATA, _IDEAS, _FITS, _FURTHER = "The data", "The ideas", "Three models", "Going further"
+_RINGS = "Rings and biomass"
 STEPS = (
     Step("start", _DATA, "Start", "What can a tape measure tell us about a forest?", 5, 5),
     Step("forest", _DATA, "The forest", "Where do these numbers come from?", 15, 10),
@@ -43,6 +51,12 @@ STEPS = (
     Step("compare", _FURTHER, "Compare", "Which model should we believe?", 35),
     Step("recovery", _FURTHER, "Find the truth", "Can the model find the truth?", 20),
     Step("whole-stand", _FURTHER, "The whole stand", "What do hundreds of trees tell us?", 30),
+    Step("two-records", _RINGS, "Two records", "What do rings know that censuses do not?", 20),
+    Step("by-hand", _RINGS, "Without a model", "Can we just subtract the rings?", 15),
+    Step("state-space", _RINGS, "The state-space model", "How can one model hear both records?", 30),
+    Step("ring-fit", _RINGS, "The fit", "How did each tree grow, year by year?", 25),
+    Step("what-each-adds", _RINGS, "What each record adds", "What does each record add?", 15),
+    Step("biomass", _RINGS, "Biomass", "How much carbon has this forest taken up?", 25),
 )
 
 

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from treegrowth.analysis.posterior import Q
 from treegrowth.analysis.suspects import provisional_suspects
 from treegrowth.figures import sampler
 from treegrowth.fitting.chain import Glimpse
@@ -21,12 +22,12 @@ _EXPECTATIONS = {
 }
 
 
-def finished(request: Request) -> Fit | None:
+def finished(request: Request[Q]) -> Fit[Q] | None:
     """The fit if it exists; nothing is started."""
     return workshop().fitter.cache.get(request)
 
 
-def _ask(request: Request) -> Fit | Job | None:
+def _ask(request: Request[Q]) -> Fit[Q] | Job | None:
     """The fit; or its job, started if need be; or None if it has failed or the learner has cancelled it."""
     fitter = workshop().fitter
     job = fitter.job(request)
@@ -39,13 +40,13 @@ def _ask(request: Request) -> Fit | Job | None:
     return job
 
 
-def fit_or_progress(request: Request, title: str = "") -> Fit | None:
+def fit_or_progress(request: Request[Q], title: str = "") -> Fit[Q] | None:
     """The fit if it is ready. Otherwise this starts it, shows how it is going, and returns None."""
     title = title or request.problem.model.title
     return fits_or_progress({title: request}).get(title)
 
 
-def fits_or_progress(requests: dict[str, Request]) -> dict[str, Fit]:
+def fits_or_progress(requests: dict[str, Request[Q]]) -> dict[str, Fit[Q]]:
     """Those of the fits that are ready. The others are started, and their progress shown."""
     answers = {title: _ask(request) for title, request in requests.items()}
     with st.container():
@@ -56,7 +57,7 @@ def fits_or_progress(requests: dict[str, Request]) -> dict[str, Fit]:
     return {title: answer for title, answer in answers.items() if isinstance(answer, Fit)}
 
 
-def _no_fit(request: Request, title: str) -> None:
+def _no_fit(request: Request[Q], title: str) -> None:
     def again() -> None:
         st.session_state.cancelled.discard(request.key)
         workshop().fitter.start(request)

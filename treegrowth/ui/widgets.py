@@ -6,8 +6,9 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 
-from treegrowth.data.stand import Stand, species_name
-from treegrowth.data.trees import Trees
+from treegrowth.data.species import species_name
+from treegrowth.data.stand import Stand
+from treegrowth.data.trees import Roster
 from treegrowth.ui import learner
 from treegrowth.ui.words import plain
 
@@ -44,12 +45,15 @@ def chart(figure: go.Figure, finding: str, key: str, focuses: bool = False) -> N
     st.caption(finding)
 
 
-def lazy_tabs(labels: Sequence[str], key: str) -> Sequence[Any]:
-    """Tabs of which only the one that is `.open` need be filled."""
-    return st.tabs(labels, key=key, on_change="rerun")
+def tabs(views: dict[str, Callable[[], None]], key: str) -> None:
+    """Only the view whose tab is open is run."""
+    for tab, view in zip(st.tabs(list(views), key=key, on_change="rerun"), views.values(), strict=True):
+        if tab.open:
+            with tab:
+                view()
 
 
-def pick_tree(trees: Trees, otherwise: int = 0) -> int:
+def pick_tree(trees: Roster, otherwise: int = 0) -> int:
     tree = learner.focus(trees, otherwise)
     labels = {tree_id: trees.label(index) for index, tree_id in enumerate(trees.ids)}
     st.selectbox(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from treegrowth.data.trees import Trees
+from treegrowth.data.trees import Roster
 
 
 def plain(users_text: str) -> str:
@@ -19,11 +19,11 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def tree_name(trees: Trees, tree: int) -> str:
+def tree_name(trees: Roster, tree: int) -> str:
     return f"tree {trees.numbers[tree]} ({plain(trees.ids[tree])})"
 
 
-def tree_list(trees: Trees, which: Sequence[int], most: int = 5) -> str:
+def tree_list(trees: Roster, which: Sequence[int], most: int = 5) -> str:
     """Such as “trees 1, 8 and 11”. For use beside a grid, which shows the ids."""
     if len(which) == 1:
         return tree_name(trees, which[0])

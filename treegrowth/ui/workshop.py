@@ -1,5 +1,6 @@
 """What all the learners of one server share."""
 
+import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
@@ -28,7 +29,7 @@ def workshop() -> Workshop:
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    workshop().preparation.start()
+    workshop().preparation.start(with_fits=os.environ.get("TREEGROWTH_FIT_AHEAD") != "0")
     try:
         yield
     finally:

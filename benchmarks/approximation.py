@@ -1,0 +1,83 @@
+"""How far the Fenton–Wilkinson step moves the posterior, and whether the intervals still hold the truth."""
+
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from benchmarks.direct import SHARED, sample_direct
+from treegrowth.analysis import ring_results
+from treegrowth.analysis.predictive import quantiles
+from treegrowth.analysis.ring_problem import RingProblem
+from treegrowth.arrays import Floats
+from treegrowth.data.catalogue import CATALOGUE
+from treegrowth.data.ring_records import Scope
+from treegrowth.data.site import PRACTICE_RINGS, load_site, read_site
+from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.jobs import Fitter
+from treegrowth.fitting.request import Request, Settings
+from treegrowth.models.practice_rings import write_site
+from treegrowth.models.state_space import RING_MODELS, StateSpace
+
+SMALL = Scope(since=1990, first=12)
+SITES = range(2, 8)
+
+
+def differences(fitter: Fitter, model: StateSpace, draws: int) -> dict[str, Floats]:
+    """Fast less direct on a small data set, in the direct posterior's standard deviations."""
+    problem = RingProblem(model, model.records(load_site(PRACTICE_RINGS), SMALL))
+    settings = Settings(warmup=400, draws=draws, target_acceptance=0.9)
+    fit, (direct, _) = fitter.fit(Request(problem, settings)), sample_direct(fitter, problem, settings, True)
+    joined = {name: values.reshape(-1, *values.shape[2:]) for name, values in direct.items()}
+    found = {}
+    for kind, names in (("scales", [name for name in SHARED if name in joined]), ("tree_effects", ["tree_effect"])):
+        ours = np.concatenate([fit.estimates["mean"][problem.spans[name]] for name in names])
+        theirs = np.hstack([joined[name] for name in names])
+        found[kind] = (ours - theirs.mean(axis=0)) / theirs.std(axis=0)
+    latents = (
+        ("diameters", fit.estimates["diameter"], np.maximum(joined["diameter"], 0)),
+        ("increments", np.log(fit.estimates["increment"]), joined["log_increment"]),
+    )
+    for kind, ours, theirs in latents:
+        levels = quantiles(theirs)
+        # Every quantile from 5% to 95%, so that widths are compared as well as centres.
+        found[kind] = ((ours.swapaxes(0, 1) - levels) / ((levels[-1] - levels[0]) / 3.29))[:, levels[0] != 0]
+    return found
+
+
+def coverage(fit: Fit[RingProblem]) -> tuple[float, float]:
+    """The shares of true diameters, and of the years' true stand biomass, within their 90% intervals."""
+    records, truth = fit.problem.trees, fit.problem.trees.site.truth
+    assert truth is not None
+    true = truth.reindex(index=list(records.ids), columns=records.years).to_numpy()
+    low, high = fit.estimates["diameter"][:, 0], fit.estimates["diameter"][:, -1]
+    stand = ring_results.true_biomass(records, truth).to_numpy()
+    _, lightest, heaviest = fit.estimates["biomass"]
+    held = ((low <= true) & (true <= high))[~np.isnan(true)]
+    return float(held.mean()), float(np.mean((lightest <= stand) & (stand <= heaviest)))
+
+
+def run() -> dict[str, Any]:
+    figures: dict[str, Any] = {}
+    with Fitter() as fitter:
+        sites = []
+        for seed in SITES:
+            with tempfile.TemporaryDirectory() as folder:
+                write_site(Path(folder), seed)
+                sites.append(read_site(CATALOGUE[PRACTICE_RINGS], Path(folder)))
+        for name, model in RING_MODELS.items():
+            found = differences(fitter, model, draws=2500)
+            requests = [
+                Request(RingProblem(model, model.records(s, Scope())), Settings(chains=2, warmup=200, draws=300))
+                for s in sites
+            ]
+            held = np.mean([coverage(fitter.fit(request)) for request in requests], axis=0)
+            figures[name] = {
+                "rms_difference": {kind: round(float(np.sqrt(np.mean(z**2))), 3) for kind, z in found.items()},
+                "largest_in_a_scale": round(float(np.abs(found["scales"]).max()), 2),
+                "diameter_coverage": round(float(held[0]), 3),
+                "biomass_coverage": round(float(held[1]), 3),
+            }
+            print(name, figures[name], flush=True)
+    return figures

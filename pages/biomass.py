@@ -1,0 +1,118 @@
+from collections.abc import Callable
+
+import pandas as pd
+import streamlit as st
+
+from treegrowth.analysis import biomass, ring_results
+from treegrowth.figures import ring_data, ring_fits, style
+from treegrowth.models.state_space import RINGS, RINGS_CENSUS
+from treegrowth.ui import learner, ring_panels
+from treegrowth.ui.ring_panels import RingFit
+from treegrowth.ui.widgets import chart, guess, learned, tabs
+
+SPECIES_SHOWN = 6
+LEFT_OUT = "The 90% bands leave out the error of the biomass equations, which may well be larger."
+
+st.markdown("Turn every draw of every diameter into a mass and add them up. The uncertainty comes along for free.")
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    scope = ring_panels.pick_scope()
+    what = st.segmented_control("Weigh", ["Biomass", "Carbon"], default="Biomass", required=True)
+factor = biomass.CARBON_SHARE if what == "Carbon" else 1
+everyone, fits = ring_panels.everyone(scope), ring_panels.all_three(scope)
+
+
+def mean_in(fit: RingFit, year: int) -> float:
+    return factor * float(fit.estimates["biomass"][0][year - fit.problem.trees.years[0]])
+
+
+def stand() -> None:
+    extra = [ring_data.measured_marks(biomass.measured(everyone), factor)]
+    if (truth := ring_panels.truth()) is not None:
+        true = ring_results.true_biomass(everyone, truth)
+        extra.append(style.line(true.index.to_numpy(), factor * true.to_numpy(), style.TRUTH, "Truth", 2, "longdash"))
+    chart(
+        ring_fits.stands_overlaid(fits, "biomass", f"{what} above ground (Mg/ha)", factor, extra),
+        f"A Mg is a tonne. Before the first census, no fit knows who had already died. {LEFT_OUT}",
+        "stand",
+    )
+    if RINGS.name in fits and RINGS_CENSUS.name in fits:
+        then, now = biomass.first_complete_year(everyone), everyone.site.last_year
+        (rings_then, rings_now), (both_then, both_now) = (
+            (mean_in(fits[model.name], then), mean_in(fits[model.name], now)) for model in (RINGS, RINGS_CENSUS)
+        )
+        st.markdown(
+            f"**The fading record.** Rings alone find **{rings_then / both_then:.0%}** of the forest of {then}, and "
+            f"{rings_now / both_now:.0%} of that of {now}. "
+            f"They would have it gain **{rings_now - rings_then:.0f} Mg/ha** in between. "
+            f"With the censuses, which count the dead, the gain is **{both_now - both_then:.0f}**."
+        )
+
+
+def flows() -> None:
+    unit = f"{what.lower()} (Mg/ha a year)"
+    left, right = st.columns(2)
+    with left:
+        finding = f"The yearly **increment**: what living trees added. Only rings can see single years. {LEFT_OUT}"
+        chart(ring_fits.stands_overlaid(fits, "growth", f"Growth of {unit}", factor), finding, "growth")
+    with right:
+        finding = "Nobody saw the year of a death, so it is spread evenly between censuses. Rings see almost none."
+        chart(ring_fits.stands_overlaid(fits, "mortality", f"Deaths, in {unit}", factor), finding, "mortality")
+
+
+def species() -> None:
+    fullest = list(fits.values())[-1]
+    peak = dict(
+        zip(fullest.problem.trees.species_codes, fullest.estimates["species_biomass"][:, 0].max(axis=1), strict=True)
+    )
+    heaviest = sorted(peak, key=peak.__getitem__, reverse=True)[:SPECIES_SHOWN]
+    chart(
+        ring_fits.species_overlaid(fits, heaviest, f"{what} (Mg/ha)", factor, learner.marks().columns // 2),
+        f"The heaviest species, each on its own scale. Rings fade most where many trees have died. {LEFT_OUT}",
+        "species",
+    )
+
+
+def tree() -> None:
+    tree_id = ring_panels.pick_well_known_tree(everyone)
+    found = {name: ring_results.life(fit.problem.trees, fit.estimates, tree_id) for name, fit in fits.items()}
+    if lives := {name: life.weighed(factor) for name, life in found.items() if life}:
+        chart(ring_fits.lives_overlaid(lives, "kilograms", f"{what} above ground (kg)", []), LEFT_OUT, "tree")
+
+
+def csv(table: Callable[..., pd.DataFrame]) -> Callable[[], str]:
+    def write() -> str:
+        parts = {name: table(fit.problem.trees, fit.estimates) for name, fit in fits.items()}
+        return pd.concat(parts, names=["model"]).droplevel(1).to_csv(float_format="%.3f")
+
+    return write
+
+
+if fits:
+    views = {"The stand": stand, "Growth and deaths": flows, "Species": species, "One tree": tree}
+    tabs(views, "biomass_view")
+    with st.container(horizontal=True):
+        tables = {
+            "stand": ring_results.stand_table,
+            "species": ring_results.species_table,
+            "trees": ring_results.tree_table,
+        }
+        for name, table in tables.items():
+            label = f"{name.capitalize()} (CSV)"
+            st.download_button(
+                label, csv(table), f"biomass_{name}.csv", "text/csv", on_click="ignore", icon=":material/download:"
+            )
+
+options = ("Overstate it", "Understate it", "Get it right on average")
+guess(
+    "fading_gain",
+    "A study has only rings. What will it tend to do to the carbon that a forest has *gained*?",
+    options,
+    options[0],
+    "It starts from too light a forest, because the trees that have since died are missing, and so it never "
+    "subtracts their deaths.",
+)
+learned(
+    "Anything that you can compute from one draw, you can compute from all, and so give it an interval.",
+    "An interval covers only the errors that the model knows of. Here it leaves out the equations' own.",
+    "The story of how data came to be, including who was never measured, decides what it can tell you.",
+)

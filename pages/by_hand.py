@@ -1,0 +1,58 @@
+import streamlit as st
+
+from treegrowth.analysis import biomass, ring_facts
+from treegrowth.figures import ring_data
+from treegrowth.models.state_space import RINGS
+from treegrowth.ui import ring_panels
+from treegrowth.ui.widgets import chart, guess, learned
+
+site = ring_panels.site()
+st.markdown(
+    "Start from the diameter at coring. Take off twice the last ring, and you have the diameter a year earlier; carry "
+    "on to the pith. An **allometric equation** then turns each diameter into a mass. Do it core by core."
+)
+with st.container(horizontal=True):
+    scope = ring_panels.pick_scope(with_years=False)
+    cored = RINGS.records(site, scope)
+    tree_id = ring_panels.pick_well_known_tree(cored)
+
+sizes = ring_facts.subtracted(site, tree_id)
+earliest = sizes.dropna().iloc[0]
+left, right = st.columns(2)
+with left:
+    finding = (
+        f"By {earliest.name} the cores are **{earliest.max() - earliest.min():.1f} cm** apart. Which is right?"
+        if len(earliest) > 1
+        else "One core gives one answer, and no hint of how wrong it is."
+    )
+    chart(ring_data.subtracted(site, tree_id, sizes, ring_panels.truth()), finding, "subtracted")
+with right:
+    finding = "Mass goes with about the 2.4th power of diameter, so a 10% error in one is 25% in the other."
+    chart(ring_data.subtracted_mass(site, tree_id, sizes), finding, "subtracted_mass")
+with st.expander("The arithmetic"):
+    st.latex(r"D_{t-1} = D_t - 2R_t/10, \qquad \text{kg} = \exp(b_0 + b_1 \ln D)")
+    st.markdown("D is in cm and R in mm. Each species has its b₀ and b₁, from Chojnacky, Heath and Jenkins (2014).")
+
+st.header("Add up the stand", anchor=False)
+totals, measured = ring_facts.subtracted_stand(cored), biomass.measured(ring_panels.everyone(scope))
+then = int(measured.index[0])
+row = totals.loc[then]
+chart(
+    ring_data.subtracted_stand(totals, measured),
+    f"For {then} the cores give anything from {row.min():.0f} to {row.max():.0f} Mg/ha (tonnes a hectare), and the "
+    f"census of that year says **{measured[then]:.0f}**.",
+    "subtracted_stand",
+)
+options = ("Yes: the truth lies between them", "No")
+guess(
+    "spread_is_no_interval",
+    "Is the gap between the outer lines a fair statement of our uncertainty?",
+    options,
+    "No",
+    "It is too wide, since not every tree's error goes the same way. It is also too narrow: it shrinks to nothing "
+    "where a tree has one core, takes the last tape reading as exact, and knows nothing of the dead.",
+)
+learned(
+    "Arithmetic gives one answer for each core, and no way to weigh them, or to use a census that disagrees.",
+    "To say how sure we are, we need a story of how each measurement errs: a model.",
+)

@@ -1,0 +1,117 @@
+from collections.abc import Callable
+
+import numpy as np
+import streamlit as st
+
+from treegrowth.analysis import ring_results
+from treegrowth.data.species import species_name
+from treegrowth.figures import comparison, ring_fits
+from treegrowth.models.state_space import RING_MODELS, RINGS
+from treegrowth.ui import fit_views, learner, ring_panels
+from treegrowth.ui.ring_panels import RingFit
+from treegrowth.ui.widgets import chart, guess, learned, remembered
+from treegrowth.ui.words import count
+
+SPECIES_SHOWN = 6
+
+
+def one_tree(fit: RingFit) -> None:
+    problem, records = fit.problem, fit.problem.trees
+    tree_id = ring_panels.pick_well_known_tree(records)
+    if (life := ring_results.life(records, fit.estimates, tree_id)) is None:
+        st.info("This tree was not alive in the years shown.")
+        return
+    readings = records.site.readings
+    taped = readings[(readings.tree_id == tree_id) & ~readings.at_coring & readings.year.isin(life.years)]
+    left, right = st.columns(2)
+    with left:
+        ringed = (records.rings.tree_id == tree_id).any()
+        finding = (
+            "The estimate follows the cores, steadied by the rest of the species."
+            if ringed
+            else "The fit has no rings of this tree: it has its total growth, and its species' good and bad years."
+        )
+        chart(ring_fits.increments(problem, tree_id, life), finding, "increments")
+    with right:
+        held = f"{life.holds(taped)} of {count(len(taped), 'census reading')}"
+        finding = f"The ribbon is the true diameter, without tape error. It holds {held}"
+        finding += "." if problem.model.with_census else ", none of which this fit has seen."
+        chart(ring_fits.diameters(problem, tree_id, life, ring_panels.truth()), finding, "diameters")
+
+
+def chronologies(fit: RingFit) -> None:
+    records = fit.problem.trees
+    commonest = sorted(records.species_codes, key=records.species.count, reverse=True)[:SPECIES_SHOWN]
+    finding = "A **chronology** is a species' good and bad years; the number of its trees is in brackets. "
+    if fit.problem.model.with_rings:
+        effects = fit.estimates["q50"][fit.problem.spans["year_effect"]].reshape(len(records.species_codes), -1)
+        own = effects[records.species_codes.index(commonest[0])][: len(records.reported_years)]
+        finding += (
+            f"The worst year for {species_name(commonest[0]).lower()} was **{records.years[own.argmin()]}**, at "
+            f"{np.exp(own.min()):.0%} of an average one. A species with no cores has no single years."
+        )
+    else:
+        finding += "Censuses see only whole periods, so these move in steps, within wide bands."
+    chart(ring_fits.chronologies(fit, commonest, learner.marks().columns // 2), finding, "chronologies")
+
+
+def tree_effects(fit: RingFit) -> None:
+    factor = np.exp(2 * 1.645 * fit.summary.loc["tree_sd", "mean"])
+    finding = (
+        f"Medians and 90% intervals. A tree in the fastest 5% outgrows one in the slowest **{factor:.0f} times** over."
+    )
+    chart(ring_fits.tree_effects(fit), finding, "tree_effects", focuses=True)
+
+
+def variance(fit: RingFit) -> None:
+    shares = ring_results.variance_shares(fit.posterior)
+    largest = max(shares, key=lambda name: shares[name].mean())
+    chart(
+        comparison.intervals(shares, "Share of the variance of log growth (%)", (0, "")),
+        f"“{largest}” matters most, at **{shares[largest].mean():.0f}%**.",
+        "variance",
+    )
+    shared = [column.name for column in fit.problem.columns if column.parameter.per in (None, "species")]
+    st.dataframe(fit.summary.loc[shared[::-1]].rename_axis("parameter").round(3))
+
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    name = st.segmented_control(
+        "Fit the model to",
+        list(RING_MODELS),
+        format_func=lambda name: RING_MODELS[name].title,
+        required=True,
+        **remembered("ring_model", RINGS.name, RING_MODELS),
+    )
+    request = ring_panels.request(name, ring_panels.pick_scope())
+records = request.problem.trees
+st.markdown(
+    f"{count(len(records), 'tree')}, with {count(len(records.rings), 'ring')} and "
+    f"{count(len(records.readings), 'diameter')}. "
+    "The fit estimates every tree in every year of its life, measured or not."
+    + (
+        f" {count(records.zero_rings, 'ring')} of zero width had to be left out, since zero has no logarithm; that "
+        "flatters the worst years."
+    )
+    * bool(records.zero_rings)
+)
+views: dict[str, Callable[[RingFit], None]] = {
+    "One tree": one_tree,
+    "Chronologies": chronologies,
+    "Tree effects": tree_effects,
+    "Where the variance lies": variance,
+}
+fit_views.with_diagnostics(request, views, "ring_view")
+
+options = ("In the coring year", "Half-way back", "In the first year")
+guess(
+    "ribbon_width",
+    "From rings alone, when is a tree's diameter least certain, as a share of its size?",
+    options,
+    options[2],
+    "The tape anchors it at coring. Every year back subtracts one more uncertain ring from a smaller trunk.",
+)
+learned(
+    "A state-space fit fills in what was never measured, and says how unsure it is there.",
+    "Trees share their good and bad years, so each one's rings inform all the others.",
+)

@@ -1,0 +1,135 @@
+import streamlit as st
+
+from treegrowth import places
+from treegrowth.figures import ring_data
+from treegrowth.fitting import programs
+from treegrowth.models import ring_simulation
+from treegrowth.models.state_space import FIXED_SIGMA_DIAMETER, RINGS_CENSUS, TAUGHT_YEAR_SD, YEAR_SD
+from treegrowth.ui import learner
+from treegrowth.ui.widgets import chart, guess, learned, tabs
+
+PRIOR_TREES = 4000
+
+
+@st.fragment
+def simulator() -> None:
+    with st.grid(5, min_column_width=140):
+        scales = ring_simulation.Scales(
+            beta_0=0,
+            tree_sd=st.slider("Tree effect", 0.0, 1.0, 0.5, 0.05),
+            year_sd=st.slider("Year effect", 0.0, 1.0, 0.4, 0.05),
+            sigma_process=st.slider("Process noise", 0.0, 1.0, 0.15, 0.05),
+            sigma_ring=st.slider("Ring error", 0.0, 1.0, 0.15, 0.05),
+            sigma_diameter=st.slider("Tape error", 0.0, 0.1, 0.02, 0.005, format="%.3f"),
+        )
+    rings, diameters = ring_data.simulated(scales, st.session_state.get("simulated_forest", 6))
+    left, right = st.columns(2)
+    with left:
+        chart(rings, "Lines are true increments. Year effects move all three together; process noise, each alone.", "r")
+    with right:
+        chart(diameters, "Yearly swings all but cancel in the sum. The tree effect is what lasts.", "d")
+    st.button(
+        "Other trees",
+        on_click=lambda: st.session_state.update(simulated_forest=st.session_state.get("simulated_forest", 6) + 1),
+    )
+
+
+def equations() -> None:
+    st.markdown("For tree i of species k, core j and year t, with R in mm and D in cm:")
+    st.latex(r"""\begin{aligned}
+\beta_i &\sim \text{normal}(\beta_0,\ \text{tree sd}), \quad \beta_{t,k} \sim \text{normal}(0,\ \text{year sd})
+  && \text{parameters} \\
+\log R_{i,t} &\sim \text{normal}(\beta_i + \beta_{t,k},\ \sigma_{\text{process},k}) && \text{process} \\
+D_{i,t} &= D_{i,t-1} + 2R_{i,t}/10 \\
+\log R^\text{obs}_{i,j,t} &\sim \text{normal}(\log R_{i,t},\ \sigma_\text{ring}) && \text{data} \\
+\log D^\text{obs}_{i,t} &\sim \text{Student-t}_3(\log D_{i,t},\ \sigma_\text{diameter})
+\end{aligned}""")
+    st.markdown(
+        "Logarithms keep growth positive and make effects multiply: 0.4 means about 50% more. Size, competition or "
+        "climate could join the process line as further terms. σ ring is more than instrument error, because the trunk "
+        "itself grows unevenly, so R and D are best estimates rather than truth. Nothing need be balanced: a tree may "
+        f"lack cores, years or visits. With rings alone, σ diameter cannot be learned, "
+        f"and is fixed at {FIXED_SIGMA_DIAMETER}."
+    )
+
+
+def priors() -> None:
+    beliefs = learner.choices().beliefs
+    st.markdown("It is tempting to “let the data speak” with very wide priors. Grow some trees from them first.")
+    cases = (("Very wide: β₀ ~ normal(0, 1000), tree sd ~ uniform(0, 1000)", None), ("Ours", beliefs))
+    for place, (title, held) in zip(st.columns(2), cases, strict=True):
+        widths = ring_simulation.prior_ring_widths(held, PRIOR_TREES)
+        with place:
+            finding = (
+                f"**{title}.** {((widths > -2) & (widths < 1.5)).mean():.1%} of trees have rings of 0.01 to 30 mm."
+            )
+            chart(ring_data.prior_widths(widths), finding, f"prior_{held is None}")
+    parameters = {parameter.name: parameter for parameter in RINGS_CENSUS.parameters}
+    listed = [*RINGS_CENSUS.priors, TAUGHT_YEAR_SD]
+    st.table(
+        {
+            "Parameter": [parameters[prior.parameter].symbol for prior in listed],
+            "Meaning": [parameters[prior.parameter].meaning for prior in listed],
+            "Prior": [
+                prior.describe(beliefs) + ", **where there are no rings**" * (len(prior.knobs) > 1) for prior in listed
+            ],
+        },
+        border="horizontal",
+    )
+    st.markdown(
+        "Why firmer priors where there are no rings? A census cannot see single years. Left with only "
+        f"“{YEAR_SD.describe(beliefs)}”, the model would invent wild years to explain lasting differences between "
+        "decades. So we bring in what rings have taught us."
+    )
+
+
+def direct_program() -> None:
+    st.markdown("The story, line for line. With an unknown for every tree in every year, it takes minutes a chain.")
+    st.code(programs.source("state_space_direct.stan"), language="stan", line_numbers=True)
+
+
+def fast_program() -> None:
+    st.markdown("""
+The workshop runs a rearranged program. Three steps are exact:
+
+1. **Increments are integrated out.** The mean of a year's cores is normal about the tree and year effects, and their
+   scatter informs σ ring alone. Each R is drawn afterwards, from its known conditional distribution.
+2. **The ring likelihood is a sum of squares**, so thousands of rings collapse into a few sums made beforehand.
+3. **The sampler's coordinates are chosen** so that they trade off against each other as little as possible.
+
+One is an **approximation**. A census sees only the *sum* of the increments since the last one. That sum of lognormals
+is replaced by one lognormal of the same mean and variance (*Fenton–Wilkinson*), and the single years are then drawn
+to fit it. The fit to rings alone has no such gaps, and is exact.
+""")
+    st.code(programs.source(RINGS_CENSUS.program), language="stan", line_numbers=True, height=500)
+
+
+left, right = st.columns([2, 3], gap="large")
+left.markdown("""
+Each tree had a true growth and a true diameter in every year, whether or not anyone measured it. These are its hidden
+**state**. A **state-space model** tells two stories: how the state moves from year to year, and how each kind of
+measurement blurs it.
+
+Rings and tapes then need not agree with each other. They only need to be plausible views of the same hidden tree.
+""")
+right.image(str(places.WORKSHOP_DATA / "art" / "state_space.svg"), width=620, alt="Parameters, process and data")
+
+st.header("Run it forwards", anchor=False)
+st.markdown("Each slider is a standard deviation, in logs. Set all five to zero, then raise them one at a time.")
+simulator()
+options = ("Several trees", "Several cores from one tree", "More censuses")
+guess(
+    "process_or_error",
+    "Process noise and ring error both make a core jagged. What can tell them apart?",
+    options,
+    options[1],
+    "Process noise is shared by all the cores of a tree. Ring error is what they disagree about.",
+)
+
+st.header("In full", anchor=False)
+views = {"Priors": priors, "Equations": equations, "The direct program": direct_program, "The fast one": fast_program}
+tabs(views, "state_space_view")
+learned(
+    "Separate what happened from how it was seen, and any number of imperfect records can inform one history.",
+    "A very wide prior is not neutral. On a log scale it is a firm belief in the absurd.",
+)

@@ -1,0 +1,66 @@
+from functools import reduce
+
+import numpy as np
+import streamlit as st
+
+from treegrowth.analysis import ring_results
+from treegrowth.figures import ring_data, ring_fits, style
+from treegrowth.models.state_space import RING_MODELS
+from treegrowth.ui import ring_panels
+from treegrowth.ui.widgets import chart, guess, learned
+from treegrowth.ui.words import listed
+
+st.markdown("The same model, three times: told only the rings, only the censuses, and both. Bands are 90% intervals.")
+with st.container(horizontal=True):
+    scope = ring_panels.pick_scope()
+    tree_id = ring_panels.pick_well_known_tree(ring_panels.everyone(scope))
+fits = ring_panels.all_three(scope)
+found = {name: ring_results.life(fit.problem.trees, fit.estimates, tree_id) for name, fit in fits.items()}
+lives = {name: life for name, life in found.items() if life}
+
+if lives:
+    shared_years = reduce(np.intersect1d, [life.years for life in lives.values()])
+    marks = [
+        *ring_data.true_diameter(ring_panels.truth(), tree_id, scope.since),
+        *ring_data.reading_marks(ring_panels.site(), tree_id),
+    ]
+    plots: tuple[tuple[str, str, str, list[style.Trace]], ...] = (
+        ("increment", ring_fits.INCREMENT, "mm", []),
+        ("diameter", style.DIAMETER, "cm", marks),
+    )
+    for place, (quantity, title, unit, extra) in zip(st.columns(2), plots, strict=True):
+        widths = {
+            RING_MODELS[name].title: life.width(quantity, shared_years)
+            for name, life in lives.items()
+            if len(shared_years)
+        }
+        with place:
+            chart(
+                ring_fits.lives_overlaid(lives, quantity, title, extra),
+                f"The sharpest {quantity}s come from **{min(widths, key=widths.__getitem__).lower()}**."
+                if widths
+                else "",
+                f"overlaid_{quantity}",
+            )
+            chart(
+                ring_fits.interval_widths(lives, quantity, f"Width of the band ({unit})"),
+                "On average: "
+                + listed([f"{width:.2f} {unit} from {name.lower()}" for name, width in widths.items()])
+                + ".",
+                f"widths_{quantity}",
+            )
+    if absent := [RING_MODELS[name].title.lower() for name in fits if name not in lives]:
+        st.info(f"This tree is not in the {listed(absent)}, so that fit knows nothing of it.")
+
+options = ("Nothing", "Its good and bad years", "Its diameter")
+guess(
+    "uncored_years",
+    "Pick a tree that was never cored. What can the rings of *other* trees tell us about it?",
+    options,
+    options[1],
+    "The census fixes how much it grew in a decade, and its species' chronology shares that out among the years.",
+)
+learned(
+    "Rings say *when* a tree grew. Censuses say *how much*, and speak for the trees that rings never saw.",
+    "Joined in one model, each record reins in the other's errors.",
+)

@@ -1,0 +1,100 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from treegrowth.analysis import biomass, ring_facts
+from treegrowth.data.ring_records import Scope
+from treegrowth.data.site import load_site
+from treegrowth.data.tucson import read_tucson
+from treegrowth.models.practice_rings import write_site
+from treegrowth.models.state_space import CENSUS, RINGS, RINGS_CENSUS
+from treegrowth.refusal import Refusal
+
+
+def test_harvard_reads_to_its_published_counts(harvard):
+    rings, taped = harvard.rings, harvard.readings[~harvard.readings.at_coring]
+    assert (rings.groupby(["tree_id", "core"]).ngroups, rings.tree_id.nunique(), len(rings)) == (351, 144, 31_680)
+    assert (rings.year.min(), rings.year.max(), (rings.width == 0).sum()) == (1861, 2014, 240)
+    assert rings.width.sum() == pytest.approx(44_658.48)
+    assert (taped.tree_id.nunique(), len(taped), (~harvard.trees.in_census).sum()) == (608, 1767, 8)
+    assert taped.diameter.sum() == pytest.approx(30_297.148) and harvard.trees.species.notna().all()
+    assert harvard.censuses["LF3"] == [(1969, 1969), (1975, 1975), (1987, 1991), (2001, 2001), (2011, 2011)]
+    assert len(RINGS.records(harvard, Scope(plot="LF1"))) == 41
+
+
+@pytest.mark.parametrize(
+    ("plot", "expected"), [("LF1", [169.9, 198.6, 261.8, 299.4]), (None, [183.7, 204.6, 272.4, 309.2])]
+)
+def test_biomass_from_the_tapes_matches_the_reference(harvard, plot, expected):
+    cored_species = harvard.trees.species[harvard.trees.last_ring.notna()]
+    others = tuple(harvard.trees.index[~harvard.trees.species.isin(cored_species)])
+    measured = biomass.measured(CENSUS.records(harvard, Scope(plot=plot, dropped=others)))
+    assert measured[[1969, 1975, 2001, 2011]].tolist() == pytest.approx(expected, abs=0.11)
+
+
+def test_deaths_fall_between_the_last_sighting_and_the_end_of_the_next_census(harvard):
+    records, rng = CENSUS.records(harvard, Scope(plot="LF3")), np.random.default_rng(0)
+    seen = records.readings.groupby("tree").year.agg(["min", "max"])
+    for last_seen, expected in ((1975, range(1975, 1991)), (1987, range(1987, 2001)), (2011, [2012])):
+        tree = int((seen["max"] == last_seen).idxmax())
+        assert set(biomass.last_year_alive(records, tree, 2000, rng)) == set(expected)
+    for first_seen, overlooked in ((1969, 0), (1991, 1975), (2001, 1991)):
+        assert biomass.last_overlooked(records, int((seen["min"] == first_seen).idxmax())) == overlooked
+
+
+def test_small_cored_trees_stand_for_the_inner_circle_and_census_totals_for_census_trees(harvard):
+    cored, both = (model.records(harvard, Scope(plot="LF1")) for model in (RINGS, RINGS_CENSUS))
+    radius = np.sqrt(10 / np.pi / biomass.per_hectare(cored))
+    assert radius == pytest.approx(np.where(cored.table.cored_diameter < 20, 13, 20))
+    assert np.array_equal(biomass.per_hectare(both) > 0, both.table.in_census)
+
+
+def test_subtracting_rings_is_plain_arithmetic():
+    site = load_site("practice-rings")
+    tree_id = site.rings.tree_id.iloc[0]
+    later = site.rings.query("tree_id == @tree_id and core == 'n' and year > 2000").width.sum()
+    assert ring_facts.subtracted(site, tree_id).n[2000] == pytest.approx(site.trees.cored_diameter[tree_id] - later / 5)
+
+
+def test_the_shipped_practice_plot_is_what_the_simulator_makes(tmp_path):
+    site = load_site("practice-rings")
+    write_site(tmp_path)
+    for file in tmp_path.iterdir():
+        assert file.read_text() == (site.source.folder / file.name).read_text()
+    fates = ring_facts.fates(RINGS_CENSUS.records(site, Scope()))
+    assert fates.fate.value_counts().min() >= 10 and (fates["first"] > 1975).sum() >= 10
+    assert set(site.rings.groupby("tree_id").core.nunique()) == {1, 2, 3}
+
+
+@given(
+    st.dictionaries(
+        st.from_regex(r"[A-Z0-9]{1,8}", fullmatch=True),
+        st.tuples(st.integers(-900, 2000), st.lists(st.integers(0, 9000), min_size=1, max_size=35)),
+        min_size=1,
+        max_size=4,
+    ),
+    st.sampled_from([(999, 100), (-9999, 1000)]),
+)
+def test_tucson_series_read_back_as_written(series, units):
+    (mark, per_mm), lines, expected = units, ["SITE   1 A header line"], []
+    for name, (first, widths) in series.items():
+        expected += [(name, year, pytest.approx(width / per_mm)) for year, width in enumerate(widths, first)]
+        values = pd.Series([*widths, mark], range(first, first + len(widths) + 1))
+        for _, decade in values.groupby(values.index // 10):
+            lines.append(f"{name:<8}{decade.index[0]:>4}" + "".join(f"{value:>6}" for value in decade))
+    assert list(read_tucson("\r\n".join(lines)).itertuples(index=False, name=None)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "no ring widths"),
+        ("A       1990   100   120\n", "without a closing"),
+        ("A       1990   100\nA  oops\n", "Line 2"),
+    ],
+)
+def test_a_broken_tucson_file_is_refused_with_its_cause(text, cause):
+    with pytest.raises(Refusal, match=cause):
+        read_tucson(text)

@@ -1,0 +1,96 @@
+"""The state-space fits: against reference values, the direct program, the tapes and simulated truth."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.approximation import coverage, differences
+from tests.helpers import fit_json
+from treegrowth.analysis import estimators, ring_results
+from treegrowth.analysis.diagnostics import Verdict, diagnose
+from treegrowth.analysis.ring_problem import RingProblem
+from treegrowth.data.ring_records import Scope
+from treegrowth.data.site import load_site
+from treegrowth.fitting.request import Request, default_settings
+from treegrowth.models.state_space import RING_MODELS
+
+LF1 = Scope(plot="LF1")
+
+
+def fitted(fitter, site, name, scope, **settings):
+    model = RING_MODELS[name]
+    return fitter.fit(Request(RingProblem(model, model.records(site, scope)), default_settings(model).but(**settings)))
+
+
+@pytest.mark.parametrize(
+    ("words", "trees", "expected"),
+    [
+        ("rings --plot LF1", 41, [-0.05, 0.565, 0.383, 0.365]),
+        ("rings --since 1900 --chains 2 --draws 200", 144, [0.08, 0.424, 0.396, 0.334]),
+        ("rings-census --plot LF1 --cored-only --chains 2 --draws 300", 41, [-0.03, 0.569, 0.393, 0.365, 0.022]),
+    ],
+)
+def test_the_command_matches_the_reference_table(home, harvard, words, trees, expected):
+    fit = fit_json(*words.split(), "--data", "harvard")
+    names = ["beta_0", "tree_sd", "year_sd", "sigma_ring", "sigma_diameter"][: len(expected)]
+    for name, value in zip(names, expected, strict=True):
+        assert fit["parameters"][name]["mean"] == pytest.approx(value, abs=0.003 if "sigma" in name else 0.02)
+    assert fit["trees"] == trees and "sigma_process[QURU]" in fit["parameters"]
+    assert max(fit["biomass"]) == "2012" and fit["biomass"]["2001"]["q05"] < fit["biomass"]["2001"]["mean"]
+
+
+@pytest.mark.parametrize("name", RING_MODELS)
+def test_the_lessons_fits_are_well_sampled(fitter, harvard, name):
+    fit = fitted(fitter, harvard, name, LF1)
+    main = fit.summary.loc[["beta_0", "tree_sd"]]
+    scales = fit.summary[[column.parameter.per in (None, "species") for column in fit.problem.columns]]
+    assert fit.diagnosis.divergences == 0 and fit.diagnosis.verdict is not Verdict.UNTRUSTWORTHY
+    assert max(main.r_hat.max(), fit.estimates["biomass_r_hat"].max()) < 1.02 and scales.r_hat.max() < 1.05
+    assert min(main.ess_bulk.min(), fit.estimates["biomass_ess"].min()) > 400 and scales.ess_bulk.min() > 100
+
+
+@pytest.mark.parametrize("name", ["census", "rings-census"])
+def test_biomass_follows_the_tapes_without_steps(fitter, harvard, name):
+    fit = fitted(fitter, harvard, name, LF1)
+    table = ring_results.stand_table(fit.problem.trees, fit.estimates).set_index("year")
+    stock = table.biomass_Mg_ha_mean
+    assert stock[[1969, 1975, 2001, 2011]].tolist() == pytest.approx([169.9, 198.6, 261.8, 299.4], rel=0.05)
+    assert stock.diff().min() > -2 and stock.diff().max() < 8
+    flows = table.growth_Mg_ha_year_mean + table.recruitment_Mg_ha_year_mean - table.mortality_Mg_ha_year_mean
+    assert stock.diff().iloc[1:].tolist() == pytest.approx(flows.iloc[1:].tolist(), abs=0.01)
+
+
+@pytest.mark.parametrize("name", RING_MODELS)
+def test_the_fast_program_agrees_with_the_direct_one(fitter, name):
+    found = differences(fitter, RING_MODELS[name], draws=600)
+    assert {kind: float(np.sqrt(np.mean(z**2))) for kind, z in found.items()} == pytest.approx(
+        dict.fromkeys(found, 0), abs=0.15
+    )
+
+
+@pytest.mark.parametrize("name", RING_MODELS)
+def test_intervals_hold_the_practice_plots_truth(fitter, name):
+    fit = fitted(fitter, load_site("practice-rings"), name, Scope(), chains=2, warmup=150, draws=200)
+    diameters, stand = coverage(fit)
+    assert 0.83 < diameters < 0.97 and stand > 0.75
+    # The split census took in four trees in ten, in 1987.
+    assert np.diff(fit.estimates["biomass"][0]).min() > -8
+
+
+def test_trouble_is_traced_to_a_species_and_a_year(fitter, harvard):
+    fit = fitted(fitter, harvard, "rings", LF1)
+    column = fit.summary.index.get_loc("year_effect[ACRU 1981]")
+    draws = fit.posterior.draws.copy()
+    draws[0, :, column] += 1
+    estimates = {name: values.copy() for name, values in fit.estimates.items()}
+    for name, value in estimators.describe_pooled(draws[:, :, [column]], fit.posterior.divergent).items():
+        estimates[name][column] = value.item()
+    diagnosis = diagnose(replace(fit.posterior, draws=draws), estimates, 0.8, 10)
+    assert (list(diagnosis.other_suspects), diagnosis.suspects) == (["species ACRU", "year 1981"], ())
+
+
+def test_a_ring_fit_exports_with_both_kinds_of_observation(fitter, harvard):
+    tree = fitted(fitter, harvard, "rings", LF1).to_datatree()
+    assert tree["observed_data"]["diameter"].size == tree["posterior"].sizes["tree"] == 41
+    assert tree["observed_data"]["width"].size == tree["constant_data"]["ring_year"].size > 4000

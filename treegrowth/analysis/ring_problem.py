@@ -1,0 +1,64 @@
+"""The state-space model, put as a question to a site's records."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from treegrowth.analysis.posterior import Question
+from treegrowth.arrays import Ints
+from treegrowth.data.ring_records import RingRecords
+from treegrowth.models.priors import Beliefs, Prior
+from treegrowth.models.ring_layout import layout_of
+from treegrowth.models.state_space import StateSpace
+
+
+@dataclass(frozen=True, eq=False)
+class RingProblem(Question):
+    model: StateSpace
+    trees: RingRecords
+    beliefs: Beliefs = field(default_factory=dict)
+
+    @property
+    def priors(self) -> tuple[Prior, ...]:
+        return self.model.priors
+
+    def stan_data(self) -> dict[str, Any]:
+        return self.model.stan_data(self.trees, self.beliefs)
+
+    def start(self, rng: np.random.Generator) -> dict[str, Any]:
+        return self.model.start(self.trees, rng)
+
+    def observed(self) -> dict[str, dict[str, Any]]:
+        tables = {"reading": (self.trees.readings, "diameter"), "ring": (self.trees.rings, "width")}
+        return {
+            kind: {"tree_id": table.tree_id.to_numpy(str), "year": table.year.to_numpy(), name: table[name].to_numpy()}
+            for kind, (table, name) in tables.items()
+            if len(table)
+        }
+
+    def context(self) -> Any:
+        """Biomass depends on who the trees are, and when they were looked for."""
+        return [self.trees.table.to_csv(), self.trees.site.censuses, self.trees.reported_years]
+
+    @cached_property
+    def tree_columns(self) -> Ints:
+        """A tree's effect and its diameters. A tree with few visits repeats its last."""
+        visits = np.bincount(layout_of(self.trees).visit_tree)
+        nth = np.minimum(np.arange(visits.max())[:, None], visits - 1)
+        diameters = self.spans["visit_diameter"].start + np.cumsum(visits) - visits + nth
+        return np.vstack([self.spans["tree_effect"].start + np.arange(len(visits)), diameters])
+
+    @property
+    def heavy_by_design(self) -> slice:
+        return self.spans["visit_diameter"]
+
+    @property
+    def other_columns(self) -> dict[str, tuple[tuple[str, ...], Ints]]:
+        records, positions = self.trees, np.arange(len(self.columns))
+        effects = positions[self.spans["year_effect"]].reshape(len(records.species_codes), -1)
+        return {
+            "species": (records.species_codes, np.vstack([positions[self.spans["sigma_process"]], effects.T])),
+            "year": (tuple(map(str, records.years)), effects),
+        }

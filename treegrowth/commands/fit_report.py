@@ -1,0 +1,71 @@
+"""What `treegrowth fit` prints."""
+
+import math
+from typing import Any
+
+import pandas as pd
+
+from treegrowth.analysis.ring_problem import RingProblem
+from treegrowth.data.catalogue import DataSet
+from treegrowth.fitting.fit import Fit
+
+
+def _observations(fit: Fit[Any]) -> dict[str, int]:
+    return {kind: len(table["year"]) for kind, table in fit.problem.observed().items()}
+
+
+def _biomass(fit: Fit[Any]) -> pd.DataFrame:
+    table = pd.DataFrame(fit.estimates["biomass"].T, fit.problem.trees.reported_years, ["mean", "q05", "q95"])
+    return table.assign(ess_bulk=fit.estimates["biomass_ess"], r_hat=fit.estimates["biomass_r_hat"])
+
+
+def _rows(table: pd.DataFrame) -> dict[str, dict[str, float | None]]:
+    return {
+        str(name): {figure: value if math.isfinite(value) else None for figure, value in row.items()}
+        for name, row in table.to_dict("index").items()
+    }
+
+
+def as_json(fit: Fit[Any], source: DataSet, cached: bool) -> dict[str, Any]:
+    trees, diagnosis = fit.problem.trees, fit.diagnosis
+    report = {
+        "model": fit.problem.model.name,
+        "data": source.name,
+        "trees": len(trees),
+        "observations": sum(_observations(fit).values()),
+        "verdict": diagnosis.verdict,
+        "divergences": diagnosis.divergences,
+        "problem_trees": [trees.ids[suspect.tree] for suspect in diagnosis.suspects],
+        "cached": cached,
+        "parameters": _rows(fit.summary[["mean", "sd", "ess_bulk", "r_hat"]]),
+    }
+    if isinstance(fit.problem, RingProblem):
+        report |= {
+            "other_problems": list(diagnosis.other_suspects),
+            "zero_rings": trees.zero_rings,
+            "biomass": _rows(_biomass(fit)),
+        }
+    return report
+
+
+def as_text(fit: Fit[Any], source: DataSet) -> str:
+    problem, diagnosis = fit.problem, fit.diagnosis
+    trees = problem.trees
+    shared = [column.name for column in problem.columns if column.parameter.per in (None, "species")]
+    slowest = fit.summary.drop(shared).nsmallest(4, "ess_bulk").index
+    table = fit.summary.loc[[*shared, *slowest], ["mean", "sd", "q05", "q95", "ess_bulk", "r_hat"]]
+    counts = ", ".join(f"{number:,} {kind}s" for kind, number in _observations(fit).items())
+    lines = [
+        f"{problem.model.name} on {source.title}: {len(trees)} trees, {counts}",
+        "",
+        "Shared parameters, then the four slowest of the rest:",
+        table.to_string(float_format="{:.3f}".format, formatters={"ess_bulk": "{:.0f}".format}),
+    ]
+    if isinstance(problem, RingProblem):
+        decades = _biomass(fit).loc[lambda biomass: biomass.index % 10 == 0, ["mean", "q05", "q95"]]
+        lines += ["", "Above-ground biomass, Mg/ha:", decades.to_string(float_format="{:.1f}".format)]
+    lines += ["", f"The fit is {diagnosis.verdict}. {diagnosis.explanation}"]
+    suspects = {trees.label(suspect.tree): suspect for suspect in diagnosis.suspects[:10]} | diagnosis.other_suspects
+    for name, suspect in suspects.items():
+        lines += [f"Problem: {name}", *(f"  {point}" for point in suspect.evidence)]
+    return "\n".join(lines)

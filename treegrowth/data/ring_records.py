@@ -1,0 +1,92 @@
+"""The part of a site's records that one state-space fit sees."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Annotated
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from treegrowth.arrays import Ints
+from treegrowth.data.site import Site
+from treegrowth.data.trees import Roster
+from treegrowth.refusal import Checked, Refusal
+
+FEWEST_YEARS = 3
+
+
+class Scope(Checked):
+    plot: str | None = None
+    """None is all of them."""
+    since: int = Field(default=1960, ge=1000)
+    cored_only: bool = False
+    first: Annotated[int, Field(ge=1)] | None = None
+    dropped: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class RingRecords(Roster):
+    """`table` has a row for each tree. `rings` and `readings` name trees by position, in their column `tree`."""
+
+    site: Site
+    table: pd.DataFrame
+    rings: pd.DataFrame
+    readings: pd.DataFrame
+    years: Ints
+    with_census: bool
+
+    @cached_property
+    def plots(self) -> list[str]:
+        return sorted(self.table["plot"].unique())
+
+    @cached_property
+    def reported_years(self) -> Ints:
+        return self.years[self.years <= self.site.last_year]
+
+    @cached_property
+    def visits(self) -> pd.DataFrame:
+        """One row for each tree and year with a reading, with the mean diameter read."""
+        return self.readings.groupby(["tree", "year"], as_index=False).diameter.mean()
+
+    @cached_property
+    def zero_rings(self) -> int:
+        return int((self.rings.width == 0).sum())
+
+    def names(self, dimension: str) -> tuple[str, ...]:
+        if dimension == "species_year":
+            return tuple(f"{species} {year}" for species in self.species_codes for year in self.years)
+        if dimension == "visit":
+            return tuple(f"{self.ids[tree]} {year}" for tree, year in self.visits[["tree", "year"]].to_numpy())
+        return super().names(dimension)
+
+
+@lru_cache(maxsize=32)
+def select(site: Site, scope: Scope, with_rings: bool, with_census: bool) -> RingRecords:
+    """Trees are numbered within the chosen plots, so that a tree has one number in all three fits."""
+    if scope.plot not in (None, *site.plots):
+        raise Refusal(f"{site.source.title} has no plot {scope.plot!r}; choose from {', '.join(site.plots)}.")
+    if unknown := [tree_id for tree_id in scope.dropped if tree_id not in site.trees.index]:
+        raise Refusal(f"Cannot drop {unknown[0]!r}: {site.source.title} has no such tree.")
+    table = site.trees[site.trees["plot"].isin([scope.plot] if scope.plot else site.plots)].iloc[: scope.first]
+    table = table.assign(number=np.arange(1, len(table) + 1)).drop(list(scope.dropped), errors="ignore")
+    if scope.cored_only:
+        table = table[table.last_ring.notna()]
+    wanted = np.where(site.readings.at_coring, with_rings, with_census)
+    readings = site.readings[wanted & (site.readings.year >= scope.since) & site.readings.tree_id.isin(table.index)]
+    table = table[table.index.isin(readings.tree_id)]
+    rings = site.rings[(site.rings.year >= scope.since) & site.rings.tree_id.isin(table.index) & with_rings]
+    if table.empty or scope.since > site.last_year - FEWEST_YEARS:
+        raise Refusal(f"Too little of the record is left from {scope.since} on: start earlier or take more trees.")
+    first_year = max(scope.since, min(site.rings.year.min(), site.readings.year.min()))
+    return RingRecords(
+        ids=tuple(table.index),
+        numbers=tuple(table.number.tolist()),
+        species=tuple(table.species),
+        site=site,
+        table=table,
+        rings=rings.assign(tree=table.index.get_indexer(rings.tree_id)),
+        readings=readings.assign(tree=table.index.get_indexer(readings.tree_id)),
+        years=np.arange(first_year, max(readings.year.max(), site.last_year) + 1),
+        with_census=with_census,
+    )

@@ -1,0 +1,150 @@
+"""Rings and censuses before any model."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from treegrowth.analysis.biomass import kilograms
+from treegrowth.arrays import Floats
+from treegrowth.data import site as design
+from treegrowth.data.site import Site
+from treegrowth.figures import style
+from treegrowth.figures.style import Trace
+from treegrowth.models import ring_simulation
+
+WIDTH, STOCK = "Ring width (mm)", "Biomass (Mg/ha)"
+_FATES = {
+    "Cored": (style.RECORDS["rings"], "circle"),
+    "Alive, not cored": (style.RECORDS["census"], "diamond"),
+    "Died uncored": (style.NEUTRAL, "x"),
+}
+
+
+def core_lines(by_core: pd.DataFrame, width: float = 1.8) -> list[Trace]:
+    return [
+        style.line(
+            values.index.to_numpy(),
+            values.to_numpy(),
+            style.CORES[n % 4],
+            f"Core {style.text(str(core))}",
+            width,
+            style.DASHES[n % 6],
+        )
+        for n, (core, values) in enumerate(by_core.items())
+    ]
+
+
+def reading_marks(site: Site, tree_id: str, held_out: bool = False, species: str | None = None) -> list[Trace]:
+    """Diameters, or with a species, the biomass that they imply."""
+    readings, traces = site.readings[site.readings.tree_id == tree_id], []
+    census = ("Census, held out", style.FOCUS, "square") if held_out else ("Census", style.READING, "circle")
+    for at_coring, (name, colour, symbol) in ((False, census), (True, ("At coring", style.CORES[0], "diamond"))):
+        if len(some := readings[readings.at_coring == at_coring]):
+            values = some.diameter.to_numpy()
+            traces.append(
+                style.points(
+                    some.year.to_numpy(), kilograms(values, species) if species else values, colour, name, 10, symbol
+                )
+            )
+    return traces
+
+
+def true_diameter(truth: pd.DataFrame | None, tree_id: str, since: int) -> list[Trace]:
+    if truth is None:
+        return []
+    sizes = truth.loc[tree_id].loc[since:]
+    return [style.line(sizes.index.to_numpy(), sizes.to_numpy(float), style.TRUTH, "Truth", 2, "dash")]
+
+
+def cores(widths: pd.DataFrame) -> go.Figure:
+    return style.figure(core_lines(widths), style.YEAR, style.axis(WIDTH, rangemode="tozero"), 340, showlegend=True)
+
+
+def readings(site: Site, tree_id: str, years: tuple[int, int], truth: pd.DataFrame | None) -> go.Figure:
+    traces = [*true_diameter(truth, tree_id, years[0]), *reading_marks(site, tree_id)]
+    x = style.axis(style.YEAR, range=[years[0] - 2, years[1] + 3])
+    return style.figure(traces, x, style.axis(style.DIAMETER, rangemode="tozero"), 340, showlegend=True)
+
+
+def who_was_cored(fates: pd.DataFrame) -> go.Figure:
+    inner, outer, top = design.INNER_RADIUS_M, design.PLOT_RADIUS_M, 1.08 * fates.diameter.max()
+    x = np.array([0, inner, inner, outer], float)
+    floor = np.array([design.SMALLEST_CORED_CM] * 2 + [design.LARGE_TREE_CM] * 2, float)
+    traces = [style.band(x, floor, np.full(4, top), style.RECORDS["rings"], "To be cored", 0.13)]
+    for name, (colour, symbol) in _FATES.items():
+        some = fates[fates.fate == name]
+        marks = style.points(some.distance.to_numpy(), some.diameter.to_numpy(), colour, name, 8, symbol)
+        traces.append(marks | {"customdata": list(some.index)})
+    return style.figure(traces, "Distance from the plot's centre (m)", "Last diameter (cm)", 400)
+
+
+def who_was_there(records_readings: pd.DataFrame, fates: pd.DataFrame, censuses: dict[int, str]) -> go.Figure:
+    """`censuses` names the census that each year belongs to."""
+    taped = records_readings[~records_readings.at_coring]
+    counts = pd.crosstab(taped.year.map(censuses), taped.tree_id.map(fates.fate))
+    bars = [
+        {
+            "type": "bar",
+            "name": name,
+            "x": list(counts.index),
+            "y": counts[name].to_numpy(),
+            "marker": {"color": colour, "pattern": {"shape": shape}},
+        }
+        for (name, (colour, _)), shape in zip(_FATES.items(), ("", "/", "x"), strict=True)
+        if name in counts
+    ]
+    return style.figure(bars, style.axis("Census", type="category"), "Living trees", 400, barmode="stack")
+
+
+def subtracted(site: Site, tree_id: str, sizes: pd.DataFrame, truth: pd.DataFrame | None) -> go.Figure:
+    traces = [*core_lines(sizes, 2.5), *true_diameter(truth, tree_id, sizes.index[0]), *reading_marks(site, tree_id)]
+    return style.figure(traces, style.YEAR, style.DIAMETER, 380)
+
+
+def subtracted_mass(site: Site, tree_id: str, sizes: pd.DataFrame) -> go.Figure:
+    species = site.trees.species[tree_id]
+    mass = sizes.where(sizes >= design.SMALLEST_COUNTED_CM).apply(kilograms, species=species)
+    traces = [*core_lines(mass, 2.5), *reading_marks(site, tree_id, species=species)]
+    return style.figure(traces, style.YEAR, style.axis("Biomass (kg)", rangemode="tozero"), 380)
+
+
+def measured_marks(measured: pd.Series, factor: float = 1) -> Trace:
+    return style.points(measured.index.to_numpy(), factor * measured.to_numpy(), name="From the census tapes", size=10)
+
+
+def subtracted_stand(totals: pd.DataFrame, measured: pd.Series) -> go.Figure:
+    traces = [
+        style.line(totals.index.to_numpy(), values.to_numpy(), style.RECORDS["rings"], str(name), 2.5, dash)
+        for (name, values), dash in zip(totals.items(), ("dash", "solid", "dot"), strict=True)
+    ]
+    return style.figure([*traces, measured_marks(measured)], style.YEAR, style.axis(STOCK, rangemode="tozero"), 360)
+
+
+def simulated(scales: ring_simulation.Scales, seed: int, trees: int = 3) -> tuple[go.Figure, go.Figure]:
+    """A few trees of one species: their increments with one core each, and their diameters with censuses."""
+    rng, years = np.random.default_rng(seed), np.arange(1971, 2011)
+    increment = ring_simulation.increments(scales, np.zeros(trees, int), len(years), rng)
+    diameter = ring_simulation.diameters(20, increment)
+    cored, taped = ring_simulation.core(scales, increment, rng), ring_simulation.tape(scales, diameter[:, 3::9], rng)
+
+    def plot(true: Floats, when: np.ndarray, seen: Floats, name: str, title: str) -> go.Figure:
+        traces = []
+        for tree, (colour, symbol) in enumerate(zip(style.CHAINS, ("circle", "square", "diamond"), strict=False)):
+            traces.append(style.line(years, true[tree], colour, f"Tree {'ABC'[tree]}", 2, style.DASHES[tree]))
+            traces.append(
+                style.points(when, seen[tree], colour, None if tree else name, 5 + 4 * (len(when) < 10), symbol)
+            )
+        return style.figure(traces, style.YEAR, title, 330)
+
+    return plot(increment, years, cored, "Ring", WIDTH), plot(diameter, years[3::9], taped, "Census", style.DIAMETER)
+
+
+def prior_widths(log10_widths: Floats) -> go.Figure:
+    trace = style.histogram(log10_widths, style.PRIOR)
+    if np.ptp(log10_widths) > 20:
+        ticks = [-1000, -500, 0, 500, 1000]
+        labels = [f"10<sup>{tick}</sup>" if tick else "1" for tick in ticks]
+    else:
+        ticks, labels = list(range(-3, 4)), ["0.001", "0.01", "0.1", "1", "10", "100", "1000"]
+    x = style.axis("A tree's typical ring width (mm)", tickvals=ticks, ticktext=labels)
+    return style.figure([trace], x, style.density_axis([trace]), 240, margin={"l": 10, "r": 10, "t": 5, "b": 10})

@@ -1,0 +1,154 @@
+"""What the state-space fits say, alone and overlaid."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from treegrowth.analysis import biomass, ring_facts
+from treegrowth.analysis.ring_problem import RingProblem
+from treegrowth.analysis.ring_results import Life
+from treegrowth.arrays import Floats, Ints
+from treegrowth.data.site import Site
+from treegrowth.data.species import species_name
+from treegrowth.figures import fits, ring_data, style
+from treegrowth.figures.grid import Marks, Panel, tree_grid
+from treegrowth.figures.style import Trace
+from treegrowth.fitting.fit import Fit
+from treegrowth.models.state_space import RING_MODELS
+
+INCREMENT = "Radial increment (mm)"
+_DASHES = dict(zip(RING_MODELS, ("dash", "dot", "solid"), strict=True))
+
+
+def _span(years: Ints) -> dict[str, object]:
+    return style.axis(style.YEAR, range=[years[0] - 1, years[-1] + 3])
+
+
+def _ring_marks(site: Site, tree_id: str, years: Ints, held_out: bool) -> list[Trace]:
+    widths = ring_facts.cores(site, tree_id).reindex(years).stack().dropna()
+    colour, name = (style.FOCUS, "Rings, held out") if held_out else (style.CORES[0], "Rings")
+    when = widths.index.get_level_values(0).to_numpy()
+    return [style.points(when, widths.to_numpy(), colour, name, 5, outline=None)] if len(widths) else []
+
+
+def increments(problem: RingProblem, tree_id: str, life: Life) -> go.Figure:
+    marks = _ring_marks(problem.trees.site, tree_id, life.years, not problem.model.with_rings)
+    traces = [*fits.ribbon(life.years.astype(float), life.increment, "increments"), *marks]
+    return style.figure(traces, _span(life.years), style.axis(INCREMENT, rangemode="tozero"), 380)
+
+
+def diameters(problem: RingProblem, tree_id: str, life: Life, truth: pd.DataFrame | None) -> go.Figure:
+    traces = [
+        *fits.ribbon(life.years.astype(float), life.diameter, "diameters"),
+        *ring_data.true_diameter(truth, tree_id, life.years[0]),
+        *ring_data.reading_marks(problem.trees.site, tree_id, held_out=not problem.model.with_census),
+    ]
+    return style.figure(traces, _span(life.years), style.DIAMETER, 380)
+
+
+def _overlay(name: str, years: Ints, middle: Floats, low: Floats, high: Floats) -> list[Trace]:
+    colour, x = style.RECORDS[name], years.astype(float)
+    return [
+        style.band(x, low, high, colour, opacity=0.22),
+        style.line(x, middle, colour, RING_MODELS[name].title, 2.2, _DASHES[name]),
+    ]
+
+
+def lives_overlaid(lives: dict[str, Life], quantity: str, title: str, extra: list[Trace]) -> go.Figure:
+    traces = [
+        trace
+        for name, life in lives.items()
+        for trace in _overlay(name, life.years, *getattr(life, quantity)[[2, 0, 4]])
+    ]
+    years = np.unique(np.concatenate([life.years for life in lives.values()]))
+    return style.figure(traces + extra, _span(years), title, 400, showlegend=True)
+
+
+def interval_widths(lives: dict[str, Life], quantity: str, title: str) -> go.Figure:
+    traces = [
+        style.line(
+            life.years,
+            np.ptp(getattr(life, quantity), axis=0),
+            style.RECORDS[name],
+            RING_MODELS[name].title,
+            2.2,
+            _DASHES[name],
+        )
+        for name, life in lives.items()
+    ]
+    return style.figure(traces, style.YEAR, style.axis(title, rangemode="tozero"), 270, showlegend=True)
+
+
+def chronologies(fit: Fit[RingProblem], species: list[str], columns: int) -> go.Figure:
+    records, span = fit.problem.trees, fit.problem.spans["year_effect"]
+    years = records.reported_years.astype(float)
+    low, middle, high = (
+        np.exp(fit.estimates[name][span].reshape(len(records.species_codes), -1)[:, : len(years)])
+        for name in ("q05", "q50", "q95")
+    )
+    rows = [records.species_codes.index(code) for code in species]
+    panels = [
+        Panel(
+            code,
+            None,
+            [
+                style.band(years, low[row], high[row], style.MODEL, "90% interval", 0.25),
+                style.line(years[[0, -1]], [1, 1], style.NEUTRAL, "An average year", 1, "dot"),
+                style.line(years, middle[row], style.MODEL, "Median", 1.8),
+            ],
+            (0, float(np.quantile(high[rows], 0.99))),
+            f"{species_name(code)} ({records.species.count(code)})",
+        )
+        for code, row in zip(species, rows, strict=True)
+    ]
+    return tree_grid(panels, "Growth, as a multiple of an average year's", (years[0], years[-1]), Marks(columns), 150)
+
+
+def tree_effects(fit: Fit[RingProblem]) -> go.Figure:
+    records, span = fit.problem.trees, fit.problem.spans["tree_effect"]
+    low, middle, high = (np.exp(fit.estimates[name][span]) for name in ("q05", "q50", "q95"))
+    rank, cored = np.argsort(np.argsort(middle)) + 1, np.isin(np.arange(len(records)), records.rings.tree)
+    traces = [
+        style.intervals(
+            rank[rows], low[rows], middle[rows], high[rows], style.RECORDS[kind], name, size=5, symbol=symbol
+        )
+        | {"customdata": np.array(records.ids)[rows].tolist(), "hovertemplate": "%{y:.2f} mm<extra></extra>"}
+        for rows, kind, name, symbol in (
+            (~cored, "census", "Without rings", "diamond"),
+            (cored, "rings", "With rings", "circle"),
+        )
+        if rows.any()
+    ]
+    y = style.axis("Typical ring width, exp(βᵢ) (mm)", type="log", tickvals=[0.03, 0.1, 0.3, 1, 3])
+    return style.figure(traces, "Trees, slowest first", y, 380, showlegend=True)
+
+
+def stands_overlaid(
+    results: dict[str, Fit[RingProblem]], quantity: str, title: str, factor: float = 1, extra: list[Trace] | None = None
+) -> go.Figure:
+    traces = [
+        trace
+        for name, fit in results.items()
+        for trace in _overlay(name, fit.problem.trees.reported_years, *(factor * fit.estimates[quantity]))
+    ]
+    censused = [fit.problem.trees for fit in results.values() if fit.problem.model.with_census]
+    shapes = [style.rule("x", biomass.first_complete_year(records), " first census") for records in censused[:1]]
+    y = style.axis(title, rangemode="tozero")
+    return style.figure(traces + (extra or []), style.YEAR, y, 400, shapes=shapes, showlegend=True)
+
+
+def species_overlaid(
+    results: dict[str, Fit[RingProblem]], species: list[str], title: str, factor: float, columns: int
+) -> go.Figure:
+    panels = []
+    for code in species:
+        traces, top = [], 0.0
+        for name, fit in results.items():
+            records = fit.problem.trees
+            if code in records.species_codes:
+                levels = factor * fit.estimates["species_biomass"][records.species_codes.index(code)]
+                traces += _overlay(name, records.reported_years, *levels)
+                top = max(top, float(levels.max()))
+        panels.append(Panel(code, None, traces, (0, 1.05 * top), species_name(code)))
+    years = next(iter(results.values())).problem.trees.reported_years
+    return tree_grid(panels, title, (years[0], years[-1]), Marks(columns), 150)

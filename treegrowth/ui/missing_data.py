@@ -1,0 +1,19 @@
+"""How to get a public data set that could not be downloaded."""
+
+import streamlit as st
+
+from treegrowth.data.catalogue import CATALOGUE
+from treegrowth.ui.words import listed, plain
+from treegrowth.ui.workshop import workshop
+
+
+def missing_data(real: str, key: str) -> None:
+    source, preparation = CATALOGUE[real], workshop().preparation
+    links = listed([f"[{plain(file)}]({source.url(file)})" for file in source.sha256])
+    st.markdown(
+        f"**You are on simulated data**, where the whole lesson works. To get {source.title}, connect to the internet "
+        f"and try again, or save {links} in `{source.folder}`."
+    )
+    if failure := preparation.download_failures.get(real):
+        st.caption(plain(str(failure)))
+    st.button("Try again", on_click=preparation.fetch, args=(real,), key=f"fetch_{key}")
