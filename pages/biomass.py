@@ -45,6 +45,8 @@ def stand() -> None:
             f"{rings_now / both_now:.0%} of that of {now}. "
             f"They would have it gain **{rings_now - rings_then:.0f} Mg/ha** in between. "
             f"With the censuses, which count the dead, the gain is **{both_now - both_then:.0f}**."
+            + " Rings can find over 100%: they count other trees, and scale up the inner plot."
+            * (rings_now > both_now)
         )
 
 

@@ -60,6 +60,7 @@ def tree_effects(fit: RingFit) -> None:
     finding = (
         f"Medians and 90% intervals. A tree in the fastest 5% outgrows one in the slowest **{factor:.0f} times** over."
     )
+    finding += " A tree seen only once gets the whole stand's range." * fit.problem.model.with_census
     chart(ring_fits.tree_effects(fit), finding, "tree_effects", focuses=True)
 
 

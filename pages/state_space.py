@@ -56,7 +56,7 @@ D_{i,t} &= D_{i,t-1} + 2R_{i,t}/10 \\
 def priors() -> None:
     beliefs = learner.choices().beliefs
     st.markdown("It is tempting to “let the data speak” with very wide priors. Grow some trees from them first.")
-    cases = (("Very wide: β₀ ~ normal(0, 1000), tree sd ~ uniform(0, 1000)", None), ("Ours", beliefs))
+    cases = (("Very wide: normal(0, 1000) for β₀, uniform(0, 1000) for tree sd", None), ("Ours", beliefs))
     for place, (title, held) in zip(st.columns(2), cases, strict=True):
         widths = ring_simulation.prior_ring_widths(held, PRIOR_TREES)
         with place:

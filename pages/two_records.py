@@ -69,7 +69,7 @@ with right:
         "before anyone came with a corer.",
         "who_was_there",
     )
-st.caption(f"Data: {site.source.credit}")
+st.caption(site.source.credit)
 learned(
     "Rings are yearly, but see one side of one trunk, and only the trees that lasted and grew large.",
     "Censuses see every tree, but only now and then. Each record is strong where the other is weak.",

@@ -5,7 +5,7 @@ import streamlit as st
 
 from treegrowth.analysis import ring_results
 from treegrowth.figures import ring_data, ring_fits, style
-from treegrowth.models.state_space import RING_MODELS
+from treegrowth.models.state_space import CENSUS, RING_MODELS, RINGS_CENSUS
 from treegrowth.ui import ring_panels
 from treegrowth.ui.widgets import chart, guess, learned
 from treegrowth.ui.words import listed
@@ -48,6 +48,13 @@ if lives:
                 + listed([f"{width:.2f} {unit} from {name.lower()}" for name, width in widths.items()])
                 + ".",
                 f"widths_{quantity}",
+            )
+    if CENSUS.name in fits and RINGS_CENSUS.name in fits:
+        alone, joined = (fits[model.name].summary.loc["sigma_diameter", "mean"] for model in (CENSUS, RINGS_CENSUS))
+        if joined > 1.3 * alone:
+            st.markdown(
+                f"More data can also *widen* a band. Alone, the censuses seem to err by {alone:.1%}. Beside the rings, "
+                f"which often disagree with them, the model puts that at {joined:.1%}."
             )
     if absent := [RING_MODELS[name].title.lower() for name in fits if name not in lives]:
         st.info(f"This tree is not in the {listed(absent)}, so that fit knows nothing of it.")

@@ -34,13 +34,14 @@ def subtracted(site: Site, tree_id: str) -> pd.DataFrame:
 def subtracted_stand(records: RingRecords) -> pd.DataFrame:
     """Mg/ha by year, had every tree given only its thinnest core, its mean, or its thickest.
 
-    Before a core's first ring, its tree is left out: arithmetic has nothing to say there.
+    Before its earliest ring, a tree is left out: arithmetic has nothing to say there.
     """
     total = pd.DataFrame(0.0, records.reported_years, ["Thinnest cores", "Mean of the cores", "Thickest cores"])
     for tree_id, species, weight in zip(records.ids, records.species, biomass.per_hectare(records), strict=True):
         sizes = subtracted(records.site, tree_id).reindex(total.index)
         thickness = cores(records.site, tree_id).mean()
-        three = np.column_stack([sizes[thickness.idxmin()], sizes.mean(axis=1), sizes[thickness.idxmax()]])
+        mean = sizes.mean(axis=1)
+        three = np.column_stack([sizes[thickness.idxmin()].fillna(mean), mean, sizes[thickness.idxmax()].fillna(mean)])
         total += np.where(three >= SMALLEST_COUNTED_CM, weight * biomass.kilograms(three, species), 0)
     return total
 

@@ -13,6 +13,7 @@ from treegrowth.figures.style import Trace
 from treegrowth.models import ring_simulation
 
 WIDTH, STOCK = "Ring width (mm)", "Biomass (Mg/ha)"
+REAL_RINGS_LOG10 = (-2, 1.5)
 _FATES = {
     "Cored": (style.RECORDS["rings"], "circle"),
     "Alive, not cored": (style.RECORDS["census"], "diamond"),
@@ -147,4 +148,10 @@ def prior_widths(log10_widths: Floats) -> go.Figure:
     else:
         ticks, labels = list(range(-3, 4)), ["0.001", "0.01", "0.1", "1", "10", "100", "1000"]
     x = style.axis("A tree's typical ring width (mm)", tickvals=ticks, ticktext=labels)
-    return style.figure([trace], x, style.density_axis([trace]), 240, margin={"l": 10, "r": 10, "t": 5, "b": 10})
+    real = {"type": "rect", "x0": REAL_RINGS_LOG10[0], "x1": REAL_RINGS_LOG10[1], "yref": "paper", "y0": 0, "y1": 1}
+    real |= {
+        "line": {"color": style.TRUTH, "dash": "dot"},
+        "label": {"text": "real trees", "textposition": "top center"},
+    }
+    margin = {"l": 10, "r": 10, "t": 5, "b": 10}
+    return style.figure([trace], x, style.density_axis([trace]), 240, margin=margin, shapes=[real])

@@ -133,8 +133,8 @@ def stands_overlaid(
     ]
     censused = [fit.problem.trees for fit in results.values() if fit.problem.model.with_census]
     shapes = [style.rule("x", biomass.first_complete_year(records), " first census") for records in censused[:1]]
-    y = style.axis(title, rangemode="tozero")
-    return style.figure(traces + (extra or []), style.YEAR, y, 400, shapes=shapes, showlegend=True)
+    y = style.axis(title, rangemode="normal" if quantity == "biomass" else "tozero")
+    return style.figure(traces + (extra or []), style.YEAR, y, 420, shapes=shapes, showlegend=True)
 
 
 def species_overlaid(

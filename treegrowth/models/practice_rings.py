@@ -15,7 +15,7 @@ SEED = 1
 YEARS = np.arange(1930, 2014)
 CENSUSES = (1962, 1969, 1975, 1987, 1991, 2001, 2011)
 SPECIES = {"ACRU": 0.35, "BEAL": 0.15, "QURU": 0.3, "TSCA": 0.2}
-TRUTH = ring_simulation.Scales(-0.15, 0.5, 0.38, np.array([0.45, 0.5, 0.3, 0.4]), 0.35, 0.012)
+TRUTH = ring_simulation.Scales(-0.15, 0.5, 0.38, np.array([0.45, 0.5, 0.3, 0.4]), 0.35, 0.02)
 TREES, RECRUIT_SHARE, DEATH_RISK = 110, 0.38, 0.011
 CORE_LETTERS = "nsw"
 

@@ -53,8 +53,9 @@ def everyone(scope: Scope) -> RingRecords:
 
 def pick_well_known_tree(records: RingRecords) -> str:
     """The tree in focus; failing that, one with many cores and visits."""
-    cores, visits = records.rings.groupby("tree").core.nunique(), records.visits.groupby("tree").size()
-    return records.ids[pick_tree(records, int(visits.add(cores.clip(upper=3), fill_value=0).idxmax()))]
+    cores, visits = site().rings.groupby("tree_id").core.nunique(), site().readings.groupby("tree_id").size()
+    known = visits.add(cores.clip(upper=3), fill_value=0)[list(records.ids)]
+    return records.ids[pick_tree(records, int(known.argmax()))]
 
 
 def request(model: str, scope: Scope) -> Request[RingProblem]:
