@@ -82,6 +82,7 @@ def forecasts(requests: dict[str, Request]) -> None:
         "forecast_errors",
         focuses=True,
     )
+    fit_views.downloads(refits, "forecast")
 
 
 def leave_one_out(fits: dict[str, Fit]) -> None:
@@ -147,6 +148,7 @@ def sensitivity(requests: dict[str, Request]) -> None:
                 f"{moved.deviations:.1f} times its own standard deviation."
             )
             chart(figures.intervals(draws, title), finding, f"sensitivity_{title}")
+    fit_views.downloads(fits, "variant")
 
 
 def one_model(fits: dict[str, Fit]) -> None:

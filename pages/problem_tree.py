@@ -101,7 +101,7 @@ def drop_and_refit(fit: Fit, tree: int) -> None:
 request = learner.request("gompertz")
 # A fit of another model, if its diagnostics sent the learner here.
 other = st.session_state.get("investigated")
-if other and other.problem.model is not request.problem.model and finished(other):
+if other and finished(other):
     request = other
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"You are looking at the fit of `{other.problem.model.name}` that sent you here.")

@@ -35,6 +35,7 @@ def try_remedies(failed: Fit, timescale: Request) -> None:
     fits = fits_or_progress({options[name].title: options[name].request for name in tried})
     done = [name for name in tried if options[name].title in fits]
     scorecard({"As it was": failed} | fits, {"Scientific cost": ["", *(COSTS[name] for name in done)]})
+    fit_views.downloads(fits, "remedy")
     brute = [fits[options[name].title] for name in done if name in ("acceptance", "iterations")]
     if brute and all(fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY for fit in brute):
         st.markdown("More effort has not cured it. The posterior has the same narrow passages however long we walk.")

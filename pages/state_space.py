@@ -60,9 +60,9 @@ def priors() -> None:
     for place, (title, held) in zip(st.columns(2), cases, strict=True):
         widths = ring_simulation.prior_ring_widths(held, PRIOR_TREES)
         with place:
-            finding = (
-                f"**{title}.** {((widths > -2) & (widths < 1.5)).mean():.1%} of trees have rings of 0.01 to 30 mm."
-            )
+            low, high = ring_data.REAL_RINGS_LOG10
+            share = ((widths > low) & (widths < high)).mean()
+            finding = f"**{title}.** {share:.1%} of trees have rings of 0.01 to 30 mm."
             chart(ring_data.prior_widths(widths), finding, f"prior_{held is None}")
     parameters = {parameter.name: parameter for parameter in RINGS_CENSUS.parameters}
     listed = [*RINGS_CENSUS.priors, TAUGHT_YEAR_SD]

@@ -18,6 +18,7 @@ from treegrowth.fitting import programs, toolchain
 from treegrowth.fitting.cache import FitCache
 from treegrowth.fitting.jobs import Fitter, Stage
 from treegrowth.fitting.processes import FitFailure
+from treegrowth.fitting.variants import with_problem
 from treegrowth.refusal import Refusal
 
 
@@ -68,6 +69,9 @@ def test_the_cache_survives_a_restart_and_answers_under_the_askers_names(fitter,
     assert np.array_equal(again.posterior.draws, fit.posterior.draws) and again.summary.equals(fit.summary)
     renamed = replace(trees, ids=tuple(f"oak {n}" for n in trees.numbers))
     assert fitter.cache.get(quick(renamed, 12)).summary.index[0] == "d0[oak 1]"
+    believer = with_problem(quick(trees, 12), beliefs={"time_scale_median": 5})
+    assert fitter.cache.get(believer).problem.beliefs == {"time_scale_median": 5}
+    assert fitter.cache.get(quick(trees, 12)).problem.beliefs == {}
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import xarray
 
 from benchmarks.approximation import coverage, differences
 from tests.helpers import fit_json
@@ -63,7 +64,8 @@ def test_biomass_follows_the_tapes_without_steps(fitter, harvard, name):
 
 @pytest.mark.parametrize("name", RING_MODELS)
 def test_the_fast_program_agrees_with_the_direct_one(fitter, name):
-    found = differences(fitter, RING_MODELS[name], draws=600)
+    # Without rings the direct program mixes so slowly that its own noise would swamp the comparison.
+    found = differences(fitter, RING_MODELS[name], draws=2000 if name == "census" else 600)
     assert {kind: float(np.sqrt(np.mean(z**2))) for kind, z in found.items()} == pytest.approx(
         dict.fromkeys(found, 0), abs=0.15
     )
@@ -90,7 +92,11 @@ def test_trouble_is_traced_to_a_species_and_a_year(fitter, harvard):
     assert (list(diagnosis.other_suspects), diagnosis.suspects) == (["species ACRU", "year 1981"], ())
 
 
-def test_a_ring_fit_exports_with_both_kinds_of_observation(fitter, harvard):
-    tree = fitted(fitter, harvard, "rings", LF1).to_datatree()
+def test_a_ring_fit_exports_with_its_observations_and_latents(fitter, harvard, tmp_path):
+    (tmp_path / "fit.nc").write_bytes(fitted(fitter, harvard, "rings", LF1).to_netcdf())
+    tree = xarray.open_datatree(tmp_path / "fit.nc")
     assert tree["observed_data"]["diameter"].size == tree["posterior"].sizes["tree"] == 41
     assert tree["observed_data"]["width"].size == tree["constant_data"]["ring_year"].size > 4000
+    cored = harvard.trees.loc["LF1002"]
+    at_coring = tree["summaries"]["diameter_cm"].sel(tree="LF1002", year=cored.last_ring, quantile=0.5)
+    assert float(at_coring) == pytest.approx(cored.cored_diameter, rel=0.005)

@@ -1,5 +1,8 @@
 """The one kind of error that users are meant to read."""
 
+import math
+import os
+from contextlib import suppress
 from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -22,3 +25,12 @@ class Checked(BaseModel):
             first = error.errors()[0]
             field = str(first["loc"][0]).replace("_", " ")
             raise Refusal(f"Cannot set {field} to {first['input']}: {first['msg'].lower()}.") from None
+
+
+def positive_setting(variable: str, default: float, smallest: float = 0.001) -> float:
+    """A number from the environment."""
+    text = os.environ.get(variable) or str(default)
+    with suppress(ValueError):
+        if smallest <= float(text) < math.inf:
+            return float(text)
+    raise Refusal(f"{variable} must be a number of at least {smallest:g}, not {text!r}.")

@@ -45,6 +45,10 @@ class Question(ABC):
     def observed(self) -> dict[str, dict[str, Any]]:
         """For each kind of observation, its columns; the last holds the measured values."""
 
+    def summaries(self, estimates: dict[str, Floats]) -> Any:
+        """An xarray Dataset of what was derived from the draws, for export; or None."""
+        return None
+
     def context(self) -> Any:
         """What shapes the stored results although Stan never sees it."""
         return None

@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from treegrowth.analysis.biomass import FLOWS
 from treegrowth.analysis.posterior import Question
-from treegrowth.arrays import Ints
+from treegrowth.analysis.predictive import RIBBON_QUANTILES
+from treegrowth.arrays import Floats, Ints
 from treegrowth.data.ring_records import RingRecords
 from treegrowth.models.priors import Beliefs, Prior
 from treegrowth.models.ring_layout import layout_of
@@ -37,6 +39,28 @@ class RingProblem(Question):
             for kind, (table, name) in tables.items()
             if len(table)
         }
+
+    def summaries(self, estimates: dict[str, Floats]) -> Any:
+        import xarray
+
+        records, latent, total = self.trees, ("tree", "quantile", "year"), ("statistic", "reported_year")
+        return xarray.Dataset(
+            {
+                "increment_mm": (latent, estimates["increment"]),
+                "diameter_cm": (latent, estimates["diameter"]),
+                "probability_alive": (("tree", "year"), estimates["alive"]),
+                "species_biomass_Mg_ha": (("species", *total), estimates["species_biomass"]),
+                **{f"{name}_Mg_ha": (total, estimates[name]) for name in ("biomass", *FLOWS)},
+            },
+            coords={
+                "tree": list(records.ids),
+                "species": list(records.species_codes),
+                "year": records.years,
+                "reported_year": records.reported_years,
+                "quantile": list(RIBBON_QUANTILES),
+                "statistic": ["mean", "q05", "q95"],
+            },
+        )
 
     def context(self) -> Any:
         """Biomass depends on who the trees are, and when they were looked for."""

@@ -63,6 +63,7 @@ def as_text(fit: Fit[Any], source: DataSet) -> str:
     ]
     if isinstance(problem, RingProblem):
         decades = _biomass(fit).loc[lambda biomass: biomass.index % 10 == 0, ["mean", "q05", "q95"]]
+        lines += [f"{trees.zero_rings} rings of zero width are left out."] * bool(trees.zero_rings)
         lines += ["", "Above-ground biomass, Mg/ha:", decades.to_string(float_format="{:.1f}".format)]
     lines += ["", f"The fit is {diagnosis.verdict}. {diagnosis.explanation}"]
     suspects = {trees.label(suspect.tree): suspect for suspect in diagnosis.suspects[:10]} | diagnosis.other_suspects

@@ -7,6 +7,7 @@ import sys
 
 from treegrowth import places
 from treegrowth.refusal import Refusal
+from treegrowth.ui.workshop import workshop
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -20,6 +21,8 @@ def run(arguments: argparse.Namespace) -> None:
         if not 0 < arguments.port < 65536:
             raise Refusal(f"The port must be between 1 and 65535, not {arguments.port}.")
         options += ["--server.port", str(arguments.port)]
+    # Here, a bad setting or an unwritable folder is refused in one sentence; inside the server it would not be.
+    workshop()
     has_screen = sys.platform != "linux" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
     options += ["--server.headless", str(arguments.no_browser or not has_screen)]
     cli.main(["run", str(places.ROOT / "app.py"), *options], prog_name="streamlit")

@@ -76,7 +76,8 @@ def select(site: Site, scope: Scope, with_rings: bool, with_census: bool) -> Rin
     readings = site.readings[wanted & (site.readings.year >= scope.since) & site.readings.tree_id.isin(table.index)]
     table = table[table.index.isin(readings.tree_id)]
     rings = site.rings[(site.rings.year >= scope.since) & site.rings.tree_id.isin(table.index) & with_rings]
-    if table.empty or scope.since > site.last_year - FEWEST_YEARS:
+    shows_growth = len(rings) or readings.tree_id.duplicated().any()
+    if not shows_growth or scope.since > site.last_year - FEWEST_YEARS:
         raise Refusal(f"Too little of the record is left from {scope.since} on: start earlier or take more trees.")
     first_year = max(scope.since, min(site.rings.year.min(), site.readings.year.min()))
     return RingRecords(

@@ -1,7 +1,6 @@
 """Finished fits: on disk, bounded in size, and the most recent ones in memory too."""
 
 import logging
-import os
 import tempfile
 import threading
 from collections import OrderedDict
@@ -15,24 +14,26 @@ from treegrowth import places
 from treegrowth.analysis.posterior import Posterior, Q, Question
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.request import Request, to_json
+from treegrowth.refusal import positive_setting
 
 MEMORY_BYTES = 250_000_000
 _log = logging.getLogger(__name__)
 
 
-def _same_names(one: Question, other: Question) -> bool:
-    """The sampler never sees ids, numbers or calendar years, so equal requests may differ in them."""
-    return one.trees is other.trees or (
+def _same_terms(one: Question, other: Question) -> bool:
+    """Equal requests may differ in what the sampler never sees: ids, numbers, years, and other models' priors."""
+    same_trees = one.trees is other.trees or (
         one.trees.numbers == other.trees.numbers
         and one.trees.species == other.trees.species
         and to_json(one.observed()) == to_json(other.observed())
     )
+    return same_trees and one.beliefs == other.beliefs
 
 
 class FitCache:
     def __init__(self, folder: Path | None = None, disk_bytes: int | None = None) -> None:
         self.folder = folder or places.home() / "fits"
-        self.disk_bytes = disk_bytes or int(os.environ.get("TREEGROWTH_CACHE_MB") or 2000) * 1_000_000
+        self.disk_bytes = disk_bytes or positive_setting("TREEGROWTH_CACHE_MB", 2000) * 1_000_000
         self._recent: OrderedDict[str, Fit[Any]] = OrderedDict()
         self._lock = threading.Lock()
 
@@ -46,7 +47,7 @@ class FitCache:
             if fit is None:
                 return None
             self._remember(fit)
-        if fit.request is request or _same_names(fit.problem, request.problem):
+        if fit.request is request or _same_terms(fit.problem, request.problem):
             return fit
         posterior = Posterior(request.problem, fit.posterior.draws, fit.posterior.sampler)
         return Fit(request, posterior, fit.estimates, fit.core_seconds)

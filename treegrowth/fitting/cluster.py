@@ -10,11 +10,13 @@ import os
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import psutil
 
 from treegrowth.fitting.processes import FitFailure, kill_tree
+from treegrowth.refusal import positive_setting
 
 if TYPE_CHECKING:
     pass
@@ -30,18 +32,22 @@ _CONFIG = {
     "distributed.worker.preload": ["treegrowth.fitting.tasks"],
 }
 
+# `streamlit run app.py` works in a checkout that was never installed, so say where the package is.
+_BOOT = f"import sys; sys.path.append(sys.argv[1]); from {__name__} import serve; serve(int(sys.argv[2]))"
+
 
 def worker_count() -> int:
     from dask.system import CPU_COUNT
 
-    return int(os.environ.get("TREEGROWTH_WORKERS") or CPU_COUNT)
+    return int(positive_setting("TREEGROWTH_WORKERS", CPU_COUNT, smallest=1))
 
 
 class Cluster:
     def __init__(self) -> None:
+        workers = worker_count()
         self._scratch = tempfile.TemporaryDirectory(prefix="treegrowth-", ignore_cleanup_errors=True)
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+            [sys.executable, "-P", "-c", _BOOT, str(Path(__file__).parents[2]), str(workers)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
@@ -74,7 +80,7 @@ class Cluster:
         self._scratch.cleanup()
 
 
-def _serve() -> None:
+def serve(workers: int) -> None:
     import dask
     from distributed import LocalCluster, Security
 
@@ -83,7 +89,7 @@ def _serve() -> None:
     dask.config.set(_CONFIG)
     security = Security.temporary()
     cluster = LocalCluster(
-        n_workers=worker_count(),
+        n_workers=workers,
         threads_per_worker=1,
         host="127.0.0.1",
         protocol="tls://",
@@ -98,7 +104,3 @@ def _serve() -> None:
         sys.stdin.read()
     finally:
         kill_tree(os.getpid())
-
-
-if __name__ == "__main__":
-    _serve()

@@ -77,6 +77,8 @@ class Fit(Generic[Q]):
             coords={p.per: list(trees.names(p.per)) for p in parameters if p.per},
             dims=dims,
         )
+        if (summaries := problem.summaries(self.estimates)) is not None:
+            tree["summaries"] = summaries
         tree["posterior"].attrs |= {
             "model": problem.model.name,
             "stan_program": self.request.code,

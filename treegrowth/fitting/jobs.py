@@ -1,7 +1,6 @@
 """Jobs: fits on their way. Dask schedules the work; a job only hands it over and follows it."""
 
 import logging
-import os
 import pickle
 import threading
 import traceback
@@ -22,7 +21,7 @@ from treegrowth.fitting.follow_up import follow_up, join
 from treegrowth.fitting.processes import FitFailure
 from treegrowth.fitting.request import Request
 from treegrowth.fitting.toolchain import find_toolchain
-from treegrowth.refusal import Refusal
+from treegrowth.refusal import Refusal, positive_setting
 
 _PROGRESS_TOPIC = "chain-progress"
 REMEMBERED_ENDINGS = 200
@@ -88,7 +87,7 @@ class Fitter:
 
     def __init__(self, cache: FitCache | None = None, chain_seconds: float | None = None) -> None:
         self.cache = cache or FitCache()
-        self.chain_seconds = chain_seconds or float(os.environ.get("TREEGROWTH_TIME_LIMIT") or 1800)
+        self.chain_seconds = chain_seconds or positive_setting("TREEGROWTH_TIME_LIMIT", 1800)
         self._jobs: dict[str, Job] = {}
         self._builds: dict[str, Any] = {}
         self._cluster: Cluster | None = None

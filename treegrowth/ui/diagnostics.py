@@ -42,13 +42,18 @@ def verdict(fit: Fit[Any]) -> None:
 
 
 def investigate_button(fit: Fit[Any], tree: int, key: str) -> None:
-    trees = fit.problem.trees
+    trees, has_curves = fit.problem.trees, isinstance(fit.problem, Problem)
+
+    def focus() -> None:
+        learner.focus_on(trees.ids[tree])
+        if has_curves:
+            lessons_own = learner.cleaning().kept and fit.request.key == learner.request("gompertz").key
+            st.session_state.investigated = None if lessons_own else fit.request
+        else:
+            st.session_state.ring_view = "One tree"
+
     label = f"Investigate tree {trees.numbers[tree]}"
-    if st.button(label, icon=":material/search:", type="primary", key=f"{key}_{tree}"):
-        learner.choose(focus=trees.ids[tree])
-        if not isinstance(fit.problem, Problem):
-            st.switch_page(outline.step("ring-fit").file)
-        st.session_state.investigated = fit.request
+    if st.button(label, icon=":material/search:", type="primary", key=f"{key}_{tree}", on_click=focus) and has_curves:
         st.switch_page(outline.step("problem-tree").file)
 
 

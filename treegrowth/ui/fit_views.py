@@ -81,16 +81,16 @@ def parameters(fit: Fit, key: str) -> None:
     st.dataframe(fit.summary.rename_axis("parameter").round(3), height=260)
 
 
-def download(fit: Fit[Any], key: str) -> None:
+def download(fit: Fit[Any], key: str, label: str = "Download this fit (ArviZ NetCDF)") -> None:
     name = f"{fit.problem.model.name}.nc"
-    st.download_button(
-        "Download this fit (ArviZ NetCDF)",
-        fit.to_netcdf,
-        name,
-        on_click="ignore",
-        icon=":material/download:",
-        key=key,
-    )
+    st.download_button(label, fit.to_netcdf, name, on_click="ignore", icon=":material/download:", key=key)
+
+
+def downloads(several: dict[str, Fit], key: str) -> None:
+    if several:
+        with st.popover("Download a fit (ArviZ NetCDF)", icon=":material/download:"):
+            for title, fit in several.items():
+                download(fit, f"{key}_{title}", title)
 
 
 def result_tabs(request: Request[Q], views: dict[str, Callable[[Fit[Q]], None]], key: str) -> Fit[Q] | None:

@@ -54,7 +54,7 @@ def _toolbar(step: outline.Step) -> None:
         route = " · on the 90-minute route" * bool(step.short_route_minutes)
         st.caption(f"Step {step.number} of {len(outline.STEPS)}{route}")
         if not workshop().preparation.ended.is_set():
-            _preparation_progress()
+            _preparation_progress(set(workshop().preparation.present))
         if source.simulated:
             shown = learner.choices().show_truth
             st.toggle("True curves", **saved("show_truth", shown, lambda on: learner.choose(show_truth=on)))
@@ -76,13 +76,15 @@ def _data_picker(real: str) -> None:
 
 
 @st.fragment(run_every=1.5)
-def _preparation_progress() -> None:
+def _preparation_progress(present: set[str]) -> None:
     preparation = workshop().preparation
+    if preparation.present != present:
+        st.rerun()
     if preparation.ended.is_set():
         return
     step = preparation.current
     job = step.job if step else None
-    doing = f"{job.stage}: {step.title}" if step and job else "Getting ready"
+    doing = f"{job.stage}: {step.title}" if step and job else "Getting ready" if step else "Fetching the data"
     st.progress(preparation.share_done, f":small[{doing}]", width=380)
 
 

@@ -35,7 +35,9 @@ def _ask(request: Request[Q]) -> Fit[Q] | Job | None:
         return fit
     if request.key in st.session_state.setdefault("cancelled", set()) or (job and job.failure):
         return None
-    job = fitter.start(request)
+    # A job that has only just finished is left to show its fit on the next run.
+    if job is None or job.stage is Stage.CANCELLED:
+        job = fitter.start(request)
     job.waiting.add(learner.token())
     return job
 
