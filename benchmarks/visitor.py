@@ -2,6 +2,7 @@
 
 import secrets
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -18,6 +19,8 @@ class Answer:
     seconds: float = 0
     bytes: int = 0
     elements: list[Any] = field(default_factory=list)
+    tabs: list[tuple[str, str]] = field(default_factory=list)
+    """Each as the key of its row of tabs, and its label."""
 
     def of_kind(self, kind: str) -> list[Any]:
         return [getattr(element, kind) for element in self.elements if element.WhichOneof("type") == kind]
@@ -58,18 +61,29 @@ class Visitor:
             answer.bytes += len(raw)
             if message.delta.HasField("new_element"):
                 answer.elements.append(message.delta.new_element)
-            if identity := message.delta.add_block.tab_container.id:
-                self._tab_ids[identity.split("-", 2)[2]] = identity
+            block = message.delta.add_block
+            if block.tab_container.id:
+                key = block.tab_container.id.split("-", 2)[2]
+                self._tab_ids[key] = block.tab_container.id
+            if block.tab.label:
+                answer.tabs.append((key, block.tab.label))
             if message.HasField("script_finished") and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:
                 answer.seconds = time.perf_counter() - started
                 if errors := answer.of_kind("exception"):
                     raise RuntimeError(f"The page {page!r} failed: {errors[0].message}")
                 return answer
 
-    def open_when_fitted(self, page: str) -> Answer:
+    def open_when_fitted(self, page: str, **tabs: str) -> Answer:
         deadline = time.monotonic() + 600
-        while (answer := self.open(page)).is_waiting:
+        while (answer := self.open(page, **tabs)).is_waiting:
             if time.monotonic() > deadline:
                 raise TimeoutError(f"The page {page!r} is still waiting for a fit.")
-            time.sleep(1)
+            time.sleep(0.25)
         return answer
+
+    def every_view(self, page: str) -> Iterator[tuple[dict[str, str], Answer]]:
+        """The page with each of its tabs open in turn, once its fits are done."""
+        first = self.open_when_fitted(page)
+        yield {}, first
+        for key, label in first.tabs[1:]:
+            yield {key: label}, self.open_when_fitted(page, **{key: label})

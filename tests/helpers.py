@@ -7,9 +7,11 @@ import time
 import psutil
 
 from treegrowth.analysis.posterior import Problem
-from treegrowth.fitting.request import Request, default_settings
+from treegrowth.fitting.request import Request, Settings, default_settings
 from treegrowth.models import MODELS
 from treegrowth.models.noise import NOISES
+
+HASTY = Settings(chains=1, warmup=100, draws=100, max_depth=6)
 
 
 def request_for(name, trees, noise="normal", beliefs=None, **settings):

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from urllib.parse import urlparse
 
 import pandas as pd
@@ -12,8 +13,11 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.harness import serving
-from tests.helpers import alive, eventually, samplers
+from tests.helpers import HASTY, alive, eventually, samplers
+from treegrowth.classroom.records import Records
+from treegrowth.models.state_space import RING_MODELS
 from treegrowth.ui import outline
+from treegrowth.ui.browser import COOKIE
 
 FIT_MILLISECONDS = 300_000
 expect.set_options(timeout=30_000)
@@ -93,11 +97,15 @@ def test_the_first_visitor_can_enter_by_a_deep_link(page):
 
 
 @pytest.mark.parametrize("stand", ["av06", "practice"])
-def test_every_page_opens_with_a_picture(request, page, stand):
+def test_every_page_opens_with_a_picture(request, home, page, stand):
     request.getfixturevalue(stand)
     if stand == "practice":
         use_practice(page)
         page.get_by_text("True curves").click()
+        # Other tests hold the ring fits to their standards; here they need only be drawn.
+        token = next(cookie["value"] for cookie in page.context.cookies() if cookie["name"] == COOKIE)
+        with closing(Records(home / "learners.sqlite")) as records:
+            records.change(token, lambda old: old.but(settings=dict.fromkeys(RING_MODELS, HASTY)))
     else:
         page.goto("/")
     for step in outline.STEPS:
@@ -157,6 +165,14 @@ def test_a_fit_runs_live_survives_a_reload_and_can_be_cancelled(page, server):
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("You cancelled this fit")).to_be_visible()
     eventually(lambda: not samplers(77, server.process.pid), 5)
+
+    page.get_by_role("button", name="Run the fit again").click()
+    eventually(lambda: samplers(77, server.process.pid))
+    go(page, "start")
+    expect(page.get_by_text("Still running for you elsewhere: Gompertz")).to_be_visible()
+    press(page, "Stop")
+    eventually(lambda: not samplers(77, server.process.pid), 5)
+    go(page, "gompertz")
     press(page, "Reset to the lesson")
     expect(page.get_by_text("The evidence points at tree 18")).to_be_visible()
     with page.expect_download() as download:
@@ -193,7 +209,8 @@ def test_a_prior_mends_the_fit_and_every_view_of_the_later_pages_opens(av06, pag
     expect(page.get_by_text("Under Student-t noise")).to_be_visible(timeout=FIT_MILLISECONDS)
     for slug in ("compare", "whole-stand"):
         go(page, slug)
-        for tab in page.get_by_role("tab").all():
+        # The tabs that start fits of their own are opened, on short runs, in test_odd_choices.py.
+        for tab in page.get_by_role("tab").filter(has_not_text=re.compile("Forecast|Sensitivity")).all():
             tab.click()
             settled(page)
             if tab.inner_text() == "PSIS-LOO":

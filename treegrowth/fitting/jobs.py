@@ -107,6 +107,9 @@ class Fitter:
         """The run of this request that is under way, or its last one if that ended without a fit."""
         return self._jobs.get(request.key)
 
+    def awaited_by(self, learner: str) -> list[Job]:
+        return [job for job in list(self._jobs.values()) if learner in job.waiting and not job.ended.is_set()]
+
     def start(self, request: Request[Any], background: bool = False) -> Job:
         """Run the request, unless an equal one is running already."""
         with self._jobs_lock:

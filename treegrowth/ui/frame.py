@@ -10,6 +10,7 @@ from treegrowth.fitting.lesson import STAND_IN
 from treegrowth.refusal import Refusal
 from treegrowth.ui import learner, outline
 from treegrowth.ui.missing_data import missing_data
+from treegrowth.ui.waiting import fits_elsewhere
 from treegrowth.ui.widgets import saved
 from treegrowth.ui.words import listed, plain
 from treegrowth.ui.workshop import workshop
@@ -39,12 +40,15 @@ def show(page: Page) -> None:
     _toolbar(step)
     st.title(step.question, anchor=False)
     # Always there, even when empty, so that what follows keeps its place and is not drawn afresh.
-    with st.container():
+    notices = st.container()
+    with notices:
         _departures()
     try:
         page.run()
     except Refusal as refusal:
         st.error(plain(str(refusal)), icon=":material/error:")
+    with notices:
+        fits_elsewhere()
     _way_on(step)
 
 

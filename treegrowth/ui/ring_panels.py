@@ -68,6 +68,10 @@ def all_three(scope: Scope) -> dict[str, RingFit]:
     ready = fits_or_progress({model.title: request(name, scope) for name, model in RING_MODELS.items()})
     for title, fit in ready.items():
         if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
-            st.markdown(f"**{title}:**")
+            ess, r_hat = fit.estimates["biomass_ess"].min(), fit.estimates["biomass_r_hat"].max()
+            st.markdown(
+                f"**{title}** fails some checks. For the stand's biomass itself, the smallest ESS is "
+                f"{ess:,.0f} and the largest R-hat {r_hat:.2f}."
+            )
             diagnostics.verdict(fit)
     return {fit.problem.model.name: fit for fit in ready.values()}

@@ -1,5 +1,7 @@
 """A fit, or while it is on its way, its live diagnostics."""
 
+from collections.abc import Iterable
+
 import streamlit as st
 
 from treegrowth.analysis.posterior import Q
@@ -39,6 +41,7 @@ def _ask(request: Request[Q]) -> Fit[Q] | Job | None:
     if job is None or job.stage is Stage.CANCELLED:
         job = fitter.start(request)
     job.waiting.add(learner.token())
+    st.session_state.setdefault("jobs_on_page", set()).add(job)
     return job
 
 
@@ -59,6 +62,22 @@ def fits_or_progress(requests: dict[str, Request[Q]]) -> dict[str, Fit[Q]]:
     return {title: answer for title, answer in answers.items() if isinstance(answer, Fit)}
 
 
+def _cancel(jobs: Iterable[Job]) -> None:
+    for job in jobs:
+        st.session_state.setdefault("cancelled", set()).add(job.request.key)
+        job.cancel(learner.token())
+
+
+def fits_elsewhere() -> None:
+    """To be called after the page has run: a way to stop long fits that the learner has walked away from."""
+    on_page = st.session_state.pop("jobs_on_page", set())
+    if jobs := [job for job in workshop().fitter.awaited_by(learner.token()) if job not in on_page]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            titles = listed([f"{job.request.problem.model.title} ({job.share_done:.0%})" for job in jobs])
+            st.caption(f"Still running for you elsewhere: {titles}.", width="content")
+            st.button("Stop", on_click=_cancel, args=(jobs,), type="tertiary", icon=":material/stop_circle:")
+
+
 def _no_fit(request: Request[Q], title: str) -> None:
     def again() -> None:
         st.session_state.cancelled.discard(request.key)
@@ -71,7 +90,7 @@ def _no_fit(request: Request[Q], title: str) -> None:
             st.expander("The log").code(job.failure.log, language=None, height=300)
     else:
         st.info(f"You cancelled this fit: {title}.", icon=":material/stop_circle:")
-    st.button("Run the fit again", on_click=again, type="primary", key=f"again_{request.key}")
+    st.button("Run the fit again", on_click=again, type="primary", key=f"again_{title}_{request.key}")
 
 
 @st.fragment(run_every=REFRESH_SECONDS)
@@ -80,21 +99,21 @@ def _live(jobs: dict[str, Job]) -> None:
         st.rerun()
     title, job = max(jobs.items(), key=lambda named: named[1].share_done)
     glimpses, stage = dict(job.glimpses), job.stage
+    # One job can be awaited twice on a page, under two titles.
+    key = "_".join(f"{name}_{each.id}" for name, each in jobs.items())
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             others = f" ({len(jobs) - 1} more to come)" * (len(jobs) > 1)
             st.markdown(f"**{title}.** {stage}…{others}")
-            if st.button("Cancel", icon=":material/stop_circle:", key=f"cancel_{next(iter(jobs))}"):
-                for unwanted in jobs.values():
-                    st.session_state.cancelled.add(unwanted.request.key)
-                    unwanted.cancel(learner.token())
+            if st.button("Cancel", icon=":material/stop_circle:", key=f"cancel_{key}"):
+                _cancel(jobs.values())
                 st.rerun()
         st.caption(_EXPECTATIONS.get(stage, "You may leave this page: the fit carries on without you."))
         with st.grid(4, min_column_width=150):
             for chain in range(job.request.settings.chains):
                 _chain_progress(job, chain, glimpses.get(chain))
         if any(glimpse.ess is not None for glimpse in glimpses.values()):
-            _so_far(job, glimpses)
+            _so_far(job, glimpses, key)
 
 
 def _chain_progress(job: Job, chain: int, glimpse: Glimpse | None) -> None:
@@ -110,7 +129,7 @@ def _chain_progress(job: Job, chain: int, glimpse: Glimpse | None) -> None:
     st.progress(glimpse.iteration / (warmup + draws) if glimpse else 0.0, f"Chain {chain + 1}: {phase}")
 
 
-def _so_far(job: Job, glimpses: dict[int, Glimpse]) -> None:
+def _so_far(job: Job, glimpses: dict[int, Glimpse], key: str) -> None:
     problem = job.request.problem
     divergences = sum(glimpse.divergences for glimpse in glimpses.values())
     ess = [glimpse.ess for glimpse in glimpses.values() if glimpse.ess is not None]
@@ -127,5 +146,5 @@ def _so_far(job: Job, glimpses: dict[int, Glimpse]) -> None:
                     chains, problem.columns[column].parameter.short_title, job.request.settings.draws, steps
                 ),
                 f"The trace of {plain(problem.describe(column))}. A healthy one is a level, fuzzy band.",
-                f"live_{job.id}_{shown.index(column)}",
+                f"live_{key}_{shown.index(column)}",
             )

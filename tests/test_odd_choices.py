@@ -1,0 +1,69 @@
+"""Every page and tab, for learners who have left the lesson's path."""
+
+import secrets
+from contextlib import closing
+
+import pytest
+
+from benchmarks.harness import serving
+from benchmarks.visitor import Visitor
+from tests.helpers import HASTY
+from treegrowth.classroom.choices import Choices
+from treegrowth.classroom.records import Records
+from treegrowth.data.cleaning import Rules
+from treegrowth.data.site import load_site
+from treegrowth.models import ALL_MODELS
+from treegrowth.ui import outline
+
+CURVE_PAGES = [step.slug for step in outline.STEPS[1:] if step.data == "av06"]
+RING_PAGES = [step.slug for step in outline.STEPS if step.data != "av06"]
+
+
+@pytest.fixture(scope="module")
+def walk(home, tmp_path_factory):
+    log = tmp_path_factory.mktemp("server") / "log"
+    with serving(log=log) as server, closing(Records(home / "learners.sqlite")) as records:
+
+        def walk(pages, **changes):
+            """The words of every alert on the way. An exception on a page raises."""
+            token = secrets.token_hex(16)
+            records.change(
+                token,
+                lambda _: Choices(
+                    stand="practice", show_truth=True, settings=dict.fromkeys(ALL_MODELS, HASTY), **changes
+                ),
+            )
+            with Visitor(server.url, token) as visitor:
+                answers = [answer for page in pages for _, answer in visitor.every_view(page)]
+            assert "Traceback" not in log.read_text()
+            return [alert.body for answer in answers for alert in answer.of_kind("alert")]
+
+        yield walk
+
+
+def test_a_lone_tree_with_two_visits(walk):
+    rules = Rules(first=4, min_visits=2, dropped=("SIM-1-001", "SIM-1-002", "SIM-1-003"))
+    picks = {"stand_plots_practice": ["1"], "stand_noise": "log-normal", "recipe_visits": 2, "recipe_trees": 4}
+    alerts = walk(CURVE_PAGES, rules={"practice": rules}, picks=picks, remedies=("drop", "prior", "acceptance"))
+    assert any("three visits" in alert for alert in alerts)
+
+
+def test_more_trees_than_a_grid_holds_under_tight_priors(walk):
+    picks = {"stand_species_practice": ["PSME"], "stand_model": "square-root", "noise": "student-t"}
+    picks |= {"recovery_model": "hierarchical", "recipe_stalled": True}
+    beliefs = {"diameter": 5, "growth_rate": 0.05, "tape_error": 10}
+    alerts = walk(CURVE_PAGES, rules={"practice": Rules(first=30)}, beliefs=beliefs, picks=picks, focus="SIM-1-004")
+    assert any("Only the hierarchical model pools" in alert for alert in alerts)
+
+
+def test_no_trees_at_all(walk):
+    alerts = walk(CURVE_PAGES[:-2], rules={"practice": Rules(first=1, dropped=("SIM-1-001",))})
+    assert sum("No tree is left" in alert for alert in alerts) == len(CURVE_PAGES) - 4
+
+
+def test_an_uncored_tree_in_focus_on_the_ring_pages(walk):
+    trees = load_site("practice-rings").trees
+    alerts = walk(
+        RING_PAGES, focus=trees.index[trees.last_ring.isna()][0], picks={"ring_model": "census", "ring_since": 1900}
+    )
+    assert any("never cored" in alert for alert in alerts) and any("not in the rings" in alert for alert in alerts)
