@@ -48,6 +48,7 @@ with result:
             "regression_trace",
         )
         diagnostics.verdict(fit)
+        st.caption("Every fit gets such a verdict. The next page explains divergences and ESS.")
         fit_views.download(fit, "regression_download")
 with program:
     for name, code in blocks(request.code).items():

@@ -1,5 +1,6 @@
 """Small pieces that most pages use."""
 
+import re
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
@@ -41,7 +42,7 @@ def chart(figure: go.Figure, finding: str, key: str, focuses: bool = False) -> N
                 learner.focus_on(tree_id)
 
     clicks: dict[str, Any] = {"on_select": focus, "selection_mode": "points"} if focuses else {}
-    st.plotly_chart(figure, key=key, config=PLOT_CONFIG, **clicks)
+    st.plotly_chart(figure, key=key, config=PLOT_CONFIG, alt=re.sub(r"[*\\]", "", finding) or None, **clicks)
     st.caption(finding)
 
 
