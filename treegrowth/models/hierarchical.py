@@ -43,7 +43,7 @@ class Hierarchical(Model):
         Containment("species_curvature", RATE_CHANGE, positive=False),
         Containment("curvature_sd", CHANGE_SPREAD),
     )
-    sampler = {"warmup": 200, "draws": 400}
+    sampler = {"warmup": 300, "draws": 350}
 
     def design(self, trees: Trees) -> dict[str, Any]:
         lines, parabolas = fit_lines(trees), fit_parabolas(trees)
