@@ -115,6 +115,8 @@ if fit := fit_or_progress(request):
         first=True,
     )
     others = {each.title: finished(learner.request(TIMESCALE.name, each)) for each in NOISES.values()}
+    if not all(others.values()):
+        st.markdown("Try each kind of noise above, and it joins this table.")
     side_by_side({title: other for title, other in others.items() if other})
     editor = st.expander("Priors and sampler", key="noise_controls", on_change="rerun")
     if editor.open:

@@ -34,7 +34,7 @@ def one_tree(fit: RingFit) -> None:
         chart(ring_fits.increments(problem, tree_id, life), finding, "increments")
     with right:
         held = f"{life.holds(taped)} of {count(len(taped), 'census reading')}"
-        finding = f"The ribbon is the true diameter, without tape error. It holds {held}"
+        finding = f"The ribbon is for the trunk itself, without tape error. It holds {held}"
         finding += "." if problem.model.with_census else ", none of which this fit has seen."
         chart(ring_fits.diameters(problem, tree_id, life, ring_panels.truth()), finding, "diameters")
 

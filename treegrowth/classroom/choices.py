@@ -81,9 +81,8 @@ class Choices(Checked):
         for name, value in self.beliefs.items():
             knob = KNOBS[name]
             found.append(f"{knob.label[0].lower()}{knob.label[1:]} at {value:g} {knob.unit}".strip())
-        for name, model in ALL_MODELS.items():
-            if self.settings_for(model) != default_settings(model):
-                found.append(f"your own sampler settings for {name}")
+        if tuned := [name for name, model in ALL_MODELS.items() if self.settings_for(model) != default_settings(model)]:
+            found.append(f"your own sampler settings ({', '.join(tuned)})")
         return found
 
     def reset(self, stand: str) -> "Choices":

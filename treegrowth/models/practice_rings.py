@@ -27,6 +27,8 @@ def _grow(rng: np.random.Generator) -> tuple[Ints, Floats, Floats]:
     start = np.where(rng.random(TREES) < RECRUIT_SHARE, rng.uniform(-15, -4, TREES), rng.gamma(2.2, 6, TREES))
     diameter = ring_simulation.diameters(start[:, None], increment)
     last_alive = CENSUSES[0] - 1 + rng.geometric(DEATH_RISK, TREES)
+    # Nobody dies between the last census and the coring, which neither record could show.
+    last_alive[last_alive >= CENSUSES[-1]] = YEARS[-1]
     return species, increment, np.where((diameter > 0) & (last_alive[:, None] >= YEARS), diameter, np.nan)
 
 

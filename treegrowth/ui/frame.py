@@ -95,8 +95,8 @@ def _preparation_progress(present: set[str]) -> None:
 def _departures() -> None:
     name = learner.stand_name()
     if departures := learner.choices().departures(name):
-        with st.container(horizontal=True, vertical_alignment="center", border=True):
-            st.markdown(f":material/alt_route: You have left the lesson's path: {listed(departures)}.")
+        with st.container(horizontal=True, vertical_alignment="center", border=True, wrap=False):
+            st.markdown(f":material/alt_route: You have left the lesson's path: {listed(departures)}.", width="stretch")
             st.button("Reset to the lesson", on_click=learner.change, args=(lambda old: old.reset(name),))
 
 

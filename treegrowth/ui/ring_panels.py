@@ -70,7 +70,7 @@ def all_three(scope: Scope) -> dict[str, RingFit]:
         if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
             ess, r_hat = fit.estimates["biomass_ess"].min(), fit.estimates["biomass_r_hat"].max()
             st.markdown(
-                f"**{title}** fails some checks. For the stand's biomass itself, the smallest ESS is "
+                f"The fit to **{title.lower()}** fails some checks. For the stand's biomass, the smallest ESS is "
                 f"{ess:,.0f} and the largest R-hat {r_hat:.2f}."
             )
             diagnostics.verdict(fit)
