@@ -1,5 +1,7 @@
 """Verdicts and suspects, on draws made to order."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from scipy import signal, stats
@@ -79,8 +81,19 @@ def test_a_slow_tree_is_named_wherever_it_stands(trees, rng, culprit):
 
 def test_divergences_that_gather_name_their_tree(trees, rng):
     posterior = healthy(trees, rng)
+    # Two trees are somewhat slow, and only the divergences can tell which is to blame.
+    for tree in (4, 9):
+        posterior.draws[:, :, posterior.problem.tree_columns[0, tree]] = sticky(rng, 0.5)
     posterior.sampler["divergent"][:] = posterior.draws[:, :, posterior.problem.tree_columns[0, 4]] < -2
     assert [suspect.tree for suspect in diagnosed(posterior).suspects] == [4]
+
+
+def test_a_clearly_slowest_tree_is_named_only_in_a_fit_that_fails(trees, rng):
+    posterior = healthy(trees, rng)
+    posterior.draws[:, :, posterior.problem.tree_columns[0, 11]] = sticky(rng, 0.55)
+    assert diagnosed(posterior).suspects == ()
+    posterior.sampler["divergent"].flat[rng.choice(CHAINS * DRAWS, 60, replace=False)] = 1
+    assert [suspect.tree for suspect in diagnosed(replace(posterior)).suspects] == [11]
 
 
 @pytest.mark.parametrize(("count", "verdict"), [(2, Verdict.INEFFICIENT), (100, Verdict.UNTRUSTWORTHY)])

@@ -13,6 +13,8 @@ LAGGING_FACTOR = 4
 """A tree lags when its ESS is this many times below the typical tree's, and too low in itself."""
 SLOW_FACTOR = 2
 """Enough to count against a tree when there is other evidence too."""
+CLEAR_LEAD = 1
+"""In units of trouble: twice the evidence against the runner-up."""
 FEWEST_DIVERGENCES = 25
 """With fewer, where the divergent draws lie is noise."""
 SEPARATION_BY_CHANCE, SEPARATION_BEYOND_CHANCE = 1.8, 2.5
@@ -72,7 +74,9 @@ def weigh_evidence(posterior: Posterior[Any], estimates: dict[str, Floats], colu
 def name_suspects(posterior: Posterior[Any], evidence: Evidence, enough_ess: float) -> tuple[Suspect, ...]:
     """The trees that stand out in a fit that has failed, worst first."""
     lags = (evidence.lag >= LAGGING_FACTOR) & (evidence.ess < enough_ess)
-    accused = lags | (evidence.gathers_divergences & (evidence.lag >= SLOW_FACTOR))
+    # Signs that are each too weak alone can still add up to one clear leader.
+    leads = evidence.trouble >= np.sort(evidence.trouble)[-2:][0] + CLEAR_LEAD
+    accused = lags | ((evidence.gathers_divergences | leads) & (evidence.lag >= SLOW_FACTOR))
     ranked = [int(tree) for tree in np.argsort(-evidence.trouble) if accused[tree]]
     return tuple(Suspect(tree, int(evidence.slowest_column[tree]), case(posterior, evidence, tree)) for tree in ranked)
 

@@ -8,6 +8,7 @@ import numpy as np
 import streamlit as st
 
 from treegrowth.analysis import predictive
+from treegrowth.analysis.diagnostics import Verdict
 from treegrowth.analysis.posterior import Problem, Q
 from treegrowth.figures import fits, priors
 from treegrowth.figures.forest import Truth
@@ -165,13 +166,13 @@ def model_page(model: str, interpret: Callable[[Fit], str]) -> Fit | None:
     fit = fit_tabs(learner.request(model), model)
     if fit is None:
         return None
-    if fit.diagnosis.suspects:
+    if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
+        suspects = [suspect.tree for suspect in fit.diagnosis.suspects]
+        why = f"The sampler struggles with {tree_list(fit.problem.trees, suspects)}." if suspects else "See why below."
         with alarm, st.container(horizontal=True, vertical_alignment="center"):
-            suspects = tree_list(fit.problem.trees, [suspect.tree for suspect in fit.diagnosis.suspects])
-            st.markdown(
-                f":red[:material/dangerous: **This fit is not to be trusted.**] The sampler struggles with {suspects}."
-            )
-            diagnostics.investigate_button(fit, fit.diagnosis.worst, f"{model}_alarm")
+            st.markdown(f":red[:material/dangerous: **This fit is not to be trusted.**] {why}")
+            if suspects:
+                diagnostics.investigate_button(fit, suspects[0], f"{model}_alarm")
     st.header("Does the model describe the trees?", anchor=False)
     st.markdown(interpret(fit))
     close_up(fit, model)
