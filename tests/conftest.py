@@ -19,6 +19,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    # Last, so that it finds most of its fits cached: they run far slower beside a browser.
+    items.sort(key=lambda item: item.path.name == "test_browser.py")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield

@@ -20,6 +20,8 @@ from treegrowth.ui import outline
 from treegrowth.ui.browser import COOKIE
 
 FIT_MILLISECONDS = 300_000
+# WebGL in software for the trunk, but not for the whole page, which would take a core from the fits.
+CHROMIUM_FLAGS = ["--enable-unsafe-swiftshader", "--disable-gpu-compositing"]
 expect.set_options(timeout=30_000)
 
 
@@ -29,7 +31,7 @@ def browser():
     if not path and subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"]).returncode:
         pytest.skip("Chromium is not on PATH, and Playwright could not download its own.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader"])
+        yield playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +46,7 @@ def server(home, tmp_path_factory):
 
 @pytest.fixture
 def page(browser, server):
-    context = browser.new_context(viewport={"width": 1360, "height": 900}, base_url=server.url)
+    context = browser.new_context(viewport={"width": 1360, "height": 900}, base_url=server.url, reduced_motion="reduce")
     page, hosts = context.new_page(), set()
     page.on("request", lambda request: hosts.add(urlparse(request.url).hostname))
     yield page
@@ -84,7 +86,7 @@ def press(page, name):
 
 def plot(page, key):
     chart = page.locator(f"[class*=st-key-{key}] .js-plotly-plot")
-    chart.scroll_into_view_if_needed()
+    chart.evaluate("chart => chart.scrollIntoView({block: 'center'})")
     return chart
 
 
@@ -216,8 +218,10 @@ def test_a_prior_mends_the_fit_and_every_view_of_the_later_pages_opens(av06, pag
             if tab.inner_text() == "PSIS-LOO":
                 expect(page.get_by_role("row", name="Student-t noise")).to_be_visible()
     page.get_by_role("tab", name="Every tree").click()
+    grid = page.locator(".st-key-stand_ribbons")
+    expect(grid).to_contain_text("AV06000100003")
     page.get_by_text("Misfit", exact=True).click()
-    expect(plot(page, "stand_ribbons")).not_to_contain_text("AV06000100003")
+    expect(grid).not_to_contain_text("AV06000100003")
 
 
 def test_every_view_of_the_ring_pages_opens_and_the_tables_download(harvard, page):
