@@ -37,8 +37,9 @@ def home():
     """A home with CmdStan and the compiled programs, but none of the user's fits."""
     with tempfile.TemporaryDirectory() as folder:
         use_fresh_home(Path(folder))
+        files = ["state_space_direct.stan", *(model.program for model in (*ALL_MODELS.values(), REGRESSION))]
         with ThreadPoolExecutor(2) as pool:
-            list(pool.map(programs.build, {programs.source(m.program) for m in (REGRESSION, *ALL_MODELS.values())}))
+            list(pool.map(programs.build, map(programs.source, dict.fromkeys(files))))
         yield Path(folder)
 
 
