@@ -18,7 +18,7 @@ def imports(path):
             yield from (f"{node.module}.{alias.name}" for alias in node.names)
 
 
-@pytest.mark.parametrize("layer", LAYERS[:-1])
+@pytest.mark.parametrize("layer", LAYERS)
 def test_imports_point_one_way(layer):
     forbidden = [f"treegrowth.{later}" for later in LAYERS[LAYERS.index(layer) + 1 :]] + ["streamlit"] * (layer != "ui")
     for path in (places.ROOT / "treegrowth" / layer).rglob("*.py"):

@@ -5,14 +5,11 @@ import os
 import socket
 import sys
 
-from treegrowth import places
 from treegrowth.refusal import Refusal
-from treegrowth.ui.workshop import workshop
+from treegrowth.ui.launch import launch
 
 
 def run(arguments: argparse.Namespace) -> None:
-    from streamlit.web import cli
-
     options = ["--server.address", arguments.host]
     if arguments.host in ("0.0.0.0", "::"):
         # Left without a name to print, Streamlit asks a web service for this machine's address.
@@ -21,8 +18,6 @@ def run(arguments: argparse.Namespace) -> None:
         if not 0 < arguments.port < 65536:
             raise Refusal(f"The port must be between 1 and 65535, not {arguments.port}.")
         options += ["--server.port", str(arguments.port)]
-    # Here, a bad setting or an unwritable folder is refused in one sentence; inside the server it would not be.
-    workshop()
     has_screen = sys.platform != "linux" or "DISPLAY" in os.environ or "WAYLAND_DISPLAY" in os.environ
     options += ["--server.headless", str(arguments.no_browser or not has_screen)]
-    cli.main(["run", str(places.ROOT / "app.py"), *options], prog_name="streamlit")
+    launch(options)
