@@ -8,12 +8,13 @@ from pathlib import Path
 
 from benchmarks.harness import use_fresh_home
 
-NAMES = ("fits", "answers", "stand", "calibration", "suspects", "rings", "ring_fits", "approximation")
+NAMES = ("fits", "class", "stand", "calibration", "suspects", "rings", "ring_fits", "approximation")
 
 if __name__ == "__main__":
     if len(sys.argv) != 2 or sys.argv[1] not in NAMES:
         sys.exit(f"Usage: ./run bench {'|'.join(NAMES)}")
     with tempfile.TemporaryDirectory(prefix="treegrowth-bench-") as home:
         use_fresh_home(Path(home))
-        figures = importlib.import_module(f"benchmarks.{sys.argv[1]}").run()
+        # No module can be called "class".
+        figures = importlib.import_module(f"benchmarks.{sys.argv[1].replace('class', 'classroom')}").run()
     print(json.dumps(figures))

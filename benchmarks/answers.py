@@ -5,7 +5,7 @@ from typing import Any
 
 from benchmarks.harness import serving
 from benchmarks.visitor import Visitor
-from treegrowth.ui import outline
+from treegrowth.classroom import outline
 
 
 def run() -> dict[str, Any]:

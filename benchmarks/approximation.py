@@ -15,7 +15,7 @@ from treegrowth.data.catalogue import CATALOGUE
 from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import PRACTICE_RINGS, load_site, read_site
 from treegrowth.fitting.fit import Fit
-from treegrowth.fitting.jobs import Fitter
+from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.request import Request, Settings
 from treegrowth.models.practice_rings import write_site
 from treegrowth.models.state_space import RING_MODELS, StateSpace

@@ -9,7 +9,7 @@ from treegrowth.analysis.posterior import Problem
 from treegrowth.analysis.recovery import covered
 from treegrowth.data.cleaning import Rules, clean
 from treegrowth.data.stand import PRACTICE, load_stand
-from treegrowth.fitting.jobs import Fitter
+from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.request import Request, Settings
 from treegrowth.models import MODELS
 from treegrowth.models.simulation import from_prior

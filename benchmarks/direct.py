@@ -9,7 +9,7 @@ from treegrowth.analysis.ring_problem import RingProblem
 from treegrowth.arrays import Floats
 from treegrowth.data.ring_records import RingRecords
 from treegrowth.fitting.chain import Chain, run_chain
-from treegrowth.fitting.jobs import Fitter
+from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.request import Request, Settings
 from treegrowth.models.model import Parameter
 from treegrowth.models.priors import Beliefs

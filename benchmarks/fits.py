@@ -19,7 +19,7 @@ from treegrowth.data.cleaning import Rules, clean
 from treegrowth.fitting import programs
 from treegrowth.fitting.cluster import worker_count
 from treegrowth.fitting.fit import Fit
-from treegrowth.fitting.jobs import Fitter
+from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.request import Request, default_settings
 from treegrowth.fitting.variants import TIMESCALE
 from treegrowth.models import MODELS

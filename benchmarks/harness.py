@@ -1,6 +1,7 @@
 """What benchmarks and tests share: a home with no fits in it, and a real server."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -22,6 +23,13 @@ from treegrowth.refusal import Refusal
 def use_fresh_home(home: Path) -> None:
     """Keep the user's CmdStan and compiled programs, and none of their fits or records."""
     os.environ |= {"TREEGROWTH_TOOLS": str(places.tools()), "TREEGROWTH_HOME": str(home)}
+
+
+def prepare() -> None:
+    """As before a class. Fits that the user's own `treegrowth prepare` has made are not made again."""
+    if (made := places.tools() / "fits" / "lesson").is_dir():
+        shutil.copytree(made, places.home() / "fits" / "lesson", dirs_exist_ok=True)
+    subprocess.run([sys.executable, "-m", "treegrowth", "prepare"], check=True, stdout=subprocess.DEVNULL)
 
 
 def default_stand() -> Stand:
@@ -50,6 +58,11 @@ class Server:
     process: subprocess.Popen[bytes]
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 @contextmanager
 def serving(
     command: Sequence[str] = (sys.executable, "-m", "treegrowth", "serve", "--no-browser", "--port"),
@@ -58,9 +71,7 @@ def serving(
     **environment: str,
 ) -> Iterator[Server]:
     """Run `command`, which takes a port as its last argument, until the block ends."""
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+    port = free_port()
     with open(log or os.devnull, "wb") as output:
         process = subprocess.Popen(
             [*command, str(port)],

@@ -9,7 +9,7 @@ from benchmarks.harness import default_site, peak_megabytes
 from treegrowth.analysis.ring_problem import RingProblem
 from treegrowth.data.ring_records import Scope
 from treegrowth.fitting import programs
-from treegrowth.fitting.jobs import Fitter
+from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.request import Request, default_settings
 from treegrowth.models.state_space import CENSUS, RINGS, RINGS_CENSUS
 

@@ -11,7 +11,7 @@ from treegrowth.analysis import estimators
 from treegrowth.analysis.ring_problem import RingProblem
 from treegrowth.data.ring_records import Scope
 from treegrowth.fitting import programs
-from treegrowth.fitting.jobs import Fitter
+from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.request import Request, Settings
 from treegrowth.models.state_space import RINGS, RINGS_CENSUS
 

@@ -10,7 +10,7 @@ from benchmarks.harness import default_stand, peak_megabytes, serving
 from benchmarks.visitor import Visitor
 from treegrowth.analysis.posterior import Problem
 from treegrowth.data.cleaning import Rules, clean
-from treegrowth.fitting.jobs import Fitter
+from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.request import Request, default_settings
 from treegrowth.models import MODELS
 

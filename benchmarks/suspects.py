@@ -4,7 +4,7 @@ from typing import Any
 
 from treegrowth.analysis.diagnostics import Diagnosis, Verdict
 from treegrowth.analysis.posterior import Problem
-from treegrowth.fitting.jobs import Fitter
+from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.request import Request, default_settings
 from treegrowth.models import MODELS
 from treegrowth.models.simulation import Recipe, from_recipe

@@ -8,10 +8,38 @@ from typing import Any, Self
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.sync.client import connect
 from websockets.typing import Subprotocol
 
 from treegrowth.ui.browser import COOKIE
+
+_FINISHED = (ForwardMsg.FINISHED_SUCCESSFULLY, ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY)
+_FIELDS = {bool: "bool_value", str: "string_value", int: "double_value", float: "double_value"}
+
+
+@dataclass(frozen=True)
+class Widget:
+    kind: str
+    proto: Any
+    fragment: str
+
+    @property
+    def key(self) -> str:
+        return self.proto.id.split("-", 2)[2]
+
+    def state(self, value: Any) -> WidgetState:
+        """What a browser sends when the widget is set to this. A button takes None."""
+        state = WidgetState(id=self.proto.id)
+        if value is None:
+            state.trigger_value = True
+        elif self.kind == "button_group":
+            state.string_array_value.data.append(value)
+        elif self.kind == "slider":
+            state.double_array_value.data.append(value)
+        else:
+            setattr(state, _FIELDS[type(value)], value)
+        return state
 
 
 @dataclass
@@ -26,18 +54,31 @@ class Answer:
         return [getattr(element, kind) for element in self.elements if element.WhichOneof("type") == kind]
 
     @property
+    def text(self) -> str:
+        """As Markdown, less its escapes."""
+        parts = (part.body for kind in ("markdown", "alert", "heading", "toast", "text") for part in self.of_kind(kind))
+        return "\n".join([*parts, *(code.code_text for code in self.of_kind("code"))]).replace("\\", "")
+
+    @property
     def is_waiting(self) -> bool:
         return any(button.label == "Cancel" for button in self.of_kind("button"))
 
 
 class Visitor:
     def __init__(self, url: str, token: str | None = None) -> None:
-        self._tab_ids: dict[str, str] = {}
+        self.token, self.page = token or secrets.token_hex(16), ""
+        self.widgets: list[Widget] = []
+        self.tabs: list[tuple[str, str]] = []
+        self.polls: dict[str, float] = {}
+        """The fragments that a browser would rerun by itself, and how often."""
+        self._states: dict[str, WidgetState] = {}
+        self._page_hash = ""
         self._connection = connect(
             url.replace("http", "ws") + "/_stcore/stream",
             subprotocols=[Subprotocol("streamlit")],
-            additional_headers={"Cookie": f"{COOKIE}={token or secrets.token_hex(16)}"},
+            additional_headers={"Cookie": f"{COOKIE}={self.token}"},
             max_size=None,
+            open_timeout=60,
         )
 
     def __enter__(self) -> Self:
@@ -47,43 +88,85 @@ class Visitor:
     def __exit__(self, *exception: Any) -> None:
         self._connection.__exit__(*exception)
 
-    def open(self, page: str, **tabs: str) -> Answer:
-        """Ask for a page, and time the server's whole answer. `tabs` opens tabs seen before, by their key."""
+    def find(self, name: str) -> Widget:
+        """By key or by label."""
+        for widget in self.widgets:
+            if name in (widget.key, getattr(widget.proto, "label", None)):
+                return widget
+        raise LookupError(f"The page {self.page!r} has no widget {name!r}.")
+
+    def open(self, page: str, query: str = "") -> Answer:
+        self.page, self._page_hash, self._states = page, "", {}
+        return self.rerun(query=query)
+
+    def set(self, values: dict[str, Any]) -> Answer:
+        """Set widgets, by key or label, all at once as a form does."""
+        widgets = [self.find(name) for name in values]
+        self._states |= {w.proto.id: w.state(value) for w, value in zip(widgets, values.values(), strict=True)}
+        return self.rerun(widgets[-1].fragment)
+
+    def press(self, name: str) -> Answer:
+        return self.set({name: None})
+
+    def rerun(self, fragment: str = "", query: str = "") -> Answer:
+        """Ask for the page or one fragment of it, and time the server's whole answer."""
         request, answer = BackMsg(), Answer()
-        request.rerun_script.page_name = page
-        for key, label in tabs.items():
-            request.rerun_script.widget_states.widgets.add(id=self._tab_ids[key], string_value=label)
+        asked = request.rerun_script
+        asked.page_name, asked.page_script_hash = self.page, self._page_hash
+        asked.fragment_id, asked.query_string = fragment, query
+        asked.widget_states.widgets.extend(self._states.values())
+        self._states = {name: state for name, state in self._states.items() if not state.trigger_value}
         started = time.perf_counter()
         self._socket.send(request.SerializeToString())
         while True:
             raw = self._socket.recv(timeout=120, decode=False)
             message = ForwardMsg.FromString(raw)
             answer.bytes += len(raw)
-            if message.delta.HasField("new_element"):
-                answer.elements.append(message.delta.new_element)
-            block = message.delta.add_block
-            if block.tab_container.id:
-                key = block.tab_container.id.split("-", 2)[2]
-                self._tab_ids[key] = block.tab_container.id
-            if block.tab.label:
-                answer.tabs.append((key, block.tab.label))
-            if message.HasField("script_finished") and message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:
+            self._take(message, answer)
+            if message.HasField("script_finished") and message.script_finished in _FINISHED:
                 answer.seconds = time.perf_counter() - started
                 if errors := answer.of_kind("exception"):
-                    raise RuntimeError(f"The page {page!r} failed: {errors[0].message}")
+                    raise RuntimeError(f"The page {self.page!r} failed: {errors[0].message}")
                 return answer
 
-    def open_when_fitted(self, page: str, **tabs: str) -> Answer:
+    def _take(self, message: Any, answer: Answer) -> None:
+        if message.HasField("new_session") and not message.new_session.fragment_ids_this_run:
+            self.widgets, self.polls = [], {}
+            self.tabs = answer.tabs = []
+            answer.elements = [element for element in answer.elements if element.HasField("toast")]
+        if message.HasField("navigation"):
+            self._page_hash = message.navigation.page_script_hash
+        if message.HasField("auto_rerun"):
+            self.polls[message.auto_rerun.fragment_id] = message.auto_rerun.interval
+        delta = message.delta
+        if delta.HasField("new_element"):
+            answer.elements.append(delta.new_element)
+            kind = delta.new_element.WhichOneof("type")
+            self._note(Widget(kind, getattr(delta.new_element, kind), delta.fragment_id))
+        if delta.add_block.tab_container.id:
+            self._note(Widget("tabs", delta.add_block.tab_container, delta.fragment_id))
+        if delta.add_block.tab.label:
+            row = next(widget for widget in reversed(self.widgets) if widget.kind == "tabs")
+            answer.tabs.append((row.key, delta.add_block.tab.label))
+
+    def _note(self, widget: Widget) -> None:
+        if str(getattr(widget.proto, "id", "")).startswith("$$ID"):
+            self.widgets = [*(other for other in self.widgets if other.proto.id != widget.proto.id), widget]
+            if getattr(widget.proto, "set_value", False):
+                self._states.pop(widget.proto.id, None)
+
+    def when_fitted(self, answer: Answer) -> Answer:
         deadline = time.monotonic() + 600
-        while (answer := self.open(page, **tabs)).is_waiting:
+        while answer.is_waiting:
             if time.monotonic() > deadline:
-                raise TimeoutError(f"The page {page!r} is still waiting for a fit.")
+                raise TimeoutError(f"The page {self.page!r} is still waiting for a fit.")
             time.sleep(0.25)
+            answer = self.rerun()
         return answer
 
-    def every_view(self, page: str) -> Iterator[tuple[dict[str, str], Answer]]:
+    def every_view(self, page: str) -> Iterator[tuple[str, Answer]]:
         """The page with each of its tabs open in turn, once its fits are done."""
-        first = self.open_when_fitted(page)
-        yield {}, first
+        first = self.when_fitted(self.open(page))
+        yield "", first
         for key, label in first.tabs[1:]:
-            yield {key: label}, self.open_when_fitted(page, **{key: label})
+            yield label, self.when_fitted(self.set({key: label}))

@@ -8,7 +8,8 @@ from treegrowth.figures import priors, teaching
 from treegrowth.models import MODELS
 from treegrowth.models.priors import DIAMETER, GROWTH_RATE, Containment
 from treegrowth.ui import learner
-from treegrowth.ui.widgets import chart, guess, learned, pick_tree
+from treegrowth.ui.questions import ask, ask_number
+from treegrowth.ui.widgets import chart, learned, pick_tree, prose
 from treegrowth.ui.words import count
 
 
@@ -35,6 +36,7 @@ def add_visits(trees: Trees) -> None:
             f"if growth is a straight line and σ is {KNOWN_SIGMA} cm.",
             "rate",
         )
+    ask_number("upper_rate", line_posterior(years - years[0], diameters, beliefs).rate_interval()[1])
 
 
 def state_bounds(trees: Trees) -> None:
@@ -79,20 +81,11 @@ def state_bounds(trees: Trees) -> None:
 
 
 trees = learner.trees()
-st.markdown(
+prose(
     "The **prior** says which growth rates are plausible before we look. Each reading then favours the rates "
     "that could have produced it. What remains is the **posterior**. Add visits one at a time."
 )
-options = ("Yes, a great deal", "A little", "Not at all")
-guess(
-    "one_visit",
-    "You have measured a tree exactly once. Has that taught you anything about its growth rate?",
-    options,
-    options[2],
-    "Set the slider to 1: the posterior of β lies exactly on its prior. Where the data say nothing, the prior "
-    "is the answer. Remember this when you meet a tree whose record says very little.",
-    first=True,
-)
+ask("one_visit")
 add_visits(trees)
 with st.expander("Bayes' rule"):
     st.latex(r"p(\beta \mid \text{readings}) \;\propto\; p(\text{readings} \mid \beta)\;\times\; p(\beta)")
@@ -103,12 +96,13 @@ with st.expander("Bayes' rule"):
     )
 
 st.header("Where does a prior come from?", anchor=False)
-st.markdown(
-    "From what you already know. You need no best guess, only a **bound** beyond which a value would astonish "
+prose(
+    "From what you already know. You need no best only a **bound** beyond which a value would astonish "
     "you. Then check it by growing a forest from the prior alone: it should hold every tree that you could meet, "
     "and not too many absurd ones."
 )
 st.fragment(state_bounds)(trees)
+ask("own_bound")
 learned(
     "A posterior is a whole distribution of plausible values, and it narrows as evidence arrives.",
     "State a prior as a bound in units that you can judge, then simulate from it to see what you have claimed.",

@@ -4,16 +4,19 @@ import pandas as pd
 import streamlit as st
 
 from treegrowth.analysis import biomass, ring_results
+from treegrowth.data.export import safe_csv
 from treegrowth.figures import ring_data, ring_fits, style
 from treegrowth.models.state_space import RINGS, RINGS_CENSUS
 from treegrowth.ui import learner, ring_panels
+from treegrowth.ui.downloads import file_button
+from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.ring_panels import RingFit
-from treegrowth.ui.widgets import chart, guess, learned, tabs
+from treegrowth.ui.widgets import chart, learned, prose, tabs
 
 SPECIES_SHOWN = 6
 LEFT_OUT = "The 90% bands leave out the error of the biomass equations, which may well be larger."
 
-st.markdown("Turn every draw of every diameter into a mass and add them up. The uncertainty comes along for free.")
+prose("Turn every draw of every diameter into a mass and add them up. The uncertainty comes along for free.")
 with st.container(horizontal=True, vertical_alignment="bottom"):
     scope = ring_panels.pick_scope()
     what = st.segmented_control("Weigh", ["Biomass", "Carbon"], default="Biomass", required=True)
@@ -84,7 +87,7 @@ def tree() -> None:
 def csv(table: Callable[..., pd.DataFrame]) -> Callable[[], str]:
     def write() -> str:
         parts = {name: table(fit.problem.trees, fit.estimates) for name, fit in fits.items()}
-        return pd.concat(parts, names=["model"]).droplevel(1).to_csv(float_format="%.3f")
+        return safe_csv(pd.concat(parts, names=["model"]).droplevel(1).reset_index(), decimals=3)
 
     return write
 
@@ -99,20 +102,13 @@ if fits:
             "trees": ring_results.tree_table,
         }
         for name, table in tables.items():
-            label = f"{name.capitalize()} (CSV)"
-            st.download_button(
-                label, csv(table), f"biomass_{name}.csv", "text/csv", on_click="ignore", icon=":material/download:"
-            )
+            file_button(f"{name.capitalize()} (CSV)", csv(table), f"biomass_{name}.csv", f"csv_{name}")
 
-options = ("Overstate it", "Understate it", "Get it right on average")
-guess(
-    "fading_gain",
-    "A study has only rings. What will it tend to do to the carbon that a forest has *gained*?",
-    options,
-    options[0],
-    "It starts from too light a forest, because the trees that have since died are missing, and so it never "
-    "subtracts their deaths.",
-)
+if fits:
+    mean, low, high = biomass.CARBON_SHARE * list(fits.values())[-1].estimates["biomass"][:, -1]
+    ask_number("carbon_now", mean, low=low, high=high)
+ask("fading_gain")
+ask("what_is_left_out")
 learned(
     "Anything that you can compute from one draw, you can compute from all, and so give it an interval.",
     "An interval covers only the errors that the model knows of. Here it leaves out the equations' own.",

@@ -1,13 +1,15 @@
 import streamlit as st
 
 from treegrowth.analysis import biomass, ring_facts
+from treegrowth.data.species import ALLOMETRY
 from treegrowth.figures import ring_data
 from treegrowth.models.state_space import RINGS
 from treegrowth.ui import ring_panels
-from treegrowth.ui.widgets import chart, guess, learned
+from treegrowth.ui.questions import ask, ask_number
+from treegrowth.ui.widgets import chart, learned, prose
 
 site = ring_panels.site()
-st.markdown(
+prose(
     "Start from the diameter at coring. Take off twice the last ring, and you have the diameter a year earlier; carry "
     "on to the pith. An **allometric equation** then turns each diameter into a mass. Do it core by core."
 )
@@ -32,6 +34,8 @@ with right:
 with st.expander("The arithmetic"):
     st.latex(r"D_{t-1} = D_t - 2R_t/10, \qquad \text{kg} = \exp(b_0 + b_1 \ln D)")
     st.markdown("D is in cm and R in mm. Each species has its b₀ and b₁, from Chojnacky, Heath and Jenkins (2014).")
+power = float(ALLOMETRY.b1[site.trees.species[tree_id]])
+ask_number("mass_doubling", 2**power, power=power)
 
 st.header("Add up the stand", anchor=False)
 totals, measured = ring_facts.subtracted_stand(cored), biomass.measured(ring_panels.everyone(scope))
@@ -43,15 +47,7 @@ chart(
     f"census of that year says **{measured[then]:.0f}**.",
     "subtracted_stand",
 )
-options = ("Yes: the truth lies between them", "No")
-guess(
-    "spread_is_no_interval",
-    "Is the gap between the outer lines a fair statement of our uncertainty?",
-    options,
-    "No",
-    "It is too wide, since not every tree's error goes the same way. It is also too narrow: it shrinks to nothing "
-    "where a tree has one core, takes the last tape reading as exact, and knows nothing of the dead.",
-)
+ask("spread_is_no_interval")
 learned(
     "Arithmetic gives one answer for each core, and no way to weigh them, or to use a census that disagrees.",
     "To say how sure we are, we need a story of how each measurement errs: a model.",

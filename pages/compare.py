@@ -4,7 +4,7 @@ import streamlit as st
 from treegrowth.analysis import comparison
 from treegrowth.analysis.diagnostics import Verdict
 from treegrowth.analysis.predictive import retrodict
-from treegrowth.classroom.choices import Attempt
+from treegrowth.classroom.attempts import Attempt
 from treegrowth.figures import comparison as figures
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.request import Request
@@ -13,8 +13,10 @@ from treegrowth.models import MODELS
 from treegrowth.models.gompertz_timescale import TIME_SCALE
 from treegrowth.models.priors import TAPE_ERROR
 from treegrowth.ui import controls, fit_views, learner
+from treegrowth.ui.downloads import download, downloads
+from treegrowth.ui.questions import ask
 from treegrowth.ui.waiting import finished, fits_or_progress
-from treegrowth.ui.widgets import chart, guess, learned, pick_tree, remembered, tabs
+from treegrowth.ui.widgets import chart, learned, pick_tree, prose, remembered, tabs
 from treegrowth.ui.words import count, listed
 
 YEARS_AHEAD = 50
@@ -24,7 +26,7 @@ trees = learner.trees()
 def candidates() -> dict[str, Request]:
     """Every model under the learner's present choices, and any other fit of these trees that they have seen."""
     requests = [learner.request(name) for name in MODELS]
-    earlier = [attempt.request(trees) for attempt in learner.choices().attempts]
+    earlier = [attempt.request(trees) for attempt in learner.choices().attempts if attempt.has_curves]
     found: dict[str, Request] = {}
     for request in [*requests, *filter(finished, reversed(earlier))]:
         found.setdefault(Attempt.of(request).title, request)
@@ -82,7 +84,7 @@ def forecasts(requests: dict[str, Request]) -> None:
         "forecast_errors",
         focuses=True,
     )
-    fit_views.downloads(refits, "forecast")
+    downloads(refits, "forecast")
 
 
 def leave_one_out(fits: dict[str, Fit]) -> None:
@@ -148,17 +150,17 @@ def sensitivity(requests: dict[str, Request]) -> None:
                 f"{moved.deviations:.1f} times its own standard deviation."
             )
             chart(figures.intervals(draws, title), finding, f"sensitivity_{title}")
-    fit_views.downloads(fits, "variant")
+    downloads(fits, "variant")
 
 
 def one_model(fits: dict[str, Fit]) -> None:
     fit = fits[st.selectbox("Model", list(fits), index=min(2, len(fits) - 1), width=400, key="inspected")]
     fit_views.ribbons(fit, "inspected")
-    fit_views.download(fit, "inspected_download")
+    download(fit, "inspected_download")
     controls.model_and_program(fit.request)
 
 
-st.markdown(
+prose(
     "Two new candidates join your fits: the **square root** curve, and a **hierarchical** model of gently bending "
     "lines, which *The whole stand* explains. Fits of your own with other noise or priors appear here too."
 )
@@ -179,14 +181,8 @@ if fits := flagged(fits_or_progress(requests)):
     if doubtful := [name for name in fits if name.startswith("⚠")]:
         st.caption(f"{listed(doubtful)}: the sampling is not to be trusted, so neither are its figures here.")
 
-options = ("The one with the smallest σ", "The one that forecasts hidden readings best", "The one with most parameters")
-guess(
-    "best_model",
-    "You need each tree's diameter at the next census. Which model do you take?",
-    options,
-    options[1],
-    "Test a model on the job that you have for it. Fitting what it has already seen rewards flexibility alone.",
-)
+ask("best_model")
+ask("narrow_band")
 learned(
     "Judge models on readings that they have not seen, by both their error and their honesty about it.",
     "Models that agree on the data can disagree wildly beyond it.",

@@ -4,13 +4,13 @@ import streamlit as st
 from treegrowth.analysis.by_eye import sketches
 from treegrowth.figures import forest, teaching
 from treegrowth.models import curves
+from treegrowth.models.least_squares import fit_lines
 from treegrowth.ui import learner
-from treegrowth.ui.widgets import chart, guess, learned, pick_tree
+from treegrowth.ui.questions import ask, ask_number
+from treegrowth.ui.widgets import chart, learned, pick_tree, prose
 
 trees = learner.trees()
-st.markdown(
-    "A growth curve gives a diameter for every year from a few numbers, its **parameters**. Try fitting one by eye."
-)
+prose("A growth curve gives a diameter for every year from a few numbers, its **parameters**. Try fitting one by eye.")
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     tree = pick_tree(trees)
@@ -89,17 +89,10 @@ with right:
         "by_eye_chart",
     )
     st.latex(sketch.equation)
-st.markdown(f"**{sketch.title}.** {sketch.idea}")
+prose(f"**{sketch.title}.** {sketch.idea}")
 
-answers = ("They will agree", "They may differ widely")
-guess(
-    "extrapolation",
-    "Two kinds of curve both pass close to the readings. What will they say about a century from now?",
-    answers,
-    answers[1],
-    "Take the closest fit of the line and of the offset Gompertz, and zoom out. Beyond the data, what you see "
-    "is the curve's assumption, not the tree's evidence.",
-)
+ask_number("closest_rate", float(fit_lines(trees).slope[tree]))
+ask("extrapolation")
 learned(
     "Each curve is a claim about biology: steady diameter gain, steady wood gain, or a rise and then a plateau.",
     "One curve can be written in several ways. Choose parameters that you can have opinions about.",

@@ -1,19 +1,21 @@
 import streamlit as st
 
 from treegrowth import places
-from treegrowth.analysis.records import overview
+from treegrowth.analysis.records import gains, overview
 from treegrowth.data.cleaning import Rules, clean
 from treegrowth.data.species import species_name
 from treegrowth.figures import forest
 from treegrowth.ui import learner
-from treegrowth.ui.widgets import chart, field_record, guess, learned, page_of, saved, subset_filters
+from treegrowth.ui.questions import ask, ask_tree
+from treegrowth.ui.widgets import chart, field_record, learned, page_of, prose, saved, subset_filters
 from treegrowth.ui.words import plain
 
 stand = learner.stand()
 facts, truth = overview(stand), learner.truth()
 
 left, right = st.columns([3, 2], gap="large")
-left.markdown(f"""
+with left:
+    prose(f"""
 {stand.source.about} The record holds **{facts.diameters:,} diameters** of **{facts.trees:,} trees**, from
 {facts.first_year} to {facts.last_year}.
 
@@ -39,13 +41,16 @@ if ids:
         focuses=True,
     )
 
+    labels = {i: f"Tree {numbers[i]} · {i}" if numbers.get(i) else i for i in ids}
+    ask_tree("most_grown", {i: labels[i] for i in ids[page]}, gains(stand).loc[ids[page]].to_numpy())
+
     st.header("One tree's record", anchor=False)
     focus = learner.choices().focus
     tree_id = focus if focus in ids else ids[page][0]
     st.selectbox(
         "Tree in focus",
         ids,
-        format_func=lambda i: f"Tree {numbers[i]} · {i}" if numbers.get(i) else i,
+        format_func=labels.__getitem__,
         width=300,
         **saved("focus", tree_id, learner.focus_on),
     )
@@ -60,14 +65,12 @@ else:
     st.info("No tree of those species stands in those plots.")
 
 share = facts.shrinking_steps / facts.steps
-options = ("Never", "Less than 1 time in 100", "A few times in 100", "More than 1 time in 10")
-guess(
+ask(
     "shrinking",
-    "Wood does not un-grow. How often is a tree *smaller* than at its previous visit?",
-    options,
-    options[(share > 0) + (share >= 0.01) + (share > 0.1)],
-    f"It happens in {facts.shrinking_steps:,} of {facts.steps:,} steps between visits ({share:.1%}). A reading is "
-    "not the diameter: it is the diameter plus whatever went wrong that day.",
+    (share > 0) + (share >= 0.01) + (share > 0.1),
+    shrinking=facts.shrinking_steps,
+    steps=facts.steps,
+    share=share,
 )
 
 learned(

@@ -1,10 +1,9 @@
-import streamlit as st
-
 from treegrowth.analysis.diagnostics import Verdict
 from treegrowth.fitting.fit import Fit
 from treegrowth.ui import fit_views, learner
+from treegrowth.ui.questions import ask, ask_tree
 from treegrowth.ui.waiting import finished
-from treegrowth.ui.widgets import guess, learned
+from treegrowth.ui.widgets import learned, prose
 
 
 def interpret(fit: Fit) -> str:
@@ -17,20 +16,14 @@ def interpret(fit: Fit) -> str:
     return words
 
 
-st.markdown(
+prose(
     "Give each tree an offset Gompertz curve, which can speed up and slow down: four parameters in place of two. "
     "Note that d₀ is now the curve's **lower plateau**, not the diameter in the first year."
 )
 if fit := fit_views.model_page("gompertz", interpret):
-    options = ("The one that grows fastest", "The one that bends most", "The one that hardly changes")
-    guess(
-        "hardest_tree",
-        "Which kind of tree gives a flexible curve the most trouble?",
-        options,
-        options[2],
-        "A clear rise pins the curve down. A short, level record could lie before the rise, after it, or on a curve "
-        "with no rise at all, and the sampler has to travel between these explanations.",
-    )
+    evidence = fit.diagnosis.evidence
+    ask_tree("lowest_ess", fit.problem.trees.labels, evidence.ess, lowest=True, typical=evidence.typical_ess)
+    ask("hardest_tree")
     learned(
         "A fit can look right and still be untrustworthy. Read the diagnostics before the results.",
         "Every parameter belongs to a tree, so the diagnostics can say *which tree* the sampler struggles with.",

@@ -7,8 +7,10 @@ from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.variants import TIMESCALE
 from treegrowth.models.noise import LOG_NORMAL, NOISES, NORMAL, STUDENT_T
 from treegrowth.ui import controls, diagnostics, fit_views, learner
+from treegrowth.ui.downloads import download
+from treegrowth.ui.questions import ask, ask_tree
 from treegrowth.ui.waiting import finished, fit_or_progress
-from treegrowth.ui.widgets import chart, guess, learned, pick_tree
+from treegrowth.ui.widgets import chart, learned, pick_tree, prose
 from treegrowth.ui.words import plain
 
 WORST = 5
@@ -66,7 +68,7 @@ def side_by_side(found: dict[str, Fit]) -> None:
     )
 
 
-st.markdown(
+prose(
     "The curves can bend now, so what they leave over should be the tape's doing, with σ near 0.1 cm. Is it? "
     "These are the residuals of the repaired Gompertz model. Change what the model assumes about them."
 )
@@ -92,6 +94,7 @@ if fit := fit_or_progress(request):
         finding = f"σ is {fit_views.sigma(fit)}, **{place}** its bound."
         chart(priors.sigma_against_prior(fit.posterior, 380), finding, "noise_sigma")
     suspect_readings(fit, worst)
+    ask_tree("worst_reading", trees.labels, outliers.largest_residuals(fit.posterior))
     left, right = st.columns(2, vertical_alignment="bottom")
     with left:
         tree = pick_tree(trees, otherwise=int(worst.tree.iloc[0]))
@@ -101,19 +104,10 @@ if fit := fit_or_progress(request):
         diagnostics.verdict(fit)
         if fit.diagnosis.suspects:
             diagnostics.investigate_button(fit, fit.diagnosis.worst, "noise")
-        fit_views.download(fit, "noise_download")
+        download(fit, "noise_download")
 
     st.header("Like with like", anchor=False)
-    options = ("Yes: the readings were better than we thought", "Not by itself")
-    guess(
-        "student_scale",
-        "Suppose that Student-t noise gives a smaller σ. Has the scatter shrunk?",
-        options,
-        options[1],
-        f"Its σ is a scale, not a standard deviation, which is {STUDENT_T.standard_sd:.2f} times as large. The scatter "
-        "is the same; it is now described as many small errors and a few large ones.",
-        first=True,
-    )
+    ask("student_scale", factor=STUDENT_T.standard_sd)
     others = {each.title: finished(learner.request(TIMESCALE.name, each)) for each in NOISES.values()}
     if not all(others.values()):
         st.markdown("Try each kind of noise above, and it joins this table.")

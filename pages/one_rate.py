@@ -1,8 +1,8 @@
-import streamlit as st
-
+from treegrowth.analysis.predictive import retrodict
 from treegrowth.fitting.fit import Fit
 from treegrowth.ui import fit_views
-from treegrowth.ui.widgets import guess, learned
+from treegrowth.ui.questions import ask, ask_tree
+from treegrowth.ui.widgets import learned, prose
 
 
 def interpret(fit: Fit) -> str:
@@ -16,20 +16,13 @@ def interpret(fit: Fit) -> str:
     return words + "σ is within the bound that you gave it, so judge the model by its residuals."
 
 
-st.markdown(
+prose(
     "Start with the simplest story: each tree has its own size, and all gain the same β cm a year. Then run a "
     "**retrodictive check**: can the fitted model reproduce the very readings that it was fitted to?"
 )
 if fit := fit_views.model_page("homogeneous-linear", interpret):
-    options = ("Yes", "No")
-    guess(
-        "clean_sampler",
-        "Suppose that every sampler check passes. Does that show that the model is right?",
-        options,
-        "No",
-        "The checks ask whether Stan explored *this model's* posterior faithfully. Whether the model resembles the "
-        f"forest is another question. Here the sampling is {fit.diagnosis.verdict}, and σ is {fit_views.sigma(fit)}.",
-    )
+    ask_tree("worst_missed", fit.problem.trees.labels, retrodict(fit.posterior).misfit)
+    ask("clean_sampler", verdict=fit.diagnosis.verdict, sigma=fit_views.sigma(fit))
     learned(
         "Ask two separate questions of every fit: did the sampler work, and does the model describe the data?",
         "A σ far beyond what a tape can do is a sign of growth that the model has missed.",

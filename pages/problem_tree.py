@@ -6,10 +6,12 @@ from treegrowth.analysis.explanations import explanations
 from treegrowth.figures import fits, sampler
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.variants import without_tree
-from treegrowth.ui import diagnostics, fit_views, learner
+from treegrowth.ui import diagnostics, learner
+from treegrowth.ui.downloads import download
+from treegrowth.ui.questions import ask
 from treegrowth.ui.scorecard import scorecard
 from treegrowth.ui.waiting import finished, fit_or_progress
-from treegrowth.ui.widgets import PLOT_CONFIG, chart, field_record, learned, pick_tree
+from treegrowth.ui.widgets import PLOT_CONFIG, chart, field_record, learned, pick_tree, prose
 from treegrowth.ui.words import tree_name
 
 CURVES_SHOWN, YEARS_BEYOND = 60, 25
@@ -78,12 +80,19 @@ def drop_and_refit(fit: Fit, tree: int) -> None:
         return
     request = without_tree(fit.request, tree)
     asked = st.session_state.setdefault("refits", set())
+    before, after = fit.diagnosis.divergences, finished(request) if request.key in asked else None
+    if after:
+        now = after.diagnosis.divergences
+        ask("drop_prediction", 0 if now < before / 2 else 2 if now > 2 * before + 5 else 1, before=before, after=now)
+    else:
+        ask("drop_prediction")
     if request.key not in asked:
-        st.markdown("If this tree is the cause, the warnings should leave with it. Will they?")
         label = f"Drop tree {trees.numbers[tree]} and refit"
         st.button(label, type="primary", on_click=asked.add, args=(request.key,))
         return
     if after := fit_or_progress(request, f"Without tree {trees.numbers[tree]}"):
+        if (kept := learner.cleaning().kept) and kept.ids == trees.ids:
+            learner.remember(after, learner.rules().without(trees.ids[tree]))
         scorecard(
             {f"All {len(trees)} trees": fit, f"Without tree {trees.numbers[tree]}": after},
             {"σ (cm)": [f"{f.summary.loc['sigma', 'mean']:.3f}" for f in (fit, after)]},
@@ -95,7 +104,7 @@ def drop_and_refit(fit: Fit, tree: int) -> None:
             f"tree is now {slowest}. Dropping a tree tests a diagnosis, but it is a poor cure: a forest without "
             "its stalled trees grows faster than the real one."
         )
-        fit_views.download(after, "after_download")
+        download(after, "after_download")
 
 
 request = learner.request("gompertz")
@@ -130,12 +139,13 @@ if fit := fit_or_progress(request):
             st.markdown(f"The diagnostics accuse no tree in this fit. This one has {record}")
     explore(fit, tree)
     if tree in accused and "delta_d" in fit.problem.spans:
-        st.markdown(
+        prose(
             "When a record does not show the rise, the curve can explain it in quite different ways: growth is "
             "**still to come**, growth is **over**, or there is **hardly any**. Try the groups above. Each needs other "
             "values of d₀, δd and Δτ, and the passages between them are narrow: too narrow for the sampler's step."
         )
     evidence(fit, tree)
+    ask("what_to_measure")
     drop_and_refit(fit, tree)
     learned(
         "Sampler trouble usually has a cause that you can see: here, a record that says too little for its curve.",

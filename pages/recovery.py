@@ -6,8 +6,10 @@ from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.variants import TIMESCALE
 from treegrowth.models.simulation import Recipe, Simulation, from_recipe
 from treegrowth.ui import controls, diagnostics, fit_views, learner
+from treegrowth.ui.downloads import download
+from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.waiting import fit_or_progress
-from treegrowth.ui.widgets import chart, guess, learned, remembered
+from treegrowth.ui.widgets import chart, learned, prose, remembered
 from treegrowth.ui.words import tree_name
 
 
@@ -21,9 +23,12 @@ def recipe_controls() -> Recipe:
         "sigma": ("σ of a reading (cm)", 0.05, 1.0, 0.05),
     }
     for name, (label, low, high, step) in dials.items():
-        values[name] = st.slider(label, low, high, step=step, **remembered(f"recipe_{name}", getattr(default, name)))
+        kept = remembered(f"recipe_{name}", getattr(default, name), limits=(low, high))
+        values[name] = st.slider(label, low, high, step=step, **kept)
     values["stalled"] = st.toggle("Plant a tree that barely grows", **remembered("recipe_stalled", default.stalled))
-    values["seed"] = st.number_input("Stand number", 1, 9999, **remembered("recipe_seed", default.seed))
+    values["seed"] = st.number_input(
+        "Stand number", 1, 9999, **remembered("recipe_seed", default.seed, limits=(1, 9999))
+    )
     return default.but(**values)
 
 
@@ -55,7 +60,7 @@ def planted(fit: Fit, tree: int) -> str:
     return f"You planted {name}. The diagnostics single out no tree.{advice}"
 
 
-st.markdown(
+prose(
     "With real trees you never learn whether an interval was right. So grow a stand from parameters that you "
     "choose, measure it with a simulated tape, hide the truth, and fit. Then make life harder."
 )
@@ -73,17 +78,12 @@ if fit:
     st.header("The simulated trees", anchor=False)
     fit_views.ribbons(fit, "recovery", simulation.true_diameters)
     diagnostics.panel(fit, "recovery")
-    fit_views.download(fit, "recovery_download")
+    download(fit, "recovery_download")
 
-options = ("They miss the truth more often", "They get wider")
-guess(
-    "fewer_visits",
-    "Cut the visits from eight to three. What should happen to the intervals of a sound model?",
-    options,
-    options[1],
-    "Less data should mean more doubt, not more error. Expect about nine hits in ten, give or take luck; exactly "
-    "nine only if your stands are as varied as the priors say.",
-)
+if fit:
+    hits = covered(simulation, fit.estimates)
+    ask_number("expected_misses", 0.1 * len(hits), total=len(hits), missed=int((~hits).sum()))
+ask("fewer_visits")
 learned(
     "A model that cannot recover a truth of its own making should not be let near real data.",
     "Simulation also tests a design: how many visits would you need before going into the field?",

@@ -8,9 +8,11 @@ from treegrowth.fitting.request import Request
 from treegrowth.fitting.variants import TIMESCALE, remedies
 from treegrowth.models.gompertz_timescale import TIME_SCALE
 from treegrowth.ui import diagnostics, fit_views, learner
+from treegrowth.ui.downloads import download, downloads
+from treegrowth.ui.questions import ask
 from treegrowth.ui.scorecard import scorecard
 from treegrowth.ui.waiting import fit_or_progress, fits_or_progress
-from treegrowth.ui.widgets import chart, guess, learned
+from treegrowth.ui.widgets import chart, learned, prose
 
 COSTS = {
     "acceptance": "None: the same posterior, in smaller steps.",
@@ -34,8 +36,10 @@ def try_remedies(failed: Fit, timescale: Request) -> None:
             )
     fits = fits_or_progress({options[name].title: options[name].request for name in tried})
     done = [name for name in tried if options[name].title in fits]
+    for fit in fits.values():
+        learner.remember(fit, learner.rules().without(*set(failed.problem.trees.ids) - set(fit.problem.trees.ids)))
     scorecard({"As it was": failed} | fits, {"Scientific cost": ["", *(COSTS[name] for name in done)]})
-    fit_views.downloads(fits, "remedy")
+    downloads(fits, "remedy")
     brute = [fits[options[name].title] for name in done if name in ("acceptance", "iterations")]
     if brute and all(fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY for fit in brute):
         st.markdown("More effort has not cured it. The posterior has the same narrow passages however long we walk.")
@@ -58,7 +62,7 @@ def show_priors(first: Request, second: Request) -> None:
 
 
 gompertz, timescale = learner.request("gompertz"), learner.request(TIMESCALE.name)
-st.markdown(
+prose(
     "Each of our priors looked sensible alone. But grow trees from them together, and many are cliffs: a small δd "
     "with an ordinary β is over in a moment. A cliff can hide anywhere outside a level record."
 )
@@ -67,23 +71,14 @@ show_priors(gompertz, timescale)
 st.header("Four things to try", anchor=False)
 failed = fit_or_progress(gompertz)
 if failed:
-    if failed.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
-        answers = ("Smaller steps", "More draws", "A better prior")
-        guess(
-            "which_remedy",
-            "Which remedy goes to the cause, without losing a tree?",
-            answers,
-            answers[2],
-            "Sampler settings change how we explore a posterior. Only the model changes its shape. Try them all.",
-            first=True,
-        )
-    else:
+    ask("which_remedy")
+    if failed.diagnosis.verdict is not Verdict.UNTRUSTWORTHY:
         st.info("With your choices the Gompertz fit needs no remedy, but you can still see what each one does.")
     try_remedies(failed, timescale)
 
 if "prior" in learner.choices().remedies:
     st.header("The repaired model", anchor=False)
-    st.markdown(
+    prose(
         "A curve's **time scale** s is how long its rise takes: half of the growth comes within 1.6 time scales. "
         "We put the "
         f"prior there, {TIME_SCALE.describe(timescale.problem.beliefs)}, and let β follow. That is a real assumption, "
@@ -93,8 +88,9 @@ if "prior" in learner.choices().remedies:
     )
     if repaired := fit_views.fit_tabs(timescale, "repaired"):
         diagnostics.panel(repaired, "repaired")
-        fit_views.download(repaired, "repaired_download")
+        download(repaired, "repaired_download")
 
+ask("defend_remedy")
 learned(
     "When the computation fails, suspect the model first.",
     "Priors that are each reasonable can be absurd together. Simulate from them, and look.",

@@ -8,8 +8,9 @@ from treegrowth.data.species import species_name
 from treegrowth.figures import comparison, ring_fits
 from treegrowth.models.state_space import RING_MODELS, RINGS
 from treegrowth.ui import fit_views, learner, ring_panels
+from treegrowth.ui.questions import ask
 from treegrowth.ui.ring_panels import RingFit
-from treegrowth.ui.widgets import chart, guess, learned, remembered
+from treegrowth.ui.widgets import chart, learned, prose, remembered
 from treegrowth.ui.words import count
 
 SPECIES_SHOWN = 6
@@ -72,8 +73,7 @@ def variance(fit: RingFit) -> None:
         f"“{largest}” matters most, at **{shares[largest].mean():.0f}%**.",
         "variance",
     )
-    shared = [column.name for column in fit.problem.columns if column.parameter.per in (None, "species")]
-    st.dataframe(fit.summary.loc[shared[::-1]].rename_axis("parameter").round(3))
+    st.dataframe(fit.summary.loc[fit.problem.shared_columns[::-1]].rename_axis("parameter").round(3))
 
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -84,9 +84,10 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         required=True,
         **remembered("ring_model", RINGS.name, RING_MODELS),
     )
-    request = ring_panels.request(name, ring_panels.pick_scope())
+    scope = ring_panels.pick_scope()
+request = ring_panels.request(name, scope)
 records = request.problem.trees
-st.markdown(
+prose(
     f"{count(len(records), 'tree')}, with {count(len(records.rings), 'ring')} and "
     f"{count(len(records.readings), 'diameter')}. "
     "The fit estimates every tree in every year of its life, measured or not."
@@ -102,16 +103,11 @@ views: dict[str, Callable[[RingFit], None]] = {
     "Tree effects": tree_effects,
     "Where the variance lies": variance,
 }
-fit_views.with_diagnostics(request, views, "ring_view")
-
-options = ("In the coring year", "Half-way back", "In the first year")
-guess(
-    "ribbon_width",
-    "From rings alone, when is a tree's diameter least certain, as a share of its size?",
-    options,
-    options[2],
-    "The tape anchors it at coring. Every year back subtracts one more uncertain ring from a smaller trunk.",
-)
+if fit := fit_views.with_diagnostics(request, views, "ring_view"):
+    learner.remember(fit, scope)
+    shares = [float(draws.mean()) for draws in ring_results.variance_shares(fit.posterior).values()]
+    ask("largest_variance", int(np.argmax(shares)), share=max(shares))
+ask("ribbon_width")
 learned(
     "A state-space fit fills in what was never measured, and says how unsure it is there.",
     "Trees share their good and bad years, so each one's rings inform all the others.",

@@ -4,7 +4,8 @@ from treegrowth.analysis import toy_samplers
 from treegrowth.analysis.one_tree import LinePosterior, line_posterior
 from treegrowth.figures import teaching
 from treegrowth.ui import learner
-from treegrowth.ui.widgets import chart, guess, learned
+from treegrowth.ui.questions import ask
+from treegrowth.ui.widgets import chart, learned, prose
 from treegrowth.ui.words import count, tree_name
 
 MOST_PROPOSALS, LEAPFROG_STEPS = 2000, 25
@@ -60,7 +61,7 @@ tree = learner.focus(trees)
 years, diameters = trees.year[trees.readings(tree)], trees.diameter[trees.readings(tree)]
 target = line_posterior(years - years[0], diameters, learner.choices().beliefs)
 
-st.markdown(
+prose(
     f"The blue patch is the posterior of a straight line through {tree_name(trees, tree)}. A **sampler** must "
     "wander over it, visiting each spot as often as it is plausible. On the left is the oldest way. On the right "
     "is Stan's, **Hamiltonian Monte Carlo**: treat the patch as a valley, and send a puck gliding across it."
@@ -68,22 +69,15 @@ st.markdown(
 left, right = st.columns(2, gap="large")
 with left:
     stumble(target)
-    st.markdown(
+    prose(
         "Small jumps crawl, and large ones are refused. Either way each draw is much like the last, so a thousand "
         "may be worth only a few dozen independent ones. That worth is the **effective sample size**, or **ESS**."
     )
 with right:
     glide(target)
 
-options = ("The valley's length", "The valley's width at its narrowest")
-guess(
-    "step_limit",
-    "Raise the step size until the glide diverges. What sets the limit?",
-    options,
-    options[1],
-    f"Here it is {toy_samplers.largest_stable_step(target):.2f}, twice the standard deviation across the valley. Stan "
-    "tunes one step size during **warm-up**. If the posterior narrows somewhere, that step diverges there.",
-)
+ask("small_jumps")
+ask("step_limit", limit=toy_samplers.largest_stable_step(target))
 learned(
     "Gliding crosses the posterior in one move, which is why Stan copes with hundreds of parameters.",
     "A **divergence** means that the sampler met a place too narrow to enter. It may be missing part of the "

@@ -4,8 +4,10 @@ from treegrowth.figures import fits, sampler
 from treegrowth.fitting.programs import blocks
 from treegrowth.models import REGRESSION
 from treegrowth.ui import diagnostics, fit_views, learner
+from treegrowth.ui.downloads import download
+from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.waiting import fit_or_progress
-from treegrowth.ui.widgets import chart, guess, learned, pick_tree
+from treegrowth.ui.widgets import chart, learned, pick_tree, prose
 
 NOTES = {
     "data": (
@@ -25,7 +27,7 @@ NOTES = {
 }
 
 trees = learner.trees()
-st.markdown(
+prose(
     "Beyond the simplest models a posterior has no formula. **Stan** takes the story as a short program, and "
     "returns thousands of **draws**: sets of parameter values, each as common as it is plausible."
 )
@@ -49,21 +51,16 @@ with result:
         )
         diagnostics.verdict(fit)
         st.caption("Every fit gets such a verdict. The next page explains divergences and ESS.")
-        fit_views.download(fit, "regression_download")
+        download(fit, "regression_download")
 with program:
     for name, code in blocks(request.code).items():
         heading, note = NOTES[name]
         st.markdown(f"**{heading}.** {note}")
         st.code(code, language="stan")
 
-options = ("data", "parameters", "model")
-guess(
-    "which_block",
-    "You want a curve in place of the straight line, with the same unknowns. Which block must change?",
-    options,
-    "model",
-    "Only the line that computes `d`. A curve with *more* unknowns would also need them declared under `parameters`.",
-)
+ask("which_block")
+if fit:
+    ask_number("draws_below", 0.05 * fit.posterior.size, draws=fit.posterior.size)
 learned(
     "A Stan program says what is known, what is unknown, and how the unknown gives rise to the known.",
     "It returns draws. Any summary of the posterior is the same summary of the draws.",

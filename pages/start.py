@@ -1,19 +1,26 @@
 import streamlit as st
 
+from treegrowth.analysis.records import gains
+from treegrowth.classroom import outline
 from treegrowth.data.catalogue import CATALOGUE
 from treegrowth.data.stand import REAL
 from treegrowth.figures import forest
-from treegrowth.ui import learner, outline
+from treegrowth.ui import learner
 from treegrowth.ui.missing_data import missing_data
-from treegrowth.ui.widgets import chart
+from treegrowth.ui.questions import ask, ask_number
+from treegrowth.ui.widgets import chart, prose
 from treegrowth.ui.workshop import workshop
 
 SHOWN_TREES = 60
 stand = learner.stand()
 
+if last := next((slug for slug in learner.choices().visited[::-1] if slug != "start" and slug in outline.PAGES), None):
+    label = f"**Carry on where you left off: {outline.PAGES[last].name}**"
+    st.page_link(outline.PAGES[last].file, label=label, icon=":material/resume:")
+
 left, right = st.columns([1, 1], gap="large")
 with left:
-    st.markdown("""
+    prose("""
 **Welcome to the Tree Growth Workshop.** A tree grows as light, water and weather allow. Measure the same
 trunks for forty years and you have a record of a changing environment, written in millimetres and blurred
 by a tape measure.
@@ -37,13 +44,17 @@ with right:
         "all_records",
     )
 
+gained = gains(stand).iloc[:SHOWN_TREES]
+ask_number("largest_gain", gained.max(), middle=gained.median())
+ask("why_a_model")
+
 if REAL not in workshop().preparation.present:
     with st.container(border=True):
         missing_data(REAL, "start")
 
 st.header("The way through", anchor=False)
 whole, short = (sum(getattr(step, kind) for step in outline.STEPS) for kind in ("minutes", "short_route_minutes"))
-st.markdown(
+prose(
     f"Everything takes about **{whole / 60:.0f} hours**. If you have only **{short} minutes**, follow the stars ★. "
     "Your choices are saved as you go, so you can stop anywhere and come back."
 )

@@ -1,3 +1,5 @@
+import math
+
 import streamlit as st
 
 from treegrowth import places
@@ -6,7 +8,8 @@ from treegrowth.fitting import programs
 from treegrowth.models import ring_simulation
 from treegrowth.models.state_space import FIXED_SIGMA_DIAMETER, RINGS_CENSUS, TAUGHT_YEAR_SD, YEAR_SD
 from treegrowth.ui import learner
-from treegrowth.ui.widgets import chart, guess, learned, tabs
+from treegrowth.ui.questions import ask, ask_number
+from treegrowth.ui.widgets import chart, learned, prose, tabs
 
 PRIOR_TREES = 4000
 
@@ -105,7 +108,8 @@ to fit it. The fit to rings alone has no such gaps, and is exact.
 
 
 left, right = st.columns([2, 3], gap="large")
-left.markdown("""
+with left:
+    prose("""
 Each tree had a true growth and a true diameter in every year, whether or not anyone measured it. These are its hidden
 **state**. A **state-space model** tells two stories: how the state moves from year to year, and how each kind of
 measurement blurs it.
@@ -115,16 +119,10 @@ Rings and tapes then need not agree with each other. They only need to be plausi
 right.image(str(places.WORKSHOP_DATA / "art" / "state_space.svg"), width=620, alt="Parameters, process and data")
 
 st.header("Run it forwards", anchor=False)
-st.markdown("Each slider is a standard deviation, in logs. Set all five to zero, then raise them one at a time.")
+prose("Each slider is a standard deviation, in logs. Set all five to zero, then raise them one at a time.")
 simulator()
-options = ("Several trees", "Several cores from one tree", "More censuses")
-guess(
-    "process_or_error",
-    "Process noise and ring error both make a core jagged. What can tell them apart?",
-    options,
-    options[1],
-    "Process noise is shared by all the cores of a tree. Ring error is what they disagree about.",
-)
+ask("process_or_error")
+ask_number("effect_factor", math.exp(0.7))
 
 st.header("In full", anchor=False)
 views = {"Priors": priors, "Equations": equations, "The direct program": direct_program, "The fast one": fast_program}

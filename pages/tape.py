@@ -7,7 +7,8 @@ from treegrowth.models import tape
 from treegrowth.models.noise import NORMAL
 from treegrowth.models.priors import TAPE_ERROR
 from treegrowth.ui import learner
-from treegrowth.ui.widgets import chart, guess, learned
+from treegrowth.ui.questions import ask, ask_number
+from treegrowth.ui.widgets import chart, learned, prose
 
 SIMULATED_READINGS = 20_000
 
@@ -70,21 +71,14 @@ def many_visits() -> None:
         )
 
 
-st.markdown(
+prose(
     "Before we blame a model for missing a reading, we should know how far a reading can miss the tree. Tilt the tape."
 )
 sloppy = float(tape.excess(50.0, 0.1))
-options = ("About a millimetre", "About a centimetre", "About 5 cm")
-guess(
-    "sloppy_tape",
-    "On a 50 cm trunk, a tired hand lets one side of the tape sag by 5 cm. How far off is the reading?",
-    options,
-    options[(sloppy > 0.4) + (sloppy > 2.5)],
-    f"It is {sloppy:.3f} cm too large. The error grows with the *square* of the tilt, so small tilts hardly count.",
-    first=True,
-)
+ask("sloppy_tape", (sloppy > 0.4) + (sloppy > 2.5), excess=sloppy)
 diameters = learner.trees().diameter
 tilt_the_tape((float(diameters.min()), float(diameters.max())))
+ask_number("double_tilt", float(tape.excess(50.0, 0.2)) / sloppy)
 
 with st.expander("The geometry"):
     st.markdown(r"""
@@ -100,7 +94,7 @@ For a given angle $\delta/d$ the reading is $d$ times a constant, so the error i
 """)
 
 st.header("Nobody writes down the tilt", anchor=False)
-st.markdown(
+prose(
     "So to us it is noise. It has company: a misread scale, a lumpy trunk, a crew that pulls harder than the "
     "last. Those are of much the same size, and go either way."
 )
@@ -109,7 +103,8 @@ many_visits()
 st.header("From the tape to a prior", anchor=False)
 beliefs = learner.choices().beliefs
 left, right = st.columns(2, gap="large")
-left.markdown(rf"""
+with left:
+    prose(rf"""
 All this justifies an approximation: a reading is the true diameter plus normal noise,
 
 $$

@@ -4,12 +4,14 @@ from treegrowth.analysis import ring_facts
 from treegrowth.data import site as design
 from treegrowth.data.species import species_name
 from treegrowth.figures import ring_data
+from treegrowth.models.ring_layout import CM_PER_MM_OF_RADIUS
 from treegrowth.ui import ring_panels
-from treegrowth.ui.widgets import chart, guess, learned
+from treegrowth.ui.questions import ask, ask_number
+from treegrowth.ui.widgets import chart, learned, prose
 from treegrowth.ui.words import count
 
 site = ring_panels.site()
-st.markdown(
+prose(
     f"A new forest, and a second kind of record. {site.source.about} A **core** is a pencil of wood bored from the "
     "trunk, and each ring in it is one year's growth in radius."
 )
@@ -39,19 +41,12 @@ with right:
         "readings",
     )
 
+ask_number("ring_to_diameter", 2 * CM_PER_MM_OF_RADIUS)
+
 st.header("Who gets cored?", anchor=False)
 fading, fates = ring_facts.fading(records), ring_facts.fates(records)
 share = fading.cored / fading.trees
-options = ("Under a third", "About half", "Over two thirds")
-guess(
-    "fading",
-    f"Of the {fading.trees} trees standing here in {fading.year}, how many have left us a core?",
-    options,
-    options[(share >= 1 / 3) + (share > 2 / 3)],
-    f"{fading.cored} of them, or {share:.0%}. The further back rings look, the more of the forest is missing. "
-    "This is the **fading record**.",
-    first=True,
-)
+ask("fading", (share >= 1 / 3) + (share > 2 / 3), cored=fading.cored, trees=fading.trees, year=fading.year, share=share)
 left, right = st.columns(2)
 with left:
     chart(

@@ -5,12 +5,13 @@ import streamlit as st
 
 from treegrowth.analysis import ring_results
 from treegrowth.figures import ring_data, ring_fits, style
-from treegrowth.models.state_space import CENSUS, RING_MODELS, RINGS_CENSUS
+from treegrowth.models.state_space import CENSUS, RING_MODELS, RINGS, RINGS_CENSUS
 from treegrowth.ui import ring_panels
-from treegrowth.ui.widgets import chart, guess, learned
+from treegrowth.ui.questions import ask
+from treegrowth.ui.widgets import chart, learned, prose
 from treegrowth.ui.words import listed
 
-st.markdown("The same model, three times: told only the rings, only the censuses, and both. Bands are 90% intervals.")
+prose("The same model, three times: told only the rings, only the censuses, and both. Bands are 90% intervals.")
 with st.container(horizontal=True):
     scope = ring_panels.pick_scope()
     tree_id = ring_panels.pick_well_known_tree(ring_panels.everyone(scope))
@@ -49,6 +50,16 @@ if lives:
                 + ".",
                 f"widths_{quantity}",
             )
+    if RINGS.name in fits and CENSUS.name in fits and len(shared_years):
+        single = {
+            name: lives[name].width("increment", shared_years) for name in (RINGS.name, CENSUS.name) if name in lives
+        }
+        bands = listed(
+            [f"{width:.2f} mm wide from {RING_MODELS[name].title.lower()}" for name, width in single.items()]
+        )
+        if single:
+            sharpest = min(single, key=single.__getitem__)
+            ask("sharpest_increment", int(sharpest == CENSUS.name), widths=f"Its band is on average {bands}")
     if CENSUS.name in fits and RINGS_CENSUS.name in fits:
         alone, joined = (fits[model.name].summary.loc["sigma_diameter", "mean"] for model in (CENSUS, RINGS_CENSUS))
         if joined > 1.3 * alone:
@@ -59,14 +70,7 @@ if lives:
     if absent := [RING_MODELS[name].title.lower() for name in fits if name not in lives]:
         st.info(f"This tree is not in the {listed(absent)}, so that fit knows nothing of it.")
 
-options = ("Nothing", "Its good and bad years", "Its diameter")
-guess(
-    "uncored_years",
-    "Pick a tree that was never cored. What can the rings of *other* trees tell us about it?",
-    options,
-    options[1],
-    "The census fixes how much it grew in a decade, and its species' chronology shares that out among the years.",
-)
+ask("uncored_years")
 learned(
     "Rings say *when* a tree grew. Censuses say *how much*, and speak for the trees that rings never saw.",
     "Joined in one model, each record reins in the other's errors.",

@@ -3,10 +3,11 @@ from typing import Any
 import streamlit as st
 
 from treegrowth.analysis.records import removals
-from treegrowth.data.cleaning import Rules
+from treegrowth.data.cleaning import Rules, clean
 from treegrowth.figures import forest
 from treegrowth.ui import learner
-from treegrowth.ui.widgets import chart, guess, learned, saved, subset_filters
+from treegrowth.ui.questions import ask, ask_number
+from treegrowth.ui.widgets import chart, learned, prose, saved, subset_filters
 from treegrowth.ui.words import count
 
 ROWS_SHOWN = 30
@@ -23,7 +24,7 @@ def removed(name: str) -> str:
     return f"**Removes {count(visits, 'visit')} of {count(trees, 'tree')}.**" if visits else "**Removes nothing here.**"
 
 
-st.markdown(
+prose(
     "Every rule for cleaning data is an assumption, so make each one in the open. "
     "What you choose here is what **every later fit** will use."
 )
@@ -72,15 +73,8 @@ with right:
             focuses=True,
         )
 
-options = ("Yes: it leaves out trees that died early", "No: the rule only counts visits")
-guess(
-    "survivors",
-    "Could asking for four visits bias an estimate of how fast this forest grows?",
-    options,
-    options[0],
-    "A record is short because its tree died, or was only lately tagged, and trees about to die often grow "
-    "slowly. Our conclusions will be about the trees that lasted.",
-)
+ask("survivors")
+ask_number("six_visits", len(clean(stand, rules.but(min_visits=6)).kept or ()))
 learned(
     "Cleaning decides which trees your conclusions are about.",
     "Starting small lets you see every tree while the model is still wrong.",

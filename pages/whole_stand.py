@@ -11,7 +11,8 @@ from treegrowth.figures import comparison
 from treegrowth.figures import whole_stand as figures
 from treegrowth.fitting.fit import Fit
 from treegrowth.ui import controls, fit_views, learner
-from treegrowth.ui.widgets import chart, guess, learned, pick_tree, remembered, subset_filters
+from treegrowth.ui.questions import ask
+from treegrowth.ui.widgets import chart, learned, pick_tree, prose, remembered, subset_filters
 from treegrowth.ui.words import count, plain
 
 SHORT_VISITS, FEWEST_FOR_A_CLAIM = 5, 5
@@ -99,7 +100,7 @@ def pooling(fit: Fit) -> None:
             st.info("Alone, two visits cannot show a bend at all. Pooled, this tree borrows its species'.")
 
 
-st.markdown(
+prose(
     "Now use them all. A **hierarchical** model gives each tree a level, a growth rate and a gentle bend, and also "
     "learns how these vary within each species, so that every tree informs the others."
 )
@@ -112,7 +113,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         remembered(f"stand_species_{name}", [], stand.species),
         remembered(f"stand_plots_{name}", [], stand.plots),
     )
-trees = clean(stand, learner.rules().but(first=None, species=tuple(chosen_species), plots=tuple(plots))).trees
+rules = learner.rules().but(first=None, species=tuple(chosen_species), plots=tuple(plots))
+trees = clean(stand, rules).trees
 request = learner.choices().request(model, trees, noise)
 st.caption(
     f"{count(len(trees), 'tree')}, {count(len(trees.year), 'diameter')} and "
@@ -126,16 +128,11 @@ views: dict[str, Callable[[Fit], None]] = {
     "Pooling": pooling,
     "Every tree": lambda fit: fit_views.ribbons(fit, "stand"),
 }
-fit_views.with_diagnostics(request, views, "stand_view")
+if fit := fit_views.with_diagnostics(request, views, "stand_view"):
+    learner.remember(fit, rules)
 
-options = ("Those with long records", "Those with short records", "All alike")
-guess(
-    "who_borrows",
-    "Which trees' estimates does pooling change the most?",
-    options,
-    options[1],
-    "They have the least to say for themselves. See the *Pooling* tab.",
-)
+ask("who_borrows")
+ask("association")
 learned(
     "A hierarchy learns a prior for each tree from all the others, and leans on it as far as the record is weak.",
     "With hundreds of trees, sort by trouble or by misfit, and look at the worst.",

@@ -11,7 +11,7 @@ from treegrowth.data.cleaning import Rules, clean
 from treegrowth.data.site import load_site
 from treegrowth.data.stand import load_stand
 from treegrowth.fitting import programs
-from treegrowth.fitting.jobs import Fitter
+from treegrowth.fitting.fitter import Fitter
 from treegrowth.models import ALL_MODELS, REGRESSION
 from treegrowth.refusal import Refusal
 

@@ -14,9 +14,9 @@ from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.harness import serving
 from tests.helpers import HASTY, alive, eventually, samplers
+from treegrowth.classroom import outline
 from treegrowth.classroom.records import Records
 from treegrowth.models.state_space import RING_MODELS
-from treegrowth.ui import outline
 from treegrowth.ui.browser import COOKIE
 
 FIT_MILLISECONDS = 300_000

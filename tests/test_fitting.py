@@ -16,7 +16,8 @@ from tests.helpers import alive, eventually, request_for, samplers
 from treegrowth.data.cleaning import Rules, clean
 from treegrowth.fitting import programs, toolchain
 from treegrowth.fitting.cache import FitCache
-from treegrowth.fitting.jobs import Fitter, Stage
+from treegrowth.fitting.fitter import Fitter
+from treegrowth.fitting.job import Stage
 from treegrowth.fitting.processes import FitFailure
 from treegrowth.fitting.variants import with_problem
 from treegrowth.refusal import Refusal
@@ -106,8 +107,8 @@ def test_an_unwritable_cache_still_gives_the_fit(fitter, trees, tmp_path, monkey
 
 
 def test_a_running_fit_reports_progress_and_ends_when_its_last_learner_cancels(fitter, trees):
-    job = fitter.start(endless(trees, 31))
-    job.waiting |= {"one learner", "another"}
+    job = fitter.start(endless(trees, 31), "one learner")
+    assert fitter.start(endless(trees, 31), "another") is job
     glimpse = eventually(lambda: next((g for g in list(job.glimpses.values()) if g.traces), None))
     assert job.stage is Stage.SAMPLING and glimpse.iteration > 100 and 0 < job.share_done < 1
     running = samplers(31)

@@ -5,7 +5,7 @@ import ast
 import pytest
 
 from treegrowth import places
-from treegrowth.ui import outline
+from treegrowth.classroom import outline
 
 LAYERS = ["data", "models", "analysis", "fitting", "figures", "classroom", "ui", "commands"]
 
@@ -26,5 +26,7 @@ def test_imports_point_one_way(layer):
 
 
 def test_every_page_is_in_the_outline_and_the_short_route_takes_90_minutes():
-    assert {step.file for step in outline.STEPS} == {str(path) for path in (places.ROOT / "pages").glob("*.py")}
+    assert {page.file for page in outline.PAGES.values()} == {
+        str(path) for path in (places.ROOT / "pages").glob("*.py")
+    }
     assert sum(step.short_route_minutes for step in outline.STEPS) == 90

@@ -8,12 +8,12 @@ import pytest
 from benchmarks.harness import serving
 from benchmarks.visitor import Visitor
 from tests.helpers import HASTY
+from treegrowth.classroom import outline
 from treegrowth.classroom.choices import Choices
 from treegrowth.classroom.records import Records
 from treegrowth.data.cleaning import Rules
 from treegrowth.data.site import load_site
 from treegrowth.models import ALL_MODELS
-from treegrowth.ui import outline
 
 CURVE_PAGES = [step.slug for step in outline.STEPS[1:] if step.data == "av06"]
 RING_PAGES = [step.slug for step in outline.STEPS if step.data != "av06"]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from treegrowth.classroom.choices import Choices
+from treegrowth.classroom.choices import Answer, Choices
 from treegrowth.classroom.records import Records
 from treegrowth.data.cleaning import Rules
 from treegrowth.models import MODELS
@@ -31,7 +31,10 @@ def test_records_of_format_1_open_whole(tmp_path):
     assert (choices.stand, choices.focus, choices.show_truth) == ("practice", "SIM-1-022", True)
     assert choices.rules_for("practice") == Rules(first=30, plots=("1",), min_visits=5, dropped=("SIM-1-003",))
     assert choices.settings_for(MODELS["gompertz"]).draws == 250
-    assert (choices.beliefs, choices.guesses) == ({"tape_error": 0.5}, {"clean_sampler": "No"})
+    assert (choices.beliefs, choices.answers) == (
+        {"tape_error": 0.5},
+        {"clean_sampler": Answer(given="No", first="No")},
+    )
 
 
 def test_records_from_a_newer_release_are_left_alone(tmp_path):

@@ -1,1 +1,3 @@
 """Tree Growth Workshop: Bayesian modelling with real trees."""
+
+__version__ = "0.2.0"

@@ -22,6 +22,11 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets other machines in (default: %(default)s)")
     serve.add_argument("--port", type=int, help="default: 8501, or the next free one")
     serve.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    serve.add_argument("--worker-port", type=int, metavar="P", help="let `treegrowth worker` join on this port")
+
+    worker = commands.add_parser("worker", help="lend this machine's cores to a workshop on another")
+    worker.add_argument("address", metavar="ADDRESS", help="as the server printed it: tls://HOST:PORT")
+    worker.add_argument("--credentials", metavar="FILE", help="a copy of the server's worker.pem")
 
     prepare = commands.add_parser("prepare", help="fetch the data, install CmdStan, compile, and run the lesson's fits")
     prepare.add_argument("--simulated", action="store_true", help="prepare the practice data, not the real")

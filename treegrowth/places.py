@@ -31,3 +31,10 @@ def supplied_data() -> Path | None:
     """A folder that already holds the public data. When there is one, nothing is downloaded."""
     folder = os.environ.get("TREEGROWTH_DATA")
     return Path(folder).absolute() if folder else None
+
+
+def write_secret(path: Path, text: str) -> None:
+    """For this user's eyes only."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.touch(mode=0o600)
+    path.write_text(text)

@@ -22,9 +22,13 @@ class Checked(BaseModel):
         try:
             return type(self)(**{**dict(self), **changes})
         except ValidationError as error:
-            first = error.errors()[0]
-            field = str(first["loc"][0]).replace("_", " ")
-            raise Refusal(f"Cannot set {field} to {first['input']}: {first['msg'].lower()}.") from None
+            raise Refusal(f"Cannot set {first_fault(error)}.") from None
+
+
+def first_fault(error: ValidationError) -> str:
+    first = error.errors()[0]
+    field = str((*first["loc"], "it")[0]).replace("_", " ")
+    return f"{field} to {str(first['input'])[:40]}: {first['msg'].lower()}"
 
 
 def positive_setting(variable: str, default: float, smallest: float = 0.001) -> float:

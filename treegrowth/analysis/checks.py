@@ -22,6 +22,10 @@ class Level(IntEnum):
     NUISANCE = 2
     GRAVE = 3
 
+    @property
+    def word(self) -> str:
+        return ("passed", "crossed, harmless", "warning", "failed")[self]
+
 
 @dataclass(frozen=True)
 class Check:

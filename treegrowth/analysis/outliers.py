@@ -5,6 +5,7 @@ import pandas as pd
 
 from treegrowth.analysis.posterior import Posterior
 from treegrowth.analysis.predictive import retrodict
+from treegrowth.arrays import Floats
 from treegrowth.data.stand import Stand
 
 
@@ -34,3 +35,8 @@ def share_expected(readings: int, count: int) -> float:
     """The share of the squared errors that the largest few would hold if the noise were normal."""
     squares = np.sort(np.random.default_rng(0).standard_normal((200, readings)) ** 2)
     return float(np.mean(squares[:, -count:].sum(axis=1) / squares.sum(axis=1)))
+
+
+def largest_residuals(posterior: Posterior) -> Floats:
+    """Of each tree, in cm."""
+    return np.maximum.reduceat(np.abs(retrodict(posterior).residual), posterior.problem.trees.first)

@@ -79,6 +79,10 @@ class Question(ABC):
                 columns.append(Column(parameter, element, f"{parameter.name}[{owner}]"))
         return tuple(columns)
 
+    @property
+    def shared_columns(self) -> list[str]:
+        return [column.name for column in self.columns if column.parameter.per in (None, "species")]
+
     @cached_property
     def spans(self) -> dict[str, slice]:
         """Where each parameter's columns lie."""

@@ -34,6 +34,13 @@ def overview(stand: Stand) -> Overview:
     )
 
 
+@lru_cache(maxsize=4)
+def gains(stand: Stand) -> pd.Series:
+    """By tree id, from the first reading to the last."""
+    by_tree = stand.visits.groupby("tree_id", sort=False).diameter
+    return (by_tree.last() - by_tree.first()).fillna(0)
+
+
 def removals(visits: pd.DataFrame, rule: str) -> tuple[int, int]:
     """How many visits a cleaning rule removed, and from how many trees."""
     removed = visits.tree_id[visits.removed_by == rule]

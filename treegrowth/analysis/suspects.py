@@ -43,10 +43,18 @@ class Evidence:
     trouble: Floats
     """The evidence weighed together. Each unit is worth a halving of the ESS."""
 
+    @property
+    def typical_ess(self) -> float:
+        return _typical(self.ess)
+
+
+def _typical(ess: Floats) -> float:
+    # With two or three trees a culprit would drag the median down with it, so lean to the better half.
+    return float(np.quantile(ess, 0.5, method="higher"))
+
 
 def _lag(ess: Floats) -> Floats:
-    # With two or three trees a culprit would drag the median down with it, so lean to the better half.
-    return np.quantile(ess, 0.5, method="higher") / np.maximum(ess, 1)
+    return _typical(ess) / np.maximum(ess, 1)
 
 
 def weigh_evidence(posterior: Posterior[Any], estimates: dict[str, Floats], columns: Ints) -> Evidence:

@@ -1,44 +1,32 @@
 """Everything that a learner has chosen: the one state object, and the fits that it asks for."""
 
+from typing import Annotated
+
+from pydantic import Field
+
 from treegrowth.analysis.posterior import Problem
+from treegrowth.classroom.attempts import Attempt, Turned
 from treegrowth.data.cleaning import Rules
 from treegrowth.data.trees import Trees
 from treegrowth.fitting.request import Request, Settings, default_settings
-from treegrowth.models import ALL_MODELS, MODELS
+from treegrowth.models import ALL_MODELS, KNOBS
 from treegrowth.models.model import Model
-from treegrowth.models.noise import NOISES, NORMAL, Noise
-from treegrowth.models.state_space import RING_MODELS, StateSpace
+from treegrowth.models.noise import NORMAL, Noise
+from treegrowth.models.state_space import StateSpace
 from treegrowth.refusal import Checked
 
-KNOBS = {knob.name: knob for model in MODELS.values() for noise in NOISES.values() for knob in model.knobs(noise)}
-KNOBS |= {knob.name: knob for model in RING_MODELS.values() for prior in model.priors for knob in prior.knobs}
-MOST_ATTEMPTS = 40
+MOST_ATTEMPTS, LONGEST_TEXT = 200, 20_000
+Text = Annotated[str, Field(max_length=LONGEST_TEXT)]
 
 
-class Attempt(Checked):
-    """A fit that a learner has seen, less its trees. `beliefs` has only its own knobs that were turned."""
-
-    model: str
-    noise: str = NORMAL.name
-    beliefs: dict[str, float] = {}
-    settings: Settings
-
-    @classmethod
-    def of(cls, request: Request) -> "Attempt":
-        problem = request.problem
-        knobs = [knob for knob in problem.model.knobs(problem.noise) if knob.value(problem.beliefs) != knob.default]
-        beliefs = {knob.name: knob.value(problem.beliefs) for knob in knobs}
-        return cls(model=problem.model.name, noise=problem.noise.name, beliefs=beliefs, settings=request.settings)
-
-    @property
-    def title(self) -> str:
-        """The same for two attempts only if they have the same posterior."""
-        noise = [f"{NOISES[self.noise].title} noise"] * (self.noise != NORMAL.name)
-        beliefs = [f"{name.replace('_', ' ')} {value:g}" for name, value in self.beliefs.items()]
-        return ", ".join([MODELS[self.model].title, *noise, *beliefs])
-
-    def request(self, trees: Trees) -> Request:
-        return Request(Problem(MODELS[self.model], trees, NOISES[self.noise], self.beliefs), self.settings)
+class Answer(Checked):
+    given: Text
+    first: Text
+    """Before any feedback: what tells an instructor where the room stands."""
+    right: bool | None = None
+    """As judged when it was given. None for a reflection, or a prediction that is still open."""
+    explanation: Text = ""
+    """In Markdown, with the figures of the learner's own fit."""
 
 
 class Choices(Checked):
@@ -46,17 +34,29 @@ class Choices(Checked):
     """`practice` asks for simulated data throughout; anything else, for real data whenever it is there."""
     rules: dict[str, Rules] = {}
     """By stand, since rules name trees and plots."""
-    beliefs: dict[str, float] = {}
+    beliefs: Turned = {}
     settings: dict[str, Settings] = {}
     """By model."""
     focus: str | None = None
     show_truth: bool = False
-    guesses: dict[str, str] = {}
     attempts: tuple[Attempt, ...] = ()
     remedies: tuple[str, ...] = ()
     """Those that the learner has tried."""
     picks: dict[str, str | int | float | bool | list[str]] = {}
     """The controls that decide which fit a page shows, so that a reload comes back to the same fit."""
+    cancelled: tuple[str, ...] = ()
+    """The keys of fits that must not start again by themselves."""
+    name: Annotated[str, Field(max_length=80)] = ""
+    answers: dict[str, Answer] = {}
+    notes: dict[str, Text] = {}
+    """By page."""
+    visited: tuple[str, ...] = ()
+    """Steps, the latest last."""
+    presenting: bool = False
+
+    @property
+    def has_work(self) -> bool:
+        return self.but(visited=(), presenting=False) != Choices()
 
     def rules_for(self, stand: str) -> Rules:
         return self.rules.get(stand, Rules())
@@ -74,6 +74,14 @@ class Choices(Checked):
 
     def having_tried(self, attempt: Attempt) -> "Choices":
         return self.but(attempts=(*self.attempts, attempt)[-MOST_ATTEMPTS:])
+
+    def having_answered(self, key: str, given: str, right: bool | None, explanation: str) -> "Choices":
+        first = self.answers[key].first if key in self.answers else given
+        answer = Answer(given="", first=first).but(given=given, right=right, explanation=explanation)
+        return self.but(answers=self.answers | {key: answer})
+
+    def having_visited(self, slug: str) -> "Choices":
+        return self.but(visited=(*(other for other in self.visited if other != slug), slug))
 
     def departures(self, stand: str) -> list[str]:
         """How these choices differ from the lesson's, in words."""

@@ -16,7 +16,8 @@ from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import PRACTICE_RINGS, REAL_RINGS, load_site
 from treegrowth.data.stand import PRACTICE, REAL, load_stand
 from treegrowth.fitting.fit import Fit
-from treegrowth.fitting.jobs import Fitter, Job
+from treegrowth.fitting.fitter import Fitter
+from treegrowth.fitting.job import Job
 from treegrowth.fitting.request import Request, default_settings
 from treegrowth.models import ALL_MODELS
 from treegrowth.models.model import Model

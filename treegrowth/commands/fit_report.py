@@ -51,7 +51,7 @@ def as_json(fit: Fit[Any], source: DataSet, cached: bool) -> dict[str, Any]:
 def as_text(fit: Fit[Any], source: DataSet) -> str:
     problem, diagnosis = fit.problem, fit.diagnosis
     trees = problem.trees
-    shared = [column.name for column in problem.columns if column.parameter.per in (None, "species")]
+    shared = problem.shared_columns
     slowest = fit.summary.drop(shared).nsmallest(4, "ess_bulk").index
     table = fit.summary.loc[[*shared, *slowest], ["mean", "sd", "q05", "q95", "ess_bulk", "r_hat"]]
     counts = ", ".join(f"{number:,} {kind}s" for kind, number in _observations(fit).items())

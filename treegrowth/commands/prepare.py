@@ -5,24 +5,28 @@ from concurrent.futures import ThreadPoolExecutor
 
 from treegrowth.fitting import programs
 from treegrowth.fitting.cluster import worker_count
-from treegrowth.fitting.jobs import Fitter
+from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.lesson import STAND_IN, Preparation
 from treegrowth.fitting.toolchain import find_toolchain
 from treegrowth.models import ALL_MODELS, REGRESSION
 
 
 def run(arguments: argparse.Namespace) -> None:
+    compile_programs()
+    if not arguments.programs_only:
+        _run_lesson_fits(arguments.simulated, arguments.all_plots)
+
+
+def compile_programs() -> None:
     toolchain = find_toolchain()
     if not toolchain.is_installed():
         print(f"Installing CmdStan {toolchain.version} from conda-forge", flush=True)
         toolchain.install()
     files = list(dict.fromkeys(model.program for model in (REGRESSION, *ALL_MODELS.values())))
     # A compiler takes about 2 GB, so no more than four run at once.
-    with ThreadPoolExecutor(min(worker_count(), 4)) as pool:
+    with ThreadPoolExecutor(min(max(worker_count(), 1), 4)) as pool:
         for file, _ in zip(files, pool.map(programs.build, map(programs.source, files)), strict=True):
             print(f"Compiled: {file}", flush=True)
-    if not arguments.programs_only:
-        _run_lesson_fits(arguments.simulated, arguments.all_plots)
 
 
 def _run_lesson_fits(simulated: bool, all_plots: bool) -> None:

@@ -22,6 +22,9 @@ class Rules(Checked):
     min_visits: int = Field(default=4, ge=2, le=8)
     dropped: tuple[str, ...] = ()
 
+    def without(self, *tree_ids: str) -> "Rules":
+        return self.but(dropped=(*self.dropped, *tree_ids))
+
 
 @dataclass(frozen=True, eq=False)
 class Cleaning:
@@ -61,13 +64,13 @@ def clean(stand: Stand, rules: Rules) -> Cleaning:
     remove("dead", (visits.vigor == "dead") & rules.drop_dead)
     remove("unmeasured", visits.diameter.isna())
     remove("short", (removed_by == "").groupby(visits.tree_id).transform("sum") < rules.min_visits)
-    numbered = _number(visits[removed_by == ""], stand.reference_year)
+    numbered = _number(visits[removed_by == ""], stand)
     remove("dropped", visits.tree_id.isin(rules.dropped))
     kept = numbered.without(rules.dropped) if numbered and (removed_by == "").any() else None
     return Cleaning(visits.assign(removed_by=removed_by), numbered, kept)
 
 
-def _number(visits: pd.DataFrame, reference_year: int) -> Trees | None:
+def _number(visits: pd.DataFrame, stand: Stand) -> Trees | None:
     if visits.empty:
         return None
     tree, ids = pd.factorize(visits.tree_id)
@@ -78,5 +81,6 @@ def _number(visits: pd.DataFrame, reference_year: int) -> Trees | None:
         tree=tree,
         year=visits.year.to_numpy(float),
         diameter=visits.diameter.to_numpy(float),
-        reference_year=reference_year,
+        reference_year=stand.reference_year,
+        source=stand.source,
     )

@@ -84,6 +84,7 @@ def select(site: Site, scope: Scope, with_rings: bool, with_census: bool) -> Rin
         ids=tuple(table.index),
         numbers=tuple(table.number.tolist()),
         species=tuple(table.species),
+        source=site.source,
         site=site,
         table=table,
         rings=rings.assign(tree=table.index.get_indexer(rings.tree_id)),

@@ -1,13 +1,14 @@
 """The cleaned measurements that a model is fitted to."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from treegrowth.arrays import Flags, Floats, Ints
+from treegrowth.data.catalogue import DataSet
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,12 +18,21 @@ class Roster:
     ids: tuple[str, ...]
     numbers: tuple[int, ...]
     species: tuple[str, ...]
+    source: DataSet | None = field(default=None, kw_only=True)
+
+    @property
+    def credit(self) -> str:
+        return self.source.credit if self.source else "Simulated."
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def label(self, index: int) -> str:
         return f"Tree {self.numbers[index]} · {self.ids[index]}"
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        return {tree_id: self.label(index) for index, tree_id in enumerate(self.ids)}
 
     def names(self, dimension: str) -> tuple[str, ...]:
         """What the elements of a per-tree or per-species parameter are called."""

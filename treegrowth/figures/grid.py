@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 from treegrowth.figures import style
 from treegrowth.figures.style import Trace
 
+TREES_PER_PAGE = 18
 PANEL_HEIGHT, TITLE_HEIGHT, GAP = 112, 30, 0.22
 
 

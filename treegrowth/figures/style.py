@@ -148,3 +148,21 @@ def figure(
         "hovermode": "closest",
     }
     return go.Figure({"data": traces, "layout": base | layout}, _validate=False)
+
+
+def enlarged(plot: go.Figure, factor: float = 1.35) -> go.Figure:
+    """A copy whose words can be read from the back of a room."""
+    parts = plot.to_dict()
+    layout = parts["layout"]
+
+    def grow(owner: dict[str, Any], font: str, usual: int) -> None:
+        owner[font] = owner.get(font, {}) | {"size": round(factor * owner.get(font, {}).get("size", usual))}
+
+    grow(layout, "font", 12)
+    grow(layout.setdefault("legend", {}), "font", 12)
+    for name in (name for name in layout if name.startswith(("xaxis", "yaxis"))):
+        grow(layout[name], "tickfont", 12)
+        grow(layout[name].setdefault("title", {}), "font", 14)
+    for note in layout.get("annotations", []):
+        grow(note, "font", 12)
+    return go.Figure(parts, _validate=False)

@@ -9,12 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 
 from treegrowth.analysis import estimators
 from treegrowth.arrays import Floats
 from treegrowth.fitting import programs
-from treegrowth.fitting.processes import supervise
-from treegrowth.fitting.request import Request, to_json
+from treegrowth.fitting.processes import POLL_SECONDS, supervise
+from treegrowth.fitting.request import Request
 from treegrowth.fitting.toolchain import find_toolchain
 
 GLIMPSE_SECONDS = 0.4
@@ -43,15 +44,13 @@ class Chain:
 
 def _set_up(request: Request[Any], chain: int, folder: Path) -> list[str]:
     """Write the chain's input into `folder`, and return the arguments that make CmdStan write draws.csv there."""
-    settings, problem = request.settings, request.problem
+    settings = request.settings
     (folder / "data.json").write_text(request.stan_data)
     (folder / "start.json").write_text(request.starting_values(chain))
     windows = metric = ""
-    if (variances := problem.model.rough_variances(problem.trees)) is not None:
-        (folder / "metric.json").write_text(to_json({"inv_metric": variances}))
-        # Stan's short first windows would replace a good guess by a noisy estimate, so there is one long one.
-        buffer = settings.warmup // 5
-        windows = f"init_buffer={buffer} term_buffer={buffer} window={settings.warmup - 2 * buffer}"
+    if request.metric:
+        (folder / "metric.json").write_text(request.metric)
+        windows = "init_buffer={} window={} term_buffer={}".format(*settings.one_long_window)
         metric = "metric_file=metric.json"
     return f"""
         id={chain + 1} random seed={settings.seed} data file=data.json init=start.json
@@ -110,6 +109,7 @@ class _Watcher:
     def __init__(self, output: _GrowingCsv, report: Callable[[Glimpse], None]) -> None:
         self.output, self.report = output, report
         self.iteration = 0
+        self.processor_seconds = 0.0
         self._glimpse = Glimpse()
         self._next_report = self._next_ess = 0.0
 
@@ -141,9 +141,9 @@ def run_chain(
     chain: int,
     seconds: float,
     report: Callable[[Glimpse], None] = lambda glimpse: None,
-    check_wanted: Callable[[], None] = lambda: None,
+    watch: Callable[[psutil.Process], None] = lambda sampler: None,
 ) -> Chain:
-    """Sample, calling `report` as it goes. `check_wanted` raises to cancel."""
+    """Sample, calling `report` as it goes. `watch` raises to cancel."""
     executable = programs.build(request.code)
     with tempfile.TemporaryDirectory(prefix="treegrowth-") as scratch:
         folder = Path(scratch)
@@ -151,11 +151,11 @@ def run_chain(
         output = _GrowingCsv(folder / "draws.csv", [p.name for p in request.problem.model.parameters])
         watcher = _Watcher(output, report)
 
-        def tick() -> None:
-            check_wanted()
+        def tick(sampler: psutil.Process) -> None:
+            watch(sampler)
+            watcher.processor_seconds = sum(sampler.cpu_times()[:2])
             watcher.look()
 
-        started = time.monotonic()
         supervise(
             command,
             doing=f"Chain {chain + 1}",
@@ -165,10 +165,9 @@ def run_chain(
             on_line=watcher.hear,
             on_tick=tick,
         )
-        elapsed = time.monotonic() - started
         last_glimpse = watcher.count()
     draws, sampler = output.draws(), output.sampler()
     estimates = estimators.describe_chain(draws)
     report(_with_traces(last_glimpse, draws, estimates["chain_ess"]))
     estimates["energy_fraction"] = np.array(estimators.energy_fraction(sampler["energy"]))
-    return Chain(draws, sampler, estimates, elapsed)
+    return Chain(draws, sampler, estimates, watcher.processor_seconds + POLL_SECONDS / 2)

@@ -1,7 +1,7 @@
-"""The local Dask cluster. It lives in a process of its own, which ends when its parent does.
+"""The Dask cluster. It lives in a process of its own, which ends when its parent does.
 
-Whoever can reach a scheduler can run code on its workers, so it listens on loopback only, and demands a
-TLS key that exists in memory alone and that other users of the machine cannot read.
+Whoever can reach a scheduler can run code on its workers, so it demands a TLS key. Unless other machines are
+invited, it listens on loopback only, and the key exists in memory alone.
 """
 
 import json
@@ -10,16 +10,17 @@ import os
 import subprocess
 import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import psutil
 
-from treegrowth.fitting.processes import FitFailure, kill_tree
+import treegrowth
+from treegrowth.fitting import credentials
+from treegrowth.fitting.processes import FitFailure, give_way, kill_tree
+from treegrowth.fitting.toolchain import find_toolchain
 from treegrowth.refusal import positive_setting
-
-if TYPE_CHECKING:
-    pass
 
 _CONFIG = {
     "distributed.admin.low-level-log-length": 20,
@@ -33,74 +34,128 @@ _CONFIG = {
 }
 
 # `streamlit run app.py` works in a checkout that was never installed, so say where the package is.
-_BOOT = f"import sys; sys.path.append(sys.argv[1]); from {__name__} import serve; serve(int(sys.argv[2]))"
+_BOOT = f"import sys; sys.path.append(sys.argv[1]); import {__name__} as c; getattr(c, sys.argv[2])(*sys.argv[3:])"
+
+
+@dataclass(frozen=True)
+class Invitation:
+    """Where workers on other machines may join."""
+
+    host: str
+    port: int
 
 
 def worker_count() -> int:
     from dask.system import CPU_COUNT
 
-    return int(positive_setting("TREEGROWTH_WORKERS", CPU_COUNT, smallest=1))
+    return int(positive_setting("TREEGROWTH_WORKERS", CPU_COUNT, smallest=0))
 
 
-class Cluster:
-    def __init__(self) -> None:
-        workers = worker_count()
+def release() -> str:
+    """Machines that share fits must agree on this."""
+    return f"treegrowth {treegrowth.__version__} with CmdStan {find_toolchain().version}"
+
+
+class Outpost:
+    """A function of this module, run at low priority in a child process that cannot outlive this one."""
+
+    def __init__(self, function: str, *arguments: object) -> None:
         self._scratch = tempfile.TemporaryDirectory(prefix="treegrowth-", ignore_cleanup_errors=True)
         self.process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _BOOT, str(Path(__file__).parents[2]), str(workers)],
+            [sys.executable, "-P", "-c", _BOOT, str(Path(__file__).parents[2]), function, *map(str, arguments)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
             env={**os.environ, "TMPDIR": self._scratch.name, "OPENBLAS_NUM_THREADS": "1"},
             start_new_session=True,
         )
-        import dask
-        from distributed import Client, Security
 
-        # Draws are meant to travel with their tasks, since workers may share no disk with the app.
-        dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"})
-
-        greeting = self.process.stdout.readline() if self.process.stdout else ""
-        if not greeting:
+    def greeting(self) -> Any:
+        """What the child says once it is running."""
+        line = self.process.stdout.readline() if self.process.stdout else ""
+        if not line:
             raise FitFailure("The workers that run fits could not be started; the terminal says why.")
-        address, certificate, key = json.loads(greeting)
-        security = Security(
-            require_encryption=True, tls_ca_file=certificate, tls_client_cert=certificate, tls_client_key=key
-        )
-        self.client: Client = Client(address, security=security, set_as_default=False)
+        return json.loads(line)
 
     def is_alive(self) -> bool:
         return self.process.poll() is None
 
     def close(self) -> None:
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
-        self.client.close(timeout=2)
         kill_tree(self.process.pid)
         self.process.communicate()
         self._scratch.cleanup()
 
 
-def serve(workers: int) -> None:
+class Cluster(Outpost):
+    def __init__(self, invitation: Invitation | None = None) -> None:
+        if not (invitation or worker_count()):
+            raise FitFailure("TREEGROWTH_WORKERS is 0, and no other machine may join: nothing could run a fit.")
+        invited = (invitation.host, invitation.port, credentials.ensure()) if invitation else ()
+        super().__init__("serve", worker_count(), *invited)
+        import dask
+        from distributed import Client
+
+        # Draws are meant to travel with their tasks, since workers may share no disk with the app.
+        dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"})
+        address, pem = self.greeting()
+        self.client = Client(address, security=credentials.security(pem), set_as_default=False)
+        self.client.set_metadata("release", release())
+
+    def close(self) -> None:
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        self.client.close(timeout=2)
+        super().close()
+
+
+def _settle() -> None:
     import dask
-    from distributed import LocalCluster, Security
 
     # Pages come first when the cores are busy. Workers and CmdStan inherit this.
-    psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", max(10, psutil.Process().nice())))
+    give_way(psutil.Process(), 10)
     dask.config.set(_CONFIG)
-    security = Security.temporary()
-    cluster = LocalCluster(
-        n_workers=workers,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        protocol="tls://",
-        security=security,
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard_address": "127.0.0.1:0", "dashboard": False},
-        memory_limit=None,
-        silence_logs=logging.CRITICAL,
-    )
+
+
+def _greet_and_stay(greeting: object) -> None:
     try:
-        print(json.dumps([cluster.scheduler_address, security.tls_ca_file, security.tls_client_key]), flush=True)
+        print(json.dumps(greeting), flush=True)
         sys.stdin.read()
     finally:
         kill_tree(os.getpid())
+
+
+def serve(workers: str, host: str = "127.0.0.1", port: str = "0", key_file: str = "") -> None:
+    from distributed import LocalCluster
+
+    _settle()
+    pem = Path(key_file).read_text() if key_file else credentials.new()
+    cluster = LocalCluster(
+        n_workers=int(workers),
+        threads_per_worker=1,
+        host="127.0.0.1",
+        protocol="tls://",
+        security=credentials.security(pem),
+        dashboard_address=None,
+        scheduler_kwargs={"host": host, "port": int(port), "dashboard_address": "127.0.0.1:0", "dashboard": False},
+        memory_limit=None,
+        silence_logs=logging.CRITICAL,
+    )
+    _greet_and_stay([cluster.scheduler_address, pem])
+
+
+def join(address: str, workers: str, key_file: str) -> None:
+    """Lend this machine's cores to the scheduler at `address`."""
+    import asyncio
+
+    from distributed import Nanny
+
+    async def work() -> None:
+        security = credentials.security(Path(key_file).read_text())
+        options = {"nthreads": 1, "memory_limit": None, "dashboard_address": "127.0.0.1:0", "death_timeout": 60}
+        await asyncio.gather(
+            *(Nanny(address, security=security, silence_logs=logging.CRITICAL, **options) for _ in range(int(workers)))
+        )
+        await asyncio.to_thread(_greet_and_stay, "joined")
+
+    _settle()
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    asyncio.run(work())

@@ -15,7 +15,8 @@ from treegrowth.data.site import PRACTICE_RINGS, REAL_RINGS, Site, load_site
 from treegrowth.data.stand import PRACTICE, REAL, Stand, load_stand
 from treegrowth.data.trees import Trees
 from treegrowth.fitting.fit import Fit
-from treegrowth.fitting.jobs import Fitter, Job
+from treegrowth.fitting.fitter import Fitter
+from treegrowth.fitting.job import Job
 from treegrowth.fitting.request import Request, default_settings
 from treegrowth.fitting.variants import TIMESCALE, remedies, with_knob_scaled, with_problem, without_last_visits
 from treegrowth.models import MODELS, REGRESSION
@@ -145,7 +146,7 @@ class Preparation:
 
         def job(request: Request[Any]) -> Job:
             # A fit that a learner has cancelled stays cancelled.
-            return self._fitter.job(request) or self._fitter.start(request, background=True)
+            return self._fitter.queue.job(request) or self._fitter.start(request, background=True)
 
         try:
             request = step.request(lambda earlier: cache.get(earlier) or job(earlier).result())

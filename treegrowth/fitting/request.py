@@ -31,6 +31,12 @@ class Settings(Checked):
     target_acceptance: float = Field(default=0.8, ge=0.5, le=0.999)
     max_depth: int = Field(default=10, ge=3, le=14)
 
+    @property
+    def one_long_window(self) -> tuple[int, int, int]:
+        """The warm-up's phases after a good first metric, which Stan's short windows would replace by noise."""
+        buffer = self.warmup // 5
+        return buffer, self.warmup - 2 * buffer, buffer
+
 
 QUICK_LOOK = {"warmup": 250, "draws": 250}
 
@@ -75,3 +81,8 @@ class Request(Generic[Q]):
 
     def starting_values(self, chain: int) -> str:
         return to_json(self.problem.start(np.random.default_rng([self.settings.seed, chain])))
+
+    @cached_property
+    def metric(self) -> str | None:
+        variances = self.problem.model.rough_variances(self.problem.trees)
+        return None if variances is None else to_json({"inv_metric": variances})

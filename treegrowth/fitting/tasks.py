@@ -1,26 +1,42 @@
 """What runs on a Dask worker. Workers share no disk with the app: all goes in and out through Dask."""
 
 import pickle
+import threading
+from contextlib import ExitStack
 from typing import Any
 
 import arviz_stats.base  # noqa: F401  (loaded as the worker starts, not during its first fit)
-from distributed import get_worker
+import psutil
+from distributed import get_worker, secede
 
 from treegrowth.fitting.chain import Chain, Glimpse, run_chain
-from treegrowth.fitting.processes import FitFailure
+from treegrowth.fitting.processes import FitFailure, give_way
 from treegrowth.fitting.request import Request
+
+LONG_CHAIN_SECONDS = 15
+"""Of processor time. After that a chain frees its core for the next in line, and runs on behind it."""
+_room_for_long_chains = threading.Semaphore(8)
 
 
 def sample(request: Request[Any], chain: int, seconds: float, topic: str, job: str) -> Chain:
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
+    stepped_aside = False
 
     def report(glimpse: Glimpse) -> None:
         worker.log_event(topic, pickle.dumps((job, chain, glimpse)))
 
-    def check_wanted() -> None:
+    def watch(sampler: psutil.Process) -> None:
+        nonlocal stepped_aside
         # Dask does not interrupt a running task; it only marks it.
         if task.state == "cancelled":
             raise FitFailure("The fit was cancelled.")
+        is_long = sampler.cpu_times().user > LONG_CHAIN_SECONDS
+        if is_long and not stepped_aside and _room_for_long_chains.acquire(blocking=False):
+            stepped_aside = True
+            at_the_end.callback(_room_for_long_chains.release)
+            secede()
+            give_way(sampler, 19)
 
-    return run_chain(request, chain, seconds, report, check_wanted)
+    with ExitStack() as at_the_end:
+        return run_chain(request, chain, seconds, report, watch)

@@ -7,18 +7,19 @@ import streamlit as st
 from treegrowth.analysis.checks import Level
 from treegrowth.analysis.diagnostics import Verdict
 from treegrowth.analysis.posterior import Problem
+from treegrowth.classroom import outline
 from treegrowth.figures import sampler
 from treegrowth.fitting.fit import Fit
-from treegrowth.ui import learner, outline
+from treegrowth.ui import learner
 from treegrowth.ui.widgets import chart
 from treegrowth.ui.words import listed, plain, sentence, tree_list
 
 SUSPECTS_SHOWN = 5
 _LEVELS = {
-    Level.PASSED: ":green[:material/check_circle: passed]",
-    Level.CHANCE: ":gray[:material/info: crossed, harmless]",
-    Level.NUISANCE: ":orange[:material/warning: warning]",
-    Level.GRAVE: ":red[:material/dangerous: failed]",
+    Level.PASSED: ":green[:material/check_circle: {}]",
+    Level.CHANCE: ":gray[:material/info: {}]",
+    Level.NUISANCE: ":orange[:material/warning: {}]",
+    Level.GRAVE: ":red[:material/dangerous: {}]",
 }
 
 
@@ -98,8 +99,8 @@ def checks(fit: Fit[Any]) -> None:
     st.table(
         {
             "Check": [
-                f"**{check.name}** {_LEVELS[check.level]}  \n{sentence(plain(check.finding))}.  \n"
-                f":gray[Warns when {check.warns_when}.]"
+                f"**{check.name}** {_LEVELS[check.level].format(check.level.word)}  \n"
+                f"{sentence(plain(check.finding))}.  \n:gray[Warns when {check.warns_when}.]"
                 for check in found
             ],
             **by_chain,

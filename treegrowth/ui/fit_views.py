@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -12,12 +11,14 @@ from treegrowth.analysis.diagnostics import Verdict
 from treegrowth.analysis.posterior import Problem, Q
 from treegrowth.figures import fits, priors
 from treegrowth.figures.forest import Truth
+from treegrowth.figures.grid import TREES_PER_PAGE
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.request import Request
 from treegrowth.models.model import Model, Parameter
 from treegrowth.ui import controls, diagnostics, learner
+from treegrowth.ui.downloads import download
 from treegrowth.ui.waiting import fit_or_progress
-from treegrowth.ui.widgets import TREES_PER_PAGE, chart, page_of, pick_tree, tabs
+from treegrowth.ui.widgets import chart, page_of, pick_tree, tabs
 from treegrowth.ui.words import count, tree_list
 
 
@@ -82,18 +83,6 @@ def parameters(fit: Fit, key: str) -> None:
     st.dataframe(fit.summary.rename_axis("parameter").round(3), height=260)
 
 
-def download(fit: Fit[Any], key: str, label: str = "Download this fit (ArviZ NetCDF)") -> None:
-    name = f"{fit.problem.model.name}.nc"
-    st.download_button(label, fit.to_netcdf, name, on_click="ignore", icon=":material/download:", key=key)
-
-
-def downloads(several: dict[str, Fit], key: str) -> None:
-    if several:
-        with st.popover("Download a fit (ArviZ NetCDF)", icon=":material/download:"):
-            for title, fit in several.items():
-                download(fit, f"{key}_{title}", title)
-
-
 def result_tabs(request: Request[Q], views: dict[str, Callable[[Fit[Q]], None]], key: str) -> Fit[Q] | None:
     """Views of the fit, then its program and its controls, which are there even when the fit is not."""
     fit = fit_or_progress(request)
@@ -120,13 +109,14 @@ def fit_tabs(request: Request, key: str) -> Fit | None:
     return fit
 
 
-def with_diagnostics(request: Request[Q], views: dict[str, Callable[[Fit[Q]], None]], key: str) -> None:
+def with_diagnostics(request: Request[Q], views: dict[str, Callable[[Fit[Q]], None]], key: str) -> Fit[Q] | None:
     """As `result_tabs`, with a tab for the diagnostics and their verdict under every other."""
     everything = views | {"Diagnostics": lambda fit: diagnostics.panel(fit, key)}
     if fit := result_tabs(request, everything, key):
         if st.session_state[key] != "Diagnostics":
             diagnostics.verdict(fit)
         download(fit, f"{key}_download")
+    return fit
 
 
 def pick_parameter(model: Model, key: str) -> Parameter:

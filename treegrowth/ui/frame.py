@@ -1,95 +1,79 @@
-"""What surrounds every page: navigation, the choice of stand, notices, and the way on."""
+"""What surrounds every page: navigation, notices, the learner's notes, and the way on."""
+
+from pathlib import Path
 
 import streamlit as st
 from streamlit.navigation.page import Page
 
 from treegrowth import places
-from treegrowth.data.catalogue import CATALOGUE
-from treegrowth.data.stand import PRACTICE, REAL
-from treegrowth.fitting.lesson import STAND_IN
+from treegrowth.classroom import outline
+from treegrowth.classroom.choices import LONGEST_TEXT
+from treegrowth.classroom.questions import Progress, progress
 from treegrowth.refusal import Refusal
-from treegrowth.ui import learner, outline
-from treegrowth.ui.missing_data import missing_data
+from treegrowth.ui import access, learner, presence, sharing
+from treegrowth.ui.toolbar import toolbar
 from treegrowth.ui.waiting import fits_elsewhere
-from treegrowth.ui.widgets import saved
+from treegrowth.ui.widgets import saved_text
 from treegrowth.ui.words import listed, plain
-from treegrowth.ui.workshop import workshop
 
 ICON = places.WORKSHOP_DATA / "art" / "rings.svg"
-_STYLE = """<style>
-[data-testid="stMainBlockContainer"] { max-width: 84rem; }
-@media (min-width: 46rem) { [data-testid="stMainBlockContainer"] { padding-inline: 2.5rem; } }
-[data-testid="stMarkdownContainer"] > :is(p, ul, ol) { max-width: 54rem; }
-[data-testid="stCaptionContainer"] { opacity: 0.85; }
-h1 { padding-top: 0 !important; padding-bottom: 0.8rem !important; }
-.katex-display { overflow-x: auto; overflow-y: hidden; }
-</style>"""
+MARKS = {
+    Progress.UNSEEN: ":material/radio_button_unchecked:",
+    Progress.SEEN: ":material/radio_button_checked:",
+    Progress.BEGUN: ":material/contrast:",
+    Progress.DONE: ":material/task_alt:",
+}
+_HEAD = "<style>{}</style><script>{}</script>".format(
+    *(Path(__file__).with_name(file).read_text("utf-8") for file in ("page.css", "autosave.js"))
+)
+_LARGE_TYPE = "<style>html { font-size: 21px !important; }</style>"
 
 
 def navigation() -> dict[str, list[Page]]:
+    choices = learner.choices()
+    st.session_state.marks = marks = {step.slug: progress(choices, step.slug) for step in outline.STEPS}
     parts: dict[str, list[Page]] = {}
-    for step in outline.STEPS:
-        page = st.Page(step.file, title=f"{step.number}. {step.name}", url_path=step.slug, default=step.number == 1)
-        parts.setdefault(step.part, []).append(page)
+    for page in outline.PAGES.values():
+        icon = page.icon or MARKS[marks[page.slug]]
+        entry = st.Page(page.file, title=page.label, icon=icon, url_path=page.slug, default=page is outline.STEPS[0])
+        parts.setdefault(page.part, []).append(entry)
     return parts
 
 
-def show(page: Page) -> None:
-    step = outline.step(page.url_path or outline.STEPS[0].slug)
-    st.html(_STYLE)
-    _toolbar(step)
-    st.title(step.question, anchor=False)
+def show(entry: Page) -> None:
+    page = outline.PAGES[entry.url_path or outline.STEPS[0].slug]
+    step = page if isinstance(page, outline.Step) else None
     # Always there, even when empty, so that what follows keeps its place and is not drawn afresh.
-    notices = st.container()
+    head, bar, title, notices = st.empty(), st.empty(), st.empty(), st.container()
     with notices:
-        _departures()
+        _arrive(page)
+    head.html(_HEAD + _LARGE_TYPE * access.is_presenting(), unsafe_allow_javascript=True)
+    title.title(page.question, anchor=False)
     try:
-        page.run()
+        with bar.container(horizontal=True, vertical_alignment="center"):
+            toolbar(step)
+        with notices:
+            sharing.offer()
+            if step:
+                _departures()
+        entry.run()
     except Refusal as refusal:
         st.error(plain(str(refusal)), icon=":material/error:")
     with notices:
         fits_elsewhere()
-    _way_on(step)
+    if step:
+        _notes(step)
+        _way_on(step)
 
 
-def _toolbar(step: outline.Step) -> None:
-    source = CATALOGUE[learner.data_name(step.data)]
-    with st.container(horizontal=True, vertical_alignment="center"):
-        route = " · on the 90-minute route" * bool(step.short_route_minutes)
-        st.caption(f"Step {step.number} of {len(outline.STEPS)}{route}")
-        if not workshop().preparation.ended.is_set():
-            _preparation_progress(set(workshop().preparation.present))
-        if source.simulated:
-            shown = learner.choices().show_truth
-            st.toggle("True curves", **saved("show_truth", shown, lambda on: learner.choose(show_truth=on)))
-        icon = ":material/science:" if source.simulated else ":material/forest:"
-        with st.popover(source.title, icon=icon, type="tertiary"):
-            _data_picker(step.data)
-
-
-def _data_picker(real: str) -> None:
-    present = real in workshop().preparation.present
-    st.radio(
-        "The data that every page uses",
-        [real] * present + [STAND_IN[real]],
-        format_func=lambda name: CATALOGUE[name].title,
-        **saved("data", learner.data_name(real), lambda name: learner.choose(stand=REAL if name == real else PRACTICE)),
-    )
-    if not present:
-        missing_data(real, "picker")
-
-
-@st.fragment(run_every=1.5)
-def _preparation_progress(present: set[str]) -> None:
-    preparation = workshop().preparation
-    if preparation.present != present:
-        st.rerun()
-    if preparation.ended.is_set():
-        return
-    step = preparation.current
-    job = step.job if step else None
-    doing = f"{job.stage}: {step.title}" if step and job else "Getting ready" if step else "Fetching the data"
-    st.progress(preparation.share_done, f":small[{doing}]", width=380)
+def _arrive(page: outline.Page) -> None:
+    presence.note(page.slug)
+    if key := st.query_params.pop("key", None):
+        access.sign_in(key)
+    sharing.receive()
+    if isinstance(page, outline.Step) and learner.choices().visited[-1:] != (page.slug,):
+        learner.change(lambda old: old.having_visited(page.slug))
+        st.session_state.marks[page.slug] = progress(learner.choices(), page.slug)
 
 
 def _departures() -> None:
@@ -100,12 +84,28 @@ def _departures() -> None:
             st.button("Reset to the lesson", on_click=learner.change, args=(lambda old: old.reset(name),))
 
 
+@st.fragment
+def _notes(step: outline.Step) -> None:
+    def save(text: str) -> None:
+        learner.change(lambda old: old.but(notes=old.notes | {step.slug: text}))
+
+    if not access.is_presenting():
+        st.text_area(
+            "My notes on this page",
+            max_chars=LONGEST_TEXT,
+            height=68,
+            placeholder="Saved as you type. They go into your report, and the instructor's page does not show them.",
+            **saved_text(f"notes_{step.slug}", learner.choices().notes.get(step.slug, ""), save),
+        )
+
+
 def _way_on(step: outline.Step) -> None:
     later = outline.STEPS[step.number :]
     if not later:
+        st.page_link(outline.PAGES["my-work"].file, label="**Take your report home**", icon=":material/arrow_forward:")
         return
     with st.container(horizontal=True):
         st.page_link(later[0].file, label=f"**Next: {later[0].question}**", icon=":material/arrow_forward:")
-        on_route = next((other for other in later if other.short_route_minutes), None)
-        if step.short_route_minutes and on_route and on_route != later[0]:
+        on_route = next((other for other in later if other.short_route_minutes), outline.PAGES["my-work"])
+        if step.short_route_minutes and on_route != later[0]:
             st.page_link(on_route.file, label=f"90-minute route: {on_route.name}", icon=":material/fast_forward:")

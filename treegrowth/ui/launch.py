@@ -3,10 +3,15 @@
 from streamlit.web import cli
 
 from treegrowth import places
+from treegrowth.fitting.cluster import Invitation
 from treegrowth.ui.workshop import workshop
 
 
-def launch(options: list[str]) -> None:
+def launch(options: list[str], opens_browser: bool, invitation: Invitation | None) -> None:
     # Here, a bad setting or an unwritable folder is refused in one sentence; inside the server it would not be.
-    workshop()
-    cli.main(["run", str(places.ROOT / "app.py"), *options], prog_name="streamlit")
+    shared = workshop()
+    shared.opens_browser, shared.fitter.invitation = opens_browser, invitation
+    if invitation:
+        shared.fitter.client()
+    quietly = ["--server.headless", "true", "--logger.hideWelcomeMessage", "true"]
+    cli.main(["run", str(places.ROOT / "app.py"), *options, *quietly], prog_name="streamlit")

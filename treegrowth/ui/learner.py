@@ -6,19 +6,23 @@ from typing import Any
 
 import streamlit as st
 
-from treegrowth.classroom.choices import Attempt, Choices
+from treegrowth.classroom.attempts import Attempt
+from treegrowth.classroom.choices import Choices
+from treegrowth.classroom.desk import Desk
 from treegrowth.data.cleaning import Cleaning, Rules, clean
-from treegrowth.data.stand import PRACTICE, REAL, Stand, load_stand
+from treegrowth.data.ring_records import Scope
+from treegrowth.data.stand import REAL, Stand
 from treegrowth.data.trees import Roster, Trees
 from treegrowth.figures.forest import Truth
 from treegrowth.figures.grid import Marks
 from treegrowth.fitting.fit import Fit
-from treegrowth.fitting.lesson import STAND_IN
 from treegrowth.fitting.request import Request
 from treegrowth.models import MODELS
 from treegrowth.models.noise import NORMAL, Noise
 from treegrowth.models.practice import true_diameters
+from treegrowth.refusal import Refusal
 from treegrowth.ui.browser import COOKIE, token_or_new
+from treegrowth.ui.words import plain
 from treegrowth.ui.workshop import workshop
 
 
@@ -28,12 +32,21 @@ def token() -> str:
     return st.session_state.token
 
 
+def desk() -> Desk:
+    shared = workshop()
+    return Desk(token(), shared.records, shared.fitter, shared.preparation)
+
+
 def choices() -> Choices:
     return workshop().records.read(token())
 
 
 def change(how: Callable[[Choices], Choices]) -> None:
-    workshop().records.change(token(), how)
+    # Most changes come from callbacks, which run before the page and its handling of refusals.
+    try:
+        workshop().records.change(token(), how)
+    except Refusal as refusal:
+        st.toast(plain(str(refusal)), icon=":material/error:", duration="long")
 
 
 def choose(**changes: Any) -> None:
@@ -41,8 +54,7 @@ def choose(**changes: Any) -> None:
 
 
 def data_name(real: str) -> str:
-    """Of a real data set and its stand-in, the one that this learner is on."""
-    return STAND_IN[real] if choices().stand == PRACTICE else workshop().preparation.best(real)
+    return desk().data_name(real)
 
 
 def stand_name() -> str:
@@ -50,7 +62,7 @@ def stand_name() -> str:
 
 
 def stand() -> Stand:
-    return load_stand(stand_name())
+    return desk().stand(stand_name())
 
 
 def truth(of: Trees | None = None) -> Truth:
@@ -80,9 +92,10 @@ def request(model: str, noise: Noise = NORMAL) -> Request:
     return choices().request(MODELS[model], trees(), noise)
 
 
-def remember(fit: Fit) -> None:
-    """Note a fit of the learner's trees, so that it can be compared with their others."""
-    if fit.problem.model.name in MODELS and (attempt := Attempt.of(fit.request)) not in choices().attempts:
+def remember(fit: Fit[Any], part: Rules | Scope | None = None) -> None:
+    """Add a fit to the learner's past fits. `part` says which trees it is of, if not their chosen ones."""
+    attempt = Attempt.finished(fit, fit.problem.trees.source, part or rules())
+    if attempt not in choices().attempts:
         change(lambda old: old.having_tried(attempt))
 
 

@@ -8,7 +8,7 @@ import streamlit as st
 from treegrowth.analysis.diagnostics import Verdict
 from treegrowth.analysis.ring_problem import RingProblem
 from treegrowth.data.ring_records import RingRecords, Scope
-from treegrowth.data.site import REAL_RINGS, Site, load_site
+from treegrowth.data.site import REAL_RINGS, Site
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.request import Request
 from treegrowth.models.state_space import RING_MODELS, RINGS_CENSUS
@@ -22,7 +22,7 @@ FIRST_YEARS = (1900, 1930, 1960)
 
 
 def site() -> Site:
-    return load_site(learner.data_name(REAL_RINGS))
+    return learner.desk().site(learner.data_name(REAL_RINGS))
 
 
 def truth() -> pd.DataFrame | None:
@@ -67,6 +67,7 @@ def all_three(scope: Scope) -> dict[str, RingFit]:
     """Those of the three fits that are ready, by model name."""
     ready = fits_or_progress({model.title: request(name, scope) for name, model in RING_MODELS.items()})
     for title, fit in ready.items():
+        learner.remember(fit, scope)
         if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
             ess, r_hat = fit.estimates["biomass_ess"].min(), fit.estimates["biomass_r_hat"].max()
             st.markdown(

@@ -1,6 +1,6 @@
 """A fit, or while it is on its way, its live diagnostics."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 import streamlit as st
 
@@ -9,14 +9,15 @@ from treegrowth.analysis.suspects import provisional_suspects
 from treegrowth.figures import sampler
 from treegrowth.fitting.chain import Glimpse
 from treegrowth.fitting.fit import Fit
-from treegrowth.fitting.jobs import Job, Stage
+from treegrowth.fitting.job import Job, Stage
+from treegrowth.fitting.queue import QueueFull
 from treegrowth.fitting.request import Request
 from treegrowth.ui import learner
 from treegrowth.ui.widgets import chart
 from treegrowth.ui.words import count, listed, plain, tree_name
 from treegrowth.ui.workshop import workshop
 
-REFRESH_SECONDS = 0.7
+REFRESH_SECONDS, REMEMBERED_CANCELS = 0.7, 50
 _EXPECTATIONS = {
     Stage.INSTALLING: "A download of about 200 MB, needed only once.",
     Stage.COMPILING: "Stan turns each program into C++ and compiles it: about half a minute, and only once.",
@@ -29,18 +30,20 @@ def finished(request: Request[Q]) -> Fit[Q] | None:
     return workshop().fitter.cache.get(request)
 
 
-def _ask(request: Request[Q]) -> Fit[Q] | Job | None:
-    """The fit; or its job, started if need be; or None if it has failed or the learner has cancelled it."""
+def _ask(request: Request[Q]) -> Fit[Q] | Job | QueueFull | None:
+    """The fit; or its job, started if need be; or None if it has failed or been cancelled."""
     fitter = workshop().fitter
-    job = fitter.job(request)
+    job = fitter.queue.job(request)
     if fit := finished(request):
         return fit
-    if request.key in st.session_state.setdefault("cancelled", set()) or (job and job.failure):
+    if request.key in learner.choices().cancelled or (job and (job.failure or job.stopped)):
         return None
     # A job that has only just finished is left to show its fit on the next run.
-    if job is None or job.stage is Stage.CANCELLED:
-        job = fitter.start(request)
-    job.waiting.add(learner.token())
+    if job is None or job.stage is not Stage.DONE:
+        try:
+            job = fitter.start(request, learner.token())
+        except QueueFull as full:
+            return full
     st.session_state.setdefault("jobs_on_page", set()).add(job)
     return job
 
@@ -59,19 +62,29 @@ def fits_or_progress(requests: dict[str, Request[Q]]) -> dict[str, Fit[Q]]:
             _no_fit(requests[title], title)
         if jobs := {title: answer for title, answer in answers.items() if isinstance(answer, Job)}:
             _live(jobs)
+        elif full := next((answer for answer in answers.values() if isinstance(answer, QueueFull)), None):
+            st.warning(f"{full} This one starts when there is room.", icon=":material/hourglass_top:")
+            _until_there_is_room(set(workshop().fitter.queue.live()))
     return {title: answer for title, answer in answers.items() if isinstance(answer, Fit)}
 
 
-def _cancel(jobs: Iterable[Job]) -> None:
+@st.fragment(run_every=3)
+def _until_there_is_room(others: set[Job]) -> None:
+    if any(job.ended.is_set() for job in others):
+        st.rerun()
+
+
+def _cancel(jobs: Collection[Job]) -> None:
+    keys = [job.request.key for job in jobs]
+    learner.change(lambda old: old.but(cancelled=(*old.cancelled, *keys)[-REMEMBERED_CANCELS:]))
     for job in jobs:
-        st.session_state.setdefault("cancelled", set()).add(job.request.key)
         job.cancel(learner.token())
 
 
 def fits_elsewhere() -> None:
     """To be called after the page has run: a way to stop long fits that the learner has walked away from."""
     on_page = st.session_state.pop("jobs_on_page", set())
-    if jobs := [job for job in workshop().fitter.awaited_by(learner.token()) if job not in on_page]:
+    if jobs := [job for job in workshop().fitter.queue.awaited_by(learner.token()) if job not in on_page]:
         with st.container(horizontal=True, vertical_alignment="center"):
             titles = listed([f"{job.request.problem.model.title} ({job.share_done:.0%})" for job in jobs])
             st.caption(f"Still running for you elsewhere: {titles}.", width="content")
@@ -80,16 +93,17 @@ def fits_elsewhere() -> None:
 
 def _no_fit(request: Request[Q], title: str) -> None:
     def again() -> None:
-        st.session_state.cancelled.discard(request.key)
-        workshop().fitter.start(request)
+        learner.change(lambda old: old.but(cancelled=tuple(key for key in old.cancelled if key != request.key)))
+        workshop().fitter.queue.forget_ending(request)
 
-    job = workshop().fitter.job(request)
+    job = workshop().fitter.queue.job(request)
     if job and job.failure:
         st.error(plain(str(job.failure)), icon=":material/error:", title=f"The fit failed: {title}")
         if job.failure.log:
             st.expander("The log").code(job.failure.log, language=None, height=300)
     else:
-        st.info(f"You cancelled this fit: {title}.", icon=":material/stop_circle:")
+        who = "The instructor stopped" if job and job.stopped else "You cancelled"
+        st.info(f"{who} this fit: {title}.", icon=":material/stop_circle:")
     st.button("Run the fit again", on_click=again, type="primary", key=f"again_{title}_{request.key}")
 
 
@@ -97,14 +111,16 @@ def _no_fit(request: Request[Q], title: str) -> None:
 def _live(jobs: dict[str, Job]) -> None:
     if any(job.ended.is_set() for job in jobs.values()):
         st.rerun()
-    title, job = max(jobs.items(), key=lambda named: named[1].share_done)
+    title, job = max(jobs.items(), key=lambda named: (named[1].share_done, named[1].admitted))
     glimpses, stage = dict(job.glimpses), job.stage
     # One job can be awaited twice on a page, under two titles.
     key = "_".join(f"{name}_{each.id}" for name, each in jobs.items())
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             others = f" ({len(jobs) - 1} more to come)" * (len(jobs) > 1)
-            st.markdown(f"**{title}.** {stage}…{others}")
+            place = workshop().fitter.queue.place(job)
+            queued = f" It is number **{place}** in the queue." if place else ""
+            st.markdown(f"**{title}.** {stage}…{queued}{others}")
             if st.button("Cancel", icon=":material/stop_circle:", key=f"cancel_{key}"):
                 _cancel(jobs.values())
                 st.rerun()

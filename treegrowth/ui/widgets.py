@@ -1,7 +1,7 @@
 """Small pieces that most pages use."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from typing import Any
 
 import plotly.graph_objects as go
@@ -10,10 +10,11 @@ import streamlit as st
 from treegrowth.data.species import species_name
 from treegrowth.data.stand import Stand
 from treegrowth.data.trees import Roster
-from treegrowth.ui import learner
+from treegrowth.figures import style
+from treegrowth.figures.grid import TREES_PER_PAGE
+from treegrowth.ui import access, learner
 from treegrowth.ui.words import plain
 
-TREES_PER_PAGE = 18
 PLOT_CONFIG = {"displayModeBar": False, "displaylogo": False}
 
 
@@ -23,9 +24,20 @@ def saved(key: str, value: Any, save: Callable[[Any], None]) -> dict[str, Any]:
     return {"key": key, "on_change": lambda: save(st.session_state[key])}
 
 
-def remembered(key: str, default: Any, allowed: Collection[Any] | None = None) -> dict[str, Any]:
-    """Arguments for a widget whose value is kept among the learner's picks."""
+def saved_text(key: str, value: str, save: Callable[[str], None]) -> dict[str, Any]:
+    """The same for text, which is sent back only if it differs: an echo would undo what has been typed since."""
+    if st.session_state.get(key) != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: save(st.session_state[key])}
+
+
+def remembered(
+    key: str, default: Any, allowed: Collection[Any] | None = None, limits: tuple[float, float] | None = None
+) -> dict[str, Any]:
+    """Arguments for a widget whose value is kept among the learner's picks. A link may have put anything there."""
     value: Any = learner.choices().picks.get(key, default)
+    if type(value) is not type(default) or (limits and not limits[0] <= value <= limits[1]):
+        value = default
     if allowed is not None and isinstance(value, list):
         value = [item for item in value if item in allowed]
     elif allowed is not None and value not in allowed:
@@ -41,6 +53,8 @@ def chart(figure: go.Figure, finding: str, key: str, focuses: bool = False) -> N
             if tree_id := point.get("customdata"):
                 learner.focus_on(tree_id)
 
+    if access.is_presenting():
+        figure = style.enlarged(figure)
     clicks: dict[str, Any] = {"on_select": focus, "selection_mode": "points"} if focuses else {}
     st.plotly_chart(figure, key=key, config=PLOT_CONFIG, alt=re.sub(r"[*\\]", "", finding) or None, **clicks)
     st.caption(finding)
@@ -56,11 +70,10 @@ def tabs(views: dict[str, Callable[[], None]], key: str) -> None:
 
 def pick_tree(trees: Roster, otherwise: int = 0) -> int:
     tree = learner.focus(trees, otherwise)
-    labels = {tree_id: trees.label(index) for index, tree_id in enumerate(trees.ids)}
     st.selectbox(
         "Tree in focus",
         trees.ids,
-        format_func=labels.__getitem__,
+        format_func=trees.labels.__getitem__,
         width=300,
         **saved("focus", trees.ids[tree], learner.focus_on),
     )
@@ -87,29 +100,17 @@ def field_record(stand: Stand, tree_id: str) -> None:
     )
 
 
-def guess(key: str, question: str, options: Sequence[str], answer: str, because: str, first: bool = False) -> None:
-    """Ask, and explain once there is an answer. `first` is for a guess made before the evidence."""
-
-    def save(option: str | None) -> None:
-        learner.change(lambda old: old.but(guesses=old.guesses | {key: option or ""}))
-
-    earlier = learner.choices().guesses.get(key)
-    with st.container(border=True):
-        st.markdown(f":material/psychology_alt: **{'Guess first' if first else 'Your turn'}.** {question}")
-        picked = st.pills(
-            question,
-            options,
-            label_visibility="collapsed",
-            **saved(f"guess_{key}", earlier if earlier in options else None, save),
-        )
-        if picked:
-            verdict = ":green[**Yes.**]" if picked == answer else f":orange[**In fact: {answer.lower()}.**]"
-            st.markdown(f"{verdict} {because}")
+def prose(text: str) -> None:
+    """What a presenter would rather say than show."""
+    (st.expander("The text", type="compact") if access.is_presenting() else st).markdown(text)
 
 
 def learned(*points: str) -> None:
-    with st.container(border=True):
-        st.markdown("**What you have learned**\n" + "".join(f"\n- {point}" for point in points))
+    bullets = "".join(f"\n- {point}" for point in points)
+    if access.is_presenting():
+        st.expander("What you have learned").markdown(bullets)
+    else:
+        st.container(border=True).markdown(f"**What you have learned**\n{bullets}")
 
 
 def subset_filters(stand: Stand, species: dict[str, Any], plots: dict[str, Any]) -> tuple[list[str], list[str]]:

@@ -1,12 +1,10 @@
-"""Jobs: fits on their way. Dask schedules the work; a job only hands it over and follows it."""
+"""The way from a request to a fit. Dask schedules the work; the fitter only hands it over and follows it."""
 
 import logging
 import pickle
 import threading
 import traceback
-import uuid
 from collections.abc import Callable
-from enum import StrEnum
 from typing import Any, Self
 
 import numpy as np
@@ -14,72 +12,21 @@ import numpy as np
 from treegrowth.analysis.posterior import Posterior, Q
 from treegrowth.fitting import programs
 from treegrowth.fitting.cache import FitCache
-from treegrowth.fitting.chain import Chain, Glimpse
-from treegrowth.fitting.cluster import Cluster
+from treegrowth.fitting.chain import Chain
+from treegrowth.fitting.cluster import Cluster, Invitation
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.follow_up import follow_up, join
+from treegrowth.fitting.job import Job, Stage
 from treegrowth.fitting.processes import FitFailure
+from treegrowth.fitting.queue import Queue
 from treegrowth.fitting.request import Request
-from treegrowth.fitting.toolchain import find_toolchain
 from treegrowth.refusal import Refusal, positive_setting
 
 _PROGRESS_TOPIC = "chain-progress"
-REMEMBERED_ENDINGS = 200
-
-
-class Stage(StrEnum):
-    STARTING = "Starting the workers"
-    INSTALLING = "Installing CmdStan"
-    COMPILING = "Compiling the Stan program"
-    WAITING = "Waiting for a free core"
-    SAMPLING = "Sampling"
-    DIAGNOSING = "Checking the draws"
-    DONE = "Done"
-    CANCELLED = "Cancelled"
-    FAILED = "Failed"
 
 
 class _Cancelled(Exception):
     pass
-
-
-class Job:
-    def __init__(self, request: Request[Any], background: bool) -> None:
-        self.request, self.background = request, background
-        self.id = uuid.uuid4().hex
-        self.glimpses: dict[int, Glimpse] = {}
-        self.fit: Fit[Any] | None = None
-        self.failure: FitFailure | None = None
-        self.ended = threading.Event()
-        self.unwanted = threading.Event()
-        self.waiting: set[str] = set()
-        """The learners who have asked for it."""
-        self.reached = Stage.STARTING
-
-    @property
-    def stage(self) -> Stage:
-        if self.reached is Stage.COMPILING and not find_toolchain().is_installed():
-            return Stage.INSTALLING
-        return Stage.SAMPLING if self.reached is Stage.WAITING and self.glimpses else self.reached
-
-    @property
-    def share_done(self) -> float:
-        settings = self.request.settings
-        iterations = sum(glimpse.iteration for glimpse in list(self.glimpses.values()))
-        return iterations / (settings.chains * (settings.warmup + settings.draws))
-
-    def cancel(self, learner: str = "") -> None:
-        """Stop the run, unless another learner is waiting for it."""
-        self.waiting.discard(learner)
-        if not self.waiting:
-            self.unwanted.set()
-            self.ended.wait(2)
-
-    def result(self) -> Fit[Any]:
-        self.ended.wait()
-        if self.fit is None:
-            raise self.failure or FitFailure("The fit was cancelled.")
-        return self.fit
 
 
 class Fitter:
@@ -88,11 +35,12 @@ class Fitter:
     def __init__(self, cache: FitCache | None = None, chain_seconds: float | None = None) -> None:
         self.cache = cache or FitCache()
         self.chain_seconds = chain_seconds or positive_setting("TREEGROWTH_TIME_LIMIT", 1800)
-        self._jobs: dict[str, Job] = {}
+        self.queue = Queue()
+        self.invitation: Invitation | None = None
         self._builds: dict[str, Any] = {}
         self._cluster: Cluster | None = None
         self._closed = False
-        self._jobs_lock, self._cluster_lock = threading.Lock(), threading.RLock()
+        self._cluster_lock = threading.RLock()
 
     def __enter__(self) -> Self:
         return self
@@ -103,29 +51,21 @@ class Fitter:
     def fit(self, request: Request[Q]) -> Fit[Q]:
         return self.cache.get(request) or self.start(request).result()
 
-    def job(self, request: Request[Any]) -> Job | None:
-        """The run of this request that is under way, or its last one if that ended without a fit."""
-        return self._jobs.get(request.key)
-
-    def awaited_by(self, learner: str) -> list[Job]:
-        return [job for job in list(self._jobs.values()) if learner in job.waiting and not job.ended.is_set()]
-
-    def start(self, request: Request[Any], background: bool = False) -> Job:
+    def start(self, request: Request[Any], learner: str = "", background: bool = False) -> Job:
         """Run the request, unless an equal one is running already."""
-        with self._jobs_lock:
-            job = self._jobs.get(request.key)
-            if job is None or job.ended.is_set():
-                ended = [key for key, old in self._jobs.items() if old.ended.is_set()]
-                for key in ended[:-REMEMBERED_ENDINGS]:
-                    del self._jobs[key]
-                job = self._jobs[request.key] = Job(request, background)
-                threading.Thread(target=self._follow, args=(job,), daemon=True).start()
-            job.background &= background
+        job, is_new = self.queue.enter(request, learner, background)
+        if is_new:
+            threading.Thread(target=self._follow, args=(job,), daemon=True).start()
         return job
+
+    def cores(self) -> int:
+        """Those of every machine that has joined."""
+        cluster = self._cluster
+        return sum(cluster.client.nthreads().values()) if cluster and cluster.is_alive() else 0
 
     def close(self) -> None:
         self._closed = True
-        for job in list(self._jobs.values()):
+        for job in self.queue.live():
             job.unwanted.set()
         with self._cluster_lock:
             if self._cluster:
@@ -141,13 +81,13 @@ class Fitter:
                 if self._cluster:
                     self._cluster.close()
                 self._builds.clear()
-                self._cluster = Cluster()
+                self._cluster = Cluster(self.invitation)
                 self._cluster.client.subscribe_topic(_PROGRESS_TOPIC, self._hear)
             return self._cluster.client
 
     def _hear(self, event: tuple[float, bytes]) -> None:
         job_id, chain, glimpse = pickle.loads(event[1])
-        for job in list(self._jobs.values()):
+        for job in self.queue.live():
             if job.id == job_id:
                 job.glimpses[chain] = glimpse
 
@@ -156,8 +96,7 @@ class Fitter:
             fit = self._run(job)
             self.cache.put(fit)
             job.fit, job.reached = fit, Stage.DONE
-            with self._jobs_lock:
-                del self._jobs[job.request.key]
+            self.queue.forget_ending(job.request)
         except Exception as error:
             job.reached = Stage.CANCELLED if job.unwanted.is_set() else Stage.FAILED
             if job.reached is Stage.FAILED:
@@ -166,13 +105,14 @@ class Fitter:
             job.ended.set()
 
     def _run(self, job: Job) -> Fit[Any]:
+        while not self.queue.admit(job):
+            job.reached = Stage.HELD
+            if job.unwanted.wait(0.2):
+                raise _Cancelled
         request, client = job.request, self.client()
 
         def submit(function: Callable[..., Any], *arguments: Any, urgency: int = 0) -> Any:
-            # Short fits go ahead of long ones, and both ahead of those that nobody is looking at.
-            work = request.problem.effort * (request.settings.warmup + request.settings.draws)
-            priority = urgency - work.bit_length() - 100 * job.background
-            return client.submit(function, *arguments, pure=False, priority=priority)
+            return client.submit(function, *arguments, pure=False, priority=job.priority + urgency)
 
         if not programs.executable(request.code).exists():
             job.reached = Stage.COMPILING
@@ -201,7 +141,7 @@ class Fitter:
         """Wait for all the results. On a cancel or the first failure, call off the rest."""
         try:
             while not all(future.done() for future in futures):
-                if job.unwanted.wait(0.02):
+                if job.unwanted.wait(0.2 if job.stage is Stage.WAITING else 0.03):
                     raise _Cancelled
                 if self._cluster is None or not self._cluster.is_alive():
                     raise FitFailure("The workers stopped during the fit; trying again will restart them.")

@@ -1,6 +1,7 @@
-"""The lesson's steps, in order. A new page is a file in `pages/` and a line here."""
+"""The lesson's steps in order, and the pages beside it. A new page is a file in `pages/` and a line here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from treegrowth import places
 from treegrowth.data.site import REAL_RINGS
@@ -8,27 +9,41 @@ from treegrowth.data.stand import REAL
 
 
 @dataclass(frozen=True)
-class Step:
+class Page:
     slug: str
     part: str
     name: str
     question: str
+    """The title."""
+    icon: str = field(default="", kw_only=True)
+
+    @property
+    def label(self) -> str:
+        return self.name
+
+    @cached_property
+    def file(self) -> str:
+        return str(places.ROOT / "pages" / f"{self.slug.replace('-', '_')}.py")
+
+
+@dataclass(frozen=True)
+class Step(Page):
     minutes: int
     short_route_minutes: int = 0
     """Zero for a page that the 90-minute route skips."""
-
-    @property
-    def file(self) -> str:
-        return str(places.ROOT / "pages" / f"{self.slug.replace('-', '_')}.py")
 
     @property
     def data(self) -> str:
         """The real data set that the page is about."""
         return REAL_RINGS if self.part == _RINGS else REAL
 
-    @property
+    @cached_property
     def number(self) -> int:
         return STEPS.index(self) + 1
+
+    @property
+    def label(self) -> str:
+        return f"{self.number}. {self.name}"
 
 
 _DATA, _IDEAS, _FITS, _FURTHER = "The data", "The ideas", "Three models", "Going further"
@@ -58,6 +73,13 @@ STEPS = (
     Step("what-each-adds", _RINGS, "What each record adds", "What does each record add?", 15),
     Step("biomass", _RINGS, "Biomass", "How much carbon has this forest taken up?", 25),
 )
+_DESK = "Your desk"
+DESK = (
+    Page("my-work", _DESK, "My work", "What have you done so far?", icon=":material/backpack:"),
+    Page("glossary", _DESK, "Glossary", "What does that word mean?", icon=":material/menu_book:"),
+    Page("instructor", _DESK, "Instructor", "How is the room doing?", icon=":material/co_present:"),
+)
+PAGES = {page.slug: page for page in (*STEPS, *DESK)}
 
 
 def step(slug: str) -> Step:

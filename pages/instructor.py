@@ -1,0 +1,93 @@
+import time
+
+import segno
+import streamlit as st
+
+from treegrowth.classroom import outline, room
+from treegrowth.classroom.questions import on_page
+from treegrowth.figures.room import bars
+from treegrowth.ui import access, addresses, presence
+from treegrowth.ui.downloads import file_button
+from treegrowth.ui.questions import room_spread
+from treegrowth.ui.widgets import chart, tabs
+from treegrowth.ui.words import count, plain
+from treegrowth.ui.workshop import workshop
+
+REFRESH_SECONDS, JOBS_SHOWN, REFLECTIONS_SHOWN = 2, 25, 30
+records, fitter = workshop().records, workshop().fitter
+
+
+def join() -> None:
+    urls = addresses.join_urls()
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        url = st.selectbox("This machine has several addresses", urls) if len(urls) > 1 else urls[0]
+        st.subheader(plain(url), anchor=False)
+        code = segno.make(url, micro=False).png_data_uri(scale=10, border=3)
+        st.image(code, width=320, alt=f"QR code for {url}")
+        if not addresses.is_open_to_others() and "//127.0.0.1" in url:
+            st.warning("Only this machine can open it. For a room, start with `./run serve --host 0.0.0.0`.")
+    with right:
+        whereabouts()
+
+
+@access.guarded(REFRESH_SECONDS)
+def whereabouts() -> None:
+    here = presence.others_by_page()
+    st.subheader(f"{count(here.total(), 'learner')} connected", anchor=False)
+    if counts := {page.label: here[slug] for slug, page in outline.PAGES.items() if here[slug]}:
+        chart(bars(counts), f"Most are on {plain(max(counts, key=counts.__getitem__))}.", "whereabouts")
+
+
+def answers() -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        step = st.selectbox("Page", outline.STEPS, format_func=lambda step: step.label, width=300)
+        first = st.segmented_control("Count", ["First tries", "Latest"], default="First tries", required=True)
+        file_button("Every answer (CSV)", lambda: room.answers_csv(records.everyone()), "answers.csv", "answers_csv")
+    spreads(step, first == "First tries")
+
+
+@access.guarded(REFRESH_SECONDS)
+def spreads(step: outline.Step, first: bool) -> None:
+    for question in on_page(step.slug):
+        with st.container(border=True):
+            st.markdown(f"**{question.ask}**")
+            if question.kind != "reflection":
+                room_spread(question, first)
+                continue
+            written = room.reflections(question, records.everyone().values())
+            with st.expander(f"Read them before you project them: {count(len(written), 'reflection')}"):
+                for text in written[-REFLECTIONS_SHOWN:]:
+                    st.text(text)
+
+
+@access.guarded(1)
+def queue() -> None:
+    jobs = fitter.queue.live()
+    st.markdown(f"**{count(len(jobs), 'fit')}** on the way. Cores at work or ready: **{fitter.cores()}**.")
+    for job in jobs[:JOBS_SHOWN]:
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            problem = job.request.problem
+            who = f"{len(job.waiting)} waiting" if job.waiting else "preparing the lesson"
+            st.markdown(f"**{problem.model.title}**, {count(len(problem.trees), 'tree')}; {who}", width="stretch")
+            st.progress(job.share_done, f"{job.stage}, {time.monotonic() - job.asked_at:.0f} s", width=260)
+            if st.button("Stop", key=f"stop_{job.id}", icon=":material/stop_circle:"):
+                job.stop()
+    if len(jobs) > JOBS_SHOWN:
+        st.caption(f"And {len(jobs) - JOBS_SHOWN} more behind these.")
+
+
+def settings() -> None:
+    st.markdown("**Present**, at the top of every page, sets large type, folds the prose away and hides the answers.")
+    if st.button("Lock this page in this browser", icon=":material/lock:"):
+        access.sign_out()
+        st.rerun()
+
+
+if access.is_instructor():
+    tabs({"The room": join, "Answers": answers, "Fit queue": queue, "Settings": settings}, "instructor_view")
+else:
+    st.markdown(
+        "This page is for whoever is teaching. It shows who is where, the room's answers and the queue of fits."
+    )
+    access.ask_for_key()

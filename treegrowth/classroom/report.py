@@ -1,0 +1,85 @@
+"""A learner's take-home report: one HTML file that needs nothing else."""
+
+import datetime
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import jinja2
+import plotly.graph_objects as go
+import plotly.offline
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from treegrowth import places
+from treegrowth.analysis import predictive
+from treegrowth.analysis.ring_problem import RingProblem
+from treegrowth.classroom import outline, questions
+from treegrowth.classroom.attempts import Attempt
+from treegrowth.classroom.choices import Choices
+from treegrowth.data.catalogue import CATALOGUE
+from treegrowth.figures import fits, ring_fits, sampler
+from treegrowth.figures.grid import TREES_PER_PAGE, Marks
+from treegrowth.fitting.fit import Fit
+
+REPORT_VERSION = 1
+FITS_IN_FULL = 12
+# No HTML, links or images: an explanation may have come from an imported file.
+_MARKDOWN = MarkdownIt("zero").enable(["emphasis", "backticks", "escape"])
+
+
+@dataclass(frozen=True)
+class _Entry:
+    attempt: Attempt
+    fit: Fit[Any] | None = None
+    figures: list[tuple[Markup, str]] = field(default_factory=list)
+    shared: list[dict[str, Any]] = field(default_factory=list)
+
+
+def _embedded(figure: go.Figure) -> Markup:
+    figure.update_layout(template="plotly_white")
+    return Markup(figure.to_html(include_plotlyjs=False, full_html=False, config={"displayModeBar": False}))
+
+
+def _figures(fit: Fit[Any]) -> list[tuple[go.Figure, str]]:
+    trees = fit.problem.trees
+    marks = Marks(problems=tuple(trees.ids[suspect.tree] for suspect in fit.diagnosis.suspects))
+    ess = sampler.ess_by_tree(fit, marks), f"Each tree's effective sample size. {fit.diagnosis.enough_ess} is enough."
+    if isinstance(fit.problem, RingProblem):
+        stand = ring_fits.stands_overlaid({fit.problem.model.name: fit}, "biomass", "Biomass above ground (Mg/ha)")
+        return [(stand, "The 90% band leaves out the error of the biomass equations."), ess]
+    suspects = [suspect.tree for suspect in fit.diagnosis.suspects]
+    shown = sorted(list(dict.fromkeys([*suspects, *range(len(trees))]))[:TREES_PER_PAGE])
+    inside = predictive.retrodict(fit.posterior).inside.mean()
+    finding = f"{len(shown)} of {len(trees):,} trees. Of all the readings, {inside:.0%} are in the 90% band."
+    return [(fits.ribbon_grid(fit.posterior, shown, marks, None), finding), ess]
+
+
+def _entry(attempt: Attempt, fit: Fit[Any] | None) -> _Entry:
+    if fit is None:
+        return _Entry(attempt)
+    shared = fit.summary.loc[fit.problem.shared_columns].rename_axis("name").reset_index()
+    figures = [(_embedded(figure), finding) for figure, finding in _figures(fit)]
+    return _Entry(attempt, fit, figures, shared.to_dict("records"))
+
+
+def report(choices: Choices, fit_of: Callable[[Attempt], Fit[Any] | None]) -> str:
+    """`fit_of` gives the draws of a past fit, if they are still to be had."""
+    older = len(choices.attempts) - FITS_IN_FULL
+    entries = [_entry(attempt, fit_of(attempt) if n >= older else None) for n, attempt in enumerate(choices.attempts)]
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    environment.filters["markdown"] = lambda text: Markup(_MARKDOWN.renderInline(text))
+    return environment.from_string((places.WORKSHOP_DATA / "report.html").read_text("utf-8")).render(
+        version=REPORT_VERSION,
+        today=datetime.date.today(),
+        choices=choices,
+        steps=[(step, questions.on_page(step.slug)) for step in outline.STEPS],
+        open_questions=[
+            (outline.step(question.page), question)
+            for question in questions.QUESTIONS.values()
+            if question.key not in choices.answers
+        ],
+        entries=entries,
+        sources=CATALOGUE,
+        plotly=Markup(plotly.offline.get_plotlyjs() if any(entry.fit for entry in entries) else ""),
+    )

@@ -1,0 +1,68 @@
+"""Work that leaves the server: all of it as a file, or the settings alone in a link."""
+
+import base64
+import json
+from typing import Any
+
+from pydantic import ValidationError
+
+from treegrowth.classroom.choices import Choices
+from treegrowth.classroom.formats import LINK_VERSION, WORK_FILE_VERSION
+from treegrowth.classroom.records import digest
+from treegrowth.refusal import Refusal, first_fault
+
+WORK_FILE = "treegrowth-work"
+LARGEST_WORK_FILE_MB = 100
+SETTINGS = frozenset({"stand", "rules", "beliefs", "settings", "focus", "show_truth", "remedies", "picks"})
+"""All that a link carries: nothing that a learner wrote, and nothing that says who they are."""
+
+
+def export(choices: Choices, files: dict[str, bytes]) -> str:
+    work = {
+        "format": WORK_FILE,
+        "version": WORK_FILE_VERSION,
+        "choices": choices.model_dump(mode="json", exclude={"presenting", "cancelled"}),
+        "files": [base64.b64encode(content).decode() for content in files.values()],
+    }
+    return json.dumps(work, indent=1, ensure_ascii=False)
+
+
+def _choices(wrapper: Any, newest: int, what: str) -> Choices:
+    if wrapper["version"] > newest:
+        raise Refusal(f"That {what} is from a newer release of the workshop: upgrade to open it.")
+    try:
+        return Choices.model_validate(wrapper["choices"])
+    except ValidationError as error:
+        raise Refusal(f"That {what} is damaged: it sets {first_fault(error)}.") from None
+
+
+def read_work(content: bytes) -> tuple[Choices, dict[str, bytes]]:
+    try:
+        work = json.loads(content)
+        if work["format"] != WORK_FILE:
+            raise ValueError
+        choices = _choices(work, WORK_FILE_VERSION, "file")
+        return choices, {digest(file): file for file in map(base64.b64decode, work["files"])}
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise Refusal("That is not a file of work saved by this workshop.") from None
+
+
+def settings_of(choices: Choices) -> Choices:
+    return Choices(**{name: getattr(choices, name) for name in SETTINGS})
+
+
+def to_link(choices: Choices) -> str:
+    wrapper = {"version": LINK_VERSION, "choices": settings_of(choices).model_dump(mode="json", exclude_defaults=True)}
+    return base64.urlsafe_b64encode(json.dumps(wrapper, separators=(",", ":")).encode()).decode().rstrip("=")
+
+
+def read_link(text: str) -> Choices:
+    try:
+        return settings_of(_choices(json.loads(base64.urlsafe_b64decode(text + "==")), LINK_VERSION, "link"))
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise Refusal("That link is incomplete, so its settings were not applied.") from None
+
+
+def with_settings(choices: Choices, shared: Choices) -> Choices:
+    changes = {name: getattr(shared, name) for name in SETTINGS}
+    return choices.but(**changes)

@@ -1,0 +1,82 @@
+"""A job: one request on its way to being a fit."""
+
+import threading
+import time
+import uuid
+from enum import StrEnum
+from typing import Any
+
+from treegrowth.fitting.chain import Glimpse
+from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.processes import FitFailure
+from treegrowth.fitting.request import Request
+from treegrowth.fitting.toolchain import find_toolchain
+
+
+class Stage(StrEnum):
+    STARTING = "Starting the workers"
+    INSTALLING = "Installing CmdStan"
+    COMPILING = "Compiling the Stan program"
+    HELD = "Waiting for your other fits"
+    WAITING = "Waiting for a free core"
+    SAMPLING = "Sampling"
+    DIAGNOSING = "Checking the draws"
+    DONE = "Done"
+    CANCELLED = "Cancelled"
+    FAILED = "Failed"
+
+
+class Job:
+    def __init__(self, request: Request[Any], background: bool) -> None:
+        self.request, self.background = request, background
+        self.id = uuid.uuid4().hex
+        self.glimpses: dict[int, Glimpse] = {}
+        self.fit: Fit[Any] | None = None
+        self.failure: FitFailure | None = None
+        self.ended = threading.Event()
+        self.unwanted = threading.Event()
+        self.stopped = False
+        self.waiting: set[str] = set()
+        """The learners who have asked for it."""
+        self.reached = Stage.STARTING
+        self.asked_at = time.monotonic()
+        self.admitted = False
+        """Whether it has been let past its learners' caps, to the workers."""
+
+    @property
+    def priority(self) -> int:
+        """Short fits go ahead of long ones, and both ahead of those that nobody is looking at."""
+        settings = self.request.settings
+        work = self.request.problem.effort * (settings.warmup + settings.draws)
+        return -work.bit_length() - 100 * self.background
+
+    @property
+    def stage(self) -> Stage:
+        if self.reached is Stage.COMPILING and not find_toolchain().is_installed():
+            return Stage.INSTALLING
+        return Stage.SAMPLING if self.reached is Stage.WAITING and self.glimpses else self.reached
+
+    @property
+    def share_done(self) -> float:
+        settings = self.request.settings
+        iterations = sum(glimpse.iteration for glimpse in list(self.glimpses.values()))
+        return iterations / (settings.chains * (settings.warmup + settings.draws))
+
+    def cancel(self, learner: str = "") -> None:
+        """Stop the run, unless another learner is waiting for it."""
+        self.waiting.discard(learner)
+        if not self.waiting:
+            self.unwanted.set()
+            self.ended.wait(2)
+
+    def stop(self) -> None:
+        """Whoever is waiting. Those who are must be told, or their pages would only ask again."""
+        self.stopped = True
+        self.waiting.clear()
+        self.cancel()
+
+    def result(self) -> Fit[Any]:
+        self.ended.wait()
+        if self.fit is None:
+            raise self.failure or FitFailure("The fit was cancelled.")
+        return self.fit

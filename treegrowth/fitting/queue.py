@@ -1,0 +1,77 @@
+"""The jobs of one server, and the caps that keep one learner from starving the rest."""
+
+import threading
+from typing import Any
+
+from treegrowth.fitting.job import Job, Stage
+from treegrowth.fitting.request import Request
+from treegrowth.refusal import Refusal
+
+RUNNING_PER_LEARNER, QUEUED_PER_LEARNER, QUEUED_IN_ALL = 2, 12, 300
+REMEMBERED_ENDINGS = 200
+
+
+class QueueFull(Refusal):
+    pass
+
+
+class Queue:
+    def __init__(self) -> None:
+        self._jobs: dict[str, Job] = {}
+        self._lock = threading.RLock()
+
+    def job(self, request: Request[Any]) -> Job | None:
+        """The run of this request that is under way, or its last one if that ended without a fit."""
+        return self._jobs.get(request.key)
+
+    def live(self) -> list[Job]:
+        """Those that have reached a core, then the rest in the order in which they will."""
+        jobs = [job for job in list(self._jobs.values()) if not job.ended.is_set()]
+        return sorted(jobs, key=lambda job: (not job.glimpses, not job.admitted, -job.priority, job.asked_at))
+
+    def awaited_by(self, learner: str) -> list[Job]:
+        return [job for job in self.live() if learner in job.waiting]
+
+    def place(self, job: Job) -> int | None:
+        """Among the jobs that wait for a core; the next to get one is 1."""
+        line = [other for other in self.live() if other.stage in (Stage.WAITING, Stage.HELD)]
+        return line.index(job) + 1 if job in line else None
+
+    def enter(self, request: Request[Any], learner: str, background: bool) -> tuple[Job, bool]:
+        """The job for this request, and whether it is new. Joining an equal job is always allowed."""
+        with self._lock:
+            job = self._jobs.get(request.key)
+            is_new = job is None or job.ended.is_set()
+            if job is None or is_new:
+                self._make_room(learner)
+                job = self._jobs[request.key] = Job(request, background)
+            job.background &= background
+            if learner:
+                job.waiting.add(learner)
+        return job, is_new
+
+    def _make_room(self, learner: str) -> None:
+        if len(self.awaited_by(learner)) >= QUEUED_PER_LEARNER:
+            raise QueueFull(f"You have {QUEUED_PER_LEARNER} fits on their way, which is the limit.")
+        if len(self.live()) >= QUEUED_IN_ALL:
+            raise QueueFull(f"The queue is full, at {QUEUED_IN_ALL} fits.")
+        for key in [key for key, old in self._jobs.items() if old.ended.is_set()][:-REMEMBERED_ENDINGS]:
+            del self._jobs[key]
+
+    def admit(self, job: Job) -> bool:
+        """Let the job through if it is within the cap of any learner who waits for it."""
+        with self._lock:
+            learners = list(job.waiting)
+            job.admitted = not learners or any(job in self._next_for(learner) for learner in learners)
+            return job.admitted
+
+    def _next_for(self, learner: str) -> list[Job]:
+        # The newest first among equals: that is the one on the learner's screen.
+        own = [job for job in list(self._jobs.values()) if learner in job.waiting and not job.ended.is_set()]
+        return sorted(own, key=lambda job: (not job.admitted, -job.priority, -job.asked_at))[:RUNNING_PER_LEARNER]
+
+    def forget_ending(self, request: Request[Any]) -> None:
+        """So that a failed or stopped fit can be asked for again."""
+        with self._lock:
+            if (job := self.job(request)) and (job.fit or job.ended.is_set()):
+                del self._jobs[request.key]

@@ -1,0 +1,46 @@
+"""Links that carry a page's settings to someone else."""
+
+import streamlit as st
+
+from treegrowth.classroom import outline, transfer
+from treegrowth.classroom.choices import Choices
+from treegrowth.refusal import Refusal
+from treegrowth.ui import addresses, learner
+from treegrowth.ui.words import plain
+
+PARAMETER = "settings"
+
+
+def share_button(step: outline.Step) -> None:
+    with st.popover("Share", icon=":material/link:", type="tertiary"):
+        page = step.slug * (step.number > 1)
+        link = f"{addresses.join_urls()[0]}/{page}?{PARAMETER}={transfer.to_link(learner.choices())}"
+        st.code(link, language=None, wrap_lines=True, width=420)
+        st.caption(
+            "This page, with your trees, priors and settings. It holds no answers, and does not say who you are."
+        )
+
+
+def _adopt() -> None:
+    shared = st.session_state.pop("shared_settings")
+    learner.change(lambda old: transfer.with_settings(old, shared))
+
+
+def receive() -> None:
+    """Take the settings out of the address. They are applied unasked only if none of the learner's would be lost."""
+    if text := st.query_params.pop(PARAMETER, None):
+        try:
+            st.session_state.shared_settings = shared = transfer.read_link(text)
+        except Refusal as refusal:
+            st.toast(plain(str(refusal)), icon=":material/link_off:", duration="long")
+            return
+        if transfer.settings_of(learner.choices()).but(focus=None) in (Choices(), shared.but(focus=None)):
+            _adopt()
+
+
+def offer() -> None:
+    if "shared_settings" in st.session_state:
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            st.markdown(":material/link: That link has other settings than yours. Your answers stay either way.")
+            st.button("Use the link's", on_click=_adopt, type="primary")
+            st.button("Keep mine", on_click=st.session_state.pop, args=("shared_settings",))
