@@ -56,6 +56,7 @@ class Server:
     url: str
     port: int
     process: subprocess.Popen[bytes]
+    log: Path | None
 
 
 def free_port() -> int:
@@ -81,7 +82,7 @@ def serving(
             stderr=output,
         )
     try:
-        server = Server(f"http://127.0.0.1:{port}", port, process)
+        server = Server(f"http://127.0.0.1:{port}", port, process, log)
         deadline = time.monotonic() + 90
         while not _is_healthy(server):
             if process.poll() is not None or time.monotonic() > deadline:

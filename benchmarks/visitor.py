@@ -130,7 +130,7 @@ class Visitor:
                 return answer
 
     def _take(self, message: Any, answer: Answer) -> None:
-        if message.HasField("new_session") and not message.new_session.fragment_ids_this_run:
+        if message.HasField("new_session") and not message.metadata.run.fragment_ids:
             self.widgets, self.polls = [], {}
             self.tabs = answer.tabs = []
             answer.elements = [element for element in answer.elements if element.HasField("toast")]

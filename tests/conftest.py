@@ -3,10 +3,12 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psutil
 import pytest
 from hypothesis import settings
 
-from benchmarks.harness import use_fresh_home
+from benchmarks.harness import serving, use_fresh_home
+from tests.helpers import alive, eventually
 from treegrowth.data.cleaning import Rules, clean
 from treegrowth.data.site import load_site
 from treegrowth.data.stand import load_stand
@@ -82,3 +84,18 @@ def practice():
 @pytest.fixture(scope="session")
 def trees(practice):
     return clean(practice, Rules()).trees
+
+
+@pytest.fixture(scope="session")
+def server(home, tmp_path_factory):
+    log = tmp_path_factory.mktemp("server") / "log"
+    with serving(log=log) as server:
+        yield server
+        family = psutil.Process(server.process.pid).children(recursive=True)
+    eventually(lambda: not alive(family), 10)
+    assert "Traceback" not in log.read_text()
+
+
+@pytest.fixture(scope="session")
+def key(server, home):
+    return (home / "instructor.key").read_text().strip()

@@ -19,6 +19,14 @@ def request_for(name, trees, noise="normal", beliefs=None, **settings):
     return Request(Problem(model, trees, NOISES[noise], beliefs or {}), default_settings(model).but(**settings))
 
 
+def quick(trees, seed):
+    return request_for("heterogeneous-linear", trees, seed=seed, warmup=150, draws=100)
+
+
+def endless(trees, seed):
+    return request_for("gompertz", trees, seed=seed, warmup=100, draws=20_000)
+
+
 def command(*words, **environment):
     return subprocess.run(
         [sys.executable, "-m", "treegrowth", *map(str, words)],

@@ -8,11 +8,9 @@ from contextlib import closing
 from urllib.parse import urlparse
 
 import pandas as pd
-import psutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from benchmarks.harness import serving
 from tests.helpers import HASTY, alive, eventually, samplers
 from treegrowth.classroom import outline
 from treegrowth.classroom.records import Records
@@ -32,16 +30,6 @@ def browser():
         pytest.skip("Chromium is not on PATH, and Playwright could not download its own.")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
-
-
-@pytest.fixture(scope="module")
-def server(home, tmp_path_factory):
-    log = tmp_path_factory.mktemp("server") / "log"
-    with serving(log=log) as server:
-        yield server
-        family = psutil.Process(server.process.pid).children(recursive=True)
-    eventually(lambda: not alive(family), 10)
-    assert "Traceback" not in log.read_text()
 
 
 @pytest.fixture
@@ -218,7 +206,7 @@ def test_a_prior_mends_the_fit_and_every_view_of_the_later_pages_opens(av06, pag
             if tab.inner_text() == "PSIS-LOO":
                 expect(page.get_by_role("row", name="Student-t noise")).to_be_visible()
     page.get_by_role("tab", name="Every tree").click()
-    grid = page.locator(".st-key-stand_ribbons")
+    grid = page.locator(".st-key-stand_ribbons[data-stale=false]")
     expect(grid).to_contain_text("AV06000100003")
     page.get_by_text("Misfit", exact=True).click()
     expect(grid).not_to_contain_text("AV06000100003")

@@ -12,7 +12,7 @@ import numpy as np
 import psutil
 import pytest
 
-from tests.helpers import alive, eventually, request_for, samplers
+from tests.helpers import alive, endless, eventually, quick, request_for, samplers
 from treegrowth.data.cleaning import Rules, clean
 from treegrowth.fitting import programs, toolchain
 from treegrowth.fitting.cache import FitCache
@@ -21,14 +21,6 @@ from treegrowth.fitting.job import Stage
 from treegrowth.fitting.processes import FitFailure
 from treegrowth.fitting.variants import with_problem
 from treegrowth.refusal import Refusal
-
-
-def quick(trees, seed):
-    return request_for("heterogeneous-linear", trees, seed=seed, warmup=150, draws=100)
-
-
-def endless(trees, seed):
-    return request_for("gompertz", trees, seed=seed, warmup=100, draws=20_000)
 
 
 def test_everything_that_shapes_the_draws_is_in_the_key(trees, tmp_path, monkeypatch):

@@ -5,7 +5,6 @@ from contextlib import closing
 
 import pytest
 
-from benchmarks.harness import serving
 from benchmarks.visitor import Visitor
 from tests.helpers import HASTY
 from treegrowth.classroom import outline
@@ -20,9 +19,8 @@ RING_PAGES = [step.slug for step in outline.STEPS if step.data != "av06"]
 
 
 @pytest.fixture(scope="module")
-def walk(home, tmp_path_factory):
-    log = tmp_path_factory.mktemp("server") / "log"
-    with serving(log=log) as server, closing(Records(home / "learners.sqlite")) as records:
+def walk(home, server):
+    with closing(Records(home / "learners.sqlite")) as records:
 
         def walk(pages, **changes):
             """The words of every alert on the way. An exception on a page raises."""
@@ -35,7 +33,7 @@ def walk(home, tmp_path_factory):
             )
             with Visitor(server.url, token) as visitor:
                 answers = [answer for page in pages for _, answer in visitor.every_view(page)]
-            assert "Traceback" not in log.read_text()
+            assert "Traceback" not in server.log.read_text()
             return [alert.body for answer in answers for alert in answer.of_kind("alert")]
 
         yield walk

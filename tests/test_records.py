@@ -51,3 +51,29 @@ def test_departures_are_named_and_reset_keeps_the_rest():
         "largest plausible diameter at 80 cm",
     ]
     assert choices.reset("practice").departures("practice") == [] and choices.reset("practice").focus == "x"
+
+
+def test_an_upgrade_that_fails_leaves_the_old_records(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "records")) as database:
+        database.executescript((SAMPLES / "records_format_1.sql").read_text() + "CREATE TABLE switches (in_the_way);")
+        with pytest.raises(Refusal):
+            Records(tmp_path / "records")
+        assert "guesses" in database.execute("SELECT choices FROM learners").fetchone()[0]
+
+
+def test_a_code_moves_work_and_sets_the_browsers_own_aside(tmp_path):
+    with closing(Records(tmp_path / "records")) as records:
+        for browser in ("laptop", "lab"):
+            records.change(browser, lambda old, name=browser: old.but(name=name))
+        mine, theirs = records.code("laptop"), records.code("lab")
+        assert not records.resume("lab", "NOSUCHCODE") and records.resume("lab", mine)
+        records.change("lab", lambda old: old.but(focus="007"))
+        assert records.read("laptop") == Choices(name="laptop", focus="007")
+        assert records.resume("third", theirs) and records.read("third") == Choices(name="lab")
+
+
+def test_a_new_key_signs_instructors_out(tmp_path):
+    with closing(Records(tmp_path / "records")) as records:
+        records.hand_key("projector", "old key")
+        assert records.holds_key("projector", "old key")
+        assert not records.holds_key("projector", "new key") and not records.holds_key("other", "old key")

@@ -7,6 +7,7 @@ from typing import Any
 
 import jinja2
 import plotly.graph_objects as go
+import plotly.io
 import plotly.offline
 from markdown_it import MarkdownIt
 from markupsafe import Markup
@@ -37,7 +38,7 @@ class _Entry:
 
 
 def _embedded(figure: go.Figure) -> Markup:
-    figure.update_layout(template="plotly_white")
+    figure.update_layout(template=plotly.io.templates["plotly_white"])
     return Markup(figure.to_html(include_plotlyjs=False, full_html=False, config={"displayModeBar": False}))
 
 

@@ -12,8 +12,9 @@ from distributed import get_worker, secede
 from treegrowth.fitting.chain import Chain, Glimpse, run_chain
 from treegrowth.fitting.processes import FitFailure, give_way
 from treegrowth.fitting.request import Request
+from treegrowth.refusal import positive_setting
 
-LONG_CHAIN_SECONDS = 15
+TURN_SECONDS = positive_setting("TREEGROWTH_TURN_SECONDS", 15)
 """Of processor time. After that a chain frees its core for the next in line, and runs on behind it."""
 _room_for_long_chains = threading.Semaphore(8)
 
@@ -31,7 +32,7 @@ def sample(request: Request[Any], chain: int, seconds: float, topic: str, job: s
         # Dask does not interrupt a running task; it only marks it.
         if task.state == "cancelled":
             raise FitFailure("The fit was cancelled.")
-        is_long = sampler.cpu_times().user > LONG_CHAIN_SECONDS
+        is_long = sampler.cpu_times().user > TURN_SECONDS
         if is_long and not stepped_aside and _room_for_long_chains.acquire(blocking=False):
             stepped_aside = True
             at_the_end.callback(_room_for_long_chains.release)

@@ -1,0 +1,137 @@
+"""Learners and an instructor on a real server, over its WebSocket."""
+
+import re
+import shutil
+from contextlib import ExitStack, closing
+
+import psutil
+import pytest
+
+from benchmarks.harness import serving
+from benchmarks.visitor import Visitor
+from tests.helpers import alive, eventually, samplers
+from treegrowth.classroom import transfer
+from treegrowth.classroom.choices import Choices
+from treegrowth.classroom.records import Records
+
+
+@pytest.fixture
+def visit(server):
+    with ExitStack() as stack:
+        yield lambda token=None: stack.enter_context(Visitor(server.url, token))
+
+
+def fit_with(visitor, seed, draws=20_000):
+    """Ask for a fit of the learner's own on the page of straight lines, or for an endless one of Gompertz curves."""
+    page, tabs = ("gompertz", "gompertz") if draws == 20_000 else ("own-rates", "heterogeneous-linear")
+    if visitor.open(page).is_waiting:
+        visitor.press("Cancel")
+    visitor.set({tabs: "Priors and sampler"})
+    return visitor.set({"Seed": seed, "Kept draws a chain": draws, "Warm-up iterations": 200, "Fit with these": None})
+
+
+def test_a_wrong_choice_gets_its_own_feedback_and_a_number_is_judged_by_the_learners_data(visit):
+    learner = visit()
+    learner.open("which-trees")
+    assert "never looks at growth" in learner.set({"answer_survivors": "No: the rule only counts visits"}).text
+    assert "✓ Yes" in learner.set({"answer_survivors": "Yes: it leaves out trees that died early"}).text
+    remaining = int(re.search(r"(\d+) trees and", learner.set({"rule_min_visits": 6}).text)[1])
+    assert "too high" in learner.set({"answer_six_visits": remaining + 1}).text
+    assert f"✓ Yes.**] {remaining} would remain" in learner.set({"answer_six_visits": remaining}).text
+
+
+def test_work_is_private_moves_by_code_and_can_be_erased(visit, home):
+    owner, stranger = visit(), visit()
+    owner.open("tape")
+    owner.set({"notes_tape": "a very private thought"})
+    stranger.open("tape")
+    assert stranger.find("notes_tape").proto.value == ""
+    for each in (owner, stranger):
+        each.open("my-work")
+        each.set({"desk_view": "Another computer"})
+    code = re.search(r"(\w{4}-){2}\w{4}", owner.set({"Show my code": True}).text)[0]
+    assert "No work is saved" in stranger.set({"Continue from a code": "AAAA-AAAA-AAAA", "Continue": None}).text
+    assert "Welcome back" in stranger.set({"Continue from a code": code.lower(), "Continue": None}).text
+    stranger.open("tape")
+    assert stranger.find("notes_tape").proto.value == "a very private thought"
+    owner.set({"desk_view": "Sign out or erase"})
+    assert "erased" in owner.press("Yes, erase everything").text
+    stranger.open("tape")
+    assert stranger.find("notes_tape").proto.value == ""
+    assert not any(b"private thought" in file.read_bytes() for file in home.glob("learners.sqlite*"))
+
+
+def test_a_shared_link_never_overwrites_settings_unasked(visit, home):
+    query = "settings=" + transfer.to_link(Choices(beliefs={"tape_error": 0.5}))
+    assert "than **0.5 cm**" in visit().open("tape", query).text
+    opinionated = visit()
+    with closing(Records(home / "learners.sqlite")) as records:
+        records.change(opinionated.token, lambda old: old.believing({"tape_error": 2}))
+    assert "than **2 cm**" in opinionated.open("tape", query).text
+    assert "than **0.5 cm**" in opinionated.press("Use the link's").text
+    assert "incomplete" in visit().open("tape", query[:-9]).text
+
+
+def test_the_instructors_page_needs_the_key_and_shows_the_room(visit, server, key):
+    learner, instructor = visit(), visit()
+    assert key in server.log.read_text()
+    assert not learner.open("instructor").tabs
+    refused = learner.set({"Instructor key": "guess", "Unlock": None})
+    assert "not the key" in refused.text and not refused.tabs
+    learner.open("sampler")
+    learner.set({"answer_small_jumps": "Yes: nothing is wasted"})
+    shown = instructor.open("instructor", f"key={key}")
+    assert "1 learner connected" in shown.text and "Most are on 8. The sampler" in shown.text and shown.of_kind("imgs")
+    instructor.set({"instructor_view": "Answers"})
+    (chart,) = instructor.set({"Page": "8. The sampler"}).of_kind("plotly_chart")
+    assert '"x":[1,0,0]' in chart.spec
+
+    instructor.open("sampler")
+    assert "forget where they were" not in instructor.set({"presenting": True}).text
+    assert "forget where they were" in instructor.set({"reveal_small_jumps": True}).text
+
+
+def test_one_run_serves_all_who_ask_until_the_last_leaves_or_the_instructor_stops_it(visit, server, key):
+    first, second, third, instructor = visit(), visit(), visit(), visit()
+    for learner in (first, second, third):
+        fit_with(learner, 61)
+    running = eventually(lambda: samplers(61, server.process.pid))
+    fit_with(other := visit(), 62)
+    eventually(lambda: re.search(r"number \*\*\d\*\* in the queue", other.rerun().text), 10)
+    other.press("Cancel")
+    assert "You cancelled" in first.press("Cancel").text and alive(running) == running
+    instructor.open("instructor", f"key={key}")
+    assert "2 waiting" in instructor.set({"instructor_view": "Fit queue"}).text
+    while "2 waiting" in (listed := instructor.rerun().text):
+        rows = re.findall(r"trees; (\d) waiting", listed)
+        instructor.press(
+            [widget.key for widget in instructor.widgets if widget.key.startswith("stop_")][rows.index("2")]
+        )
+    assert "The instructor stopped" in second.rerun().text
+    eventually(lambda: not samplers(61, server.process.pid), 5)
+
+
+def test_a_killed_sampler_is_explained_and_the_fit_can_be_run_again(visit, server):
+    learner = visit()
+    fit_with(learner, 63)
+    eventually(lambda: samplers(63, server.process.pid))[0].kill()
+    assert "ended abruptly" in learner.when_fitted(learner.rerun()).text
+    assert learner.press("Run the fit again").is_waiting
+    learner.press("Cancel")
+
+
+def test_a_server_killed_in_mid_fit_loses_no_answer_leaves_no_process_and_fits_again(home, tmp_path):
+    with serving(TREEGROWTH_HOME=str(tmp_path)) as server, Visitor(server.url) as learner:
+        learner.open("sampler")
+        learner.set({"answer_small_jumps": "No: its draws are all alike"})
+        assert fit_with(learner, 64, draws=3000).is_waiting
+        eventually(lambda: samplers(64, server.process.pid))
+        family = psutil.Process(server.process.pid).children(recursive=True)
+        server.process.kill()
+        eventually(lambda: not alive(family), 10)
+    # And this time the cache cannot be written.
+    shutil.rmtree(tmp_path / "fits", ignore_errors=True)
+    (tmp_path / "fits").touch()
+    with serving(TREEGROWTH_HOME=str(tmp_path)) as server, Visitor(server.url, learner.token) as learner:
+        assert "✓ Yes" in learner.open("sampler").text
+        assert "tree's 12,000 are worth" in learner.when_fitted(learner.open("own-rates")).text
