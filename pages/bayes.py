@@ -97,7 +97,7 @@ with st.expander("Bayes' rule"):
 
 st.header("Where does a prior come from?", anchor=False)
 prose(
-    "From what you already know. You need no best only a **bound** beyond which a value would astonish "
+    "From what you already know. You need no best guess, only a **bound** beyond which a value would astonish "
     "you. Then check it by growing a forest from the prior alone: it should hold every tree that you could meet, "
     "and not too many absurd ones."
 )

@@ -12,6 +12,7 @@ from treegrowth.arrays import Flags, Floats, Ints, Numbers
 from treegrowth.data.ring_records import RingRecords
 from treegrowth.data.site import INNER_RADIUS_M, LARGE_TREE_CM, PLOT_RADIUS_M, SMALLEST_COUNTED_CM
 from treegrowth.data.species import ALLOMETRY
+from treegrowth.memo import memo
 from treegrowth.models.model import Values
 from treegrowth.models.ring_layout import CM_PER_MM_OF_RADIUS
 
@@ -94,6 +95,7 @@ def summarise_stand(totals: dict[str, Floats], chains: int, reported: int) -> di
     }
 
 
+@memo
 def measured(records: RingRecords) -> pd.Series:
     """Mg/ha straight from the tapes, in the years when every plot had a census within the one year."""
     readings = records.readings[~records.readings.at_coring]

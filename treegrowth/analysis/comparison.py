@@ -8,6 +8,7 @@ from treegrowth.analysis import predictive
 from treegrowth.analysis.posterior import Posterior
 from treegrowth.arrays import Flags, Floats
 from treegrowth.data.trees import Trees
+from treegrowth.memo import memo
 
 PARETO_K_LIMIT = 0.7
 MOST_LOG_DENSITIES = 4_000_000
@@ -77,12 +78,14 @@ class Forecast:
         return float(np.mean(self.high - self.low))
 
 
+@memo
 def forecast(without_last_visits: Posterior, trees: Trees) -> Forecast:
     rows = held_out(trees)
     _, readings = predictive.simulate_readings(without_last_visits, trees.tree[rows], trees.year[rows])
     return Forecast(trees.tree[rows], *predictive.quantiles(readings - trees.diameter[rows], (0.05, 0.5, 0.95)))
 
 
+@memo
 def reading_sd(posterior: Posterior) -> Floats:
     """Draws of a reading's standard deviation in cm, which unlike sigma compares across noise models."""
     problem = posterior.problem
@@ -104,6 +107,7 @@ def future_growth(posterior: Posterior, years: int) -> Floats:
     return posterior.diameters(every, now + years, which) - posterior.diameters(every, now, which)
 
 
+@memo
 def conclusions(posterior: Posterior, years: int) -> dict[str, Floats]:
     """Draws of three things that one might report, from the best founded to the least."""
     return {

@@ -4,10 +4,12 @@ import numpy as np
 
 from treegrowth.analysis.posterior import Posterior
 from treegrowth.arrays import Ints
+from treegrowth.memo import memo
 
 HARDLY_ANY_CM = 2
 
 
+@memo
 def explanations(posterior: Posterior, tree: int) -> dict[str, Ints]:
     """The positions of the draws in each group that has any. The first group is all of them."""
     groups = {"All draws": np.ones(posterior.size, bool), "Divergent draws": posterior.divergent}

@@ -7,8 +7,10 @@ from treegrowth.analysis.posterior import Posterior
 from treegrowth.analysis.predictive import retrodict
 from treegrowth.arrays import Floats
 from treegrowth.data.stand import Stand
+from treegrowth.memo import memo
 
 
+@memo
 def worst_readings(posterior: Posterior, stand: Stand, count: int) -> pd.DataFrame:
     """With each one's share of the squared residuals, the steps before and after it, and its field notes."""
     trees, residual = posterior.problem.trees, retrodict(posterior).residual

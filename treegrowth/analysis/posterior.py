@@ -54,9 +54,19 @@ class Question(ABC):
         return None
 
     @property
+    def terms(self) -> tuple[object, ...]:
+        """With the trees, all that the Stan data depends on."""
+        return self.model.name, dict(self.beliefs)
+
+    @property
+    def width(self) -> int:
+        """How many numbers a draw has."""
+        return sum(len(self.trees.names(p.per)) if p.per else 1 for p in self.model.parameters)
+
+    @property
     def effort(self) -> int:
         """Roughly, the cost of an iteration."""
-        return len(self.columns)
+        return self.width
 
     @property
     def heavy_by_design(self) -> slice:
@@ -120,6 +130,10 @@ class Problem(Question):
     @property
     def priors(self) -> tuple[Prior, ...]:
         return self.model.all_priors(self.noise)
+
+    @property
+    def terms(self) -> tuple[object, ...]:
+        return *super().terms, self.noise.name
 
     def stan_data(self) -> dict[str, Any]:
         return self.model.stan_data(self.trees, self.beliefs, self.noise)

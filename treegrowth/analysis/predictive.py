@@ -1,12 +1,12 @@
 """Can the model reproduce the readings that it was fitted to?"""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from treegrowth.analysis.posterior import Posterior, Problem
 from treegrowth.arrays import Flags, Floats, Ints
+from treegrowth.memo import memo
 from treegrowth.models import curves
 from treegrowth.models.priors import TAPE_ERROR
 
@@ -32,6 +32,7 @@ def simulate_readings(posterior: Posterior, tree: Ints, year: Floats, draws: int
     return diameters, noise.read(diameters, posterior.values(which)["sigma"], errors)
 
 
+@memo
 def ribbons(posterior: Posterior, trees: list[int], years: Floats, of_readings: bool = True) -> Floats:
     """RIBBON_QUANTILES by trees by years, of new readings or of the true diameters."""
     simulated = simulate_readings(posterior, np.repeat(trees, len(years)), np.tile(years, len(trees)))
@@ -53,7 +54,7 @@ class Retrodiction:
         return [int(tree) for tree in np.argsort(-self.misfit) if self.misfit[tree] > MISS_CM]
 
 
-@lru_cache(maxsize=4)
+@memo
 def retrodict(posterior: Posterior) -> Retrodiction:
     trees = posterior.problem.trees
     diameters, readings = simulate_readings(posterior, trees.tree, trees.year)

@@ -1,11 +1,11 @@
 """Plain counts from a stand's raw records."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import pandas as pd
 
 from treegrowth.data.stand import Stand
+from treegrowth.memo import memo
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Overview:
     shrinking_steps: int
 
 
-@lru_cache(maxsize=4)
+@memo
 def overview(stand: Stand) -> Overview:
     visits = stand.visits
     steps = visits.dropna(subset="diameter").groupby("tree_id").diameter.diff().dropna()
@@ -34,7 +34,7 @@ def overview(stand: Stand) -> Overview:
     )
 
 
-@lru_cache(maxsize=4)
+@memo
 def gains(stand: Stand) -> pd.Series:
     """By tree id, from the first reading to the last."""
     by_tree = stand.visits.groupby("tree_id", sort=False).diameter

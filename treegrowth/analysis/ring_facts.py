@@ -1,7 +1,6 @@
 """What the raw rings and censuses show, and what they give by plain arithmetic."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -9,9 +8,11 @@ import pandas as pd
 from treegrowth.analysis import biomass
 from treegrowth.data.ring_records import RingRecords
 from treegrowth.data.site import SMALLEST_COUNTED_CM, Site
+from treegrowth.memo import memo
 from treegrowth.models.ring_layout import CM_PER_MM_OF_RADIUS
 
 
+@memo
 def cores(site: Site, tree_id: str) -> pd.DataFrame:
     """Ring widths, years by cores."""
     return site.rings[site.rings.tree_id == tree_id].pivot(index="year", columns="core", values="width")
@@ -23,6 +24,7 @@ def disagreement(widths: pd.DataFrame) -> float:
     return float((several.max(axis=1) / several.min(axis=1)).median())
 
 
+@memo
 def subtracted(site: Site, tree_id: str) -> pd.DataFrame:
     """Year-end diameters, years by cores: the diameter at coring, less twice every later ring."""
     widths = cores(site, tree_id)
@@ -30,7 +32,7 @@ def subtracted(site: Site, tree_id: str) -> pd.DataFrame:
     return site.trees.cored_diameter[tree_id] - CM_PER_MM_OF_RADIUS * later
 
 
-@lru_cache(maxsize=8)
+@memo
 def subtracted_stand(records: RingRecords) -> pd.DataFrame:
     """Mg/ha by year, had every tree given only its thinnest core, its mean, or its thickest.
 
@@ -46,7 +48,7 @@ def subtracted_stand(records: RingRecords) -> pd.DataFrame:
     return total
 
 
-@lru_cache(maxsize=8)
+@memo
 def fates(records: RingRecords) -> pd.DataFrame:
     """A row for each tree: its distance, its first and last census year, its last diameter, and what became of it."""
     taped = records.readings[~records.readings.at_coring].groupby("tree_id")
@@ -64,6 +66,7 @@ class Fading:
     cored: int
 
 
+@memo
 def fading(records: RingRecords) -> Fading:
     """Of the trees alive at the first census of all the plots, how many were later cored."""
     year = biomass.first_complete_year(records)

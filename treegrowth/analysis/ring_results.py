@@ -11,6 +11,7 @@ from treegrowth.analysis.ring_problem import RingProblem
 from treegrowth.arrays import Floats, Ints
 from treegrowth.data.ring_records import RingRecords
 from treegrowth.data.site import SMALLEST_COUNTED_CM
+from treegrowth.memo import memo
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ def life(records: RingRecords, estimates: dict[str, Floats], tree_id: str) -> Li
     )
 
 
+@memo
 def variance_shares(posterior: Posterior[RingProblem]) -> dict[str, Floats]:
     """Draws of the percentage of a log ring's variance due to each source, for the stand's mix of species."""
     values, records = posterior.values(), posterior.problem.trees

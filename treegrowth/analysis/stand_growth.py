@@ -1,7 +1,6 @@
 """What a fit of many trees says about the stand."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -11,13 +10,14 @@ from treegrowth.analysis.posterior import Posterior
 from treegrowth.arrays import Floats
 from treegrowth.data.species import species_name
 from treegrowth.data.stand import CANOPY_CLASSES, VIGORS, Stand
+from treegrowth.memo import memo
 from treegrowth.models.least_squares import bow
 
 Z_90 = 1.645
 CLASS_ORDER = {"vigor": list(VIGORS.values()), "canopy": list(CANOPY_CLASSES.values())}
 
 
-@lru_cache(maxsize=4)
+@memo
 def tree_table(posterior: Posterior, stand: Stand) -> pd.DataFrame:
     """One row a tree: its fitted growth rate, its size, and the classes that crews most often gave it."""
     trees = posterior.problem.trees
@@ -77,6 +77,7 @@ def _parabolas_alone(posterior: Posterior) -> tuple[Floats, Floats]:
     return np.einsum("tij,tj->ti", inverse, moments), inverse * _sd_of_reading(posterior) ** 2
 
 
+@memo
 def pooling(posterior: Posterior, parameter: str) -> Pooling:
     """For `beta` or `curvature` of the hierarchical model. Two visits alone give no curvature: that is NaN."""
     estimate, covariance = _parabolas_alone(posterior)

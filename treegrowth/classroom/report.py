@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import jinja2
-import plotly.graph_objects as go
 import plotly.io
 import plotly.offline
 from markdown_it import MarkdownIt
@@ -21,6 +20,7 @@ from treegrowth.classroom.choices import Choices
 from treegrowth.data.catalogue import CATALOGUE
 from treegrowth.figures import fits, ring_fits, sampler
 from treegrowth.figures.grid import TREES_PER_PAGE, Marks
+from treegrowth.figures.plot import Plot
 from treegrowth.fitting.fit import Fit
 
 REPORT_VERSION = 1
@@ -37,12 +37,12 @@ class _Entry:
     shared: list[dict[str, Any]] = field(default_factory=list)
 
 
-def _embedded(figure: go.Figure) -> Markup:
-    figure.update_layout(template=plotly.io.templates["plotly_white"])
-    return Markup(figure.to_html(include_plotlyjs=False, full_html=False, config={"displayModeBar": False}))
+def _embedded(figure: Plot) -> Markup:
+    options = {"include_plotlyjs": False, "full_html": False, "validate": False, "config": {"displayModeBar": False}}
+    return Markup(plotly.io.to_html(figure.to_dict("plotly_white"), **options))
 
 
-def _figures(fit: Fit[Any]) -> list[tuple[go.Figure, str]]:
+def _figures(fit: Fit[Any]) -> list[tuple[Plot, str]]:
     trees = fit.problem.trees
     marks = Marks(problems=tuple(trees.ids[suspect.tree] for suspect in fit.diagnosis.suspects))
     ess = sampler.ess_by_tree(fit, marks), f"Each tree's effective sample size. {fit.diagnosis.enough_ess} is enough."

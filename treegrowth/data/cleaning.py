@@ -1,7 +1,7 @@
 """From a stand's raw visits to the trees of a fit, keeping account of what each rule removes."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Annotated
 
 import pandas as pd
@@ -34,7 +34,7 @@ class Cleaning:
     numbered: Trees | None
     kept: Trees | None
 
-    @property
+    @cached_property
     def considered(self) -> dict[str, int | None]:
         """The trees within the chosen subset, with the numbers of those that have one."""
         numbers = dict(zip(self.numbered.ids, self.numbered.numbers, strict=True)) if self.numbered else {}

@@ -11,6 +11,7 @@ from pydantic import Field
 from treegrowth.arrays import Ints
 from treegrowth.data.site import Site
 from treegrowth.data.trees import Roster
+from treegrowth.memo import memo
 from treegrowth.refusal import Checked, Refusal
 
 FEWEST_YEARS = 3
@@ -53,6 +54,7 @@ class RingRecords(Roster):
     def zero_rings(self) -> int:
         return int((self.rings.width == 0).sum())
 
+    @memo
     def names(self, dimension: str) -> tuple[str, ...]:
         if dimension == "species_year":
             return tuple(f"{species} {year}" for species in self.species_codes for year in self.years)

@@ -9,6 +9,7 @@ import numpy as np
 
 from treegrowth.arrays import Flags, Floats, Ints
 from treegrowth.data.catalogue import DataSet
+from treegrowth.memo import memo
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +90,7 @@ class Trees(Roster):
         """Every year of the record and a little more, out to multiples of five."""
         return np.arange((self.year.min() - 1) // 5 * 5, self.year.max() // 5 * 5 + 6, dtype=float)
 
+    @memo
     def keep(self, readings: Flags) -> Self:
         """Only the flagged readings, and the trees that still have some."""
         kept, tree = np.unique(self.tree[readings], return_inverse=True)

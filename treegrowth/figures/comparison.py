@@ -3,7 +3,6 @@
 import textwrap
 
 import numpy as np
-import plotly.graph_objects as go
 
 from treegrowth.analysis import predictive
 from treegrowth.analysis.comparison import PARETO_K_LIMIT, Forecast
@@ -13,6 +12,7 @@ from treegrowth.data.trees import Trees
 from treegrowth.figures import fits, style
 from treegrowth.figures.forest import Truth, true_curve
 from treegrowth.figures.grid import Marks, Panel, tree_grid
+from treegrowth.figures.plot import Plot
 
 
 def _rows(names: list[str]) -> dict[str, object]:
@@ -20,7 +20,7 @@ def _rows(names: list[str]) -> dict[str, object]:
     return style.axis(tickvals=list(range(len(names))), ticktext=labels, range=[len(names) - 0.5, -0.9])
 
 
-def intervals(draws: dict[str, Floats], title: str, mark: tuple[float, str] | None = None) -> go.Figure:
+def intervals(draws: dict[str, Floats], title: str, mark: tuple[float, str] | None = None) -> Plot:
     """A row for each fit: the median and the central 90% of some quantity."""
     low, middle, high = np.array([np.quantile(values, [0.05, 0.5, 0.95]) for values in draws.values()]).T
     trace = style.intervals(np.arange(len(draws)), low, middle, high, style.MODEL, size=10)
@@ -36,9 +36,7 @@ def intervals(draws: dict[str, Floats], title: str, mark: tuple[float, str] | No
     return style.figure([trace], x, _rows(list(draws)), 100 + 40 * len(draws), shapes=shapes, margin=margin)
 
 
-def one_tree_under_each(
-    posteriors: dict[str, Posterior], tree: int, until: float, columns: int, truth: Truth
-) -> go.Figure:
+def one_tree_under_each(posteriors: dict[str, Posterior], tree: int, until: float, columns: int, truth: Truth) -> Plot:
     trees = next(iter(posteriors.values())).problem.trees
     years = np.linspace(trees.year_grid[0], until, 50)
     levels = {
@@ -60,7 +58,7 @@ def one_tree_under_each(
     return tree_grid(panels, style.DIAMETER, (years[0], years[-1]), Marks(columns), panel_height=150)
 
 
-def forecast_errors(forecast: Forecast, trees: Trees) -> go.Figure:
+def forecast_errors(forecast: Forecast, trees: Trees) -> Plot:
     numbers, ids = np.array(trees.numbers)[forecast.tree], np.array(trees.ids)[forecast.tree]
     hit = (forecast.low <= 0) & (forecast.high >= 0)
     traces = [
@@ -76,7 +74,7 @@ def forecast_errors(forecast: Forecast, trees: Trees) -> go.Figure:
     return style.figure(traces, style.tree_axis(len(trees)), y, 320, shapes=[style.rule("y", 0)])
 
 
-def pareto_k(values: dict[str, Floats]) -> go.Figure:
+def pareto_k(values: dict[str, Floats]) -> Plot:
     rng, traces = np.random.default_rng(0), []
     for row, k in enumerate(values.values()):
         k = np.clip(np.nan_to_num(k, nan=2), -0.5, 2)

@@ -1,7 +1,6 @@
 """A posterior laid over the trees that it describes."""
 
 import numpy as np
-import plotly.graph_objects as go
 
 from treegrowth.analysis.posterior import Posterior
 from treegrowth.analysis.predictive import retrodict, ribbons
@@ -10,8 +9,10 @@ from treegrowth.data.trees import Trees
 from treegrowth.figures import style
 from treegrowth.figures.forest import Truth, true_curve
 from treegrowth.figures.grid import Marks, Panel, tree_grid
+from treegrowth.figures.plot import Plot
 from treegrowth.figures.style import Trace
 from treegrowth.fitting.fit import Fit
+from treegrowth.memo import memo
 from treegrowth.models.model import Parameter
 
 RESIDUAL = "Reading − fitted diameter (cm)"
@@ -44,7 +45,8 @@ def _span(trees: Trees) -> tuple[float, float]:
     return float(trees.year_grid[0]), float(trees.year_grid[-1])
 
 
-def ribbon_grid(posterior: Posterior, shown: list[int], marks: Marks, truth: Truth) -> go.Figure:
+@memo
+def ribbon_grid(posterior: Posterior, shown: list[int], marks: Marks, truth: Truth) -> Plot:
     trees = posterior.problem.trees
     years = trees.year_grid
     levels = ribbons(posterior, shown, years)
@@ -64,7 +66,8 @@ def ribbon_grid(posterior: Posterior, shown: list[int], marks: Marks, truth: Tru
     return tree_grid(panels, style.DIAMETER, _span(trees), marks)
 
 
-def residual_grid(posterior: Posterior, shown: list[int], marks: Marks) -> go.Figure:
+@memo
+def residual_grid(posterior: Posterior, shown: list[int], marks: Marks) -> Plot:
     trees, check = posterior.problem.trees, retrodict(posterior)
     reach = 1.2 * max(float(np.abs(check.residual[np.isin(trees.tree, shown)]).max()), 0.5)
     panels = []
@@ -79,7 +82,8 @@ def residual_grid(posterior: Posterior, shown: list[int], marks: Marks) -> go.Fi
     return tree_grid(panels, RESIDUAL, _span(trees), marks)
 
 
-def one_tree(posterior: Posterior, tree: int, truth: Truth, height: int = 330) -> go.Figure:
+@memo
+def one_tree(posterior: Posterior, tree: int, truth: Truth, height: int = 330) -> Plot:
     trees = posterior.problem.trees
     years = trees.year_grid
     levels = ribbons(posterior, [tree], years)[:, 0]
@@ -89,9 +93,10 @@ def one_tree(posterior: Posterior, tree: int, truth: Truth, height: int = 330) -
     )
 
 
+@memo
 def drawn_curves(
     posterior: Posterior, tree: int, which: Ints, truth: Truth, beyond: int = 0, height: int = 440
-) -> go.Figure:
+) -> Plot:
     """The curves of the chosen draws, `beyond` years past either end of the record."""
     trees = posterior.problem.trees
     start, end = _span(trees)
@@ -105,7 +110,7 @@ def drawn_curves(
     return style.figure(traces, style.YEAR, style.DIAMETER, height)
 
 
-def parameter_intervals(fit: Fit, parameter: Parameter, marks: Marks) -> go.Figure:
+def parameter_intervals(fit: Fit, parameter: Parameter, marks: Marks) -> Plot:
     trees, span = fit.problem.trees, fit.problem.spans[parameter.name]
     low, middle, high = (fit.estimates[name][span] for name in ("q05", "q50", "q95"))
     ids, numbers = np.array(trees.ids), np.array(trees.numbers)

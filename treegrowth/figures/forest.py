@@ -5,13 +5,14 @@ from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from treegrowth.arrays import Floats
 from treegrowth.data.stand import Stand
 from treegrowth.figures import style
 from treegrowth.figures.grid import Marks, Panel, tree_grid
+from treegrowth.figures.plot import Plot
 from treegrowth.figures.style import Trace
+from treegrowth.memo import memo
 
 VIGOR_MARKS = {
     "good": ("#3d8b37", "circle"),
@@ -60,7 +61,8 @@ def _y_range(diameters: pd.Series) -> tuple[float, float] | None:
     return middle - half, middle + half
 
 
-def record_grid(stand: Stand, numbers: dict[str, int | None], marks: Marks, truth: Truth) -> go.Figure:
+@memo
+def record_grid(stand: Stand, numbers: dict[str, int | None], marks: Marks, truth: Truth) -> Plot:
     panels = [
         Panel(tree_id, number, _record(stand, tree_id, 7, truth), _y_range(stand.record(tree_id).diameter))
         for tree_id, number in numbers.items()
@@ -68,12 +70,14 @@ def record_grid(stand: Stand, numbers: dict[str, int | None], marks: Marks, trut
     return tree_grid(panels, style.DIAMETER, _span(stand), marks)
 
 
-def one_record(stand: Stand, tree_id: str, truth: Truth) -> go.Figure:
+@memo
+def one_record(stand: Stand, tree_id: str, truth: Truth) -> Plot:
     y = style.axis(style.DIAMETER, range=_y_range(stand.record(tree_id).diameter))
     return style.figure(_record(stand, tree_id, 12, truth), style.axis(style.YEAR, range=_span(stand)), y)
 
 
-def all_records(stand: Stand, count: int) -> go.Figure:
+@memo
+def all_records(stand: Stand, count: int) -> Plot:
     """Growth since the first visit, of the stand's first trees."""
     visits = stand.visits[stand.visits.tree_id.isin(stand.tree_ids[:count])].dropna(subset="diameter")
     gain = (visits.diameter - visits.groupby("tree_id").diameter.transform("first")).to_numpy()
@@ -96,7 +100,7 @@ FATES = {
 }
 
 
-def fates(visits: pd.DataFrame, labels: dict[str, str]) -> go.Figure:
+def fates(visits: pd.DataFrame, labels: dict[str, str]) -> Plot:
     """One row a tree and one mark a visit, showing which rule removed it."""
     rows = {tree_id: row for row, tree_id in enumerate(labels)}
     visits = visits[visits.tree_id.isin(rows)]

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-import plotly.graph_objects as go
-
 from treegrowth.figures import style
+from treegrowth.figures.plot import Plot
 from treegrowth.figures.style import Trace
 
 TREES_PER_PAGE = 18
@@ -33,7 +32,7 @@ class Marks:
 
 def tree_grid(
     panels: list[Panel], y_title: str, years: tuple[float, float], marks: Marks, panel_height: int = PANEL_HEIGHT
-) -> go.Figure:
+) -> Plot:
     """Every point carries its tree's id, so that a click anywhere in a panel can name the tree."""
     columns = marks.columns
     rows = -(-len(panels) // columns)

@@ -1,18 +1,19 @@
 """What a prior claims, alone and beside its posterior."""
 
 import numpy as np
-import plotly.graph_objects as go
 
 from treegrowth.analysis.posterior import Posterior, Problem
 from treegrowth.analysis.predictive import prior_shapes
 from treegrowth.arrays import Floats
 from treegrowth.figures import style
+from treegrowth.figures.plot import Plot
+from treegrowth.memo import memo
 from treegrowth.models.priors import Beliefs, Containment
 
 FOREST_TREES = 60
 
 
-def density(prior: Containment, beliefs: Beliefs, title: str) -> go.Figure:
+def density(prior: Containment, beliefs: Beliefs, title: str) -> Plot:
     bound = prior.bound.value(beliefs)
     reach = 1.5 * max(bound, prior.bound.default)
     x = np.linspace(0 if prior.positive else -reach, reach, 300)
@@ -22,7 +23,7 @@ def density(prior: Containment, beliefs: Beliefs, title: str) -> go.Figure:
     return style.figure([trace], title, style.density_axis([trace]), 180, shapes=bounds, margin=margin)
 
 
-def forest(problem: Problem, curves: Floats) -> go.Figure:
+def forest(problem: Problem, curves: Floats) -> Plot:
     trees = problem.trees
     traces = [
         style.lines(trees.year_grid, curves, style.PRIOR, "Trees grown from the prior", 0.7),
@@ -31,7 +32,7 @@ def forest(problem: Problem, curves: Floats) -> go.Figure:
     return style.figure(traces, style.YEAR, style.axis(style.DIAMETER, rangemode="tozero"), 380)
 
 
-def shapes(problem: Problem, count: int = 30) -> go.Figure:
+def shapes(problem: Problem, count: int = 30) -> Plot:
     """Gompertz curves from the prior, each scaled to run from its lower plateau to its upper one."""
     years = np.linspace(-50, 50, 200)
     grown, sprints = prior_shapes(problem, years, count)
@@ -42,7 +43,8 @@ def shapes(problem: Problem, count: int = 30) -> go.Figure:
     return style.figure(traces, style.YEAR, "Share of its growth done (%)", 300, showlegend=True)
 
 
-def sigma_against_prior(posterior: Posterior, height: int = 330) -> go.Figure:
+@memo
+def sigma_against_prior(posterior: Posterior, height: int = 330) -> Plot:
     problem, sigma = posterior.problem, posterior.values()["sigma"].ravel()
     prior = problem.noise.prior
     bound = prior.bound.value(problem.beliefs)

@@ -1,16 +1,16 @@
 """Estimates against the truth that generated the data."""
 
 import numpy as np
-import plotly.graph_objects as go
 
 from treegrowth.analysis.recovery import covered
 from treegrowth.figures import style
+from treegrowth.figures.plot import Plot
 from treegrowth.fitting.fit import Fit
 from treegrowth.models.model import Parameter
 from treegrowth.models.simulation import Simulation
 
 
-def against_truth(fit: Fit, simulation: Simulation, parameter: Parameter) -> go.Figure:
+def against_truth(fit: Fit, simulation: Simulation, parameter: Parameter) -> Plot:
     span = fit.problem.spans[parameter.name]
     truth, hit = simulation.true_columns()[span], covered(simulation, fit.estimates)[span]
     low, middle, high = (fit.estimates[name][span] for name in ("q05", "q50", "q95"))

@@ -1,15 +1,15 @@
 """All of a fit's residuals at once."""
 
 import numpy as np
-import plotly.graph_objects as go
 
 from treegrowth.analysis.posterior import Posterior
 from treegrowth.analysis.predictive import retrodict
 from treegrowth.arrays import Ints
 from treegrowth.figures import fits, style
+from treegrowth.figures.plot import Plot
 
 
-def against_size(posterior: Posterior, worst: Ints) -> go.Figure:
+def against_size(posterior: Posterior, worst: Ints) -> Plot:
     """The band is where the fitted noise puts 90% of readings."""
     problem, residual = posterior.problem, retrodict(posterior).residual
     trees, noise = problem.trees, problem.noise

@@ -2,14 +2,15 @@
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from treegrowth.analysis.biomass import kilograms
 from treegrowth.arrays import Floats
 from treegrowth.data import site as design
 from treegrowth.data.site import Site
 from treegrowth.figures import style
+from treegrowth.figures.plot import Plot
 from treegrowth.figures.style import Trace
+from treegrowth.memo import memo
 from treegrowth.models import ring_simulation
 
 WIDTH, STOCK = "Ring width (mm)", "Biomass (Mg/ha)"
@@ -35,6 +36,7 @@ def core_lines(by_core: pd.DataFrame, width: float = 1.8) -> list[Trace]:
     ]
 
 
+@memo
 def reading_marks(site: Site, tree_id: str, held_out: bool = False, species: str | None = None) -> list[Trace]:
     """Diameters, or with a species, the biomass that they imply."""
     readings, traces = site.readings[site.readings.tree_id == tree_id], []
@@ -57,17 +59,17 @@ def true_diameter(truth: pd.DataFrame | None, tree_id: str, since: int) -> list[
     return [style.line(sizes.index.to_numpy(), sizes.to_numpy(float), style.TRUTH, "Truth", 2, "dash")]
 
 
-def cores(widths: pd.DataFrame) -> go.Figure:
+def cores(widths: pd.DataFrame) -> Plot:
     return style.figure(core_lines(widths), style.YEAR, style.axis(WIDTH, rangemode="tozero"), 340, showlegend=True)
 
 
-def readings(site: Site, tree_id: str, years: tuple[int, int], truth: pd.DataFrame | None) -> go.Figure:
+def readings(site: Site, tree_id: str, years: tuple[int, int], truth: pd.DataFrame | None) -> Plot:
     traces = [*true_diameter(truth, tree_id, years[0]), *reading_marks(site, tree_id)]
     x = style.axis(style.YEAR, range=[years[0] - 2, years[1] + 3])
     return style.figure(traces, x, style.axis(style.DIAMETER, rangemode="tozero"), 340, showlegend=True)
 
 
-def who_was_cored(fates: pd.DataFrame) -> go.Figure:
+def who_was_cored(fates: pd.DataFrame) -> Plot:
     inner, outer, top = design.INNER_RADIUS_M, design.PLOT_RADIUS_M, 1.08 * fates.diameter.max()
     x = np.array([0, inner, inner, outer], float)
     floor = np.array([design.SMALLEST_CORED_CM] * 2 + [design.LARGE_TREE_CM] * 2, float)
@@ -79,7 +81,7 @@ def who_was_cored(fates: pd.DataFrame) -> go.Figure:
     return style.figure(traces, "Distance from the plot's centre (m)", "Last diameter (cm)", 400)
 
 
-def who_was_there(records_readings: pd.DataFrame, fates: pd.DataFrame, censuses: dict[int, str]) -> go.Figure:
+def who_was_there(records_readings: pd.DataFrame, fates: pd.DataFrame, censuses: dict[int, str]) -> Plot:
     """`censuses` names the census that each year belongs to."""
     taped = records_readings[~records_readings.at_coring]
     counts = pd.crosstab(taped.year.map(censuses), taped.tree_id.map(fates.fate))
@@ -97,12 +99,12 @@ def who_was_there(records_readings: pd.DataFrame, fates: pd.DataFrame, censuses:
     return style.figure(bars, style.axis("Census", type="category"), "Living trees", 400, barmode="stack")
 
 
-def subtracted(site: Site, tree_id: str, sizes: pd.DataFrame, truth: pd.DataFrame | None) -> go.Figure:
+def subtracted(site: Site, tree_id: str, sizes: pd.DataFrame, truth: pd.DataFrame | None) -> Plot:
     traces = [*core_lines(sizes, 2.5), *true_diameter(truth, tree_id, sizes.index[0]), *reading_marks(site, tree_id)]
     return style.figure(traces, style.YEAR, style.DIAMETER, 380)
 
 
-def subtracted_mass(site: Site, tree_id: str, sizes: pd.DataFrame) -> go.Figure:
+def subtracted_mass(site: Site, tree_id: str, sizes: pd.DataFrame) -> Plot:
     species = site.trees.species[tree_id]
     mass = sizes.where(sizes >= design.SMALLEST_COUNTED_CM).apply(kilograms, species=species)
     traces = [*core_lines(mass, 2.5), *reading_marks(site, tree_id, species=species)]
@@ -113,7 +115,7 @@ def measured_marks(measured: pd.Series, factor: float = 1) -> Trace:
     return style.points(measured.index.to_numpy(), factor * measured.to_numpy(), name="From the census tapes", size=10)
 
 
-def subtracted_stand(totals: pd.DataFrame, measured: pd.Series) -> go.Figure:
+def subtracted_stand(totals: pd.DataFrame, measured: pd.Series) -> Plot:
     traces = [
         style.line(totals.index.to_numpy(), values.to_numpy(), style.RECORDS["rings"], str(name), 2.5, dash)
         for (name, values), dash in zip(totals.items(), ("dash", "solid", "dot"), strict=True)
@@ -121,14 +123,14 @@ def subtracted_stand(totals: pd.DataFrame, measured: pd.Series) -> go.Figure:
     return style.figure([*traces, measured_marks(measured)], style.YEAR, style.axis(STOCK, rangemode="tozero"), 360)
 
 
-def simulated(scales: ring_simulation.Scales, seed: int, trees: int = 3) -> tuple[go.Figure, go.Figure]:
+def simulated(scales: ring_simulation.Scales, seed: int, trees: int = 3) -> tuple[Plot, Plot]:
     """A few trees of one species: their increments with one core each, and their diameters with censuses."""
     rng, years = np.random.default_rng(seed), np.arange(1971, 2011)
     increment = ring_simulation.increments(scales, np.zeros(trees, int), len(years), rng)
     diameter = ring_simulation.diameters(20, increment)
     cored, taped = ring_simulation.core(scales, increment, rng), ring_simulation.tape(scales, diameter[:, 3::9], rng)
 
-    def plot(true: Floats, when: np.ndarray, seen: Floats, name: str, title: str) -> go.Figure:
+    def plot(true: Floats, when: np.ndarray, seen: Floats, name: str, title: str) -> Plot:
         traces = []
         for tree, (colour, symbol) in enumerate(zip(style.CHAINS, ("circle", "square", "diamond"), strict=False)):
             traces.append(style.line(years, true[tree], colour, f"Tree {'ABC'[tree]}", 2, style.DASHES[tree]))
@@ -140,7 +142,7 @@ def simulated(scales: ring_simulation.Scales, seed: int, trees: int = 3) -> tupl
     return plot(increment, years, cored, "Ring", WIDTH), plot(diameter, years[3::9], taped, "Census", style.DIAMETER)
 
 
-def prior_widths(log10_widths: Floats) -> go.Figure:
+def prior_widths(log10_widths: Floats) -> Plot:
     trace = style.histogram(log10_widths, style.PRIOR)
     if np.ptp(log10_widths) > 20:
         ticks = [-1000, -500, 0, 500, 1000]

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from treegrowth.analysis import biomass, ring_facts
 from treegrowth.analysis.ring_problem import RingProblem
@@ -12,8 +11,10 @@ from treegrowth.data.site import Site
 from treegrowth.data.species import species_name
 from treegrowth.figures import fits, ring_data, style
 from treegrowth.figures.grid import Marks, Panel, tree_grid
+from treegrowth.figures.plot import Plot
 from treegrowth.figures.style import Trace
 from treegrowth.fitting.fit import Fit
+from treegrowth.memo import memo
 from treegrowth.models.state_space import RING_MODELS
 
 INCREMENT = "Radial increment (mm)"
@@ -31,13 +32,13 @@ def _ring_marks(site: Site, tree_id: str, years: Ints, held_out: bool) -> list[T
     return [style.points(when, widths.to_numpy(), colour, name, 5, outline=None)] if len(widths) else []
 
 
-def increments(problem: RingProblem, tree_id: str, life: Life) -> go.Figure:
+def increments(problem: RingProblem, tree_id: str, life: Life) -> Plot:
     marks = _ring_marks(problem.trees.site, tree_id, life.years, not problem.model.with_rings)
     traces = [*fits.ribbon(life.years.astype(float), life.increment, "increments"), *marks]
     return style.figure(traces, _span(life.years), style.axis(INCREMENT, rangemode="tozero"), 380)
 
 
-def diameters(problem: RingProblem, tree_id: str, life: Life, truth: pd.DataFrame | None) -> go.Figure:
+def diameters(problem: RingProblem, tree_id: str, life: Life, truth: pd.DataFrame | None) -> Plot:
     traces = [
         *fits.ribbon(life.years.astype(float), life.diameter, "diameters"),
         *ring_data.true_diameter(truth, tree_id, life.years[0]),
@@ -54,7 +55,7 @@ def _overlay(name: str, years: Ints, middle: Floats, low: Floats, high: Floats) 
     ]
 
 
-def lives_overlaid(lives: dict[str, Life], quantity: str, title: str, extra: list[Trace]) -> go.Figure:
+def lives_overlaid(lives: dict[str, Life], quantity: str, title: str, extra: list[Trace]) -> Plot:
     traces = [
         trace
         for name, life in lives.items()
@@ -64,7 +65,7 @@ def lives_overlaid(lives: dict[str, Life], quantity: str, title: str, extra: lis
     return style.figure(traces + extra, _span(years), title, 400, showlegend=True)
 
 
-def interval_widths(lives: dict[str, Life], quantity: str, title: str) -> go.Figure:
+def interval_widths(lives: dict[str, Life], quantity: str, title: str) -> Plot:
     traces = [
         style.line(
             life.years,
@@ -79,7 +80,8 @@ def interval_widths(lives: dict[str, Life], quantity: str, title: str) -> go.Fig
     return style.figure(traces, style.YEAR, style.axis(title, rangemode="tozero"), 270, showlegend=True)
 
 
-def chronologies(fit: Fit[RingProblem], species: list[str], columns: int) -> go.Figure:
+@memo
+def chronologies(fit: Fit[RingProblem], species: list[str], columns: int) -> Plot:
     records, span = fit.problem.trees, fit.problem.spans["year_effect"]
     years = records.reported_years.astype(float)
     low, middle, high = (
@@ -104,7 +106,8 @@ def chronologies(fit: Fit[RingProblem], species: list[str], columns: int) -> go.
     return tree_grid(panels, "Growth, as a multiple of an average year's", (years[0], years[-1]), Marks(columns), 150)
 
 
-def tree_effects(fit: Fit[RingProblem]) -> go.Figure:
+@memo
+def tree_effects(fit: Fit[RingProblem]) -> Plot:
     records, span = fit.problem.trees, fit.problem.spans["tree_effect"]
     low, middle, high = (np.exp(fit.estimates[name][span]) for name in ("q05", "q50", "q95"))
     rank, cored = np.argsort(np.argsort(middle)) + 1, np.isin(np.arange(len(records)), records.rings.tree)
@@ -125,7 +128,7 @@ def tree_effects(fit: Fit[RingProblem]) -> go.Figure:
 
 def stands_overlaid(
     results: dict[str, Fit[RingProblem]], quantity: str, title: str, factor: float = 1, extra: list[Trace] | None = None
-) -> go.Figure:
+) -> Plot:
     traces = [
         trace
         for name, fit in results.items()
@@ -139,7 +142,7 @@ def stands_overlaid(
 
 def species_overlaid(
     results: dict[str, Fit[RingProblem]], species: list[str], title: str, factor: float, columns: int
-) -> go.Figure:
+) -> Plot:
     panels = []
     for code in species:
         traces, top = [], 0.0

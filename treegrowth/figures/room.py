@@ -2,12 +2,11 @@
 
 from collections.abc import Collection
 
-import plotly.graph_objects as go
-
 from treegrowth.figures import style
+from treegrowth.figures.plot import Plot
 
 
-def bars(counts: dict[str, int], right: Collection[str] = ()) -> go.Figure:
+def bars(counts: dict[str, int], right: Collection[str] = ()) -> Plot:
     labels = [("✓ " if name in right else "") + style.text(name) for name in counts]
     trace = {
         "type": "bar",

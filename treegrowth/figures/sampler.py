@@ -4,18 +4,19 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 
 from treegrowth.analysis.posterior import Posterior
 from treegrowth.arrays import Floats
 from treegrowth.figures import style
 from treegrowth.figures.grid import Marks
+from treegrowth.figures.plot import Plot
 from treegrowth.fitting.fit import Fit
+from treegrowth.memo import memo
 
 PAIR_DRAWS, PAIR_DIVERGENCES, TRACE_POINTS = 900, 80, 1024
 
 
-def traces(chains: dict[int, Floats], title: str, draws: int, steps: dict[int, int], height: int = 220) -> go.Figure:
+def traces(chains: dict[int, Floats], title: str, draws: int, steps: dict[int, int], height: int = 220) -> Plot:
     """`steps` says by how much each chain was thinned."""
     lines = [
         style.line(
@@ -32,7 +33,8 @@ def traces(chains: dict[int, Floats], title: str, draws: int, steps: dict[int, i
     return style.figure(lines, style.axis("Draw", range=[0, draws]), title, height, showlegend=True)
 
 
-def column_traces(posterior: Posterior[Any], column: int, height: int = 220) -> go.Figure:
+@memo
+def column_traces(posterior: Posterior[Any], column: int, height: int = 220) -> Plot:
     chains, draws, _ = posterior.draws.shape
     step = -(-draws // TRACE_POINTS)
     parameter = posterior.problem.columns[column].parameter
@@ -40,7 +42,8 @@ def column_traces(posterior: Posterior[Any], column: int, height: int = 220) -> 
     return traces(thinned, parameter.short_title, draws, dict.fromkeys(thinned, step), height)
 
 
-def pairs(posterior: Posterior[Any], tree: int) -> go.Figure:
+@memo
+def pairs(posterior: Posterior[Any], tree: int) -> Plot:
     """Every two of a tree's parameters. Each point carries the position of its draw."""
     problem = posterior.problem
     columns = problem.tree_columns[:, tree].tolist()
@@ -73,7 +76,8 @@ def pairs(posterior: Posterior[Any], tree: int) -> go.Figure:
     return style.figure(marks, axes.pop("xaxis"), axes.pop("yaxis"), 440, dragmode="select", **axes)
 
 
-def ess_by_tree(fit: Fit[Any], marks: Marks, height: int = 260) -> go.Figure:
+@memo
+def ess_by_tree(fit: Fit[Any], marks: Marks, height: int = 260) -> Plot:
     trees, ess = fit.problem.trees, fit.diagnosis.evidence.ess
     troubled = np.isin(trees.ids, marks.problems)
     bars = {

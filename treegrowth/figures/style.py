@@ -1,15 +1,12 @@
-"""The palette, and the few marks that every figure is made of.
-
-Figures are put together from plain dictionaries and not validated, which is ten times quicker.
-"""
+"""The palette, and the few marks that every figure is made of."""
 
 import html
 from typing import Any, TypeAlias
 
 import numpy as np
-import plotly.graph_objects as go
 
 from treegrowth.arrays import Floats
+from treegrowth.figures.plot import Plot
 
 Trace: TypeAlias = dict[str, Any]
 
@@ -40,8 +37,6 @@ def faded(colour: str, opacity: float) -> str:
 
 
 def _trace(x: Any, y: Any, name: str | None, **rest: Any) -> Trace:
-    # Single precision is finer than any screen, and halves what is sent.
-    x, y = (v.astype(np.float32) if isinstance(v, np.ndarray) and v.dtype.kind == "f" else v for v in (x, y))
     return {"type": "scatter", "x": x, "y": y, "name": name or "", "showlegend": name is not None, **rest}
 
 
@@ -138,7 +133,7 @@ def density_axis(traces: list[Trace]) -> dict[str, Any]:
 
 def figure(
     traces: list[Trace], x: str | dict[str, Any], y: str | dict[str, Any], height: int = 360, **layout: Any
-) -> go.Figure:
+) -> Plot:
     base = {
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 36, "b": 10},
@@ -147,22 +142,4 @@ def figure(
         "yaxis": axis(y) if isinstance(y, str) else y,
         "hovermode": "closest",
     }
-    return go.Figure({"data": traces, "layout": base | layout}, _validate=False)
-
-
-def enlarged(plot: go.Figure, factor: float = 1.35) -> go.Figure:
-    """A copy whose words can be read from the back of a room."""
-    parts = plot.to_dict()
-    layout = parts["layout"]
-
-    def grow(owner: dict[str, Any], font: str, usual: int) -> None:
-        owner[font] = owner.get(font, {}) | {"size": round(factor * owner.get(font, {}).get("size", usual))}
-
-    grow(layout, "font", 12)
-    grow(layout.setdefault("legend", {}), "font", 12)
-    for name in (name for name in layout if name.startswith(("xaxis", "yaxis"))):
-        grow(layout[name], "tickfont", 12)
-        grow(layout[name].setdefault("title", {}), "font", 14)
-    for note in layout.get("annotations", []):
-        grow(note, "font", 12)
-    return go.Figure(parts, _validate=False)
+    return Plot(traces, base | layout)

@@ -1,10 +1,10 @@
 """The tilted tape and its errors."""
 
 import numpy as np
-import plotly.graph_objects as go
 
 from treegrowth.arrays import Floats
 from treegrowth.figures import style
+from treegrowth.figures.plot import Plot
 from treegrowth.models import tape
 from treegrowth.models.priors import normal_log_density
 
@@ -12,7 +12,7 @@ BARK, WOOD = "#a9825a", "#efd9ad"
 _AROUND = np.linspace(0, 2 * np.pi, 73)
 
 
-def trunk(diameter: float, tilt: float) -> go.Figure:
+def trunk(diameter: float, tilt: float) -> Plot:
     radius = diameter / 2
     x, y = radius * np.cos(_AROUND), radius * np.sin(_AROUND)
     ends = np.array([[-0.62], [0.55]]) * diameter * np.ones_like(_AROUND)
@@ -42,7 +42,7 @@ def trunk(diameter: float, tilt: float) -> go.Figure:
     return style.figure([bark, cut, level, tilted], hidden, hidden, 340, scene=scene, uirevision="kept")
 
 
-def ellipse(diameter: float, tilt: float) -> go.Figure:
+def ellipse(diameter: float, tilt: float) -> Plot:
     a, b = tape.semi_axes(diameter, tilt)
     traces = [
         style.line(a * np.cos(_AROUND), b * np.sin(_AROUND), style.FOCUS, "Your tape, laid flat", 4),
@@ -52,7 +52,7 @@ def ellipse(diameter: float, tilt: float) -> go.Figure:
     return style.figure(traces, x, style.axis("Across (cm)", scaleanchor="x"), 340)
 
 
-def excess_against_tilt(diameter: float, tilt: float) -> go.Figure:
+def excess_against_tilt(diameter: float, tilt: float) -> Plot:
     tilts = np.linspace(0, 1, 60)
     traces = [
         style.line(tilts, tape.excess(diameter, tilts), style.MODEL, "Exact"),
@@ -62,7 +62,7 @@ def excess_against_tilt(diameter: float, tilt: float) -> go.Figure:
     return style.figure(traces, "Tilt: offset δ over diameter d", "Excess reading (cm)", 320)
 
 
-def excess_against_size(diameter: float, tilt: float, sizes: tuple[float, float]) -> go.Figure:
+def excess_against_size(diameter: float, tilt: float, sizes: tuple[float, float]) -> Plot:
     diameters = np.linspace(0, max(140, sizes[1]), 30)
     baseline = float(tape.excess(diameter, tilt))
     traces = [
@@ -87,7 +87,7 @@ def excess_against_size(diameter: float, tilt: float, sizes: tuple[float, float]
     return style.figure(traces, "True diameter (cm)", y, 320, shapes=[yours | shade])
 
 
-def errors(simulated: Floats, name: str, with_normal: bool) -> go.Figure:
+def errors(simulated: Floats, name: str, with_normal: bool) -> Plot:
     traces = [style.histogram(simulated, style.MODEL, name, bins=50)]
     if with_normal:
         x = simulated.mean() + simulated.std() * np.linspace(-4, 4, 120)

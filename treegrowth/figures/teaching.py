@@ -1,12 +1,12 @@
 """One tree at a time: curves by eye, Bayes by formula, and the toy samplers."""
 
 import numpy as np
-import plotly.graph_objects as go
 
 from treegrowth.analysis.one_tree import LinePosterior
 from treegrowth.analysis.toy_samplers import DIVERGENT_ENERGY_ERROR, Trajectory, Walk
 from treegrowth.arrays import Floats
 from treegrowth.figures import style
+from treegrowth.figures.plot import Plot
 from treegrowth.figures.style import Trace
 
 RATE = "Growth rate β (cm/year)"
@@ -16,7 +16,7 @@ def _near(diameters: Floats, room: float) -> dict[str, object]:
     return style.axis(style.DIAMETER, range=[max(diameters.min() - room, 0), diameters.max() + room])
 
 
-def by_eye(years: Floats, diameters: Floats, grid: Floats, curve: Floats, extra: list[Trace]) -> go.Figure:
+def by_eye(years: Floats, diameters: Floats, grid: Floats, curve: Floats, extra: list[Trace]) -> Plot:
     at_readings = np.interp(years, grid, curve)
     misses = style.lines(
         years[:, None] + np.zeros(2), np.column_stack([diameters, at_readings]), style.NEUTRAL, None, 0.9
@@ -27,7 +27,7 @@ def by_eye(years: Floats, diameters: Floats, grid: Floats, curve: Floats, extra:
     return style.figure(traces, style.YEAR, y, 430)
 
 
-def lines_so_far(years: Floats, diameters: Floats, seen: int, grid: Floats, posterior: LinePosterior) -> go.Figure:
+def lines_so_far(years: Floats, diameters: Floats, seen: int, grid: Floats, posterior: LinePosterior) -> Plot:
     colour, name = (style.MODEL, "Plausible lines") if seen else (style.PRIOR, "Lines from the prior")
     traces = [
         style.lines(grid, posterior.lines(grid - years[0], 40), colour, name),
@@ -39,7 +39,7 @@ def lines_so_far(years: Floats, diameters: Floats, seen: int, grid: Floats, post
     )
 
 
-def rate_so_far(stages: list[LinePosterior]) -> go.Figure:
+def rate_so_far(stages: list[LinePosterior]) -> Plot:
     """From the prior, through each visit seen, to the posterior."""
     prior, now = stages[0], stages[-1]
     reach = max(5 * stages[max(len(stages) - 2, 0)].sd[1], 0.25)
@@ -57,7 +57,7 @@ def _xy(rows: Floats) -> tuple[Floats, Floats]:
     return rows[:, 0], rows[:, 1]
 
 
-def _over_posterior(target: LinePosterior, marks: list[Trace], reach: float) -> go.Figure:
+def _over_posterior(target: LinePosterior, marks: list[Trace], reach: float) -> Plot:
     contours = [
         style.line(*_xy(target.contour(radius)), style.MODEL, "Posterior" if radius == 1 else None, 0)
         | {"fill": "toself", "fillcolor": style.faded(style.MODEL, 0.16)}
@@ -68,7 +68,7 @@ def _over_posterior(target: LinePosterior, marks: list[Trace], reach: float) -> 
     return style.figure(contours + marks, x, style.axis(RATE, range=[low[1], high[1]]), 380)
 
 
-def walk(target: LinePosterior, steps: Walk) -> go.Figure:
+def walk(target: LinePosterior, steps: Walk) -> Plot:
     refused = steps.proposals[~steps.accepted][-60:]
     marks = [
         style.line(*_xy(steps.path), style.NEUTRAL, width=1),
@@ -79,7 +79,7 @@ def walk(target: LinePosterior, steps: Walk) -> go.Figure:
     return _over_posterior(target, marks, 4)
 
 
-def trajectory(target: LinePosterior, path: Trajectory) -> go.Figure:
+def trajectory(target: LinePosterior, path: Trajectory) -> Plot:
     colour = style.TROUBLE if path.diverged else style.NEUTRAL
     marks = [
         style.line(*_xy(path.path), colour, width=1.5),
@@ -89,7 +89,7 @@ def trajectory(target: LinePosterior, path: Trajectory) -> go.Figure:
     return _over_posterior(target, marks, 4)
 
 
-def energy(path: Trajectory) -> go.Figure:
+def energy(path: Trajectory) -> Plot:
     error = np.maximum(np.abs(path.energy_error[1:]), 1e-3)
     trace = style.line(np.arange(1, len(error) + 1), error, style.TROUBLE if path.diverged else style.MODEL)
     y = style.axis("Energy error", type="log", range=[-3, 5], tickvals=[0.01, 1, 100, 10_000])

@@ -2,20 +2,20 @@
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from treegrowth.analysis import predictive, stand_growth
 from treegrowth.analysis.posterior import Posterior
 from treegrowth.arrays import Flags
 from treegrowth.figures import fits, style
 from treegrowth.figures.forest import Truth, true_curve
+from treegrowth.figures.plot import Plot
 from treegrowth.models.model import Parameter
 
 RATE = "Mean growth rate (cm/year)"
 _DOT = style.faded(style.MODEL, 0.45)
 
 
-def against_size(table: pd.DataFrame) -> go.Figure:
+def against_size(table: pd.DataFrame) -> Plot:
     fifths = table.groupby(table["size"].rank(method="first").sub(1) * 5 // len(table))[["size", "rate"]].median()
     traces = [
         style.points(table["size"].to_numpy(), table.rate.to_numpy(), _DOT, "A tree", 6, outline=None)
@@ -29,7 +29,7 @@ def against_size(table: pd.DataFrame) -> go.Figure:
     return style.figure(traces, x, RATE, 380)
 
 
-def by_class(groups: dict[str, pd.DataFrame], title: str) -> go.Figure:
+def by_class(groups: dict[str, pd.DataFrame], title: str) -> Plot:
     rng = np.random.default_rng(0)
     traces = [
         style.points(position + rng.uniform(-0.28, 0.28, len(group)), group.rate.to_numpy(), _DOT, size=5, outline=None)
@@ -42,7 +42,7 @@ def by_class(groups: dict[str, pd.DataFrame], title: str) -> go.Figure:
     return style.figure(traces, style.axis(title, tickvals=list(range(len(groups))), ticktext=labels), RATE, 380)
 
 
-def pooled_against_alone(pooling: stand_growth.Pooling, short: Flags, ids: tuple[str, ...], of: Parameter) -> go.Figure:
+def pooled_against_alone(pooling: stand_growth.Pooling, short: Flags, ids: tuple[str, ...], of: Parameter) -> Plot:
     ends = np.array([np.nanmin(pooling.alone), np.nanmax(pooling.alone)])
     traces = [style.line(ends, ends, style.NEUTRAL, "No change", 1.5, "dash")]
     for rows, colour, name, symbol in (
@@ -54,7 +54,7 @@ def pooled_against_alone(pooling: stand_growth.Pooling, short: Flags, ids: tuple
     return style.figure(traces, f"Alone: {of.short_title}", f"Pooled: {of.short_title}", 380)
 
 
-def one_tree_pooled(posterior: Posterior, tree: int, truth: Truth) -> go.Figure:
+def one_tree_pooled(posterior: Posterior, tree: int, truth: Truth) -> Plot:
     trees = posterior.problem.trees
     years = trees.year_grid
     low, middle, high = stand_growth.band_alone(posterior, tree, years)

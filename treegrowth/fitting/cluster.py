@@ -67,7 +67,9 @@ class Outpost:
             stdout=subprocess.PIPE,
             text=True,
             env={**os.environ, "TMPDIR": self._scratch.name, "OPENBLAS_NUM_THREADS": "1"},
-            start_new_session=True,
+            # Its own group, which Ctrl+C does not reach; but not its own session, which Linux would give an equal
+            # share of the processor, however low its priority.
+            process_group=0 if os.name == "posix" else None,
         )
 
     def greeting(self) -> Any:

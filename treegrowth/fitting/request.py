@@ -10,8 +10,10 @@ import numpy as np
 from pydantic import Field
 
 from treegrowth.analysis.posterior import Q
+from treegrowth.data.trees import Roster
 from treegrowth.fitting import programs
 from treegrowth.fitting.toolchain import find_toolchain
+from treegrowth.memo import memo
 from treegrowth.models.model import Model
 from treegrowth.models.state_space import StateSpace
 from treegrowth.refusal import Checked, Refusal
@@ -49,6 +51,12 @@ def to_json(values: Any) -> str:
     return json.dumps(values, default=lambda array: array.tolist(), sort_keys=True)
 
 
+@memo
+def _known_keys(trees: Roster, *terms: object) -> list[str]:
+    """Every page asks anew for the same fits, and writing out their data takes longer than drawing them."""
+    return []
+
+
 @dataclass(frozen=True, eq=False)
 class Request(Generic[Q]):
     problem: Q
@@ -63,7 +71,7 @@ class Request(Generic[Q]):
 
     @property
     def numbers(self) -> int:
-        return self.settings.chains * self.settings.draws * len(self.problem.columns)
+        return self.settings.chains * self.settings.draws * self.problem.width
 
     @property
     def code(self) -> str:
@@ -75,9 +83,12 @@ class Request(Generic[Q]):
 
     @cached_property
     def key(self) -> str:
-        context = [CACHE_FORMAT, find_toolchain().version, self.problem.context()]
-        parts = [context, self.code, self.stan_data, dict(self.settings)]
-        return hashlib.sha256(to_json(parts).encode()).hexdigest()[:32]
+        problem, version, settings = self.problem, find_toolchain().version, dict(self.settings)
+        known = _known_keys(problem.trees, self.code, problem.terms, settings, version)
+        if not known:
+            parts = [[CACHE_FORMAT, version, problem.context()], self.code, self.stan_data, settings]
+            known.append(hashlib.sha256(to_json(parts).encode()).hexdigest()[:32])
+        return known[0]
 
     def starting_values(self, chain: int) -> str:
         return to_json(self.problem.start(np.random.default_rng([self.settings.seed, chain])))

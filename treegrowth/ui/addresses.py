@@ -50,3 +50,11 @@ def join_urls() -> list[str]:
     if here.hostname in _THIS_MACHINE and is_open_to_others():
         return [url(host) for host in room_hosts()]
     return [f"{here.scheme}://{here.netloc}/{st.get_option('server.baseUrlPath')}".rstrip("/")]
+
+
+def send_without_delay() -> None:
+    """Streamlit's listening socket leaves Nagle's algorithm on, which holds the end of each answer back by 40 ms."""
+    for listening in psutil.Process().net_connections("tcp"):
+        if listening.laddr.port == st.get_option("server.port") and listening.fd >= 0:
+            with socket.fromfd(listening.fd, listening.family, listening.type) as same:
+                same.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -1,7 +1,7 @@
 """The learner at this browser: their choices, and the stand, trees and requests that follow from them."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import streamlit as st
@@ -65,10 +65,16 @@ def stand() -> Stand:
     return desk().stand(stand_name())
 
 
+@cache
+def _true_curves(simulated: Stand) -> Truth:
+    """Always the same object, so that figures made with it can be remembered."""
+    return partial(true_diameters, simulated)
+
+
 def truth(of: Trees | None = None) -> Truth:
     """The stand's true curves, if it has any, the learner wants to see them, and these are its trees."""
     wanted = choices().show_truth and stand().truth is not None and (of is None or of.ids[0] in stand().tree_ids)
-    return partial(true_diameters, stand()) if wanted else None
+    return _true_curves(stand()) if wanted else None
 
 
 def rules() -> Rules:

@@ -158,7 +158,9 @@ def _show(question: Question, marking: _Marking) -> None:
     if st.session_state.marks[question.page] != questions.progress(choices, question.page):
         st.rerun()
     with st.container(border=True, gap="xsmall"):
-        lead = "Guess first" if question.prediction else "Think" if question.kind == "reflection" else "Your turn"
+        lead = (
+            "Guess first" if question.prediction else "In your words" if question.kind == "reflection" else "Your turn"
+        )
         st.markdown(f":material/psychology_alt: **{lead}.** {question.ask}")
         if access.is_presenting():
             _present(question, marking)
@@ -169,5 +171,5 @@ def _show(question: Question, marking: _Marking) -> None:
             _save(question, marking, answer.given)
         if answer and answer.given:
             _respond(question, marking, answer)
-        if not (answer and answer.given and marking.judge(answer.given) is not False):
+        if not (answer and answer.given and (question.prediction or marking.judge(answer.given) is not False)):
             st.expander("A hint", type="compact").markdown(question.hint)

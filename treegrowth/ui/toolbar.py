@@ -29,7 +29,10 @@ def toolbar(step: outline.Step | None) -> None:
         source.title, icon=":material/science:" if source.simulated else ":material/forest:", type="tertiary"
     ):
         _data_picker(step.data)
-    sharing.share_button(step)
+    if not choices.presenting:
+        sharing.share_button(step)
+        for page in (outline.PAGES["glossary"], outline.PAGES["my-work"]):
+            st.page_link(page.file, label=page.name, icon=page.icon)
 
 
 def _data_picker(real: str) -> None:

@@ -4,14 +4,13 @@ import re
 from collections.abc import Callable, Collection
 from typing import Any
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from treegrowth.data.species import species_name
 from treegrowth.data.stand import Stand
 from treegrowth.data.trees import Roster
-from treegrowth.figures import style
 from treegrowth.figures.grid import TREES_PER_PAGE
+from treegrowth.figures.plot import Plot
 from treegrowth.ui import access, learner
 from treegrowth.ui.words import plain
 
@@ -45,7 +44,7 @@ def remembered(
     return saved(key, value, lambda new: learner.change(lambda old: old.but(picks=old.picks | {key: new})))
 
 
-def chart(figure: go.Figure, finding: str, key: str, focuses: bool = False) -> None:
+def chart(figure: Plot, finding: str, key: str, focuses: bool = False) -> None:
     """A plot and the caption that says what it shows. With `focuses`, clicking a tree brings it into focus."""
 
     def focus() -> None:
@@ -54,7 +53,7 @@ def chart(figure: go.Figure, finding: str, key: str, focuses: bool = False) -> N
                 learner.focus_on(tree_id)
 
     if access.is_presenting():
-        figure = style.enlarged(figure)
+        figure = figure.enlarged()
     clicks: dict[str, Any] = {"on_select": focus, "selection_mode": "points"} if focuses else {}
     st.plotly_chart(figure, key=key, config=PLOT_CONFIG, alt=re.sub(r"[*\\]", "", finding) or None, **clicks)
     st.caption(finding)

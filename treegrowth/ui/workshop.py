@@ -10,6 +10,7 @@ from treegrowth.classroom import keys
 from treegrowth.classroom.records import Records
 from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.lesson import Preparation
+from treegrowth.ui import addresses
 from treegrowth.ui.launch_notice import announce
 
 
@@ -36,6 +37,7 @@ def workshop() -> Workshop:
 async def lifespan(app: object) -> AsyncIterator[None]:
     shared = workshop()
     shared.preparation.start(with_fits=os.environ.get("TREEGROWTH_FIT_AHEAD") != "0")
+    addresses.send_without_delay()
     announce(shared.key, shared.fitter.invitation, shared.opens_browser)
     try:
         yield

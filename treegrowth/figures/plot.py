@@ -1,0 +1,63 @@
+"""A Plotly figure that is only its description."""
+
+import base64
+import copy
+from functools import cache
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+import plotly.io
+
+_TYPES = {"f": "f4", "i": "i4", "u": "i4"}
+
+
+def _packed(value: Any) -> Any:
+    """Numbers go as plotly.js's typed arrays. Single precision is finer than any screen, and halves what is sent."""
+    if isinstance(value, dict):
+        return {name: _packed(part) for name, part in value.items() if part is not None}
+    if isinstance(value, np.ndarray) and value.dtype.kind in _TYPES and value.size:
+        kind = _TYPES[value.dtype.kind]
+        shape = {"shape": ",".join(map(str, value.shape))} if value.ndim > 1 else {}
+        return {"dtype": kind, "bdata": base64.b64encode(value.astype(f"<{kind}").tobytes()).decode(), **shape}
+    return value.tolist() if isinstance(value, np.ndarray) else value
+
+
+@cache
+def _template(name: str) -> dict[str, Any]:
+    whole = plotly.io.templates[name].to_plotly_json()
+    kinds = {kind: whole["data"][kind] for kind in ("scatter", "bar") if kind in whole["data"]}
+    return {"data": kinds, "layout": {key: part for key, part in whole["layout"].items() if key != "colorscale"}}
+
+
+class Plot(go.Figure):
+    """Plotly's own constructor checks and copies every property, which takes longer than the rest of a page.
+
+    Whatever shows or saves a figure asks only for `to_dict`. `go.Figure(plot.to_dict())` gives one that can be edited.
+    """
+
+    def __init__(self, traces: list[dict[str, Any]], layout: dict[str, Any]) -> None:
+        self._description = {"data": list(map(_packed, traces)), "layout": layout}
+
+    def to_dict(self, template: str = "") -> dict[str, Any]:
+        layout = self._description["layout"] | {"template": _template(template or plotly.io.templates.default)}
+        return self._description | {"layout": layout}
+
+    def __repr__(self) -> str:
+        return f"<Plot of {len(self._description['data'])} traces>"
+
+    def enlarged(self, factor: float = 1.35) -> "Plot":
+        """With words that can be read from the back of a room."""
+        layout = copy.deepcopy(self._description["layout"])
+
+        def grow(owner: dict[str, Any], font: str, usual: int) -> None:
+            owner[font] = owner.get(font, {}) | {"size": round(factor * owner.get(font, {}).get("size", usual))}
+
+        grow(layout, "font", 12)
+        grow(layout["legend"], "font", 12)
+        for name in (name for name in layout if name.startswith(("xaxis", "yaxis"))):
+            grow(layout[name], "tickfont", 12)
+            grow(layout[name].setdefault("title", {}), "font", 14)
+        for note in layout.get("annotations", []):
+            grow(note, "font", 11)
+        return Plot(self._description["data"], layout)
