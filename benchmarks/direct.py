@@ -10,6 +10,7 @@ from treegrowth.arrays import Floats
 from treegrowth.data.ring_records import RingRecords
 from treegrowth.fitting.chain import Chain, run_chain
 from treegrowth.fitting.fitter import Fitter
+from treegrowth.fitting.processes import Limits
 from treegrowth.fitting.request import Request, Settings
 from treegrowth.models.model import Parameter
 from treegrowth.models.priors import Beliefs
@@ -66,7 +67,9 @@ def sample_direct(
     model = Direct(fast.name, fast.title, fast.with_rings, fast.with_census, with_latents=with_latents)
     request = Request(RingProblem(model, records, problem.beliefs), settings)
     client = fitter.client()
-    chains: list[Chain] = client.gather([client.submit(run_chain, request, n, 3600) for n in range(settings.chains)])
+    chains: list[Chain] = client.gather(
+        [client.submit(run_chain, request, n, Limits(3600)) for n in range(settings.chains)]
+    )
     draws, spans = np.stack([chain.draws for chain in chains]), request.problem.spans
     values = {name: draws[:, :, span] for name, span in spans.items()}
     if with_latents:

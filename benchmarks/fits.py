@@ -33,7 +33,7 @@ def time_plain(request: Request) -> tuple[float, float]:
     grid = trees.year_grid - trees.reference_year
     data = json.loads(request.stan_data) | {"first": trees.first + 1, "last": trees.last + 1}
     cmdstanpy.utils.get_logger().setLevel(logging.ERROR)
-    model = cmdstanpy.CmdStanModel(exe_file=programs.build(PLAIN.read_text(), tuned=False))
+    model = cmdstanpy.CmdStanModel(exe_file=programs.build(PLAIN.read_text(), from_lab=True))
     estimators.chain_ess(np.random.default_rng(0).random((50, 1)))  # ArviZ's import is not to be timed
     started = time.perf_counter()
     with tempfile.TemporaryDirectory() as folder:
@@ -72,7 +72,7 @@ def time_ours(fitter: Fitter, request: Request) -> tuple[float, Fit]:
 
 def time_cached_page() -> float:
     with serving() as server, Visitor(server.url) as visitor:
-        visitor.open_when_fitted("gompertz")
+        visitor.when_fitted(visitor.open("gompertz"))
         return statistics.median(visitor.open("gompertz").seconds for _ in range(9))
 
 

@@ -1,6 +1,5 @@
 """The whole stand: how fits grow with the number of trees, and how its page answers."""
 
-import statistics
 from typing import Any
 
 import psutil
@@ -13,8 +12,6 @@ from treegrowth.data.cleaning import Rules, clean
 from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.request import Request, default_settings
 from treegrowth.models import MODELS
-
-TABS = ("Species", "Size, vigor and canopy", "Pooling", "Every tree", "Diagnostics")
 
 
 def run() -> dict[str, Any]:
@@ -37,10 +34,6 @@ def run() -> dict[str, Any]:
                     "peak_mb_so_far": peak_megabytes(psutil.Process()),
                 }
     with serving() as server, Visitor(server.url) as visitor:
-        visitor.open_when_fitted("whole-stand")
-        figures["page_seconds"] = {
-            tab: round(statistics.median(visitor.open("whole-stand", stand_view=tab).seconds for _ in range(5)), 3)
-            for tab in TABS
-        }
+        list(visitor.every_view("whole-stand"))
         figures["server_peak_mb"] = peak_megabytes(psutil.Process(server.process.pid))
     return figures

@@ -18,7 +18,7 @@ def add_visits(trees: Trees) -> None:
         rows = trees.readings(pick_tree(trees))
         years, diameters = trees.year[rows], trees.diameter[rows]
         seen = st.slider("Visits seen", 0, len(years), 2, width=420)
-    beliefs = learner.choices().beliefs
+    beliefs = learner.choices().held
     stages = [line_posterior(years[:n] - years[0], diameters[:n], beliefs) for n in range(seen + 1)]
     low, high = stages[-1].rate_interval()
     remarks = (
@@ -41,7 +41,7 @@ def add_visits(trees: Trees) -> None:
 
 def state_bounds(trees: Trees) -> None:
     kinds = {"Straight lines": "heterogeneous-linear", "Gompertz curves": "gompertz"}
-    stored = learner.choices().beliefs
+    stored = learner.choices().held
     left, right = st.columns([2, 3], gap="large")
     kind = right.segmented_control("Grow the forest with", list(kinds), default="Straight lines", required=True)
     model = MODELS[kinds[kind]]

@@ -11,6 +11,7 @@ from treegrowth.ui import learner, ring_panels
 from treegrowth.ui.downloads import file_button
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.ring_panels import RingFit
+from treegrowth.ui.weighing import can_weigh
 from treegrowth.ui.widgets import chart, learned, prose, tabs
 
 SPECIES_SHOWN = 6
@@ -21,7 +22,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     scope = ring_panels.pick_scope()
     what = st.segmented_control("Weigh", ["Biomass", "Carbon"], default="Biomass", required=True)
 factor = biomass.CARBON_SHARE if what == "Carbon" else 1
-everyone, fits = ring_panels.everyone(scope), ring_panels.all_three(scope)
+everyone, fits = ring_panels.everyone(scope), ring_panels.all_three(scope) if can_weigh(ring_panels.site()) else {}
 
 
 def mean_in(fit: RingFit, year: int) -> float:
@@ -38,8 +39,10 @@ def stand() -> None:
         f"A Mg is a tonne. Before the first census, no fit knows who had already died. {LEFT_OUT}",
         "stand",
     )
-    if RINGS.name in fits and RINGS_CENSUS.name in fits:
-        then, now = biomass.first_complete_year(everyone), everyone.site.last_year
+    then, now = biomass.first_complete_year(everyone), everyone.site.last_year
+    if not everyone.with_census:
+        ring_panels.ask_for_censuses("this is only the past of the cored trees, without any that died")
+    elif RINGS.name in fits and RINGS_CENSUS.name in fits and everyone.years[0] <= then < now:
         (rings_then, rings_now), (both_then, both_now) = (
             (mean_in(fits[model.name], then), mean_in(fits[model.name], now)) for model in (RINGS, RINGS_CENSUS)
         )
@@ -48,7 +51,7 @@ def stand() -> None:
             f"{rings_now / both_now:.0%} of that of {now}. "
             f"They would have it gain **{rings_now - rings_then:.0f} Mg/ha** in between. "
             f"With the censuses, which count the dead, the gain is **{both_now - both_then:.0f}**."
-            + " Rings can find over 100%: they count other trees, and scale up the inner plot."
+            + " Rings can find over 100% where they count trees that the censuses do not."
             * (rings_now > both_now)
         )
 

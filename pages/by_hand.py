@@ -1,11 +1,11 @@
 import streamlit as st
 
 from treegrowth.analysis import biomass, ring_facts
-from treegrowth.data.species import ALLOMETRY
 from treegrowth.figures import ring_data
 from treegrowth.models.state_space import RINGS
 from treegrowth.ui import ring_panels
 from treegrowth.ui.questions import ask, ask_number
+from treegrowth.ui.weighing import can_weigh
 from treegrowth.ui.widgets import chart, learned, prose
 
 site = ring_panels.site()
@@ -19,7 +19,7 @@ with st.container(horizontal=True):
     tree_id = ring_panels.pick_well_known_tree(cored)
 
 sizes = ring_facts.subtracted(site, tree_id)
-earliest = sizes.dropna().iloc[0]
+earliest = sizes.loc[sizes.count(axis=1).idxmax()].dropna()
 left, right = st.columns(2)
 with left:
     finding = (
@@ -29,24 +29,31 @@ with left:
     )
     chart(ring_data.subtracted(site, tree_id, sizes, ring_panels.truth()), finding, "subtracted")
 with right:
-    finding = "Mass goes with about the 2.4th power of diameter, so a 10% error in one is 25% in the other."
-    chart(ring_data.subtracted_mass(site, tree_id, sizes), finding, "subtracted_mass")
+    if equation := site.equation(site.trees.species[tree_id]):
+        finding = (
+            f"Mass goes with diameter to the power {equation.b1:.1f}, so a 10% error in one is "
+            f"{1.1**equation.b1 - 1:.0%} in the other."
+        )
+        chart(ring_data.subtracted_mass(site, tree_id, sizes), finding, "subtracted_mass")
+    else:
+        st.info("This species has no biomass equation yet. Give it one below.")
 with st.expander("The arithmetic"):
     st.latex(r"D_{t-1} = D_t - 2R_t/10, \qquad \text{kg} = \exp(b_0 + b_1 \ln D)")
     st.markdown("D is in cm and R in mm. Each species has its b₀ and b₁, from Chojnacky, Heath and Jenkins (2014).")
-power = float(ALLOMETRY.b1[site.trees.species[tree_id]])
-ask_number("mass_doubling", 2**power, power=power)
+if equation:
+    ask_number("mass_doubling", 2**equation.b1, power=equation.b1)
 
 st.header("Add up the stand", anchor=False)
-totals, measured = ring_facts.subtracted_stand(cored), biomass.measured(ring_panels.everyone(scope))
-then = int(measured.index[0])
-row = totals.loc[then]
-chart(
-    ring_data.subtracted_stand(totals, measured),
-    f"For {then} the cores give anything from {row.min():.0f} to {row.max():.0f} Mg/ha (tonnes a hectare), and the "
-    f"census of that year says **{measured[then]:.0f}**.",
-    "subtracted_stand",
-)
+if can_weigh(site):
+    totals, measured = ring_facts.subtracted_stand(cored), biomass.measured(ring_panels.everyone(scope))
+    then = int(next((year for year in measured.index if year in totals.index), totals.index[0]))
+    row = totals.loc[then]
+    taped = f", and the census of that year says **{measured[then]:.0f}**" if then in measured else ""
+    chart(
+        ring_data.subtracted_stand(totals, measured),
+        f"For {then} the cores give anything from {row.min():.0f} to {row.max():.0f} Mg/ha (tonnes a hectare){taped}.",
+        "subtracted_stand",
+    )
 ask("spread_is_no_interval")
 learned(
     "Arithmetic gives one answer for each core, and no way to weigh them, or to use a census that disagrees.",

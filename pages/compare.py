@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import numpy as np
 import streamlit as st
 
@@ -12,6 +14,7 @@ from treegrowth.fitting.variants import TIMESCALE, with_knob_scaled, without_las
 from treegrowth.models import MODELS
 from treegrowth.models.gompertz_timescale import TIME_SCALE
 from treegrowth.models.priors import TAPE_ERROR
+from treegrowth.refusal import Refusal
 from treegrowth.ui import controls, fit_views, learner
 from treegrowth.ui.downloads import download, downloads
 from treegrowth.ui.questions import ask
@@ -26,7 +29,12 @@ trees = learner.trees()
 def candidates() -> dict[str, Request]:
     """Every model under the learner's present choices, and any other fit of these trees that they have seen."""
     requests = [learner.request(name) for name in MODELS]
-    earlier = [attempt.request(trees) for attempt in learner.choices().attempts if attempt.has_curves]
+    earlier = []
+    for attempt in learner.choices().attempts:
+        # A program written for other trees may not suit these.
+        with suppress(Refusal):
+            if not attempt.scope and (request := attempt.request(trees)).problem.has_curves and request.key:
+                earlier.append(request)
     found: dict[str, Request] = {}
     for request in [*requests, *filter(finished, reversed(earlier))]:
         found.setdefault(Attempt.of(request).title, request)
@@ -45,7 +53,7 @@ def under_each(fits: dict[str, Fit], tree: int, until: float, finding: str, key:
 
 def scatter(fits: dict[str, Fit]) -> None:
     draws = {name: comparison.reading_sd(fit.posterior) for name, fit in fits.items()}
-    bound, least = TAPE_ERROR.value(learner.choices().beliefs), min(draws, key=lambda name: draws[name].mean())
+    bound, least = TAPE_ERROR.value(learner.choices().held), min(draws, key=lambda name: draws[name].mean())
     chart(
         figures.intervals(draws, "Standard deviation of a reading (cm)", (bound, " bound of σ's prior")),
         f"**{least}** leaves the least unexplained, at {draws[least].mean():.2f} cm. But a more flexible curve can "
@@ -127,10 +135,16 @@ def extrapolation(fits: dict[str, Fit]) -> None:
 
 def sensitivity(requests: dict[str, Request]) -> None:
     st.markdown("Would someone with other priors reach other conclusions? Halve one number, double it, and refit.")
-    names = sorted(requests, key=lambda name: requests[name].problem.model is not TIMESCALE)
+    names = sorted(
+        (name for name in requests if requests[name].problem.priors),
+        key=lambda name: requests[name].problem.model is not TIMESCALE,
+    )
+    if not names:
+        st.info("None of these programs takes its priors as data.")
+        return
     with st.container(horizontal=True):
         request = requests[st.selectbox("Model", names, **remembered("sensitivity_model", names[0], names))]
-        knobs = {knob.label: knob for knob in request.problem.model.knobs(request.problem.noise)}
+        knobs = {knob.label: knob for prior in request.problem.priors for knob in prior.knobs}
         default = TIME_SCALE.median.label if TIME_SCALE.median.label in knobs else list(knobs)[-1]
         knob = knobs[st.selectbox("Prior", list(knobs), **remembered("sensitivity_knob", default, knobs))]
     variants = {f"{value:g} {knob.unit}": variant for value, variant in with_knob_scaled(request, knob).items()}
@@ -162,7 +176,8 @@ def one_model(fits: dict[str, Fit]) -> None:
 
 prose(
     "Two new candidates join your fits: the **square root** curve, and a **hierarchical** model of gently bending "
-    "lines, which *The whole stand* explains. Fits of your own with other noise or priors appear here too."
+    "lines, which *The whole stand* explains. Your own fits, with other noise or priors or from the Stan lab, "
+    "appear here too."
 )
 offered = candidates()
 with st.popover("Choose the fits to compare"):

@@ -15,7 +15,8 @@ prose("A growth curve gives a diameter for every year from a few numbers, its **
 with st.container(horizontal=True, vertical_alignment="bottom"):
     tree = pick_tree(trees)
     years, diameters = trees.year[trees.readings(tree)], trees.diameter[trees.readings(tree)]
-    options = sketches(diameters)
+    rate = float(fit_lines(trees).slope[tree])
+    options = sketches(diameters, rate)
     kind = st.segmented_control(
         "Curve",
         list(options),
@@ -91,7 +92,7 @@ with right:
     st.latex(sketch.equation)
 prose(f"**{sketch.title}.** {sketch.idea}")
 
-ask_number("closest_rate", float(fit_lines(trees).slope[tree]))
+ask_number("closest_rate", rate)
 ask("extrapolation")
 learned(
     "Each curve is a claim about biology: steady diameter gain, steady wood gain, or a rise and then a plateau.",

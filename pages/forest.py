@@ -20,8 +20,8 @@ with left:
 {facts.first_year} to {facts.last_year}.
 
 At each visit, or *census*, someone finds the tag, wraps a tape round the trunk just there, and reads off the
-**diameter at breast height**. They also judge the tree's **vigor** from its crown, and note anything odd.
-Trees die, too: {facts.deaths:,} of these records end that way.
+**diameter at breast height**. They may also judge the tree's **vigor** from its crown, and note anything odd.
+{f"Trees die, too: {facts.deaths:,} of these records say so." * bool(facts.deaths)}
 """)
 right.image(str(places.WORKSHOP_DATA / "art" / "measuring.svg"), width=400, alt="A tape round a trunk, 1.37 m up")
 
@@ -57,14 +57,15 @@ if ids:
     first = stand.record(tree_id).iloc[0]
     left, right = st.columns(2)
     with left:
-        about = f"{species_name(first.species)}, in plot {first['plot']}."
+        where = f", in plot {first['plot']}" * bool(first["plot"])
+        about = f"{species_name(first.species)}{where}. Its change over the record is {gains(stand)[tree_id]:+.1f} cm."
         chart(forest.one_record(stand, tree_id, truth), plain(about), "one_record")
     with right:
         field_record(stand, tree_id)
 else:
     st.info("No tree of those species stands in those plots.")
 
-share = facts.shrinking_steps / facts.steps
+share = facts.shrinking_steps / max(facts.steps, 1)
 ask(
     "shrinking",
     (share > 0) + (share >= 0.01) + (share > 0.1),

@@ -9,7 +9,7 @@ from treegrowth.figures.room import bars
 from treegrowth.ui import access, addresses, presence
 from treegrowth.ui.downloads import file_button
 from treegrowth.ui.questions import room_spread
-from treegrowth.ui.widgets import chart, tabs
+from treegrowth.ui.widgets import chart, saved, tabs
 from treegrowth.ui.words import count, plain
 from treegrowth.ui.workshop import workshop
 
@@ -77,7 +77,17 @@ def queue() -> None:
         st.caption(f"And {len(jobs) - JOBS_SHOWN} more behind these.")
 
 
+def open_lab(on: bool) -> None:
+    if access.is_instructor():
+        records.turn(access.LAB_SWITCH, on)
+
+
 def settings() -> None:
+    st.toggle("Let the class run their own Stan programs", **saved("lab", records.is_on(access.LAB_SWITCH), open_lab))
+    st.caption(
+        "They are compiled and run on this machine and its workers, within limits of time, memory and output. Each "
+        "compilation takes a core for half a minute. Anyone who can reach the server may then do so."
+    )
     st.markdown("**Present**, at the top of every page, sets large type, folds the prose away and hides the answers.")
     if st.button("Lock this page in this browser", icon=":material/lock:"):
         access.sign_out()

@@ -113,7 +113,7 @@ other = st.session_state.get("investigated")
 if other and finished(other):
     request = other
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"You are looking at the fit of `{other.problem.model.name}` that sent you here.")
+        st.markdown(f"You are looking at the fit of *{other.problem.model.title}* that sent you here.")
         st.button("Back to the lesson's Gompertz fit", on_click=st.session_state.pop, args=("investigated",))
 
 if fit := fit_or_progress(request):
@@ -138,7 +138,7 @@ if fit := fit_or_progress(request):
         else:
             st.markdown(f"The diagnostics accuse no tree in this fit. This one has {record}")
     explore(fit, tree)
-    if tree in accused and "delta_d" in fit.problem.spans:
+    if tree in accused and "delta_d" in fit.problem.spans and not request.from_lab:
         prose(
             "When a record does not show the rise, the curve can explain it in quite different ways: growth is "
             "**still to come**, growth is **over**, or there is **hardly any**. Try the groups above. Each needs other "

@@ -6,12 +6,12 @@ import streamlit as st
 from treegrowth.analysis import ring_results
 from treegrowth.data.species import species_name
 from treegrowth.figures import comparison, ring_fits
-from treegrowth.models.state_space import RING_MODELS, RINGS
+from treegrowth.models.state_space import RINGS
 from treegrowth.ui import fit_views, learner, ring_panels
 from treegrowth.ui.questions import ask
 from treegrowth.ui.ring_panels import RingFit
 from treegrowth.ui.widgets import chart, learned, prose, remembered
-from treegrowth.ui.words import count
+from treegrowth.ui.words import count, plain
 
 SPECIES_SHOWN = 6
 
@@ -35,8 +35,9 @@ def one_tree(fit: RingFit) -> None:
         chart(ring_fits.increments(problem, tree_id, life), finding, "increments")
     with right:
         held = f"{life.holds(taped)} of {count(len(taped), 'census reading')}"
-        finding = f"The ribbon is for the trunk itself, without tape error. It holds {held}"
-        finding += "." if problem.model.with_census else ", none of which this fit has seen."
+        unseen = not problem.model.with_census and records.readings.at_coring[records.readings.tree_id == tree_id].all()
+        finding = "The ribbon is for the trunk itself, without tape error."
+        finding += f" It holds {held}{', none of which this fit has seen' * bool(unseen)}." * bool(len(taped))
         chart(ring_fits.diameters(problem, tree_id, life, ring_panels.truth()), finding, "diameters")
 
 
@@ -48,7 +49,7 @@ def chronologies(fit: RingFit) -> None:
         effects = fit.estimates["q50"][fit.problem.spans["year_effect"]].reshape(len(records.species_codes), -1)
         own = effects[records.species_codes.index(commonest[0])][: len(records.reported_years)]
         finding += (
-            f"The worst year for {species_name(commonest[0]).lower()} was **{records.years[own.argmin()]}**, at "
+            f"The worst year for {plain(species_name(commonest[0]))} was **{records.years[own.argmin()]}**, at "
             f"{np.exp(own.min()):.0%} of an average one. A species with no cores has no single years."
         )
     else:
@@ -77,14 +78,16 @@ def variance(fit: RingFit) -> None:
 
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    name = st.segmented_control(
-        "Fit the model to",
-        list(RING_MODELS),
-        format_func=lambda name: RING_MODELS[name].title,
-        required=True,
-        **remembered("ring_model", RINGS.name, RING_MODELS),
-    )
+    first = st.container(width="content")
     scope = ring_panels.pick_scope()
+    models = ring_panels.models(scope)
+    name = first.segmented_control(
+        "Fit the model to",
+        list(models),
+        format_func=lambda name: models[name].title,
+        required=True,
+        **remembered("ring_model", RINGS.name, models),
+    )
 request = ring_panels.request(name, scope)
 records = request.problem.trees
 prose(

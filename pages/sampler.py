@@ -59,7 +59,7 @@ def glide(target: LinePosterior) -> None:
 trees = learner.trees()
 tree = learner.focus(trees)
 years, diameters = trees.year[trees.readings(tree)], trees.diameter[trees.readings(tree)]
-target = line_posterior(years - years[0], diameters, learner.choices().beliefs)
+target = line_posterior(years - years[0], diameters, learner.choices().held)
 
 prose(
     f"The blue patch is the posterior of a straight line through {tree_name(trees, tree)}. A **sampler** must "

@@ -9,10 +9,12 @@ from treegrowth.ui import learner
 from treegrowth.ui.missing_data import missing_data
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.widgets import chart, prose
+from treegrowth.ui.words import plain
 from treegrowth.ui.workshop import workshop
 
 SHOWN_TREES = 60
 stand = learner.stand()
+gained = gains(stand).iloc[:SHOWN_TREES]
 
 if last := next((slug for slug in learner.choices().visited[::-1] if slug != "start" and slug in outline.PAGES), None):
     label = f"**Carry on where you left off: {outline.PAGES[last].name}**"
@@ -39,16 +41,15 @@ You need to know what a tree is, and what a standard deviation is. The rest is e
 with right:
     chart(
         forest.all_records(stand, SHOWN_TREES),
-        f"The first {SHOWN_TREES} trees of {stand.source.title}, one line each. Some race, some stall, "
-        "and some seem to shrink.",
+        f"The first {len(gained)} trees of {plain(stand.source.title)}, one line each. Half of them gain less than "
+        f"{gained.median():.1f} cm in all.",
         "all_records",
     )
 
-gained = gains(stand).iloc[:SHOWN_TREES]
 ask_number("largest_gain", gained.max(), middle=gained.median())
 ask("why_a_model")
 
-if REAL not in workshop().preparation.present:
+if REAL not in workshop().preparation.present and stand.source.simulated:
     with st.container(border=True):
         missing_data(REAL, "start")
 

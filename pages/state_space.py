@@ -57,7 +57,7 @@ D_{i,t} &= D_{i,t-1} + 2R_{i,t}/10 \\
 
 
 def priors() -> None:
-    beliefs = learner.choices().beliefs
+    beliefs = learner.choices().held
     st.markdown("It is tempting to “let the data speak” with very wide priors. Grow some trees from them first.")
     cases = (("Very wide: normal(0, 1000) for β₀, uniform(0, 1000) for tree sd", None), ("Ours", beliefs))
     for place, (title, held) in zip(st.columns(2), cases, strict=True):

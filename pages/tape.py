@@ -101,7 +101,7 @@ prose(
 many_visits()
 
 st.header("From the tape to a prior", anchor=False)
-beliefs = learner.choices().beliefs
+beliefs = learner.choices().held
 left, right = st.columns(2, gap="large")
 with left:
     prose(rf"""

@@ -15,6 +15,8 @@ prose("The same model, three times: told only the rings, only the censuses, and 
 with st.container(horizontal=True):
     scope = ring_panels.pick_scope()
     tree_id = ring_panels.pick_well_known_tree(ring_panels.everyone(scope))
+if not ring_panels.has_censuses(scope):
+    ring_panels.ask_for_censuses("there is only one fit, and nothing to set it against")
 fits = ring_panels.all_three(scope)
 found = {name: ring_results.life(fit.problem.trees, fit.estimates, tree_id) for name, fit in fits.items()}
 lives = {name: life for name, life in found.items() if life}

@@ -3,7 +3,7 @@ from typing import Any
 import streamlit as st
 
 from treegrowth.analysis.records import removals
-from treegrowth.data.cleaning import Rules, clean
+from treegrowth.data.cleaning import clean
 from treegrowth.figures import forest
 from treegrowth.ui import learner
 from treegrowth.ui.questions import ask, ask_number
@@ -31,9 +31,30 @@ prose(
 left, right = st.columns([2, 3], gap="large")
 with left:
     total = len(stand.tree_ids)
-    sizes = sorted({*(n for n in (5, 10, 15, Rules().first, 30, 50, 100, 200, 400) if n and n < total), total})
+    sizes = sorted(
+        {
+            *(
+                n
+                for n in (
+                    1,
+                    rules.first,
+                    5,
+                    10,
+                    15,
+                    learner.choices().first_rules(stand.source.name).first,
+                    30,
+                    50,
+                    100,
+                    200,
+                    400,
+                )
+                if n and n < total
+            ),
+            total,
+        }
+    )
     st.select_slider(
-        "Start from the first … trees of the file",
+        "Start from the first … trees, in order of id",
         sizes,
         **saved(
             "rule_first",
@@ -47,7 +68,9 @@ with left:
     st.toggle("Drop visits with no diameter", value=True, disabled=True)
     st.caption(f"{removed('unmeasured')} There is nothing in them to fit, so this rule always holds.")
     st.slider("Fewest visits that a tree must have", 2, 8, **rule("min_visits", rules.min_visits))
-    st.caption(f"{removed('short')} Our richest curve has four parameters, so the lesson asks for four readings.")
+    st.caption(
+        f"{removed('short')} Our richest curve has four parameters, so four readings are the least that it needs."
+    )
     with st.expander("Species, plots and single trees", expanded=bool(rules.species or rules.plots or rules.dropped)):
         subset_filters(stand, rule("species", list(rules.species)), rule("plots", list(rules.plots)))
         st.multiselect(

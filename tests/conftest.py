@@ -77,6 +77,14 @@ def reference_folder(av06):
 
 
 @pytest.fixture(scope="session")
+def field_folder(av06):
+    folder = av06.source.folder.parents[1] / "field_files"
+    if not folder.is_dir():
+        pytest.skip("The researchers' files are absent: there is no field_files/ beside TREEGROWTH_DATA.")
+    return folder
+
+
+@pytest.fixture(scope="session")
 def practice():
     return load_stand("practice")
 

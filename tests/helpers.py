@@ -1,16 +1,22 @@
+import io
 import json
 import os
 import subprocess
 import sys
 import time
+from pathlib import Path
+from unittest import mock
 
+import openpyxl
 import psutil
 
+from treegrowth import cli
 from treegrowth.analysis.posterior import Problem
 from treegrowth.fitting.request import Request, Settings, default_settings
 from treegrowth.models import MODELS
 from treegrowth.models.noise import NOISES
 
+SAMPLES = Path(__file__).with_name("samples")
 HASTY = Settings(chains=1, warmup=100, draws=100, max_depth=6)
 
 
@@ -35,6 +41,24 @@ def command(*words, **environment):
         env=os.environ | environment,
         timeout=600,
     )
+
+
+def run_here(*words):
+    """The command, in this process."""
+    with mock.patch.object(sys, "argv", ["treegrowth", *map(str, words)]), mock.patch.object(cli.signal, "signal"):
+        cli.main()
+
+
+def workbook(*sheets):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+        for cell in (cell for row in sheet for cell in row if cell.data_type == "f"):
+            cell.data_type = "s"
+    book.save(saved)
+    return saved.getvalue()
 
 
 def fit_json(*words):

@@ -17,7 +17,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.helpers import request_for
+from tests.helpers import SAMPLES, request_for
 from treegrowth import places
 from treegrowth.classroom import keys, outline, questions, room, transfer
 from treegrowth.classroom.attempts import Attempt
@@ -30,7 +30,6 @@ from treegrowth.fitting.bundle import bundle
 from treegrowth.fitting.toolchain import find_toolchain
 from treegrowth.refusal import Refusal
 
-SAMPLES = Path(__file__).with_name("samples")
 HOSTILE = "</script><b>x</b> **a** ![](http://example.invalid/i)"
 
 

@@ -1,11 +1,9 @@
 import argparse
-import sys
 
 import numpy as np
 import pytest
 
-from tests.helpers import command, fit_json
-from treegrowth import cli
+from tests.helpers import command, fit_json, run_here
 from treegrowth.commands import prepare
 from treegrowth.fitting import lesson
 
@@ -73,11 +71,9 @@ def test_without_real_data_the_default_is_the_practice_stand(home, tmp_path):
         ("serve --port 70000", "port must be"),
     ],
 )
-def test_a_refusal_is_one_sentence_that_names_the_cause(monkeypatch, words, cause):
-    monkeypatch.setattr(sys, "argv", ["treegrowth", *words.split()])
-    monkeypatch.setattr(cli.signal, "signal", lambda *arguments: None)
+def test_a_refusal_is_one_sentence_that_names_the_cause(words, cause):
     with pytest.raises(SystemExit) as refusal:
-        cli.main()
+        run_here(*words.split())
     assert cause in refusal.value.code and "\n" not in refusal.value.code
 
 

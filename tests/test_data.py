@@ -5,7 +5,6 @@ import threading
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -13,7 +12,6 @@ from hypothesis import strategies as st
 from treegrowth.analysis.records import overview
 from treegrowth.data.catalogue import DataSet
 from treegrowth.data.cleaning import Rules, clean
-from treegrowth.data.stand import load_stand, read_visits
 from treegrowth.models.practice import write_stand
 from treegrowth.refusal import Refusal
 
@@ -55,38 +53,6 @@ def test_cleaning_refuses_an_unknown_tree_and_an_empty_result(practice):
         clean(practice, Rules(dropped=("nobody",)))
     with pytest.raises(Refusal, match="No tree is left"):
         _ = clean(practice, Rules(first=1, dropped=practice.tree_ids[:1])).trees
-
-
-_IDS = st.sampled_from(["007", "7", "=1+1", "**a**", "<b>x</b>", "NA", "a,b", "Ødegård"])
-
-
-@given(st.dictionaries(st.tuples(_IDS, st.integers(1900, 2030)), st.integers(1, 3000), min_size=1))
-def test_a_census_file_reads_back_as_written(tmp_path_factory, readings):
-    rows = [(tree, year, tenths / 10, "tag #3, leaning") for (tree, year), tenths in readings.items()]
-    path = tmp_path_factory.mktemp("census") / "census.csv"
-    table = pd.DataFrame(rows, columns=["TREEID", "YEAR", "DBH", "CHECK_NOTES"]).to_csv(index=False)
-    path.write_text("# a comment\n\n" + table, "utf-8")
-    visits = read_visits(path)
-    assert sorted(zip(visits.tree_id, visits.year, visits.diameter, visits.notes, strict=True)) == sorted(rows)
-    assert visits.groupby("tree_id").year.is_monotonic_increasing.all()
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("TREEID,YEAR\na,2000\n", "no DBH column"),
-        ("TREEID,YEAR,DBH\na,2000,10\na,2005,big\n", "row 2 .* 'big' is not a diameter"),
-        ("TREEID,YEAR,DBH\na,2000,-999\n", "'-999' is not a diameter"),
-        ("TREEID,YEAR,DBH\na,05,10\n", "'05' is not a year"),
-        ("TREEID,YEAR,DBH\na,2000,10\na,2000,11\n", "repeated"),
-        ("TREEID,YEAR,DBH\n", "no rows"),
-        ("", "Cannot read"),
-    ],
-)
-def test_a_bad_census_file_is_refused_with_its_cause(tmp_path, text, cause):
-    (tmp_path / "census.csv").write_text(text)
-    with pytest.raises(Refusal, match=cause):
-        load_stand(str(tmp_path / "census.csv"))
 
 
 def test_the_shipped_practice_stand_is_what_the_simulator_makes(practice, tmp_path):

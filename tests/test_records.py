@@ -1,16 +1,14 @@
 import sqlite3
 from contextlib import closing
-from pathlib import Path
 
 import pytest
 
+from tests.helpers import SAMPLES
 from treegrowth.classroom.choices import Answer, Choices
 from treegrowth.classroom.records import Records
 from treegrowth.data.cleaning import Rules
 from treegrowth.models import MODELS
 from treegrowth.refusal import Refusal
-
-SAMPLES = Path(__file__).with_name("samples")
 
 
 def test_choices_survive_a_restart_and_belong_to_one_learner(tmp_path):

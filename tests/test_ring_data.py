@@ -1,16 +1,11 @@
 import numpy as np
-import pandas as pd
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from treegrowth.analysis import biomass, ring_facts
 from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import load_site
-from treegrowth.data.tucson import read_tucson
 from treegrowth.models.practice_rings import write_site
 from treegrowth.models.state_space import CENSUS, RINGS, RINGS_CENSUS
-from treegrowth.refusal import Refusal
 
 
 def test_harvard_reads_to_its_published_counts(harvard):
@@ -66,35 +61,3 @@ def test_the_shipped_practice_plot_is_what_the_simulator_makes(tmp_path):
     fates = ring_facts.fates(RINGS_CENSUS.records(site, Scope()))
     assert fates.fate.value_counts().min() >= 10 and (fates["first"] > 1975).sum() >= 10
     assert set(site.rings.groupby("tree_id").core.nunique()) == {1, 2, 3}
-
-
-@given(
-    st.dictionaries(
-        st.from_regex(r"[A-Z0-9]{1,8}", fullmatch=True),
-        st.tuples(st.integers(-900, 2000), st.lists(st.integers(0, 9000), min_size=1, max_size=35)),
-        min_size=1,
-        max_size=4,
-    ),
-    st.sampled_from([(999, 100), (-9999, 1000)]),
-)
-def test_tucson_series_read_back_as_written(series, units):
-    (mark, per_mm), lines, expected = units, ["SITE   1 A header line"], []
-    for name, (first, widths) in series.items():
-        expected += [(name, year, pytest.approx(width / per_mm)) for year, width in enumerate(widths, first)]
-        values = pd.Series([*widths, mark], range(first, first + len(widths) + 1))
-        for _, decade in values.groupby(values.index // 10):
-            lines.append(f"{name:<8}{decade.index[0]:>4}" + "".join(f"{value:>6}" for value in decade))
-    assert list(read_tucson("\r\n".join(lines)).itertuples(index=False, name=None)) == expected
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("", "no ring widths"),
-        ("A       1990   100   120\n", "without a closing"),
-        ("A       1990   100\nA  oops\n", "Line 2"),
-    ],
-)
-def test_a_broken_tucson_file_is_refused_with_its_cause(text, cause):
-    with pytest.raises(Refusal, match=cause):
-        read_tucson(text)

@@ -14,6 +14,25 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message}\n")
 
 
+def _file_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("for a file that cannot say")
+    group.add_argument("--id", action="append", metavar="COLUMN", help="what identifies a tree; repeatable")
+    group.add_argument("--units", metavar="cm|mm|in")
+    group.add_argument("--years", metavar="Y,Y,…", help="of the censuses, in the order of their columns or numbers")
+    group.add_argument("--diameter-column", action="append", metavar="COLUMN", help="repeatable, for a wide table")
+    group.add_argument("--year-column", metavar="COLUMN")
+    group.add_argument("--sheet", metavar="NAME", help="of a workbook with several tables")
+
+
+def _ring_file_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("your own rings")
+    group.add_argument("--rings", action="append", default=[], metavar="FILE", help="ring widths; repeatable")
+    group.add_argument("--ring-units", choices=["mm", "cm", "in", "0.01mm", "0.001mm"], help="of a table of widths")
+    group.add_argument("--trees", metavar="FILE", help="a table of the cored trees; --data is then their censuses")
+    group.add_argument("--area", type=float, metavar="HA", help="of each plot, for biomass")
+    group.add_argument("--equation", action="append", default=[], metavar="SPECIES=B0,B1", help="or =QURU; repeatable")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="treegrowth", description="Learn Bayesian modelling with real trees.")
     commands = parser.add_subparsers(dest="command", required=True)
@@ -42,11 +61,18 @@ def _parser() -> argparse.ArgumentParser:
         fit.add_argument(f"--{name}", type=int, metavar="N")
     fit.add_argument("--noise", metavar="KIND", help="normal (the default), student-t or log-normal")
     fit.add_argument("--plot", metavar="P", help="ring and census models: one plot (default: all)")
-    fit.add_argument("--since", type=int, metavar="YEAR", help="ring and census models: the first year (default: 1960)")
+    fit.add_argument("--since", type=int, metavar="YEAR", help="ring and census models: the first year")
     fit.add_argument("--cored-only", action="store_true", help="ring and census models: leave out uncored trees")
     fit.add_argument("--no-cache", action="store_true", help="sample again even if the fit is cached")
     fit.add_argument("--out", metavar="FILE.nc", help="save the fit as ArviZ NetCDF")
     fit.add_argument("--json", action="store_true", help="print one JSON object")
+    _file_options(fit)
+    _ring_file_options(fit)
+
+    inspect = commands.add_parser("inspect", help="read and check a file of diameters or ring widths")
+    inspect.add_argument("file", metavar="FILE")
+    inspect.add_argument("--json", action="store_true", help="print one JSON object")
+    _file_options(inspect)
     return parser
 
 

@@ -9,30 +9,33 @@ from treegrowth.analysis import estimators
 from treegrowth.analysis.latents import draw_tree
 from treegrowth.analysis.predictive import quantiles
 from treegrowth.arrays import Flags, Floats, Ints, Numbers
+from treegrowth.data.joining import CM_PER_MM_OF_RADIUS
 from treegrowth.data.ring_records import RingRecords
 from treegrowth.data.site import INNER_RADIUS_M, LARGE_TREE_CM, PLOT_RADIUS_M, SMALLEST_COUNTED_CM
-from treegrowth.data.species import ALLOMETRY
+from treegrowth.data.species import Equation
 from treegrowth.memo import memo
 from treegrowth.models.model import Values
-from treegrowth.models.ring_layout import CM_PER_MM_OF_RADIUS
 
 CARBON_SHARE = 0.5
 FLOWS = ("growth", "recruitment", "mortality")
 
 
-def kilograms(diameter: Numbers, species: str) -> Floats:
-    """Above ground."""
-    return np.exp(float(ALLOMETRY.b0[species])) * np.maximum(diameter, 0) ** float(ALLOMETRY.b1[species])
+def kilograms(diameter: Numbers, equation: Equation | None) -> Floats:
+    """Above ground. Like all that follows from it, NaN for a species with no equation."""
+    b0, b1 = equation or (np.nan, 1)
+    return np.exp(b0) * np.maximum(diameter, 0) ** b1
 
 
 def per_hectare(records: RingRecords) -> Floats:
-    """What a kilogram of each tree adds to the mean of the plots, in Mg/ha."""
-    table = records.table
+    """What a kilogram of each tree adds to the mean of the plots, in Mg/ha. NaN if their area is not known."""
+    table, site = records.table, records.site
     if records.with_census:
-        radius, counts = np.full(len(table), PLOT_RADIUS_M), table.in_census.to_numpy()
+        stands_for = table.in_census.to_numpy(float)
     else:
-        radius, counts = np.where(table.cored_diameter < LARGE_TREE_CM, INNER_RADIUS_M, PLOT_RADIUS_M), True
-    return counts * 10 / (np.pi * radius**2) / len(records.plots)
+        stands_for = (
+            np.where(site.nested & (table.cored_diameter < LARGE_TREE_CM), PLOT_RADIUS_M / INNER_RADIUS_M, 1) ** 2
+        )
+    return stands_for / 1000 / (site.plot_hectares or np.nan) / len(records.plots)
 
 
 def last_year_alive(records: RingRecords, tree: int, draws: int, rng: np.random.Generator) -> Ints:
@@ -67,7 +70,7 @@ def follow_trees(records: RingRecords, values: Values, trees: Ints, seed: int) -
         calendar = np.append(years[0] - 1, years)
         alive: Flags = (calendar <= last_year_alive(records, tree, draws, rng)[:, None]) & (diameter > 0)
         counted = alive & (diameter >= SMALLEST_COUNTED_CM) & (calendar > last_overlooked(records, tree))
-        mass = (weights[tree] * kilograms(diameter, records.species[tree])).astype(np.float32)
+        mass = (weights[tree] * kilograms(diameter, records.equation(tree))).astype(np.float32)
         was, now = counted[:, :-1], counted[:, 1:]
         totals["stock"][records.species_index[tree]] += mass[:, 1:] * now
         totals["growth"] += np.diff(mass) * (was & now)
@@ -102,7 +105,7 @@ def measured(records: RingRecords) -> pd.Series:
     whole = [{first for first, last in records.site.censuses[plot] if first == last} for plot in records.plots]
     readings = readings[readings.year.isin(set.intersection(*whole))]
     weights = per_hectare(records)
-    mass = [weights[row.tree] * kilograms(row.diameter, records.species[row.tree]) for row in readings.itertuples()]
+    mass = [weights[row.tree] * kilograms(row.diameter, records.equation(row.tree)) for row in readings.itertuples()]
     return pd.Series(mass, readings.year, float).groupby(level=0).sum()
 
 

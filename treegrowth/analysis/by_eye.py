@@ -47,15 +47,23 @@ class Sketch:
         return [float(value) for value in found.x]
 
 
-def sketches(diameters: Floats) -> dict[str, Sketch]:
-    """All five curves, with dials that suit a tree of this size and start visibly off the mark."""
+def sketches(diameters: Floats, rate: float = 0) -> dict[str, Sketch]:
+    """All five curves, with dials that suit a tree of this size and growth rate, and start visibly off the mark."""
+    pace, gain = max(1, np.ceil(rate * 1.3)), float(np.ptp(diameters))
     first, size = round(float(diameters[0])), float(np.ceil(diameters.max()))
     d0 = Dial("d0", "d₀, first-year diameter (cm)", max(first - 10, 0), first + 10, first + 1, 0.05)
-    d_max = Dial("d_max", "dₘₐₓ, final diameter (cm)", size // 2 + 1, 3 * size + 20, round(1.3 * size) + 1, 0.1)
-    beta = Dial("beta", "β, growth rate half-way (cm/year)", 0.01, 2, 0.4, 0.005)
+    d_max = Dial("d_max", "dₘₐₓ, final diameter (cm)", size / 2, 3 * size + 20, round(1.3 * size) + 1, 0.1)
+    beta = Dial("beta", "β, growth rate half-way (cm/year)", 0.01, 2 * pace, 0.4 * pace, 0.005)
     # The Gompertz curve starts out through the first reading, like the others.
     through_first = np.log(np.log2(d_max.start / diameters[0])) / curves.gompertz_rate(d_max.start, beta.start)
-    t_half = Dial("t_half", "τ, years from first reading to half-way", -150, 100, round(float(through_first)), 0.25)
+    t_half = Dial(
+        "t_half",
+        "τ, years from first reading to half-way",
+        -150,
+        100,
+        round(float(np.clip(through_first, -149, 99))),
+        0.25,
+    )
     b, c = curves.to_classic(d_max.start, beta.start, t_half.start)
     return {
         "linear": Sketch(
@@ -63,7 +71,7 @@ def sketches(diameters: Floats) -> dict[str, Sketch]:
             r"d(t) = d_0 + \beta\,t",
             "The same gain in diameter every year. That is fair over short spans, but each further centimetre "
             "wraps a bigger trunk and costs more wood than the last, so no tree keeps it up for ever.",
-            (d0, Dial("beta", "β, growth rate (cm/year)", -0.2, 1.2, 0.1, 0.005)),
+            (d0, Dial("beta", "β, growth rate (cm/year)", -0.2, 1.2 * pace, 0.1 * pace, 0.005)),
             lambda t, d0, beta: curves.linear(t, d0, beta, 0),
         ),
         "square-root": Sketch(
@@ -71,7 +79,7 @@ def sketches(diameters: Floats) -> dict[str, Sketch]:
             r"d(t) = \sqrt{d_0^2 + \beta\,t}",
             "The same gain in *wood* every year. A cylinder of fixed height and density has mass C·d², so a "
             "steady gain in mass makes d² rise along a line, and the diameter rise ever more slowly.",
-            (d0, Dial("beta", "β, gain in squared diameter (cm²/year)", 0, 2.4 * size, round(size / 5), 0.1)),
+            (d0, Dial("beta", "β, gain in squared diameter (cm²/year)", 0, 2.4 * size * pace, round(size / 5), 0.1)),
             lambda t, d0, beta: curves.square_root(t, d0, beta, 0),
         ),
         "classic": Sketch(
@@ -81,8 +89,8 @@ def sketches(diameters: Floats) -> dict[str, Sketch]:
             "should be for a hemlock: neither is something that you could measure.",
             (
                 d_max,
-                Dial("b", "b (no unit)", 0.01, 5, min(b, 5), 0.005),
-                Dial("c", "c (per year)", 0.001, 0.2, min(c, 0.2), 0.0005),
+                Dial("b", "b (no unit)", 0.01, 5, float(np.clip(b, 0.01, 5)), 0.005),
+                Dial("c", "c (per year)", 0.001, 0.2, float(np.clip(c, 0.001, 0.2)), 0.0005),
             ),
             curves.classic_gompertz,
         ),
@@ -103,7 +111,7 @@ def sketches(diameters: Floats) -> dict[str, Sketch]:
             "in. Mind the change of meaning: d₀ is now the lower plateau, not the first-year diameter.",
             (
                 Dial("d0", "d₀, lower plateau (cm)", 0, size, max(first - 2, 0), 0.05),
-                Dial("delta_d", "δd, growth between plateaus (cm)", 0.5, 60, 10, 0.1),
+                Dial("delta_d", "δd, growth between plateaus (cm)", 0.5, max(60, np.ceil(3 * gain)), 10, 0.1),
                 beta,
                 Dial("t_half", t_half.label, -50, 80, 20, 0.25),
             ),

@@ -14,7 +14,7 @@ def explanations(posterior: Posterior, tree: int) -> dict[str, Ints]:
     """The positions of the draws in each group that has any. The first group is all of them."""
     groups = {"All draws": np.ones(posterior.size, bool), "Divergent draws": posterior.divergent}
     values, trees = posterior.values(), posterior.problem.trees
-    if "delta_d" in values:
+    if all(name in values and values[name].shape[1] == len(trees) for name in ("delta_d", "delta_t_half")):
         years = trees.year[trees.readings(tree)]
         half_way = values["delta_t_half"][:, tree] + trees.reference_year
         rises = values["delta_d"][:, tree] >= HARDLY_ANY_CM

@@ -3,9 +3,10 @@
 import numpy as np
 
 from treegrowth.arrays import Floats
+from treegrowth.data.joining import CM_PER_MM_OF_RADIUS
 from treegrowth.data.ring_records import RingRecords
 from treegrowth.models.model import Values
-from treegrowth.models.ring_layout import CM_PER_MM_OF_RADIUS, layout_of
+from treegrowth.models.ring_layout import layout_of
 
 
 def draw_tree(records: RingRecords, values: Values, tree: int, rng: np.random.Generator) -> tuple[Floats, Floats]:

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Generic
+from typing import Any, Generic, Self
 
 import numpy as np
 from typing_extensions import TypeVar
@@ -22,6 +22,11 @@ class Column:
     parameter: Parameter
     element: int
     name: str
+
+
+def stem(csv_name: str) -> str:
+    """The variable that one of CmdStan's columns belongs to."""
+    return csv_name.replace(":", ".").split(".")[0]
 
 
 class Question(ABC):
@@ -54,6 +59,27 @@ class Question(ABC):
         return None
 
     @property
+    def has_curves(self) -> bool:
+        """Whether it gives each tree a growth curve and each reading a density."""
+        return False
+
+    @property
+    def outline(self) -> tuple[str, ...]:
+        """Of a program whose shape is known only by running it: the columns of its output."""
+        return ()
+
+    def outlined(self, outline: tuple[str, ...]) -> Self:
+        return self
+
+    def locate(self, header: list[str]) -> tuple[Ints, dict[str, Ints]]:
+        """In CmdStan's output: the columns to diagnose, and any others to keep, by variable."""
+        stems = np.array(list(map(stem, header)))
+        return np.concatenate([np.flatnonzero(stems == p.name) for p in self.model.parameters]), {}
+
+    def names(self, dimension: str) -> tuple[str, ...]:
+        return self.trees.names(dimension)
+
+    @property
     def terms(self) -> tuple[object, ...]:
         """With the trees, all that the Stan data depends on."""
         return self.model.name, dict(self.beliefs)
@@ -61,7 +87,7 @@ class Question(ABC):
     @property
     def width(self) -> int:
         """How many numbers a draw has."""
-        return sum(len(self.trees.names(p.per)) if p.per else 1 for p in self.model.parameters)
+        return sum(len(self.names(p.per)) if p.per else 1 for p in self.model.parameters)
 
     @property
     def effort(self) -> int:
@@ -85,7 +111,7 @@ class Question(ABC):
             if parameter.per is None:
                 columns.append(Column(parameter, 0, parameter.name))
                 continue
-            for element, owner in enumerate(self.trees.names(parameter.per)):
+            for element, owner in enumerate(self.names(parameter.per)):
                 columns.append(Column(parameter, element, f"{parameter.name}[{owner}]"))
         return tuple(columns)
 
@@ -115,7 +141,7 @@ class Question(ABC):
             return symbol
         if per == "tree":
             return f"{symbol} of tree {self.trees.numbers[column.element]}"
-        return f"{symbol} of {self.trees.names(per)[column.element]}"
+        return f"{symbol} of {self.names(per)[column.element]}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +156,10 @@ class Problem(Question):
     @property
     def priors(self) -> tuple[Prior, ...]:
         return self.model.all_priors(self.noise)
+
+    @property
+    def has_curves(self) -> bool:
+        return True
 
     @property
     def terms(self) -> tuple[object, ...]:
@@ -156,6 +186,12 @@ class Posterior(Generic[Q]):
     """Chains by draws by columns."""
     sampler: dict[str, Floats]
     """CmdStan's record of each transition, chains by draws, under its names without the underscores."""
+    derived: dict[str, Floats] = field(default_factory=dict)
+    """What a lab program computes from its parameters, by variable, each as chains by draws by elements."""
+
+    @property
+    def nbytes(self) -> int:
+        return sum(array.nbytes for array in (self.draws, *self.derived.values()))
 
     @property
     def size(self) -> int:
@@ -172,7 +208,8 @@ class Posterior(Generic[Q]):
     def values(self, which: Ints | slice = slice(None)) -> dict[str, Floats]:
         """The chosen draws of every parameter, with the chains joined."""
         chosen = self.draws.reshape(self.size, -1)[which]
-        return {name: chosen[:, span] for name, span in self.problem.spans.items()}
+        derived = {name: draws.reshape(self.size, -1)[which] for name, draws in self.derived.items()}
+        return derived | {name: chosen[:, span] for name, span in self.problem.spans.items()}
 
     def diameters(self: "Posterior[Problem]", tree: Ints, year: Floats, which: Ints | slice = slice(None)) -> Floats:
         return self.problem.model.diameters(self.values(which), self.problem.trees, tree, year)

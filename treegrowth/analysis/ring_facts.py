@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from treegrowth.analysis import biomass
+from treegrowth.data.joining import CM_PER_MM_OF_RADIUS
 from treegrowth.data.ring_records import RingRecords
 from treegrowth.data.site import SMALLEST_COUNTED_CM, Site
 from treegrowth.memo import memo
-from treegrowth.models.ring_layout import CM_PER_MM_OF_RADIUS
 
 
 @memo
@@ -44,7 +44,9 @@ def subtracted_stand(records: RingRecords) -> pd.DataFrame:
         thickness = cores(records.site, tree_id).mean()
         mean = sizes.mean(axis=1)
         three = np.column_stack([sizes[thickness.idxmin()].fillna(mean), mean, sizes[thickness.idxmax()].fillna(mean)])
-        total += np.where(three >= SMALLEST_COUNTED_CM, weight * biomass.kilograms(three, species), 0)
+        total += np.where(
+            three >= SMALLEST_COUNTED_CM, weight * biomass.kilograms(three, records.site.equation(species)), 0
+        )
     return total
 
 
@@ -54,9 +56,16 @@ def fates(records: RingRecords) -> pd.DataFrame:
     taped = records.readings[~records.readings.at_coring].groupby("tree_id")
     table = records.table.assign(first=taped.year.min(), last=taped.year.max())
     table["diameter"] = table.cored_diameter.fillna(taped.diameter.last())
-    final = table["plot"].map({plot: spans[-1][0] for plot, spans in records.site.censuses.items() if spans})
+    final = (
+        table["plot"].map({plot: spans[-1][0] for plot, spans in records.site.censuses.items() if spans}).astype(float)
+    )
     fate = np.select([table.last_ring.notna(), table["last"] < final], ["Cored", "Died uncored"], "Alive, not cored")
     return table.assign(fate=fate)
+
+
+def middle_sizes(fates: pd.DataFrame) -> dict[bool, float]:
+    """The median last diameter, of the cored trees and of the rest."""
+    return fates.groupby(fates.fate == "Cored").diameter.median().to_dict()
 
 
 @dataclass(frozen=True)
@@ -71,4 +80,4 @@ def fading(records: RingRecords) -> Fading:
     """Of the trees alive at the first census of all the plots, how many were later cored."""
     year = biomass.first_complete_year(records)
     then = records.readings.tree[(records.readings.year == year) & ~records.readings.at_coring]
-    return Fading(year, len(then), int(records.table.last_ring.iloc[then].notna().sum()))
+    return Fading(year, max(len(then), 1), int(records.table.last_ring.iloc[then].notna().sum()))

@@ -64,7 +64,9 @@ class RingProblem(Question):
 
     def context(self) -> Any:
         """Biomass depends on who the trees are, and when they were looked for."""
-        return [self.trees.table.to_csv(), self.trees.site.censuses, self.trees.reported_years]
+        records, site = self.trees, self.trees.site
+        weighing = [site.plot_hectares, list(map(site.equation, records.species_codes))]
+        return [records.table.to_csv(), site.censuses, records.reported_years, weighing]
 
     @cached_property
     def tree_columns(self) -> Ints:

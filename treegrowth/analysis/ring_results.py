@@ -44,7 +44,7 @@ def life(records: RingRecords, estimates: dict[str, Floats], tree_id: str) -> Li
     tree = records.ids.index(tree_id)
     living = (estimates["alive"][tree] >= 0.5) & (records.years <= records.site.last_year)
     diameter = estimates["diameter"][tree][:, living]
-    mass = biomass.kilograms(diameter, records.species[tree])
+    mass = biomass.kilograms(diameter, records.equation(tree))
     return (
         Life(records.years[living], estimates["increment"][tree][:, living], diameter, mass) if living.any() else None
     )
@@ -107,7 +107,7 @@ def true_biomass(records: RingRecords, truth: pd.DataFrame) -> pd.Series:
     weights = biomass.per_hectare(records)
     sizes = truth.reindex(index=list(records.ids), columns=records.reported_years).to_numpy()
     mass = [
-        weight * biomass.kilograms(size, kind)
+        weight * biomass.kilograms(size, records.site.equation(kind))
         for weight, size, kind in zip(weights, sizes, records.species, strict=True)
     ]
     return pd.Series(np.where(sizes >= SMALLEST_COUNTED_CM, mass, 0).sum(axis=0), records.reported_years)

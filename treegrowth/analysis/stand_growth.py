@@ -8,13 +8,14 @@ import pandas as pd
 from treegrowth.analysis.comparison import growth_rates
 from treegrowth.analysis.posterior import Posterior
 from treegrowth.arrays import Floats
+from treegrowth.data.reading.cells import CANOPY_CLASSES
 from treegrowth.data.species import species_name
-from treegrowth.data.stand import CANOPY_CLASSES, VIGORS, Stand
+from treegrowth.data.stand import Stand
 from treegrowth.memo import memo
 from treegrowth.models.least_squares import bow
 
-Z_90 = 1.645
-CLASS_ORDER = {"vigor": list(VIGORS.values()), "canopy": list(CANOPY_CLASSES.values())}
+Z_90, MOST_CLASSES = 1.645, 12
+CLASS_ORDER = {"vigor": ["good", "fair", "poor"], "canopy": list(CANOPY_CLASSES.values())}
 
 
 @memo
@@ -39,8 +40,9 @@ def tree_table(posterior: Posterior, stand: Stand) -> pd.DataFrame:
 
 def by_class(table: pd.DataFrame, column: str) -> dict[str, pd.DataFrame]:
     groups = {str(name): group for name, group in table.groupby(column)}
-    order = CLASS_ORDER.get(column) or sorted(groups, key=lambda name: -len(groups[name]))
-    return {name: groups[name] for name in order if name in groups}
+    commonest = sorted(groups, key=lambda name: -len(groups[name]))[:MOST_CLASSES]
+    order = dict.fromkeys([*CLASS_ORDER.get(column, []), *commonest])
+    return {name: groups[name] for name in order if name in commonest}
 
 
 def rank_correlation(table: pd.DataFrame) -> float:

@@ -4,9 +4,11 @@ from typing import Annotated
 
 from pydantic import Field
 
+from treegrowth.analysis import baseline
 from treegrowth.analysis.posterior import Problem
 from treegrowth.classroom.attempts import Attempt, Turned
 from treegrowth.data.cleaning import Rules
+from treegrowth.data.own import OWN, OwnSite, OwnTable
 from treegrowth.data.trees import Trees
 from treegrowth.fitting.request import Request, Settings, default_settings
 from treegrowth.models import ALL_MODELS, KNOBS
@@ -29,9 +31,23 @@ class Answer(Checked):
     """In Markdown, with the figures of the learner's own fit."""
 
 
+class Draft(Checked):
+    code: Text
+    fitted: Text = ""
+    """As it was when the learner last asked for a fit."""
+
+
+class OwnStand(Checked):
+    """An upload, and what stands in for the lesson's rules and priors on it."""
+
+    table: OwnTable
+    rules: Rules
+    beliefs: Turned
+
+
 class Choices(Checked):
     stand: str | None = None
-    """`practice` asks for simulated data throughout; anything else, for real data whenever it is there."""
+    """`practice` for simulated data, `own` for the learner's where they have any; else real data if it is there."""
     rules: dict[str, Rules] = {}
     """By stand, since rules name trees and plots."""
     beliefs: Turned = {}
@@ -53,24 +69,48 @@ class Choices(Checked):
     visited: tuple[str, ...] = ()
     """Steps, the latest last."""
     presenting: bool = False
+    own_stand: OwnStand | None = None
+    own_site: OwnSite | None = None
+    drafts: dict[str, Draft] = {}
+    """By the lab's starter."""
+
+    @property
+    def digests(self) -> set[str]:
+        """Of the files that these choices need."""
+        files = [self.own_stand.table.file] if self.own_stand else []
+        return {file.digest for file in files + (self.own_site.files if self.own_site else [])}
+
+    @property
+    def _proposed(self) -> dict[str, float]:
+        return self.own_stand.beliefs if self.own_stand and self.stand == OWN else {}
+
+    @property
+    def held(self) -> dict[str, float]:
+        """Every belief that differs from the lesson's: those proposed for an upload, then the learner's own."""
+        return self._proposed | self.beliefs
 
     @property
     def has_work(self) -> bool:
         return self.but(visited=(), presenting=False) != Choices()
 
+    def first_rules(self, stand: str) -> Rules:
+        return self.own_stand.rules if self.own_stand and stand.startswith(OWN) else Rules()
+
     def rules_for(self, stand: str) -> Rules:
-        return self.rules.get(stand, Rules())
+        return self.rules.get(stand) or self.first_rules(stand)
 
     def settings_for(self, model: Model | StateSpace) -> Settings:
         return self.settings.get(model.name, default_settings(model))
 
     def request(self, model: Model, trees: Trees, noise: Noise = NORMAL) -> Request:
-        return Request(Problem(model, trees, noise, self.beliefs), self.settings_for(model))
+        return Request(Problem(model, trees, noise, self.held), self.settings_for(model))
 
     def believing(self, values: dict[str, float]) -> "Choices":
         """With these knobs turned. Only departures from the lesson are kept."""
         beliefs = {name: KNOBS[name].value(self.beliefs | values) for name in self.beliefs | values}
-        return self.but(beliefs={name: value for name, value in beliefs.items() if value != KNOBS[name].default})
+        return self.but(
+            beliefs={name: value for name, value in beliefs.items() if value != KNOBS[name].value(self._proposed)}
+        )
 
     def having_tried(self, attempt: Attempt) -> "Choices":
         return self.but(attempts=(*self.attempts, attempt)[-MOST_ATTEMPTS:])
@@ -85,13 +125,11 @@ class Choices(Checked):
 
     def departures(self, stand: str) -> list[str]:
         """How these choices differ from the lesson's, in words."""
-        found = ["your own choice of trees"] * (self.rules_for(stand) != Rules())
-        for name, value in self.beliefs.items():
-            knob = KNOBS[name]
-            found.append(f"{knob.label[0].lower()}{knob.label[1:]} at {value:g} {knob.unit}".strip())
+        found = ["your own choice of trees"] * (self.rules_for(stand) != self.first_rules(stand))
+        found += baseline.in_words(self.beliefs)
         if tuned := [name for name, model in ALL_MODELS.items() if self.settings_for(model) != default_settings(model)]:
             found.append(f"your own sampler settings ({', '.join(tuned)})")
         return found
 
     def reset(self, stand: str) -> "Choices":
-        return self.but(rules=self.rules | {stand: Rules()}, beliefs={}, settings={})
+        return self.but(rules=self.rules | {stand: self.first_rules(stand)}, beliefs={}, settings={})

@@ -1,14 +1,20 @@
 """One learner's saved work, and the data and fits that follow from it."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import Any
 
+from treegrowth.analysis import baseline
 from treegrowth.classroom import transfer
 from treegrowth.classroom.attempts import Attempt
-from treegrowth.classroom.choices import Choices
+from treegrowth.classroom.choices import Choices, OwnStand
 from treegrowth.classroom.records import Records
 from treegrowth.classroom.report import report
+from treegrowth.data.catalogue import CATALOGUE, DataSet
 from treegrowth.data.cleaning import clean
+from treegrowth.data.own import OWN, OwnSite, OwnTable
+from treegrowth.data.reading.tables import File, read_tables
 from treegrowth.data.site import Site, load_site
 from treegrowth.data.stand import PRACTICE, REAL, Stand, load_stand
 from treegrowth.fitting.fit import Fit
@@ -16,6 +22,16 @@ from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.lesson import STAND_IN, Preparation
 from treegrowth.fitting.request import Request
 from treegrowth.refusal import Refusal
+
+
+def _owner(learner: int | None) -> str:
+    return f"{OWN}{learner}-"
+
+
+@lru_cache(maxsize=100)
+def _own_data(records: Records, learner: int, reading: OwnTable | OwnSite) -> Any:
+    read = reading.stand if isinstance(reading, OwnTable) else reading.site
+    return read(partial(records.file, learner), _owner(learner))
 
 
 @dataclass(frozen=True)
@@ -28,23 +44,56 @@ class Desk:
     def choices(self) -> Choices:
         return self.records.read(self.token)
 
-    def data_name(self, real: str) -> str:
-        """Of a real data set and its stand-in, the one that this learner is on."""
-        return STAND_IN[real] if self.choices().stand == PRACTICE else self.preparation.best(real)
+    def sources(self, real: str) -> dict[str, DataSet]:
+        """For the pages about a real data set: the data on offer, by the value of `Choices.stand` that picks it."""
+        choices = self.choices()
+        own = (choices.own_stand and choices.own_stand.table) if real == REAL else choices.own_site
+        offered = {REAL: CATALOGUE[real]} if real in self.preparation.present else {}
+        return offered | {PRACTICE: CATALOGUE[STAND_IN[real]]} | ({OWN: own.source()} if own else {})
+
+    def source(self, real: str) -> DataSet:
+        offered = self.sources(real)
+        return offered.get(self.choices().stand or REAL) or next(iter(offered.values()))
+
+    def _own(self, name: str, reading: OwnTable | OwnSite | None) -> Any:
+        if reading is None or reading.source().name != name:
+            raise Refusal("Those data were removed or replaced, so only this summary of the fit is left.")
+        return _own_data(self.records, self.records.number(self.token), reading)
 
     def stand(self, name: str) -> Stand:
-        # A name may come from an imported file, and must never be taken for a path.
-        if name not in (REAL, PRACTICE):
-            raise Refusal("That stand is not on this server.")
-        return load_stand(name)
+        own = self.choices().own_stand
+        return self._own(name, own.table if own else None) if name.startswith(OWN) else load_stand(name)
 
     def site(self, name: str) -> Site:
-        return load_site(name)
+        return self._own(name, self.choices().own_site) if name.startswith(OWN) else load_site(name)
+
+    def file(self, digest: str) -> bytes:
+        return self.records.file(self.records.number(self.token), digest)
+
+    def keep_stand(self, table: OwnTable, stand: Stand, file: File) -> None:
+        own = OwnStand(table=table, rules=baseline.propose_rules(stand), beliefs=baseline.propose_beliefs(stand))
+        self._keep(lambda old: old.but(stand=OWN, own_stand=own), [file])
+
+    def keep_site(self, site: OwnSite, files: Iterable[File] = ()) -> None:
+        self._keep(lambda old: old.but(stand=OWN, own_site=site), files)
+
+    def remove(self, field: str) -> None:
+        self._keep(lambda old: old.but(**{field: None}), [])
+        self._forget_uploads()
+        self.records.scrub()
+
+    def _keep(self, change: Callable[[Choices], Choices], files: Iterable[File]) -> None:
+        self.records.change(self.token, change, {file.digest: file.content for file in files})
+
+    def _forget_uploads(self) -> None:
+        self.fitter.cache.erase(_owner(self.records.number(self.token)))
+        for remembered in (_own_data, clean, read_tables):
+            remembered.cache_clear()
 
     def request_of(self, attempt: Attempt) -> Request[Any]:
-        if not attempt.has_curves:
+        if attempt.scope:
             return attempt.ring_request(self.site(attempt.data or ""))
-        name = attempt.data or self.data_name(REAL)
+        name = attempt.data or self.source(REAL).name
         return attempt.request(clean(self.stand(name), attempt.rules or self.choices().rules_for(name)).trees)
 
     def fit_of(self, attempt: Attempt) -> Fit[Any] | None:
@@ -58,9 +107,17 @@ class Desk:
         return report(self.choices(), self.fit_of)
 
     def export(self) -> str:
-        return transfer.export(self.choices(), {})
+        choices = self.choices()
+        return transfer.export(choices, {digest: self.file(digest) for digest in sorted(choices.digests)})
+
+    def link(self) -> str:
+        """A tree in focus is named only if it is a public one."""
+        choices = self.choices()
+        public = load_stand(PRACTICE if choices.stand == PRACTICE else self.preparation.best(REAL))
+        return transfer.to_link(choices if choices.focus in public.tree_ids else choices.but(focus=None))
 
     def erase(self) -> None:
         for job in self.fitter.queue.awaited_by(self.token):
             job.cancel(self.token)
+        self._forget_uploads()
         self.records.erase(self.token)

@@ -73,8 +73,10 @@ STEPS = (
     Step("what-each-adds", _RINGS, "What each record adds", "What does each record add?", 15),
     Step("biomass", _RINGS, "Biomass", "How much carbon has this forest taken up?", 25),
 )
-_DESK = "Your desk"
+_OWN, _DESK = "On your own", "Your desk"
 DESK = (
+    Page("your-data", _OWN, "Your data", "What do your own trees say?", icon=":material/upload_file:"),
+    Page("lab", _OWN, "Stan lab", "Can you write the model yourself?", icon=":material/code:"),
     Page("my-work", _DESK, "My work", "What have you done so far?", icon=":material/backpack:"),
     Page("glossary", _DESK, "Glossary", "What does that word mean?", icon=":material/menu_book:"),
     Page("instructor", _DESK, "Instructor", "How is the room doing?", icon=":material/co_present:"),

@@ -17,6 +17,7 @@ from treegrowth.classroom import formats
 from treegrowth.classroom.choices import Choices
 from treegrowth.refusal import Refusal
 
+FILES_MB = 60
 _OF_BROWSER = "(SELECT learner FROM browsers WHERE id = ?)"
 
 
@@ -78,6 +79,20 @@ class Records:
         self._database.execute("UPDATE learners SET choices = ? WHERE id = ?", [choices.model_dump_json(), learner])
         rows = [(learner, name, content) for name, content in files.items()]
         self._database.executemany("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", rows)
+        sizes = dict(self._database.execute("SELECT digest, length(content) FROM files WHERE learner = ?", [learner]))
+        unused = [(learner, name) for name in sizes.keys() - choices.digests]
+        self._database.executemany("DELETE FROM files WHERE learner = ? AND digest = ?", unused)
+        if choices.digests - sizes.keys():
+            raise Refusal("That work names a data file that did not come with it.")
+        if sum(sizes[name] for name in choices.digests) > FILES_MB * 2**20:
+            raise Refusal(f"Your files would come to more than the limit of {FILES_MB} MB.")
+
+    def file(self, learner: int | None, name: str) -> bytes:
+        if (
+            content := self._value("SELECT content FROM files WHERE learner = ? AND digest = ?", learner, name)
+        ) is None:
+            raise Refusal("That file is no longer on the server.")
+        return content
 
     def number(self, token: str) -> int | None:
         """The learner at this browser, if they have saved anything."""
@@ -115,8 +130,11 @@ class Records:
     def erase(self, token: str) -> None:
         with self._writing() as database:
             database.execute(f"DELETE FROM learners WHERE id = {_OF_BROWSER}", [digest(token)])
+        self.scrub()
+
+    def scrub(self) -> None:
+        """After a deletion, the log still holds the old pages."""
         _parse.cache_clear()
-        # The log still holds the old pages.
         self._value("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def holds_key(self, token: str, key: str) -> bool:

@@ -24,7 +24,7 @@ from treegrowth.figures.plot import Plot
 from treegrowth.fitting.fit import Fit
 
 REPORT_VERSION = 1
-FITS_IN_FULL = 12
+FITS_IN_FULL, MOST_ROWS = 12, 40
 # No HTML, links or images: an explanation may have come from an imported file.
 _MARKDOWN = MarkdownIt("zero").enable(["emphasis", "backticks", "escape"])
 
@@ -48,7 +48,14 @@ def _figures(fit: Fit[Any]) -> list[tuple[Plot, str]]:
     ess = sampler.ess_by_tree(fit, marks), f"Each tree's effective sample size. {fit.diagnosis.enough_ess} is enough."
     if isinstance(fit.problem, RingProblem):
         stand = ring_fits.stands_overlaid({fit.problem.model.name: fit}, "biomass", "Biomass above ground (Mg/ha)")
-        return [(stand, "The 90% band leaves out the error of the biomass equations."), ess]
+        return [(stand, "The 90% band leaves out the error of the biomass equations.")] * trees.site.can_be_weighed + [
+            ess
+        ]
+    if not fit.problem.has_curves:
+        slowest = int(fit.estimates["ess_bulk"].argmin())
+        return [
+            (sampler.column_traces(fit.posterior, slowest), f"The slowest parameter, {fit.summary.index[slowest]}.")
+        ]
     suspects = [suspect.tree for suspect in fit.diagnosis.suspects]
     shown = sorted(list(dict.fromkeys([*suspects, *range(len(trees))]))[:TREES_PER_PAGE])
     inside = predictive.retrodict(fit.posterior).inside.mean()
@@ -59,7 +66,7 @@ def _figures(fit: Fit[Any]) -> list[tuple[Plot, str]]:
 def _entry(attempt: Attempt, fit: Fit[Any] | None) -> _Entry:
     if fit is None:
         return _Entry(attempt)
-    shared = fit.summary.loc[fit.problem.shared_columns].rename_axis("name").reset_index()
+    shared = fit.summary.loc[fit.problem.shared_columns[:MOST_ROWS]].rename_axis("name").reset_index()
     figures = [(_embedded(figure), finding) for figure, finding in _figures(fit)]
     return _Entry(attempt, fit, figures, shared.to_dict("records"))
 

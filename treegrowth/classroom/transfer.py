@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from treegrowth.classroom.choices import Choices
 from treegrowth.classroom.formats import LINK_VERSION, WORK_FILE_VERSION
 from treegrowth.classroom.records import digest
+from treegrowth.data.own import OWN
 from treegrowth.refusal import Refusal, first_fault
 
 WORK_FILE = "treegrowth-work"
@@ -47,8 +48,15 @@ def read_work(content: bytes) -> tuple[Choices, dict[str, bytes]]:
         raise Refusal("That is not a file of work saved by this workshop.") from None
 
 
+def _of_uploads(keyed: dict[str, Any], wanted: bool) -> dict[str, Any]:
+    return {key: value for key, value in keyed.items() if (f"{OWN}-" in key) == wanted}
+
+
 def settings_of(choices: Choices) -> Choices:
-    return Choices(**{name: getattr(choices, name) for name in SETTINGS})
+    """Less whatever names a learner's own trees or plots."""
+    settings = Choices(**{name: getattr(choices, name) for name in SETTINGS})
+    public = {name: _of_uploads(getattr(choices, name), False) for name in ("rules", "picks")}
+    return settings.but(stand=None if choices.stand == OWN else choices.stand, **public)
 
 
 def to_link(choices: Choices) -> str:
@@ -65,4 +73,6 @@ def read_link(text: str) -> Choices:
 
 def with_settings(choices: Choices, shared: Choices) -> Choices:
     changes = {name: getattr(shared, name) for name in SETTINGS}
+    for name in ("rules", "picks"):
+        changes[name] = changes[name] | _of_uploads(getattr(choices, name), True)
     return choices.but(**changes)

@@ -4,12 +4,15 @@ import argparse
 import json
 import sys
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from treegrowth.analysis import baseline
 from treegrowth.analysis.posterior import Problem, Question
 from treegrowth.analysis.ring_problem import RingProblem
 from treegrowth.commands import fit_report
+from treegrowth.commands.files import Files
 from treegrowth.data.catalogue import CATALOGUE, DataSet
 from treegrowth.data.cleaning import Rules, clean
 from treegrowth.data.ring_records import Scope
@@ -53,24 +56,49 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _problem(model: Model, arguments: argparse.Namespace) -> tuple[DataSet, Question]:
-    if arguments.plot or arguments.since is not None or arguments.cored_only:
-        raise Refusal(f"--plot, --since and --cored-only are for the ring and census models, not {model.name}.")
+    if arguments.plot or arguments.since is not None or arguments.cored_only or arguments.rings:
+        raise Refusal(
+            f"--rings, --plot, --since and --cored-only are for the ring and census models, not {model.name}."
+        )
     noise = _pick("noise", arguments.noise or NORMAL.name, NOISES)
-    rules = Rules().but(first=arguments.first, dropped=tuple(arguments.drop))
-    stand = load_stand(arguments.data or _default_data(REAL, PRACTICE))
-    return stand.source, Problem(model, clean(stand, rules).trees, noise)
+    name, rules, beliefs = arguments.data or _default_data(REAL, PRACTICE), Rules(), {}
+    if name not in CATALOGUE and Path(name).is_file():
+        files = Files(arguments)
+        stand = files.table(files.open(name)).stand(files.contents)
+        rules, beliefs = baseline.propose_rules(stand), baseline.propose_beliefs(stand)
+        notes = [f"Trees need {rules.min_visits} visits, since few have more."] * (
+            rules.min_visits < Rules().min_visits
+        )
+        notes += [f"To suit these trees, the priors put the {words}." for words in baseline.in_words(beliefs)]
+        _tell(*files.notes, *stand.findings, *notes)
+    else:
+        stand = load_stand(name)
+    trees = clean(stand, rules.but(first=arguments.first, dropped=tuple(arguments.drop))).trees
+    return replace(stand.source, name=name), Problem(model, trees, noise, beliefs)
 
 
 def _ring_problem(model: StateSpace, arguments: argparse.Namespace) -> tuple[DataSet, Question]:
     if arguments.noise:
         raise Refusal(f"--noise is for the growth curves; {model.name} has its own observation errors.")
+    if arguments.rings:
+        files = Files(arguments)
+        site = files.site().site(files.contents)
+        lacks = ["--area"] * (not site.plot_hectares) + [f"--equation for {code}" for code in site.without_equation]
+        _tell(*files.notes, *site.findings, *[f"Biomass is left out: it needs {', '.join(lacks)}."] * bool(lacks))
+    else:
+        site = load_site(arguments.data or _default_data(REAL_RINGS, PRACTICE_RINGS))
     scope = Scope().but(
-        plot=arguments.plot, cored_only=arguments.cored_only, first=arguments.first, dropped=tuple(arguments.drop)
+        plot=arguments.plot,
+        since=site.first_years[-1] if arguments.since is None else arguments.since,
+        cored_only=arguments.cored_only,
+        first=arguments.first,
+        dropped=tuple(arguments.drop),
     )
-    if arguments.since is not None:
-        scope = scope.but(since=arguments.since)
-    site = load_site(arguments.data or _default_data(REAL_RINGS, PRACTICE_RINGS))
     return site.source, RingProblem(model, model.records(site, scope))
+
+
+def _tell(*notes: object) -> None:
+    print(*notes, sep="\n", file=sys.stderr)
 
 
 def _pick(kind: str, name: str, known: Mapping[str, T]) -> T:

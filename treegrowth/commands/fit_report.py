@@ -16,7 +16,9 @@ def _observations(fit: Fit[Any]) -> dict[str, int]:
 
 def _biomass(fit: Fit[Any]) -> pd.DataFrame:
     table = pd.DataFrame(fit.estimates["biomass"].T, fit.problem.trees.reported_years, ["mean", "q05", "q95"])
-    return table.assign(ess_bulk=fit.estimates["biomass_ess"], r_hat=fit.estimates["biomass_r_hat"])
+    return table.assign(ess_bulk=fit.estimates["biomass_ess"], r_hat=fit.estimates["biomass_r_hat"]).dropna(
+        subset="mean"
+    )
 
 
 def _rows(table: pd.DataFrame) -> dict[str, dict[str, float | None]]:
@@ -64,7 +66,9 @@ def as_text(fit: Fit[Any], source: DataSet) -> str:
     if isinstance(problem, RingProblem):
         decades = _biomass(fit).loc[lambda biomass: biomass.index % 10 == 0, ["mean", "q05", "q95"]]
         lines += [f"{trees.zero_rings} rings of zero width are left out."] * bool(trees.zero_rings)
-        lines += ["", "Above-ground biomass, Mg/ha:", decades.to_string(float_format="{:.1f}".format)]
+        lines += ["", "Above-ground biomass, Mg/ha:", decades.to_string(float_format="{:.1f}".format)] * bool(
+            len(decades)
+        )
     lines += ["", f"The fit is {diagnosis.verdict}. {diagnosis.explanation}"]
     suspects = {trees.label(suspect.tree): suspect for suspect in diagnosis.suspects[:10]} | diagnosis.other_suspects
     for name, suspect in suspects.items():

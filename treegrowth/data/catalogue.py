@@ -19,6 +19,8 @@ class DataSet:
     about: str
     credit: str
     simulated: bool = False
+    owner: str = ""
+    """Of an upload: marks its fits, so that they are shared with nobody and can be erased."""
     base_url: str = ""
     subfolders: dict[str, str] = field(default_factory=dict)
     """Where below the base each kind of file is published, by its ending."""

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from treegrowth.arrays import Ints
 from treegrowth.data.site import Site
+from treegrowth.data.species import Equation
 from treegrowth.data.trees import Roster
 from treegrowth.memo import memo
 from treegrowth.refusal import Checked, Refusal
@@ -54,6 +55,9 @@ class RingRecords(Roster):
     def zero_rings(self) -> int:
         return int((self.rings.width == 0).sum())
 
+    def equation(self, tree: int) -> Equation | None:
+        return self.site.equation(self.species[tree])
+
     @memo
     def names(self, dimension: str) -> tuple[str, ...]:
         if dimension == "species_year":
@@ -74,7 +78,12 @@ def select(site: Site, scope: Scope, with_rings: bool, with_census: bool) -> Rin
     table = table.assign(number=np.arange(1, len(table) + 1)).drop(list(scope.dropped), errors="ignore")
     if scope.cored_only:
         table = table[table.last_ring.notna()]
-    wanted = np.where(site.readings.at_coring, with_rings, with_census)
+    if with_census and not any(site.censuses[plot] for plot in table["plot"].unique()):
+        raise Refusal("There are no censuses of these trees, so only the model of rings alone can be fitted.")
+    # A cored tree that was not taped at coring takes its size from its last census.
+    untaped = table.index[table.last_ring.notna()].difference(site.readings.tree_id[site.readings.at_coring])
+    anchors = site.readings.tree_id.isin(untaped) & ~site.readings.tree_id.duplicated(keep="last")
+    wanted = np.where(site.readings.at_coring, with_rings, with_census | (anchors & with_rings))
     readings = site.readings[wanted & (site.readings.year >= scope.since) & site.readings.tree_id.isin(table.index)]
     table = table[table.index.isin(readings.tree_id)]
     rings = site.rings[(site.rings.year >= scope.since) & site.rings.tree_id.isin(table.index) & with_rings]
@@ -82,6 +91,7 @@ def select(site: Site, scope: Scope, with_rings: bool, with_census: bool) -> Rin
     if not shows_growth or scope.since > site.last_year - FEWEST_YEARS:
         raise Refusal(f"Too little of the record is left from {scope.since} on: start earlier or take more trees.")
     first_year = max(scope.since, min(site.rings.year.min(), site.readings.year.min()))
+    last_year = max(readings.year.max(), site.last_year, *rings.year.nlargest(1))
     return RingRecords(
         ids=tuple(table.index),
         numbers=tuple(table.number.tolist()),
@@ -91,6 +101,6 @@ def select(site: Site, scope: Scope, with_rings: bool, with_census: bool) -> Rin
         table=table,
         rings=rings.assign(tree=table.index.get_indexer(rings.tree_id)),
         readings=readings.assign(tree=table.index.get_indexer(readings.tree_id)),
-        years=np.arange(first_year, max(readings.year.max(), site.last_year) + 1),
+        years=np.arange(first_year, last_year + 1),
         with_census=with_census,
     )

@@ -1,14 +1,22 @@
 """A site with two records of its trees: cores, and censuses."""
 
-import re
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
 import pandas as pd
 
 from treegrowth.data.catalogue import CATALOGUE, DataSet
-from treegrowth.data.tucson import read_tucson
+from treegrowth.data.joining import Joined, join
+from treegrowth.data.reading.census import read_census
+from treegrowth.data.reading.findings import Finding
+from treegrowth.data.reading.layout import propose
+from treegrowth.data.reading.ring_files import read_rings
+from treegrowth.data.reading.tables import File, read_table
+from treegrowth.data.reading.tree_table import read_trees
+from treegrowth.data.species import Equation, published_equation
 from treegrowth.refusal import Refusal
 
 REAL_RINGS, PRACTICE_RINGS = "harvard", "practice-rings"
@@ -26,24 +34,53 @@ class Site:
     """tree_id, core, year, width (mm)."""
     readings: pd.DataFrame
     """tree_id, year, diameter (cm), and at_coring. A diameter taken at coring is dated to the last ring."""
+    findings: tuple[Finding, ...] = ()
+    plot_hectares: float | None = None
+    nested: bool = False
+    own_equations: Mapping[str, Equation] = field(default_factory=dict)
     truth: pd.DataFrame | None = None
     """Of a simulated site: diameters by tree id and year, missing where the tree was not alive."""
 
-    @property
+    @classmethod
+    def of(cls, source: DataSet, joined: Joined) -> "Site":
+        return cls(source, joined.trees, joined.rings, joined.readings, joined.findings)
+
+    @cached_property
     def last_year(self) -> int:
-        return self.source.design["last_year"]
+        """The last that nearly all the living trees' rings cover: coring may take more than one season."""
+        ends = self.trees.last_ring.dropna()
+        living = ends[ends >= ends.max() - 3]
+        return self.source.design.get("last_year") or int(living.quantile(0.1, interpolation="lower"))
+
+    @property
+    def first_years(self) -> tuple[int, ...]:
+        """Where a fit may start. The last, half a century back, is the default."""
+        latest = max((self.last_year - 50) // 10 * 10, 1060)
+        return latest - 60, latest - 30, latest
 
     @cached_property
     def plots(self) -> list[str]:
-        return sorted(self.trees["plot"].unique())
+        """Those that have cores."""
+        return sorted(self.trees["plot"][self.trees.last_ring.notna()].unique())
+
+    @cached_property
+    def _census_of_year(self) -> dict[int, int]:
+        """A year that measures other trees than the census before it is the rest of that census."""
+        found: dict[int, int] = {}
+        first, measured = 0, set[str]()
+        for year, trees in self.readings[~self.readings.at_coring].groupby("year").tree_id:
+            if not first or trees.isin(measured).mean() > 0.1:
+                first, measured = year, set()
+            found[year] = first
+            measured |= set(trees)
+        return found
 
     @cached_property
     def censuses(self) -> dict[str, list[tuple[int, int]]]:
         """The first and last year of each census of each plot. They differ where a census took several years."""
         taken = self.readings[~self.readings.at_coring]
-        split = self.source.design["split_census"]
-        census = taken.year.where(~taken.year.isin(split), split[0] if split else 0)
-        spans = taken.year.groupby([taken.tree_id.map(self.trees["plot"]), census]).agg(["min", "max"])
+        by = [taken.tree_id.map(self.trees["plot"]), taken.year.map(self._census_of_year)]
+        spans = taken.year.groupby(by).agg(["min", "max"])
         return {
             plot: [(int(first), int(last)) for first, last in spans.loc[plot].to_numpy()] if plot in spans.index else []
             for plot in self.plots
@@ -52,14 +89,29 @@ class Site:
     @cached_property
     def census_names(self) -> dict[int, str]:
         """What the census of each year is called."""
-        split = self.source.design["split_census"]
-        years = self.readings.year[~self.readings.at_coring].unique().tolist()
-        return {year: f"{split[0]}–{split[-1] % 100:02d}" if year in split else str(year) for year in years}
+        ends = {first: year for year, first in self._census_of_year.items()}
+        return {
+            year: f"{first}–{ends[first] % 100:02d}" if ends[first] > first else str(year)
+            for year, first in self._census_of_year.items()
+        }
+
+    def equation(self, species: str) -> Equation | None:
+        return self.own_equations.get(species) or published_equation(species)
+
+    @cached_property
+    def without_equation(self) -> list[str]:
+        species = self.trees.species[self.trees["plot"].isin(self.plots)].value_counts().index
+        return [code for code in species if self.equation(code) is None]
+
+    @property
+    def can_be_weighed(self) -> bool:
+        return bool(self.plot_hectares) and not self.without_equation
 
 
 def load_site(name: str) -> Site:
     if name not in (REAL_RINGS, PRACTICE_RINGS):
-        raise Refusal(f"Ring and census models take the data {REAL_RINGS} or {PRACTICE_RINGS}, not {name!r}.")
+        known = f"{REAL_RINGS} or {PRACTICE_RINGS}"
+        raise Refusal(f"Ring and census models take the data {known}, or files with --rings; not {name!r}.")
     return _named_site(name, CATALOGUE[name].folder)
 
 
@@ -71,34 +123,15 @@ def _named_site(name: str, folder: Path) -> Site:
 
 def read_site(source: DataSet, folder: Path) -> Site:
     files = [folder / file for file in source.sha256] or sorted(folder.iterdir())
-    rings = pd.concat([read_tucson(file.read_text("utf-8")) for file in files if file.suffix == ".rwl"])
-    # A series' id is its tree's, and one letter for the core.
-    rings = rings.assign(tree_id=rings.series.str[:-1], core=rings.series.str[-1]).drop(columns="series")
-    last_ring = rings.groupby("tree_id").year.max()
-    census = pd.read_csv(folder / source.design["census_file"], index_col="ID")
-    cored = pd.read_csv(folder / source.design["trees_file"], index_col="ID").loc[last_ring.index]
-    facts = ["site", "species", "distance"]
-    trees = cored[facts].combine_first(census[facts]).rename(columns={"site": "plot"}).sort_index()
-    trees = trees.assign(in_census=trees.index.isin(census.index), last_ring=last_ring, cored_diameter=cored.dbh)
-    years = {column: _census_year(column) for column in census if re.fullmatch(r"D\d\d", column)}
-    taped = census[list(years)].rename(columns=years).rename_axis("tree_id").reset_index()
-    readings = pd.concat(
-        [
-            taped.melt("tree_id", var_name="year", value_name="diameter").dropna().assign(at_coring=False),
-            pd.DataFrame({"tree_id": last_ring.index, "year": last_ring, "diameter": cored.dbh, "at_coring": True}),
-        ],
-        ignore_index=True,
-    ).astype({"year": int})
-    truth = pd.read_csv(folder / "truth.csv", index_col="tree_id").rename(columns=int) if source.simulated else None
-    return Site(
-        source,
-        trees.rename_axis("tree_id"),
-        rings.sort_values(["tree_id", "core", "year"], ignore_index=True),
-        readings.sort_values(["tree_id", "year", "at_coring"], ignore_index=True),
-        truth,
+    census, trees = (read_table(File.at(folder / source.design[role])) for role in ("census_file", "trees_file"))
+    cored, mapped = (read_trees(each, propose(each, with_years=False).but(units="cm")) for each in (trees, census))
+    rings = [read_rings(File.at(file)) for file in files if file.suffix == ".rwl"]
+    # Where the two tables differ, the corers' is believed only for the trees that they cored.
+    with_cores = cored.trees.index.isin([name[:-1] for file in rings for name in file.rings.series.unique()])
+    joined = join(
+        rings,
+        replace(cored, trees=cored.trees[with_cores].combine_first(mapped.trees)),
+        read_census(census, propose(census).but(units="cm")).visits,
     )
-
-
-def _census_year(column: str) -> int:
-    two_digits = int(column[1:])
-    return two_digits + (1900 if two_digits >= 50 else 2000)
+    truth = pd.read_csv(folder / "truth.csv", index_col="tree_id").rename(columns=int) if source.simulated else None
+    return replace(Site.of(source, joined), plot_hectares=math.pi * PLOT_RADIUS_M**2 / 1e4, nested=True, truth=truth)

@@ -42,7 +42,7 @@ def _record(stand: Stand, tree_id: str, size: float, truth: Truth) -> list[Trace
     traces += true_curve(truth, tree_id, np.linspace(year[0], year[-1], 20))
     for rank, (name, (colour, symbol)) in enumerate(VIGOR_MARKS.items()):
         if (rows := read & (vigor == name)).any():
-            label = f"{name.capitalize()} vigor"
+            label = f"{name.capitalize()} vigor" if name != "unknown" else "Reading"
             traces.append(style.points(year[rows], diameter[rows], colour, label, size, symbol, legendrank=rank))
     if (dead := vigor == "dead").any():
         last = diameter[read][-1:] if read.any() else np.zeros(1)
@@ -76,19 +76,23 @@ def one_record(stand: Stand, tree_id: str, truth: Truth) -> Plot:
     return style.figure(_record(stand, tree_id, 12, truth), style.axis(style.YEAR, range=_span(stand)), y)
 
 
-@memo
-def all_records(stand: Stand, count: int) -> Plot:
-    """Growth since the first visit, of the stand's first trees."""
+def _first_records(stand: Stand, count: int, as_gain: bool, title: str) -> Plot:
     visits = stand.visits[stand.visits.tree_id.isin(stand.tree_ids[:count])].dropna(subset="diameter")
-    gain = (visits.diameter - visits.groupby("tree_id").diameter.transform("first")).to_numpy()
+    size = (visits.diameter - as_gain * visits.groupby("tree_id").diameter.transform("first")).to_numpy()
     year = visits.year.to_numpy(float)
     breaks = np.flatnonzero(visits.tree_id.to_numpy()[1:] != visits.tree_id.to_numpy()[:-1]) + 1
-    joined = np.insert(year, breaks, np.nan), np.insert(gain, breaks, np.nan)
-    traces = [
-        style.line(*joined, style.faded(style.NEUTRAL, 0.6), width=1.2),
-        style.points(year, gain, size=5),
-    ]
-    return style.figure(traces, style.YEAR, "Growth since the first visit (cm)", height=340)
+    joined = np.insert(year, breaks, np.nan), np.insert(size, breaks, np.nan)
+    traces = [style.line(*joined, style.faded(style.NEUTRAL, 0.6), width=1.2), style.points(year, size, size=5)]
+    return style.figure(traces, style.YEAR, title, height=340)
+
+
+@memo
+def all_records(stand: Stand, count: int) -> Plot:
+    return _first_records(stand, count, True, "Growth since the first visit (cm)")
+
+
+def diameters_over_time(stand: Stand, count: int) -> Plot:
+    return _first_records(stand, count, False, style.DIAMETER)
 
 
 FATES = {

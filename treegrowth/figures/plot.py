@@ -37,7 +37,7 @@ class Plot(go.Figure):
     """
 
     def __init__(self, traces: list[dict[str, Any]], layout: dict[str, Any]) -> None:
-        self._description = {"data": list(map(_packed, traces)), "layout": layout}
+        self._description: dict[str, Any] = {"data": list(map(_packed, traces)), "layout": layout}
 
     def to_dict(self, template: str = "") -> dict[str, Any]:
         layout = self._description["layout"] | {"template": _template(template or plotly.io.templates.default)}

@@ -46,7 +46,12 @@ def reading_marks(site: Site, tree_id: str, held_out: bool = False, species: str
             values = some.diameter.to_numpy()
             traces.append(
                 style.points(
-                    some.year.to_numpy(), kilograms(values, species) if species else values, colour, name, 10, symbol
+                    some.year.to_numpy(),
+                    kilograms(values, site.equation(species)) if species else values,
+                    colour,
+                    name,
+                    10,
+                    symbol,
                 )
             )
     return traces
@@ -69,16 +74,17 @@ def readings(site: Site, tree_id: str, years: tuple[int, int], truth: pd.DataFra
     return style.figure(traces, x, style.axis(style.DIAMETER, rangemode="tozero"), 340, showlegend=True)
 
 
-def who_was_cored(fates: pd.DataFrame) -> Plot:
+def who_was_cored(fates: pd.DataFrame, nested: bool) -> Plot:
     inner, outer, top = design.INNER_RADIUS_M, design.PLOT_RADIUS_M, 1.08 * fates.diameter.max()
     x = np.array([0, inner, inner, outer], float)
     floor = np.array([design.SMALLEST_CORED_CM] * 2 + [design.LARGE_TREE_CM] * 2, float)
-    traces = [style.band(x, floor, np.full(4, top), style.RECORDS["rings"], "To be cored", 0.13)]
+    traces = [style.band(x, floor, np.full(4, top), style.RECORDS["rings"], "To be cored", 0.13)] * nested
+    across, title = ("distance", "Distance from the plot's centre (m)") if nested else ("number", "Tree")
     for name, (colour, symbol) in _FATES.items():
         some = fates[fates.fate == name]
-        marks = style.points(some.distance.to_numpy(), some.diameter.to_numpy(), colour, name, 8, symbol)
+        marks = style.points(some[across].to_numpy(), some.diameter.to_numpy(), colour, name, 8, symbol)
         traces.append(marks | {"customdata": list(some.index)})
-    return style.figure(traces, "Distance from the plot's centre (m)", "Last diameter (cm)", 400)
+    return style.figure(traces, title, "Last diameter (cm)", 400)
 
 
 def who_was_there(records_readings: pd.DataFrame, fates: pd.DataFrame, censuses: dict[int, str]) -> Plot:
@@ -106,7 +112,7 @@ def subtracted(site: Site, tree_id: str, sizes: pd.DataFrame, truth: pd.DataFram
 
 def subtracted_mass(site: Site, tree_id: str, sizes: pd.DataFrame) -> Plot:
     species = site.trees.species[tree_id]
-    mass = sizes.where(sizes >= design.SMALLEST_COUNTED_CM).apply(kilograms, species=species)
+    mass = sizes.where(sizes >= design.SMALLEST_COUNTED_CM).apply(kilograms, equation=site.equation(species))
     traces = [*core_lines(mass, 2.5), *reading_marks(site, tree_id, species=species)]
     return style.figure(traces, style.YEAR, style.axis("Biomass (kg)", rangemode="tozero"), 380)
 

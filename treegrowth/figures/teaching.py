@@ -35,7 +35,10 @@ def lines_so_far(years: Floats, diameters: Floats, seen: int, grid: Floats, post
         style.points(years[:seen], diameters[:seen], name="Seen", size=11),
     ]
     return style.figure(
-        traces, style.YEAR, _near(diameters, 6) if seen else style.axis(style.DIAMETER, range=[0, 170]), 330
+        traces,
+        style.YEAR,
+        _near(diameters, 6) if seen else style.axis(style.DIAMETER, range=[0, max(170, 1.5 * diameters.max())]),
+        330,
     )
 
 

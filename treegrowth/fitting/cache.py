@@ -5,6 +5,7 @@ import tempfile
 import threading
 from collections import OrderedDict
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -23,11 +24,12 @@ _log = logging.getLogger(__name__)
 def _same_terms(one: Question, other: Question) -> bool:
     """Equal requests may differ in what the sampler never sees: ids, numbers, years, and other models' priors."""
     same_trees = one.trees is other.trees or (
-        one.trees.numbers == other.trees.numbers
+        one.trees.source == other.trees.source
+        and one.trees.numbers == other.trees.numbers
         and one.trees.species == other.trees.species
         and to_json(one.observed()) == to_json(other.observed())
     )
-    return same_trees and one.beliefs == other.beliefs
+    return same_trees and one.beliefs == other.beliefs and one.model.title == other.model.title
 
 
 class FitCache:
@@ -49,8 +51,8 @@ class FitCache:
             self._remember(fit)
         if fit.request is request or _same_terms(fit.problem, request.problem):
             return fit
-        posterior = Posterior(request.problem, fit.posterior.draws, fit.posterior.sampler)
-        return Fit(request, posterior, fit.estimates, fit.core_seconds)
+        request = request.outlined(fit.problem.outline)
+        return replace(fit, request=request, posterior=replace(fit.posterior, problem=request.problem))
 
     def put(self, fit: Fit[Any]) -> None:
         with self._lock:
@@ -67,11 +69,20 @@ class FitCache:
             kept.parent.mkdir(exist_ok=True)
             ordinary.replace(kept)
 
+    def erase(self, owner: str) -> None:
+        """Every fit of this owner's uploads."""
+        with self._lock:
+            for key in [key for key in self._recent if key.startswith(owner)]:
+                del self._recent[key]
+        with suppress(OSError):
+            for path in self.folder.glob(f"{owner}*.npz"):
+                path.unlink(missing_ok=True)
+
     def _remember(self, fit: Fit[Any]) -> None:
         self._recent[fit.request.key] = fit
         self._recent.move_to_end(fit.request.key)
         while len(self._recent) > 1 and (
-            sum(recent.posterior.draws.nbytes for recent in self._recent.values()) > MEMORY_BYTES
+            sum(recent.posterior.nbytes for recent in self._recent.values()) > MEMORY_BYTES
         ):
             self._recent.popitem(last=False)
 
@@ -82,9 +93,10 @@ class FitCache:
                     arrays = dict(stored)
                 groups = {
                     group: {name.split(".")[1]: array for name, array in arrays.items() if name.startswith(group)}
-                    for group in ("sampler.", "estimates.")
+                    for group in ("sampler.", "estimates.", "derived.")
                 }
-                posterior = Posterior(request.problem, arrays["draws"], groups["sampler."])
+                request = request.outlined(tuple(map(str, arrays.get("outline", ()))))
+                posterior = Posterior(request.problem, arrays["draws"], groups["sampler."], groups["derived."])
                 fit = Fit(request, posterior, groups["estimates."], float(arrays["core_seconds"]))
             except (FileNotFoundError, NotADirectoryError):
                 continue
@@ -102,6 +114,8 @@ class FitCache:
         arrays = {"draws": fit.posterior.draws, "core_seconds": np.array(fit.core_seconds)}
         arrays |= {f"sampler.{name}": array for name, array in fit.posterior.sampler.items()}
         arrays |= {f"estimates.{name}": array for name, array in fit.estimates.items()}
+        arrays |= {f"derived.{name}": array for name, array in fit.posterior.derived.items()}
+        arrays |= {"outline": np.array(fit.problem.outline, str)}
         self.folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
             draft = Path(scratch) / "fit.npz"

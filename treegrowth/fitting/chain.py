@@ -12,9 +12,10 @@ import numpy as np
 import psutil
 
 from treegrowth.analysis import estimators
+from treegrowth.analysis.posterior import Question
 from treegrowth.arrays import Floats
 from treegrowth.fitting import programs
-from treegrowth.fitting.processes import POLL_SECONDS, supervise
+from treegrowth.fitting.processes import POLL_SECONDS, Limits, supervise
 from treegrowth.fitting.request import Request
 from treegrowth.fitting.toolchain import find_toolchain
 
@@ -40,6 +41,7 @@ class Chain:
     sampler: dict[str, Floats]
     estimates: dict[str, Floats]
     seconds: float
+    derived: dict[str, Floats]
 
 
 def _set_up(request: Request[Any], chain: int, folder: Path) -> list[str]:
@@ -64,12 +66,13 @@ def _set_up(request: Request[Any], chain: int, folder: Path) -> list[str]:
 class _GrowingCsv:
     """CmdStan's output, read a piece at a time while it is written."""
 
-    def __init__(self, path: Path, parameters: list[str]) -> None:
-        self._path, self._parameters = path, parameters
+    def __init__(self, path: Path, problem: Question) -> None:
+        self._path, self._problem = path, problem
         self._offset = 0
         self._header: list[str] = []
         self._draws: list[Floats] = []
         self._sampler: list[Floats] = []
+        self.derived: list[dict[str, Floats]] = []
 
     def read_on(self) -> None:
         if not self._path.exists():
@@ -81,12 +84,12 @@ class _GrowingCsv:
         rows = [line for line in whole_lines.decode().splitlines() if line and not line.startswith("#")]
         if rows and not self._header:
             self._header = rows.pop(0).split(",")
-            stems = np.array([name.split(".")[0] for name in self._header])
-            self._wanted = np.concatenate([np.flatnonzero(stems == name) for name in self._parameters])
+            self._wanted, self._others = self._problem.locate(self._header)
             self._statistics = [name.removesuffix("__") for name in self._header if name.endswith("__")]
         if rows:
             table = np.loadtxt(rows, delimiter=",", ndmin=2)
             self._draws.append(table[:, self._wanted].astype(np.float32))
+            self.derived.append({name: table[:, where].astype(np.float32) for name, where in self._others.items()})
             self._sampler.append(table[:, : len(self._statistics)].copy())
 
     def __len__(self) -> int:
@@ -139,16 +142,16 @@ class _Watcher:
 def run_chain(
     request: Request[Any],
     chain: int,
-    seconds: float,
+    limits: Limits,
     report: Callable[[Glimpse], None] = lambda glimpse: None,
     watch: Callable[[psutil.Process], None] = lambda sampler: None,
 ) -> Chain:
     """Sample, calling `report` as it goes. `watch` raises to cancel."""
-    executable = programs.build(request.code)
+    executable = programs.build(request.code, request.from_lab)
     with tempfile.TemporaryDirectory(prefix="treegrowth-") as scratch:
         folder = Path(scratch)
         command = [str(executable), *_set_up(request, chain, folder)]
-        output = _GrowingCsv(folder / "draws.csv", [p.name for p in request.problem.model.parameters])
+        output = _GrowingCsv(folder / "draws.csv", request.problem)
         watcher = _Watcher(output, report)
 
         def tick(sampler: psutil.Process) -> None:
@@ -160,7 +163,7 @@ def run_chain(
             command,
             doing=f"Chain {chain + 1}",
             folder=folder,
-            seconds=seconds,
+            limits=limits,
             environment=find_toolchain().run_environment(),
             on_line=watcher.hear,
             on_tick=tick,
@@ -170,4 +173,5 @@ def run_chain(
     estimates = estimators.describe_chain(draws)
     report(_with_traces(last_glimpse, draws, estimates["chain_ess"]))
     estimates["energy_fraction"] = np.array(estimators.energy_fraction(sampler["energy"]))
-    return Chain(draws, sampler, estimates, watcher.processor_seconds + POLL_SECONDS / 2)
+    derived = {name: np.concatenate([part[name] for part in output.derived]) for name in output.derived[0]}
+    return Chain(draws, sampler, estimates, watcher.processor_seconds + POLL_SECONDS / 2, derived)

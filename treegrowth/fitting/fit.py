@@ -53,7 +53,7 @@ class Fit(Generic[Q]):
         from arviz_base import from_dict
 
         problem, sampler = self.problem, self.posterior.sampler
-        trees, parameters = problem.trees, problem.model.parameters
+        parameters = problem.model.parameters
         draws = {
             p.name: self.posterior.draws[:, :, problem.spans[p.name] if p.per else problem.spans[p.name].start]
             for p in parameters
@@ -69,12 +69,12 @@ class Fit(Generic[Q]):
             dims |= {name: [kind] for name in (measured, *(f"{kind}_{label}" for label in labels))}
         tree = from_dict(
             {
-                "posterior": draws,
+                "posterior": draws | self.posterior.derived,
                 "sample_stats": statistics | {"diverging": sampler["divergent"] > 0},
                 "observed_data": observed,
                 "constant_data": constants,
             },
-            coords={p.per: list(trees.names(p.per)) for p in parameters if p.per},
+            coords={p.per: list(problem.names(p.per)) for p in parameters if p.per},
             dims=dims,
         )
         if (summaries := problem.summaries(self.estimates)) is not None:

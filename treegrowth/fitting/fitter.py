@@ -10,14 +10,14 @@ from typing import Any, Self
 import numpy as np
 
 from treegrowth.analysis.posterior import Posterior, Q
-from treegrowth.fitting import programs
+from treegrowth.fitting import lab_limits, programs
 from treegrowth.fitting.cache import FitCache
 from treegrowth.fitting.chain import Chain
 from treegrowth.fitting.cluster import Cluster, Invitation
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.follow_up import follow_up, join
 from treegrowth.fitting.job import Job, Stage
-from treegrowth.fitting.processes import FitFailure
+from treegrowth.fitting.processes import FitFailure, Limits
 from treegrowth.fitting.queue import Queue
 from treegrowth.fitting.request import Request
 from treegrowth.refusal import Refusal, positive_setting
@@ -114,7 +114,13 @@ class Fitter:
         def submit(function: Callable[..., Any], *arguments: Any, urgency: int = 0) -> Any:
             return client.submit(function, *arguments, pure=False, priority=job.priority + urgency)
 
-        if not programs.executable(request.code).exists():
+        if request.from_lab:
+            job.reached = Stage.COMPILING
+            self._gather(job, [submit(_task, "build_for_lab", request.code)])
+            job.reached = Stage.TRYING
+            (outline,) = self._gather(job, [submit(_task, "outline", request, lab_limits.trial())])
+            request = job.request = request.outlined(outline)
+        elif not programs.executable(request.code).exists():
             job.reached = Stage.COMPILING
             with self._cluster_lock:
                 build = self._builds.get(request.code)
@@ -122,13 +128,16 @@ class Fitter:
                     build = self._builds[request.code] = submit(programs.build, request.code)
             self._gather(job, [build], shared=True)
         job.reached = Stage.WAITING
-        arguments = (self.chain_seconds, _PROGRESS_TOPIC, job.id)
+        arguments = (lab_limits.sampling() if request.from_lab else Limits(self.chain_seconds), _PROGRESS_TOPIC, job.id)
         chains: list[Chain] = self._gather(
-            job, [submit(_sample, request, chain, *arguments) for chain in range(request.settings.chains)]
+            job, [submit(_task, "sample", request, chain, *arguments) for chain in range(request.settings.chains)]
         )
         job.reached = Stage.DIAGNOSING
         posterior = Posterior(
-            request.problem, np.stack([c.draws for c in chains]), join(np.stack, [c.sampler for c in chains])
+            request.problem,
+            np.stack([c.draws for c in chains]),
+            join(np.stack, [c.sampler for c in chains]),
+            join(np.stack, [c.derived for c in chains]),
         )
 
         def on_workers(function: Callable[..., Any], calls: list[tuple[Any, ...]]) -> list[Any]:
@@ -155,11 +164,11 @@ class Fitter:
                     future.release()
 
 
-def _sample(*arguments: Any) -> Chain:
+def _task(name: str, *arguments: Any) -> Any:
     # The app never imports the workers' module, which loads slow libraries ahead of need.
-    from treegrowth.fitting.tasks import sample
+    from treegrowth.fitting import tasks
 
-    return sample(*arguments)
+    return getattr(tasks, name)(*arguments)
 
 
 def _explain(error: Exception) -> FitFailure:

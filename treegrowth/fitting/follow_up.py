@@ -28,7 +28,9 @@ def _blocks(array: Floats, axis: int) -> list[Floats]:
 def follow_up(posterior: Posterior[Any], on_workers: OnWorkers) -> dict[str, Floats]:
     calls = [(block, posterior.divergent) for block in _blocks(posterior.draws, axis=2)]
     pooled = join(np.concatenate, on_workers(estimators.describe_pooled, calls))
-    return pooled | (_latents if isinstance(posterior.problem, RingProblem) else _loo)(posterior, on_workers)
+    if isinstance(posterior.problem, RingProblem):
+        return pooled | _latents(posterior, on_workers)
+    return pooled | _loo(posterior, on_workers) if posterior.problem.has_curves else pooled
 
 
 def _loo(posterior: Posterior[Any], on_workers: OnWorkers) -> dict[str, Floats]:

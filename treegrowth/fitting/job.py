@@ -17,6 +17,7 @@ class Stage(StrEnum):
     STARTING = "Starting the workers"
     INSTALLING = "Installing CmdStan"
     COMPILING = "Compiling the Stan program"
+    TRYING = "Taking a trial draw"
     HELD = "Waiting for your other fits"
     WAITING = "Waiting for a free core"
     SAMPLING = "Sampling"

@@ -7,6 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
@@ -26,6 +27,40 @@ class FitFailure(Refusal):
 
     def __reduce__(self) -> tuple[type, tuple[str, str]]:
         return type(self), (str(self), self.log)
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float
+    memory_mb: float = math.inf
+    output_mb: float = math.inf
+    """Files in the working folder, and ten times what is printed, which costs more to follow."""
+
+    def impose(self, child: psutil.Process) -> None:
+        """Where the kernel offers it: for what happens between two looks, or after the supervisor has died."""
+        with suppress(psutil.Error, AttributeError):
+            child.rlimit(psutil.RLIMIT_CPU, (math.ceil(self.seconds) + 5,) * 2)
+            child.rlimit(psutil.RLIMIT_CORE, (0, 0))
+            for resource, megabytes in ((psutil.RLIMIT_AS, self.memory_mb), (psutil.RLIMIT_FSIZE, self.output_mb)):
+                if megabytes < math.inf:
+                    child.rlimit(resource, (int(2 * megabytes * 2**20),) * 2)
+
+    @property
+    def memory_words(self) -> str:
+        return f"its memory limit of {self.memory_mb:,.0f} MB"
+
+    def passed(self, pid: int, seconds: float, folder: Path, printed: int) -> str:
+        """Which of them the process has passed, in words; or nothing."""
+        if seconds > self.seconds:
+            return f"its time limit of {self.seconds:g} seconds"
+        with suppress(psutil.Error, OSError):
+            if self.output_mb < math.inf and (
+                10 * printed + sum(file.stat().st_size for file in folder.iterdir()) > self.output_mb * 2**20
+            ):
+                return f"its output limit of {self.output_mb:,.0f} MB"
+            if self.memory_mb < math.inf and sum(p.memory_info().rss for p in _family(pid)) > self.memory_mb * 2**20:
+                return self.memory_words
+        return ""
 
 
 def _family(pid: int) -> list[psutil.Process]:
@@ -53,14 +88,14 @@ def supervise(
     *,
     doing: str,
     folder: Path,
-    seconds: float,
+    limits: Limits,
     environment: Mapping[str, str] | None = None,
     on_line: Callable[[str], None] = lambda line: None,
     on_tick: Callable[[psutil.Process], None] = lambda child: None,
 ) -> None:
     """Run a command to its end. An exception from `on_tick` ends it early."""
     log: deque[str] = deque(maxlen=LOG_LINES)
-    deadline = time.monotonic() + seconds
+    started, printed, passed = time.monotonic(), 0, ""
     # Should this process die, the child's next line meets a broken pipe, which ends the child too.
     child = psutil.Popen(
         command,
@@ -72,32 +107,33 @@ def supervise(
         text=True,
         errors="replace",
     )
-    # A child that never writes again is ended by the kernel, where it offers that.
-    with suppress(psutil.Error, AttributeError):
-        child.rlimit(psutil.RLIMIT_CPU, (math.ceil(seconds) + 5,) * 2)
+    limits.impose(child)
 
     def listen() -> None:
+        nonlocal printed
         while line := child.stdout.readline(LONGEST_LINE):
+            printed += len(line)
             log.append(line)
             on_line(line)
 
     listener = threading.Thread(target=listen, daemon=True)
     listener.start()
-    overdue = False
     try:
-        while listener.is_alive() and not overdue:
+        while listener.is_alive() and not passed:
             with suppress(psutil.Error):
                 on_tick(child)
             listener.join(POLL_SECONDS)
-            overdue = listener.is_alive() and time.monotonic() > deadline
+            passed = limits.passed(child.pid, (time.monotonic() - started) * listener.is_alive(), folder, printed)
     finally:
         if listener.is_alive():
             kill_tree(child.pid)
         status = child.wait()
         listener.join()
         child.stdout.close()
-    if overdue:
-        raise FitFailure(f"{doing} was stopped at its time limit of {seconds:g} seconds.", "".join(log))
+    if status and limits.memory_mb < math.inf and any("bad_alloc" in line for line in log):
+        passed = limits.memory_words
+    if passed:
+        raise FitFailure(f"{doing} was stopped at {passed}.", "".join(log))
     if status < 0:
         raise FitFailure(f"{doing} ended abruptly (signal {-int(status)}).", "".join(log))
     if status:

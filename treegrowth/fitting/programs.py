@@ -6,14 +6,18 @@ import re
 import sys
 import tempfile
 import textwrap
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from filelock import FileLock
 
 from treegrowth import places
-from treegrowth.fitting.processes import supervise
+from treegrowth.fitting import lab_limits
+from treegrowth.fitting.processes import Limits, supervise
 from treegrowth.fitting.toolchain import find_toolchain
 
 COMPILE_SECONDS = 900
@@ -57,16 +61,16 @@ def _tuning_flags() -> str:
     return flags
 
 
-def executable(code: str, tuned: bool = True) -> Path:
-    """Where this program's executable is, or will be. `tuned=False` is CmdStan's ordinary build."""
-    toolchain = find_toolchain()
-    recipe = "\0".join([code, str(toolchain.cmdstan), toolchain.version, _tuning_flags() if tuned else ""])
-    return places.tools() / "programs" / (hashlib.sha256(recipe.encode()).hexdigest()[:20] + _SUFFIX)
+def executable(code: str, from_lab: bool = False) -> Path:
+    """Where this program's executable is, or will be. The lab's get CmdStan's ordinary build, which checks indices."""
+    toolchain, folder = find_toolchain(), places.tools() / "programs" / ("lab" if from_lab else "")
+    recipe = "\0".join([code, str(toolchain.cmdstan), toolchain.version, "" if from_lab else _tuning_flags()])
+    return folder / (hashlib.sha256(recipe.encode()).hexdigest()[:20] + _SUFFIX)
 
 
-def build(code: str, tuned: bool = True) -> Path:
+def build(code: str, from_lab: bool = False, watch: Callable[[Any], None] = lambda compiler: None) -> Path:
     """The executable, after installing CmdStan and compiling if need be. Safe across processes."""
-    target = executable(code, tuned)
+    target = executable(code, from_lab)
     if target.exists():
         return target
     toolchain = find_toolchain()
@@ -77,8 +81,24 @@ def build(code: str, tuned: bool = True) -> Path:
             folder = Path(scratch)
             file = folder / "program.stan"
             file.write_text(code, "utf-8")
-            arguments = [str(file), str(toolchain.cmdstan), _tuning_flags() if tuned else ""]
-            command = toolchain.activated([sys.executable, "-c", _COMPILE, *arguments], folder)
-            supervise(command, doing="Compiling the Stan program", folder=folder, seconds=COMPILE_SECONDS)
+            arguments = [str(file), str(toolchain.cmdstan), "" if from_lab else _tuning_flags()]
+            supervise(
+                toolchain.activated([sys.executable, "-c", _COMPILE, *arguments], folder),
+                doing="Compiling the Stan program",
+                folder=folder,
+                limits=lab_limits.COMPILING if from_lab else Limits(COMPILE_SECONDS),
+                environment={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+                on_tick=watch,
+            )
             os.replace(folder / f"program{_SUFFIX}", target)
+    if from_lab:
+        _prune(target.parent)
     return target
+
+
+def _prune(folder: Path) -> None:
+    with suppress(OSError):
+        built = [path for path in folder.iterdir() if path.is_file() and path.suffix == _SUFFIX]
+        for path in sorted(built, key=lambda path: path.stat().st_atime)[: -lab_limits.KEPT_PROGRAMS]:
+            path.unlink()
+            Path(f"{path}.lock").unlink(missing_ok=True)

@@ -9,6 +9,7 @@ from typing import Any, Generic
 import numpy as np
 from pydantic import Field
 
+from treegrowth.analysis.lab_problem import LabProblem
 from treegrowth.analysis.posterior import Q
 from treegrowth.data.trees import Roster
 from treegrowth.fitting import programs
@@ -20,7 +21,7 @@ from treegrowth.refusal import Checked, Refusal
 
 # Raise it when starting values, estimators or the stored layout change: older fits are then made again.
 CACHE_FORMAT = 1
-MOST_NUMBERS = 50_000_000
+MOST_TREES, MOST_NUMBERS = 3000, 50_000_000
 
 
 class Settings(Checked):
@@ -63,6 +64,8 @@ class Request(Generic[Q]):
     settings: Settings
 
     def __post_init__(self) -> None:
+        if (trees := len(self.problem.trees)) > MOST_TREES:
+            raise Refusal(f"One fit takes at most {MOST_TREES:,} trees, not {trees:,}: choose some plots or species.")
         if self.numbers > MOST_NUMBERS:
             raise Refusal(
                 f"This fit would keep {self.numbers:,} numbers and the limit is {MOST_NUMBERS:,}: "
@@ -74,8 +77,17 @@ class Request(Generic[Q]):
         return self.settings.chains * self.settings.draws * self.problem.width
 
     @property
+    def from_lab(self) -> bool:
+        return isinstance(self.problem, LabProblem)
+
+    def outlined(self, outline: tuple[str, ...]) -> "Request[Q]":
+        return Request(self.problem.outlined(outline), self.settings) if outline != self.problem.outline else self
+
+    @property
     def code(self) -> str:
-        return programs.source(self.problem.model.program)
+        return (
+            self.problem.code if isinstance(self.problem, LabProblem) else programs.source(self.problem.model.program)
+        )
 
     @cached_property
     def stan_data(self) -> str:
@@ -87,7 +99,8 @@ class Request(Generic[Q]):
         known = _known_keys(problem.trees, self.code, problem.terms, settings, version)
         if not known:
             parts = [[CACHE_FORMAT, version, problem.context()], self.code, self.stan_data, settings]
-            known.append(hashlib.sha256(to_json(parts).encode()).hexdigest()[:32])
+            owner = problem.trees.source.owner if problem.trees.source else ""
+            known.append(owner + hashlib.sha256(to_json(parts).encode()).hexdigest()[:32])
         return known[0]
 
     def starting_values(self, chain: int) -> str:

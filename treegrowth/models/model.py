@@ -27,11 +27,11 @@ class Parameter:
 
     @property
     def short_title(self) -> str:
-        return f"{self.symbol} ({self.unit})"
+        return f"{self.symbol} ({self.unit})" if self.unit else self.symbol
 
     @property
     def axis_title(self) -> str:
-        return f"{self.symbol}, {self.meaning} ({self.unit})"
+        return f"{self.symbol}, {self.meaning} ({self.unit})" if self.meaning else self.symbol
 
 
 SIGMA = Parameter("sigma", "σ", "scatter of readings", "cm", per=None)

@@ -8,9 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from treegrowth.arrays import Floats, Ints
+from treegrowth.data.joining import CM_PER_MM_OF_RADIUS
 from treegrowth.data.ring_records import RingRecords
 
-CM_PER_MM_OF_RADIUS = 0.2
 SLOWEST_ROUGH_GROWTH_CM = 0.02
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from treegrowth.arrays import Floats, Ints, Numbers
+from treegrowth.data.joining import CM_PER_MM_OF_RADIUS
 from treegrowth.models.priors import Beliefs
-from treegrowth.models.ring_layout import CM_PER_MM_OF_RADIUS
 from treegrowth.models.state_space import BETA_0, TREE_SD
 
 VERY_WIDE = 1000

@@ -13,9 +13,15 @@ from treegrowth.ui import learner
 from treegrowth.ui.words import plain
 from treegrowth.ui.workshop import workshop
 
+LAB_SWITCH = "lab"
+
 
 def is_instructor() -> bool:
     return workshop().records.holds_key(learner.token(), workshop().key)
+
+
+def may_run_code() -> bool:
+    return is_instructor() or workshop().records.is_on(LAB_SWITCH)
 
 
 def is_presenting() -> bool:

@@ -41,7 +41,9 @@ def priors_and_sampler(request: Request[Any]) -> None:
         with left:
             st.markdown("**Priors.** Each holds in every model that shares it.")
             for prior in problem.priors:
-                symbol = next(p.symbol for p in problem.model.parameters if p.name == prior.parameter)
+                symbol = next(
+                    p.symbol for p in getattr(problem, "base", problem).model.parameters if p.name == prior.parameter
+                )
                 for knob in prior.knobs:
                     beliefs[knob.name] = st.number_input(
                         f"{symbol}: {knob.label.lower()}" + f" ({knob.unit})" * bool(knob.unit),
@@ -72,6 +74,9 @@ def priors_and_sampler(request: Request[Any]) -> None:
 
 def model_and_program(request: Request[Any]) -> None:
     problem = request.problem
+    if request.from_lab:
+        st.code(request.code, language="stan", line_numbers=True)
+        return
     st.latex(problem.model.equation)
     st.latex(problem.noise.equation)
     priors = {prior.parameter: prior.describe(problem.beliefs) for prior in problem.priors}

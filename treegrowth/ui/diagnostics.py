@@ -6,7 +6,6 @@ import streamlit as st
 
 from treegrowth.analysis.checks import Level
 from treegrowth.analysis.diagnostics import Verdict
-from treegrowth.analysis.posterior import Problem
 from treegrowth.classroom import outline
 from treegrowth.figures import sampler
 from treegrowth.fitting.fit import Fit
@@ -43,7 +42,7 @@ def verdict(fit: Fit[Any]) -> None:
 
 
 def investigate_button(fit: Fit[Any], tree: int, key: str) -> None:
-    trees, has_curves = fit.problem.trees, isinstance(fit.problem, Problem)
+    trees, has_curves = fit.problem.trees, fit.problem.has_curves
 
     def focus() -> None:
         learner.focus_on(trees.ids[tree])
@@ -76,7 +75,7 @@ def suspects(fit: Fit[Any], key: str) -> None:
             worst = fit.diagnosis.evidence.slowest_column[fit.diagnosis.worst]
             chart(
                 sampler.column_traces(fit.posterior, worst, 260),
-                f"No problem tree. This is the trace of {fit.problem.describe(worst)}, the tree that the "
+                f"No problem tree. This is the trace of {plain(fit.problem.describe(worst))}, the tree that the "
                 "sampler likes least; chains that agree overlap in one fuzzy band.",
                 f"{key}_trace",
             )

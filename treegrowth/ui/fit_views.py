@@ -91,7 +91,7 @@ def result_tabs(request: Request[Q], views: dict[str, Callable[[Fit[Q]], None]],
         return lambda: view(fit) if fit else _not_yet()
 
     shown = {title: when_fitted(view) for title, view in views.items()}
-    if isinstance(request.problem, Problem):
+    if request.problem.has_curves and not request.from_lab:
         shown["Equations and Stan"] = lambda: controls.model_and_program(request)
     tabs(shown | {"Priors and sampler": lambda: controls.priors_and_sampler(request)}, key)
     return fit
@@ -150,10 +150,24 @@ def close_up(fit: Fit, key: str) -> None:
         )
 
 
+def _if_too_few_visits(problem: Problem) -> None:
+    own = len(
+        {prior.parameter for prior in problem.model.priors if problem.model.parameter(prior.parameter).per == "tree"}
+    )
+    if (most := int(problem.trees.visits.max())) <= own:
+        st.info(
+            f"No tree has more than **{most} readings**, and this curve has {own} parameters for each, so it can pass "
+            f"through them all. σ then only repeats its prior, and a close fit proves nothing: that takes {own + 1}.",
+            icon=":material/help:",
+        )
+
+
 def model_page(model: str, interpret: Callable[[Fit], str]) -> Fit | None:
     """The body of a model's page. `interpret` says what this fit means."""
     alarm = st.container()
-    fit = fit_tabs(learner.request(model), model)
+    request = learner.request(model)
+    _if_too_few_visits(request.problem)
+    fit = fit_tabs(request, model)
     if fit is None:
         return None
     if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:

@@ -53,12 +53,8 @@ def choose(**changes: Any) -> None:
     change(lambda old: old.but(**changes))
 
 
-def data_name(real: str) -> str:
-    return desk().data_name(real)
-
-
 def stand_name() -> str:
-    return data_name(REAL)
+    return desk().source(REAL).name
 
 
 def stand() -> Stand:

@@ -7,22 +7,22 @@ import streamlit as st
 
 from treegrowth.analysis.diagnostics import Verdict
 from treegrowth.analysis.ring_problem import RingProblem
+from treegrowth.classroom import outline
 from treegrowth.data.ring_records import RingRecords, Scope
 from treegrowth.data.site import REAL_RINGS, Site
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.request import Request
-from treegrowth.models.state_space import RING_MODELS, RINGS_CENSUS
+from treegrowth.models.state_space import RING_MODELS, RINGS, RINGS_CENSUS, StateSpace
 from treegrowth.ui import diagnostics, learner
 from treegrowth.ui.waiting import fits_or_progress
 from treegrowth.ui.widgets import pick_tree, remembered
 
 RingFit: TypeAlias = Fit[RingProblem]
 ALL_PLOTS = "All plots"
-FIRST_YEARS = (1900, 1930, 1960)
 
 
 def site() -> Site:
-    return learner.desk().site(learner.data_name(REAL_RINGS))
+    return learner.desk().site(learner.desk().source(REAL_RINGS).name)
 
 
 def truth() -> pd.DataFrame | None:
@@ -31,24 +31,37 @@ def truth() -> pd.DataFrame | None:
 
 def pick_scope(with_years: bool = True) -> Scope:
     """The learner's plot and first year, which hold on all these pages."""
-    plots, scope = site().plots, Scope()
+    plots, years = site().plots, site().first_years
+    scope, own = Scope(since=years[-1]), f"_{site().source.name}" * bool(site().source.owner)
     options = plots + [ALL_PLOTS] * (len(plots) > 1)
     plot = st.selectbox(
         "Plot",
         options,
         width=130,
         help="All plots together take a few minutes to fit. You can carry on elsewhere meanwhile.",
-        **remembered("ring_plot", plots[0], options),
+        **remembered(f"ring_plot{own}", plots[0], options),
     )
     if with_years:
-        scope = scope.but(
-            since=st.selectbox("From", FIRST_YEARS, width=110, **remembered("ring_since", scope.since, FIRST_YEARS))
-        )
+        scope = scope.but(since=st.selectbox("From", years, width=110, **remembered("ring_since", scope.since, years)))
     return scope.but(plot=None if plot == ALL_PLOTS else plot)
 
 
+def has_censuses(scope: Scope) -> bool:
+    return any(spans for plot, spans in site().censuses.items() if scope.plot in (None, plot))
+
+
+def models(scope: Scope) -> dict[str, StateSpace]:
+    """Those that the site has the records for."""
+    return RING_MODELS if has_censuses(scope) else {RINGS.name: RINGS}
+
+
+def ask_for_censuses(loss: str) -> None:
+    st.info(f"These trees have **no censuses**, so {loss}.", icon=":material/help:")
+    st.page_link(outline.PAGES["your-data"].file, label="Add censuses under Your data", icon=":material/upload_file:")
+
+
 def everyone(scope: Scope) -> RingRecords:
-    return RINGS_CENSUS.records(site(), scope)
+    return (RINGS_CENSUS if has_censuses(scope) else RINGS).records(site(), scope)
 
 
 def pick_well_known_tree(records: RingRecords) -> str:
@@ -60,19 +73,20 @@ def pick_well_known_tree(records: RingRecords) -> str:
 
 def request(model: str, scope: Scope) -> Request[RingProblem]:
     choices, chosen = learner.choices(), RING_MODELS[model]
-    return Request(RingProblem(chosen, chosen.records(site(), scope), choices.beliefs), choices.settings_for(chosen))
+    return Request(RingProblem(chosen, chosen.records(site(), scope), choices.held), choices.settings_for(chosen))
 
 
 def all_three(scope: Scope) -> dict[str, RingFit]:
     """Those of the three fits that are ready, by model name."""
-    ready = fits_or_progress({model.title: request(name, scope) for name, model in RING_MODELS.items()})
+    ready = fits_or_progress({model.title: request(name, scope) for name, model in models(scope).items()})
     for title, fit in ready.items():
         learner.remember(fit, scope)
         if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
             ess, r_hat = fit.estimates["biomass_ess"].min(), fit.estimates["biomass_r_hat"].max()
             st.markdown(
-                f"The fit to **{title.lower()}** fails some checks. For the stand's biomass, the smallest ESS is "
-                f"{ess:,.0f} and the largest R-hat {r_hat:.2f}."
+                f"The fit to **{title.lower()}** fails some checks."
+                + f" For the stand's biomass, the smallest ESS is {ess:,.0f} and the largest R-hat {r_hat:.2f}."
+                * site().can_be_weighed
             )
             diagnostics.verdict(fit)
     return {fit.problem.model.name: fit for fit in ready.values()}

@@ -4,6 +4,7 @@ import streamlit as st
 
 from treegrowth.classroom import outline, transfer
 from treegrowth.classroom.choices import Choices
+from treegrowth.data.own import OWN
 from treegrowth.refusal import Refusal
 from treegrowth.ui import addresses, learner
 from treegrowth.ui.words import plain
@@ -14,11 +15,9 @@ PARAMETER = "settings"
 def share_button(step: outline.Step) -> None:
     with st.popover("Share", icon=":material/link:", type="tertiary"):
         page = step.slug * (step.number > 1)
-        link = f"{addresses.join_urls()[0]}/{page}?{PARAMETER}={transfer.to_link(learner.choices())}"
+        link = f"{addresses.join_urls()[0]}/{page}?{PARAMETER}={learner.desk().link()}"
         st.code(link, language=None, wrap_lines=True, width=420)
-        st.caption(
-            "This page, with your trees, priors and settings. It holds no answers, and does not say who you are."
-        )
+        st.caption("This page, with your trees, priors and settings: no answers, no uploads, and not who you are.")
 
 
 def _adopt() -> None:
@@ -34,7 +33,8 @@ def receive() -> None:
         except Refusal as refusal:
             st.toast(plain(str(refusal)), icon=":material/link_off:", duration="long")
             return
-        if transfer.settings_of(learner.choices()).but(focus=None) in (Choices(), shared.but(focus=None)):
+        own = learner.choices()
+        if own.stand != OWN and transfer.settings_of(own).but(focus=None) in (Choices(), shared.but(focus=None)):
             _adopt()
 
 

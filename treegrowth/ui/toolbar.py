@@ -3,12 +3,11 @@
 import streamlit as st
 
 from treegrowth.classroom import outline
-from treegrowth.data.catalogue import CATALOGUE
-from treegrowth.data.stand import PRACTICE, REAL
-from treegrowth.fitting.lesson import STAND_IN
+from treegrowth.data.catalogue import DataSet
 from treegrowth.ui import access, learner, sharing
 from treegrowth.ui.missing_data import missing_data
 from treegrowth.ui.widgets import saved
+from treegrowth.ui.words import plain
 from treegrowth.ui.workshop import workshop
 
 
@@ -22,28 +21,29 @@ def toolbar(step: outline.Step | None) -> None:
         st.toggle("Present", **saved("presenting", choices.presenting, lambda on: learner.choose(presenting=on)))
     if step is None:
         return
-    source = CATALOGUE[learner.data_name(step.data)]
+    source = learner.desk().source(step.data)
     if source.simulated:
         st.toggle("True curves", **saved("show_truth", choices.show_truth, lambda on: learner.choose(show_truth=on)))
     with st.popover(
-        source.title, icon=":material/science:" if source.simulated else ":material/forest:", type="tertiary"
+        plain(source.title), icon=":material/science:" if source.simulated else ":material/forest:", type="tertiary"
     ):
-        _data_picker(step.data)
+        _data_picker(step.data, source)
     if not choices.presenting:
         sharing.share_button(step)
         for page in (outline.PAGES["glossary"], outline.PAGES["my-work"]):
             st.page_link(page.file, label=page.name, icon=page.icon)
 
 
-def _data_picker(real: str) -> None:
-    present = real in workshop().preparation.present
+def _data_picker(real: str, source: DataSet) -> None:
+    offered = learner.desk().sources(real)
     st.radio(
         "The data that every page uses",
-        [real] * present + [STAND_IN[real]],
-        format_func=lambda name: CATALOGUE[name].title,
-        **saved("data", learner.data_name(real), lambda name: learner.choose(stand=REAL if name == real else PRACTICE)),
+        offered,
+        format_func=lambda choice: plain(offered[choice].title),
+        **saved("data", next(c for c, each in offered.items() if each == source), lambda c: learner.choose(stand=c)),
     )
-    if not present:
+    st.page_link(outline.PAGES["your-data"].file, label="Bring your own", icon=":material/upload_file:")
+    if real not in workshop().preparation.present and source.simulated:
         missing_data(real, "picker")
 
 

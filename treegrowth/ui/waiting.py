@@ -12,7 +12,8 @@ from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.job import Job, Stage
 from treegrowth.fitting.queue import QueueFull
 from treegrowth.fitting.request import Request
-from treegrowth.ui import learner
+from treegrowth.refusal import Refusal
+from treegrowth.ui import access, learner
 from treegrowth.ui.widgets import chart
 from treegrowth.ui.words import count, listed, plain, tree_name
 from treegrowth.ui.workshop import workshop
@@ -30,7 +31,7 @@ def finished(request: Request[Q]) -> Fit[Q] | None:
     return workshop().fitter.cache.get(request)
 
 
-def _ask(request: Request[Q]) -> Fit[Q] | Job | QueueFull | None:
+def _ask(request: Request[Q]) -> Fit[Q] | Job | Refusal | None:
     """The fit; or its job, started if need be; or None if it has failed or been cancelled."""
     fitter = workshop().fitter
     job = fitter.queue.job(request)
@@ -38,6 +39,8 @@ def _ask(request: Request[Q]) -> Fit[Q] | Job | QueueFull | None:
         return fit
     if request.key in learner.choices().cancelled or (job and (job.failure or job.stopped)):
         return None
+    if request.from_lab and not access.may_run_code():
+        return Refusal(f"{request.problem.model.title} can run only while the instructor has the lab open.")
     # A job that has only just finished is left to show its fit on the next run.
     if job is None or job.stage is not Stage.DONE:
         try:
@@ -60,6 +63,8 @@ def fits_or_progress(requests: dict[str, Request[Q]]) -> dict[str, Fit[Q]]:
     with st.container():
         for title in (title for title, answer in answers.items() if answer is None):
             _no_fit(requests[title], title)
+        for closed in {str(answer) for answer in answers.values() if type(answer) is Refusal}:
+            st.info(closed, icon=":material/lock:")
         if jobs := {title: answer for title, answer in answers.items() if isinstance(answer, Job)}:
             _live(jobs)
         elif full := next((answer for answer in answers.values() if isinstance(answer, QueueFull)), None):
@@ -100,7 +105,7 @@ def _no_fit(request: Request[Q], title: str) -> None:
     if job and job.failure:
         st.error(plain(str(job.failure)), icon=":material/error:", title=f"The fit failed: {title}")
         if job.failure.log:
-            st.expander("The log").code(job.failure.log, language=None, height=300)
+            st.expander("The log", expanded=request.from_lab).code(job.failure.log, language=None, height=300)
     else:
         who = "The instructor stopped" if job and job.stopped else "You cancelled"
         st.info(f"{who} this fit: {title}.", icon=":material/stop_circle:")

@@ -1,0 +1,163 @@
+import streamlit as st
+
+from treegrowth import places
+from treegrowth.analysis import baseline
+from treegrowth.classroom import outline
+from treegrowth.data.own import MOST_RING_FILES, Named, OwnSite, OwnTable
+from treegrowth.data.reading import ring_files
+from treegrowth.data.reading.census import read_census
+from treegrowth.data.reading.tables import LARGEST_FILE_MB, MOST_ROWS, File
+from treegrowth.data.site import Site
+from treegrowth.data.stand import Stand
+from treegrowth.figures import forest, ring_data
+from treegrowth.refusal import Refusal
+from treegrowth.ui import learner
+from treegrowth.ui.downloads import file_button
+from treegrowth.ui.file_forms import confirm_layout, data_check, summary_in_words, uploaded
+from treegrowth.ui.widgets import chart, tabs
+from treegrowth.ui.words import count, listed, plain
+
+SHOWN_TREES, SHOWN_CORES = 60, 6
+desk, choices = learner.desk(), learner.choices()
+# Emptying an uploader takes a new key.
+round_ = st.session_state.setdefault("upload_round", 0)
+
+
+def templates(*names: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Templates:", width="content")
+        for name in names:
+            content = (places.WORKSHOP_DATA / "templates" / name).read_bytes
+            file_button(name, content, name, f"template_{name}", type="tertiary")
+
+
+def remove(field: str) -> None:
+    desk.remove(field)
+    st.session_state.upload_round += 1
+
+
+def in_use(title: str, start: str, field: str, more: str = "") -> None:
+    with st.container(border=True):
+        st.markdown(f":green[:material/check_circle:] **{plain(title)}** is saved with your work. {more}")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            step = outline.step(start)
+            if st.button(f"Go to {step.name.lower()}", type="primary", icon=":material/arrow_forward:"):
+                learner.choose(stand="own")
+                st.switch_page(step.file)
+            st.button("Remove it from the server", on_click=remove, args=(field,), icon=":material/delete:")
+
+
+def diameters() -> None:
+    kept = choices.own_stand
+    if kept:
+        priors = f" To suit these trees, the priors put the {listed(baseline.in_words(kept.beliefs))}." * bool(
+            kept.beliefs
+        )
+        rules = f"The lesson starts from its trees with {kept.rules.min_visits} readings or more."
+        in_use(kept.table.file.name, "forest", "own_stand", rules + priors)
+    files = uploaded("A table of repeat diameters: CSV, TSV or xlsx, long or wide", f"census_file_{round_}")
+    if not (files or kept):
+        templates("diameters-long.csv", "diameters-wide.csv")
+        return
+    file = files[0] if files or not kept else kept.table.file.open(desk.file)
+    stored = kept.table.layout if kept and kept.table.file.digest == file.digest else None
+    if not (confirmed := confirm_layout(file, stored)):
+        return
+    reading, census = OwnTable(file=Named.of(file), layout=confirmed[1]), read_census(*confirmed)
+    stand = Stand(reading.source(), census.visits)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"Read: {summary_in_words(census.summary, 'trees', 'diameters', 'cm')}.", width="stretch")
+        if not census.visits.dropna(subset="diameter").tree_id.duplicated().any():
+            raise Refusal(
+                "No tree has two readings, so there is no growth to model: is the right column the tree's id?"
+            )
+        if (not kept or kept.table != reading) and st.button("Yes, use these trees", type="primary"):
+            desk.keep_stand(reading, stand, file)
+            st.rerun()
+    low, high = census.visits.diameter.min(), census.visits.diameter.max()
+    chart(
+        forest.diameters_over_time(stand, SHOWN_TREES),
+        f"The first {min(SHOWN_TREES, len(stand.tree_ids))} trees. All the diameters lie between **{low:.3g} and "
+        f"{high:.4g} cm**; if that cannot be, check the units.",
+        "own_preview",
+    )
+    data_check(census.findings, "census_check")
+
+
+def read_widths(files: list[File], stored_units: str | None) -> str | None:
+    """Show each file, and return the units of those that do not state theirs: empty if all do, None if not yet said."""
+    read = [ring_files.read_rings(file, None) for file in files]
+    units: str | None = ""
+    if silent := [plain(each.name) for each in read if not each.says_units]:
+        label = f"The units of the widths in {listed(silent)}"
+        units = st.segmented_control(label, list(ring_files.MM_PER_UNIT), default=stored_units, key="ring_units")
+        if units is None:
+            st.warning("The file does not say **the units of the widths**. Please do, above.", icon=":material/help:")
+            return None
+        read = [ring_files.read_rings(file, units) for file in files]
+    st.markdown("\n".join(f"- {plain(e.name)}: {summary_in_words(e.summary, 'cores', 'widths', 'mm')}." for e in read))
+    widths = read[0].rings[read[0].rings.series.isin(read[0].rings.series.unique()[:SHOWN_CORES])]
+    chart(
+        ring_data.cores(widths.pivot(index="year", columns="series", values="width")),
+        f"The first cores. The typical ring is **{read[0].rings.width.median():.2f} mm** wide.",
+        "ring_preview",
+    )
+    return units
+
+
+def whose_cores(kept: OwnSite | None) -> tuple[list[File], OwnTable | None, OwnTable | None] | None:
+    st.subheader("Whose cores are they?", anchor=False)
+    st.markdown(
+        "A core's id must be its tree's id and a letter or digit, unless the table has a column named `series`."
+    )
+    files = uploaded("A table of trees: id, and if known species, plot and diameter at coring", f"tree_file_{round_}")
+    stored, trees, census = kept.trees if kept else None, None, None
+    files = files or ([stored.file.open(desk.file)] if stored else [])
+    if files:
+        layout = stored.layout if stored and stored.file.digest == files[0].digest else None
+        if not (confirmed := confirm_layout(files[0], layout, with_years=False)):
+            return None
+        trees = OwnTable(file=Named.of(files[0]), layout=confirmed[1])
+    if offered := (kept and kept.census) or (choices.own_stand and choices.own_stand.table):
+        joined = st.toggle(f"These trees are in my censuses, {plain(offered.file.name)}", bool(kept and kept.census))
+        census = offered if joined else None
+    else:
+        st.caption("If the trees have censuses too, upload those under *Repeat diameters*, and come back.")
+    if trees or census or st.toggle("I have neither: take each diameter from the sum of the rings", bool(kept)):
+        return files, trees, census
+    return None
+
+
+def rings() -> None:
+    kept = choices.own_site
+    if kept:
+        in_use(kept.source().title, "two-records", "own_site")
+    files = uploaded("Ring widths: Tucson .rwl, NOAA text, or a table", f"ring_files_{round_}", several=True)
+    if len(files) > MOST_RING_FILES:
+        raise Refusal(f"That is {len(files)} files, and the limit is {MOST_RING_FILES}.")
+    files = files or ([named.open(desk.file) for named in kept.rings] if kept else [])
+    if not files:
+        templates("ring-widths.csv", "cored-trees.csv")
+        return
+    named = tuple(map(Named.of, files))
+    same = kept if kept and kept.rings == named else None
+    if (units := read_widths(files, same.units if same else None)) is None or not (owners := whose_cores(same)):
+        return
+    files += owners[0]
+    reading = (same or OwnSite(rings=named)).but(units=units or None, trees=owners[1], census=owners[2])
+    contents = {file.digest: file.content for file in files}
+    site: Site = reading.site(lambda digest: contents.get(digest) or desk.file(digest))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        cored, uncored = site.rings.tree_id.nunique(), int(site.trees.last_ring.isna().sum())
+        st.markdown(f"Joined: **{count(cored, 'cored tree')}**, and {uncored:,} more in censuses.", width="stretch")
+        if reading != kept and st.button("Yes, use these cores", type="primary"):
+            desk.keep_site(reading, files)
+            st.rerun()
+    data_check(site.findings, "ring_check")
+
+
+st.markdown(
+    "Every page of the lesson can run on your trees. Only you see them: they are saved with your work, and erased "
+    f"with it. A file may have up to {LARGEST_FILE_MB} MB and {MOST_ROWS:,} rows."
+)
+tabs({"Repeat diameters": diameters, "Tree rings": rings}, "own_view")

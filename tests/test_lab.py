@@ -1,0 +1,160 @@
+"""Learners' own programs, really compiled."""
+
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.visitor import Visitor
+from tests.helpers import HASTY, request_for
+from treegrowth.analysis import comparison, predictive
+from treegrowth.analysis.derived import derived_summary
+from treegrowth.classroom.choices import Draft
+from treegrowth.classroom.records import Records
+from treegrowth.data.ring_records import Scope
+from treegrowth.data.site import load_site
+from treegrowth.fitting import programs, stanc
+from treegrowth.fitting.cache import FitCache
+from treegrowth.fitting.processes import FitFailure
+from treegrowth.fitting.request import Request, Settings
+from treegrowth.fitting.stanc import StanError
+from treegrowth.fitting.starters import STARTERS
+from treegrowth.models import ALL_MODELS
+from treegrowth.models.state_space import RINGS
+from treegrowth.refusal import Refusal
+
+SHORT = Settings(chains=2, warmup=300, draws=300)
+LINES = programs.source("lab/lines.stan")
+# One program, to save compiling four: the number of trees picks what it does.
+WAYWARD = """
+data { int N_trees; }
+transformed data {
+  int n = 0;
+  while (N_trees == 1) n = 1 - n;
+  while (N_trees == 2) print("again and again and again and again and again and again and again and again");
+  vector[N_trees == 3 ? 400000000 : 1] ballast;
+}
+parameters { real x; cholesky_factor_corr[2] L; }
+model { x ~ normal(3 + n, 2); L ~ lkj_corr_cholesky(5); }
+generated quantities { real twice = 2 * x; }
+"""
+
+
+def lab_request(starter, code, trees, settings=SHORT):
+    return Request(STARTERS[starter].problem(code, trees, {}), settings)
+
+
+@pytest.fixture(scope="module")
+def lab(fitter):
+    codes = [WAYWARD, *(programs.source(starter.solution) for starter in STARTERS.values() if starter.solution)]
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda code: programs.build(code, from_lab=True), codes))
+    return fitter
+
+
+def solved(lab, name, trees):
+    return lab.fit(lab_request(name, programs.source(STARTERS[name].solution), trees))
+
+
+@pytest.mark.parametrize("name", STARTERS.keys() - {"lines"})
+def test_every_starter_is_valid_has_its_data_and_if_it_has_curves_follows_the_convention(home, trees, name):
+    records = RINGS.records(load_site("practice-rings"), Scope()) if name == "rings" else trees
+    request = lab_request(name, STARTERS[name].code, records)
+    assert request.stan_data and request.problem.has_curves == (name not in ("rings", "regression"))
+
+
+@pytest.mark.parametrize(
+    ("code", "line", "cause"),
+    [
+        (LINES.replace("normal(0, beta_scale);", "normal(0, beta_scale)"), 23, "Ill-formed"),
+        (STARTERS["lines"].code, 29, '"beta" not in scope'),
+        ("// a comment\n #include /etc/hostname\n", 2, "#include is not allowed"),
+        ("functions { real f(real x); }\nparameters { real x; }", 1, "External C++"),
+        ("model {}", None, "no parameters"),
+        (" " * 20_001, None, "at most 20,000"),
+    ],
+    ids=range(6),
+)
+def test_a_fault_is_reported_at_its_line(home, code, line, cause):
+    with pytest.raises(StanError) as fault:
+        stanc.check(code)
+    assert fault.value.line == line and cause in str(fault.value)
+
+
+def test_data_that_does_not_exist_and_a_likelihood_that_cannot_be_simulated_are_named(home, trees):
+    with pytest.raises(Refusal, match="asks for height"):
+        _ = lab_request("lines", LINES.replace("int N_new;", "int N_new; real height;"), trees).key
+    assert stanc.check(LINES.replace("diameter ~ normal(", "diameter ~ student_t(4, ")).noise.name == "student-t"
+    (lack,) = stanc.check(LINES.replace("diameter ~ normal(", "diameter ~ cauchy(")).departures
+    assert "diameter ~ normal" in lack
+
+
+def test_the_completed_regression_is_the_workshops_own_model(lab, trees):
+    own, workshops = solved(lab, "lines", trees), lab.fit(request_for("heterogeneous-linear", trees))
+    assert list(own.summary.index) == list(workshops.summary.index)
+    assert (abs(own.summary["mean"] - workshops.summary["mean"]) < 0.3 * workshops.summary.sd).all()
+    far, first = np.full(len(trees), trees.year.max() + 47.5), np.arange(len(trees))
+    values = own.posterior.values()
+    line = values["d0"] + values["beta"] * (far - trees.first_year)
+    assert own.posterior.diameters(first, far) == pytest.approx(np.maximum(line, 0), abs=1e-3)
+    scores = comparison.compare_loo({"own": own.estimates, "workshop's": workshops.estimates})
+    assert abs(scores["own"].elpd - scores["workshop's"].elpd) < 6
+    again = FitCache().get(lab_request("lines", LINES, trees))
+    assert again.summary.equals(own.summary) and np.array_equal(again.posterior.values()["d_new"], values["d_new"])
+    assert own.to_netcdf().startswith(b"\x89HDF")
+
+
+def test_the_logistic_curve_follows_the_trees_better_than_lines(lab, trees):
+    curved, straight = solved(lab, "logistic", trees), solved(lab, "lines", trees)
+    assert curved.summary["mean"]["sigma"] < 0.8 * straight.summary["mean"]["sigma"]
+    assert predictive.retrodict(curved.posterior).inside.mean() > 0.85
+
+
+def test_the_size_effect_is_recovered(lab, trees):
+    size = np.log2(trees.mean(trees.diameter))
+    rng = np.random.default_rng(0)
+    rate = 0.3 + 0.1 * (size - size.mean()) + rng.normal(0, 0.03, len(trees))
+    grown = (2**size)[trees.tree] + rate[trees.tree] * (trees.year - trees.mean_year[trees.tree])
+    fit = solved(lab, "species-and-size", replace(trees, diameter=grown + rng.normal(0, 0.1, len(grown))))
+    effect = fit.summary.loc["size_effect"]
+    assert effect.q05 > 0 and abs(effect["mean"] - 0.1) < 3 * effect.sd
+
+
+def test_any_other_program_gets_summaries_and_checks(lab, trees):
+    fit = lab.fit(lab_request("skeleton", WAYWARD, trees))
+    assert list(fit.summary.index) == ["x", "L[2,1]", "L[2,2]"] and not fit.diagnosis.suspects
+    assert fit.summary.loc["x", ["mean", "sd"]].tolist() == pytest.approx([3, 2], abs=0.35)
+    assert derived_summary(fit.posterior)["mean"]["twice"] == pytest.approx(2 * fit.summary["mean"]["x"], rel=1e-4)
+
+
+@pytest.mark.parametrize(("count", "limit"), [(1, "time limit of 2"), (2, "output limit"), (3, "memory limit")])
+def test_a_runaway_program_is_ended_by_its_limit(lab, trees, monkeypatch, count, limit):
+    monkeypatch.setenv("TREEGROWTH_LAB_SECONDS", "2" if count == 1 else "20")
+    with pytest.raises(FitFailure, match=limit):
+        lab.fit(lab_request("skeleton", WAYWARD, trees.only(range(count))))
+
+
+def test_running_code_takes_the_key_or_the_switch_and_a_fit_joins_compare(lab, server, key, home):
+    with (
+        Visitor(server.url) as learner,
+        Visitor(server.url) as instructor,
+        closing(Records(home / "learners.sqlite")) as records,
+    ):
+        drafts = {"lines": Draft(code=LINES, fitted=LINES), "skeleton": Draft(code=WAYWARD, fitted=WAYWARD)}
+        settings = dict.fromkeys([*ALL_MODELS, "lab"], HASTY)
+        records.change(learner.token, lambda old: old.but(stand="practice", drafts=drafts, settings=settings))
+        closed = learner.open("lab")
+        assert "only while the instructor has the lab open" in closed.text and not closed.is_waiting
+        instructor.open("instructor", f"key={key}")
+        instructor.set({"instructor_view": "Settings"})
+        instructor.set({"lab": True})
+        assert all("The sampling is" in answer.text for _, answer in learner.every_view("lab"))
+        learner.set({"lab_starter": "A skeleton"})
+        assert [tab for tab, _ in learner.every_view("lab")] == ["", "Traces", "Diagnostics", "Priors and sampler"]
+        views = dict(learner.every_view("compare"))
+        assert all(
+            b"My regression" in views[tab].of_kind("table")[0].arrow_data.data for tab in ("Forecast", "PSIS-LOO")
+        )
+        instructor.set({"lab": False})

@@ -1,0 +1,167 @@
+"""The lesson on uploads."""
+
+import json
+import re
+import sqlite3
+from contextlib import closing
+from types import SimpleNamespace
+
+import numpy as np
+import pyarrow
+import pytest
+
+from benchmarks.visitor import Visitor
+from tests.helpers import HASTY, SAMPLES, fit_json
+from treegrowth import places
+from treegrowth.analysis import baseline
+from treegrowth.classroom import outline, transfer
+from treegrowth.classroom.desk import Desk
+from treegrowth.classroom.records import Records
+from treegrowth.data.cleaning import Rules
+from treegrowth.data.own import Named, OwnSite, OwnTable
+from treegrowth.data.reading.layout import propose
+from treegrowth.data.reading.tables import File, read_table
+from treegrowth.data.site import load_site
+from treegrowth.data.stand import REAL
+from treegrowth.models import ALL_MODELS
+from treegrowth.refusal import Refusal
+
+IDS = ["007", "=1+1", "**a**", "<b>x</b>"]
+PRACTICE_RINGS = places.WORKSHOP_DATA / "practice-rings"
+
+
+def giants(years):
+    """Trunks of 300 cm that gain 5 cm a year, with text wherever it could do harm."""
+    rng = np.random.default_rng(0)
+    rows = [
+        f"{tree},{year},{300 + 10 * n + (4 + n / 2) * (year - 2000) + rng.normal(0, 0.2):.1f},**a**,<b>x</b>,**a**"
+        for n, tree in enumerate(IDS)
+        for year in years
+    ]
+    return File("**a**.csv", "\n".join(["tree,year,dbh_cm,species,plot,notes", *rows]).encode())
+
+
+def reading(file, with_years=True):
+    return OwnTable(file=Named.of(file), layout=propose(read_table(file), with_years).but(units="cm"))
+
+
+@pytest.fixture
+def learner(home, server, fitter):
+    with closing(Records(home / "learners.sqlite")) as records, Visitor(server.url) as visitor:
+        preparation = SimpleNamespace(present=set(), best=lambda real: "practice")
+        desk = Desk(visitor.token, records, fitter, preparation)
+        records.change(desk.token, lambda old: old.but(settings=dict.fromkeys(ALL_MODELS, HASTY)))
+        yield desk, visitor
+
+
+def upload(desk, file):
+    desk.keep_stand(reading(file), reading(file).stand(lambda digest: file.content), file)
+
+
+def shown(visitor, steps):
+    """All that the pages say. Users' text must reach Markdown escaped, and Plotly without tags."""
+    said = []
+    for step in steps:
+        for _, answer in visitor.every_view(step.slug * (step.number > 1)):
+            markdown = [part.body for kind in ("markdown", "alert", "heading") for part in answer.of_kind(kind)]
+            markdown += [widget.proto.label for widget in visitor.widgets if hasattr(widget.proto, "label")]
+            markdown += [
+                str(pyarrow.ipc.open_stream(t.arrow_data.data).read_all().to_pydict()) for t in answer.of_kind("table")
+            ]
+            assert not re.search(r"\*\*a\*\*|<b>x|\bnan\b", " ".join(markdown)), step.slug
+            for chart in answer.of_kind("plotly_chart"):
+                figure = json.loads(chart.spec)
+                drawn = [figure["layout"], *({**trace, "customdata": None} for trace in figure["data"])]
+                assert "<b>x" not in str(drawn), step.slug
+            assert not [alert.body for alert in answer.of_kind("alert") if alert.title or "error:" in alert.icon]
+            said.append(answer.text)
+    return "\n".join(said)
+
+
+def test_priors_are_widened_for_giants_and_left_alone_for_ordinary_trees(practice):
+    file = giants([2000, 2005, 2010])
+    stand = reading(file).stand(lambda digest: file.content)
+    beliefs = baseline.propose_beliefs(stand)
+    assert 400 < beliefs["diameter"] <= 1000 and 5.5 < beliefs["growth_rate"] <= 20
+    assert baseline.propose_rules(stand) == Rules(first=None, min_visits=3)
+    assert not {"diameter", "growth_rate"} & set(baseline.propose_beliefs(practice))
+    assert baseline.propose_rules(practice) == Rules()
+
+
+def test_every_page_runs_on_two_censuses_of_giants_whose_ids_stay_text(learner):
+    desk, visitor = learner
+    upload(desk, giants([2000, 2005]))
+    assert "largest plausible diameter at" in visitor.open("your-data").text
+    text = shown(visitor, [step for step in outline.STEPS if step.data == REAL and step.slug != "recovery"])
+    assert "No tree has more than **2 readings**" in text and "(<b>x</b>)" in text and "left the lesson" in text
+    assert "<b>x</b>" not in desk.report().split("<body>")[1] and "SIM" not in desk.link()
+
+
+def test_an_upload_is_private_travels_with_the_work_and_is_erased_with_it(learner, server, home):
+    desk, visitor = learner
+    upload(desk, file := giants([2000, 2004, 2008, 2012]))
+    desk.records.change(desk.token, lambda old: old.but(focus="007", rules={desk.source(REAL).name: Rules(first=2)}))
+    visitor.when_fitted(visitor.open("own-rates"))
+    (attempt,) = desk.choices().attempts
+    assert desk.fit_of(attempt).summary["mean"]["beta[007]"] == pytest.approx(4, abs=0.1)
+    shared = transfer.read_link(desk.link())
+    assert (shared.stand, shared.focus, shared.rules) == (None, None, {})
+
+    other = Desk("another browser", desk.records, desk.fitter, desk.preparation)
+    desk.records.change(other.token, lambda old: old.but(attempts=(attempt,)))
+    with pytest.raises(Refusal):
+        other.file(file.digest)
+    assert other.fit_of(attempt) is None
+    desk.records.begin(other.token, *transfer.read_work(desk.export().encode()))
+    assert other.choices() == desk.choices() and other.stand(attempt.data).tree_ids == desk.stand(attempt.data).tree_ids
+
+    cached = home / "fits" / f"{desk.request_of(attempt).key}.npz"
+    assert cached.exists()
+    desk.erase()
+    other.erase()
+    assert not cached.exists() and not any(b"007,2012" in each.read_bytes() for each in home.glob("learners.sqlite*"))
+
+
+def test_rings_without_censuses_or_equations_say_what_is_missing_and_take_it(learner):
+    desk, visitor = learner
+    cores = File.at(PRACTICE_RINGS / "cores.rwl")
+    table = File("trees.csv", (PRACTICE_RINGS / "trees.csv").read_bytes().replace(b"QURU", b"**a**"))
+    desk.keep_site(OwnSite(rings=(Named.of(cores),), trees=reading(table, False)), [cores, table])
+    steps = [step for step in outline.STEPS if step.data != REAL]
+    text = shown(visitor, steps)
+    assert "no censuses" in text and "the area of a plot and a biomass equation for **a**" in text
+    visitor.set({"Area of each plot (ha)": 0.1257, "like_**a**": "Red oak", "Weigh with these": None})
+    assert "Biomass needs" not in shown(visitor, [steps[1], steps[-1]])
+
+
+def test_the_command_joins_files_as_the_named_site_does(home):
+    files = ["--rings", PRACTICE_RINGS / "cores.rwl", "--trees", PRACTICE_RINGS / "trees.csv"]
+    files += ["--data", PRACTICE_RINGS / "census.csv", "--area", load_site("practice-rings").plot_hectares]
+    effort = ["--since", 1995, "--chains", 1, "--warmup", 100, "--draws", 100]
+    own, named = (fit_json("rings-census", *data, *effort) for data in (files, ["--data", "practice-rings"]))
+    assert own["parameters"] == named["parameters"] and own["biomass"] == named["biomass"]
+
+
+def test_a_work_file_of_format_1_opens_whole(tmp_path):
+    with closing(Records(tmp_path / "records")) as records:
+        records.begin("browser", *transfer.read_work((SAMPLES / "work_format_1.json").read_bytes()))
+        _check_sample(Desk("browser", records, None, None))
+
+
+def test_records_of_format_2_open_whole(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "records")) as database:
+        database.executescript((SAMPLES / "records_format_2.sql").read_text())
+    with closing(Records(tmp_path / "records")) as records:
+        assert records.resume("another browser", "SAMPLECODE22") and records.is_on("lab")
+        _check_sample(Desk("sample", records, None, None))
+
+
+def _check_sample(desk):
+    choices = desk.choices()
+    assert (choices.name, choices.notes, choices.visited) == ("Sample", {"tape": "A note"}, ("tape",))
+    assert (choices.answers["clean_sampler"].first, choices.answers["clean_sampler"].right) == ("Yes", True)
+    assert choices.drafts["skeleton"].code == "// A draft" and choices.held == {"diameter": 300, "tape_error": 0.5}
+    (attempt,) = choices.attempts
+    assert desk.request_of(attempt).problem.trees.diameter.tolist() == [21.4, 23.0, 24.3, 12.1, 12.6]
+    site = desk.site(choices.own_site.source().name)
+    assert (len(site.rings), site.plot_hectares, site.equation("ACRU")) == (8, 0.25, (-2, 2.4))

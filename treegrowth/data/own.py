@@ -1,0 +1,87 @@
+"""A user's own files, and how they are to be read. The pages and the command line both go through here."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Annotated, Literal, TypeAlias
+
+from pydantic import Field
+
+from treegrowth.data.catalogue import DataSet
+from treegrowth.data.joining import join
+from treegrowth.data.reading.census import Census, read_census
+from treegrowth.data.reading.layout import Layout
+from treegrowth.data.reading.ring_files import read_rings
+from treegrowth.data.reading.tables import File, Table, read_table
+from treegrowth.data.reading.tree_table import read_trees
+from treegrowth.data.site import Site
+from treegrowth.data.species import Equation
+from treegrowth.data.stand import Stand
+from treegrowth.refusal import Checked
+
+OWN = "own"
+MOST_RING_FILES = 40
+Contents: TypeAlias = Callable[[str], bytes]
+"""A file's bytes, by their digest."""
+
+
+class Named(Checked):
+    name: Annotated[str, Field(max_length=255)]
+    digest: str
+
+    @classmethod
+    def of(cls, file: File) -> "Named":
+        return cls(name=file.name[-255:], digest=file.digest)
+
+    def open(self, contents: Contents) -> File:
+        return File(self.name, contents(self.digest))
+
+
+class OwnTable(Checked):
+    file: Named
+    layout: Layout
+
+    def table(self, contents: Contents) -> Table:
+        return read_table(self.file.open(contents), self.layout.sheet)
+
+    def census(self, contents: Contents) -> Census:
+        return read_census(self.table(contents), self.layout)
+
+    def source(self, owner: str = "") -> DataSet:
+        return _source(self, self.file.name, "These are your own trees.", owner)
+
+    def stand(self, contents: Contents, owner: str = "") -> Stand:
+        census = self.census(contents)
+        return Stand(self.source(owner), census.visits, findings=census.findings)
+
+
+class OwnSite(Checked):
+    rings: Annotated[tuple[Named, ...], Field(min_length=1, max_length=MOST_RING_FILES)]
+    units: Literal["mm", "cm", "in", "0.01mm", "0.001mm"] | None = None
+    """Of the tables of widths that do not say."""
+    trees: OwnTable | None = None
+    census: OwnTable | None = None
+    plot_hectares: Annotated[float, Field(ge=0.0001, le=10_000)] | None = None
+    equations: tuple[tuple[str, Equation], ...] = ()
+
+    @property
+    def files(self) -> list[Named]:
+        return [*self.rings, *(table.file for table in (self.trees, self.census) if table)]
+
+    def source(self, owner: str = "") -> DataSet:
+        title = self.rings[0].name + f" and {len(self.rings) - 1} more" * (len(self.rings) > 1)
+        return _source(self.but(plot_hectares=None, equations=()), title, "These are your own cores.", owner)
+
+    def site(self, contents: Contents, owner: str = "") -> Site:
+        trees = read_trees(self.trees.table(contents), self.trees.layout) if self.trees else None
+        files = [read_rings(named.open(contents), self.units) for named in self.rings]
+        site = Site.of(self.source(owner), join(files, trees, self.census and self.census.census(contents).visits))
+        found = [replace(each, file=file.name) for file in files for each in file.findings]
+        found += [replace(each, file=self.trees.file.name) for each in trees.findings] if trees and self.trees else []
+        weighing = {"plot_hectares": self.plot_hectares, "own_equations": dict(self.equations)}
+        return replace(site, findings=(*found, *site.findings), **weighing)  # type: ignore[arg-type]
+
+
+def _source(reading: Checked, title: str, about: str, owner: str) -> DataSet:
+    name = f"{OWN}-{hashlib.sha256(reading.model_dump_json().encode()).hexdigest()[:12]}"
+    return DataSet(name, title, about, credit="Your own data.", owner=owner)

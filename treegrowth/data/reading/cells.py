@@ -1,0 +1,83 @@
+"""What a cell's text means: a number, a year, or the state of a tree."""
+
+import datetime
+import re
+
+import numpy as np
+import pandas as pd
+
+from treegrowth.data.reading import names
+from treegrowth.refusal import Refusal
+
+BLANKS = ("", "na", "n/a", "nan", "null", "none", "#n/a", "-", "–", "—", ".", "nd")
+FIRST_YEAR, LAST_YEAR = 1700, 2200
+_DEAD = r"(?:stem |standing |tree )?(?:dead|died|mort[aoe]?|muert[oa]|snag|cut|removed|harvested|missing|gone)\b.*|tot"
+_VIGORS = {"1": "good", "2": "fair", "3": "poor", "good": "good", "fair": "fair", "poor": "poor"}
+_ALIVE = r"(?:a?live|living|viv[aoe]|ingrowth|recruit|normal|broken|prior|unknown)\b.*|[alpu]"
+CANOPY_CLASSES = {"d": "dominant", "c": "co-dominant", "i": "intermediate", "s": "suppressed", "u": "unknown"}
+
+
+def is_blank(text: pd.Series) -> pd.Series:
+    return text.str.lower().isin(BLANKS)
+
+
+def numbers(text: pd.Series, where: str, units: str = "", thousands_possible: bool = True) -> pd.Series:
+    """NaN where the text is no number. Points and decimal commas are both read."""
+    text = text.str.lower().str.removesuffix(units).str.strip().str.replace("−", "-").str.removeprefix("'")
+    commas = text[text.str.fullmatch(r"-?\d*,\d+")]
+    grouped = commas.str.fullmatch(r"[1-9]\d{0,2},\d{3}")
+    has_whole_numbers = text.str.fullmatch(r"[1-9]\d\d(\.\d+)?").any()
+    if thousands_possible and len(commas) and grouped.all() and has_whole_numbers:
+        raise Refusal(
+            f"In row {commas.index[0]} of {where}, the comma of {commas.iloc[0]!r} could mark decimals or thousands: "
+            "save the file without thousands separators."
+        )
+    text = text.str.replace(",", ".")
+    return text.where(text.str.fullmatch(r"[-+]?(\d{1,20}\.?\d*|\.\d+)(e[-+]?\d\d?)?")).astype(float)
+
+
+def full_year(two_digits: int) -> int:
+    """The latest that is not in the future."""
+    now = datetime.date.today().year
+    return now - (now - two_digits) % 100
+
+
+def _year(text: str) -> float:
+    patterns = (r"(?<![\d.,])(\d{4})(?!\d)|\.(\d{4})(?!\d)", r"^(\d{4})[01]\d[0-3]\d$")
+    found = [int("".join(match.groups(""))) for pattern in patterns for match in re.finditer(pattern, text)]
+    if short := re.fullmatch(r"(?:(?:\d\d?|[^\W\d]{3,9})[-/. ]+){2}(\d\d)(?: .*)?|[^\W\d]+[-' ]+(\d\d)", text):
+        found = found or [full_year(int(short[1] or short[2]))]
+    return next((year for year in found if FIRST_YEAR <= year <= LAST_YEAR), np.nan)
+
+
+def years(text: pd.Series) -> pd.Series:
+    """Only the year of a date is needed, so the order of day and month cannot be mistaken."""
+    return text.map({each: _year(each) for each in text.unique()}).astype(float)
+
+
+def says_dead(text: pd.Series) -> pd.Series:
+    return text.str.lower().str.fullmatch(_DEAD)
+
+
+def vigors(text: pd.Series, column: str) -> pd.Series:
+    """good, fair, poor, unknown or dead; NaN for a code that is not understood."""
+    name, code = names.simplified(column), text.str.lower().str.removesuffix(".0")
+    yes, no = ("1", "true", "t", "yes", "y"), ("0", "false", "f", "no", "n")
+    known = dict.fromkeys(BLANKS, "unknown") | {"d": "dead", "m": "dead", "g": "dead"}
+    if "vigo" in name:
+        known |= _VIGORS | {"g": "good", "f": "fair", "p": "poor"}
+    elif name == "statuscd":
+        known |= {"0": "unknown", "1": "unknown", "2": "dead", "3": "dead"}
+    elif name in ("alive", "live", "dead"):
+        known |= dict.fromkeys((*yes, *no), "unknown") | dict.fromkeys(yes if name == "dead" else no, "dead")
+    meaning = code.map(known).astype("str")
+    return meaning.mask(says_dead(code), "dead").mask(meaning.isna() & code.str.fullmatch(_ALIVE), "unknown")
+
+
+def in_natural_order(ids: pd.Series) -> np.ndarray:
+    """Each id's rank, with 9 before 10. The order of a file's rows then changes nothing."""
+
+    def key(text: str) -> tuple[str, str]:
+        return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text.casefold()), text
+
+    return pd.Index(sorted(ids.unique(), key=key)).get_indexer(ids)

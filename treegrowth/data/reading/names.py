@@ -1,0 +1,75 @@
+"""What field crews call their columns. Patterns match whole names after `simplified`, the likeliest first."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+_NUMBER = "(id|no|nr|num|number|code|tag)"
+_SIZE = "(dbh|dap|dhp|bhd|dn|diam|diameter|diametro|diametre|durchmesser|dia|stemdiameter|diameteratbreastheight|d)"
+GIRTH = "(gbh|cbh|cap|girth|circ|circumference|circunferencia)"
+SIZE = f"({_SIZE}|{GIRTH})"
+ROLES: dict[str, tuple[str, ...]] = {
+    "tree": (
+        "stemid|individualid",
+        "treeid|idtree",
+        "id|uniqueid",
+        f"(tree)?tag{_NUMBER}?",
+        f"(tree|individual|ind|arvore|individuo|arbol|arbre|baum){_NUMBER}?",
+        "stemtag|n|no|nr|num|number|numero|placa",
+    ),
+    "stem": (f"(stem|fuste|tallo){_NUMBER}?",),
+    "plot": (f"(plot|parcela|placette){_NUMBER}?", "plotname", f"(site|stand|module|transect){_NUMBER}?"),
+    "place": (f"(statecd|countycd|site|stand|block|plot|parcela|placette|module|subp|subplot|quadrat){_NUMBER}?",),
+    "year": (
+        "year|yr|invyr|ano|annee|jahr|agece|agead|yearad|yearce",
+        "(census|meas|measurement|survey|sample|inventory)(year|yr)",
+        "(exact|sample|census|survey|meas|measurement|event|obs)date|dateofmeasurement",
+        "date|data|fecha|datum",
+        f"(plot)?(census|survey|visit|censo){_NUMBER}?",
+    ),
+    "diameter": (f"{SIZE}(13|130|137|atcoring)?",),
+    "species": (
+        "species|spp?|especie|espece|art|baumart",
+        "speciescode|spcode|mnemonic|spcd|taxon(id)?|scientificname",
+    ),
+    "status": ("(tree)?vigou?r", "statuscd|(tree|plant|stem)?status|condition|estado|situacao", "alive|live|dead"),
+    "canopy": ("canopy(class|position)?|crownclass|position",),
+    "height": ("hom|pom|heightofmeasurement|measurementheight|pointofmeasurement",),
+    "notes": ("(check|field)?(notes?|comments?|remarks?)|obs|observacoes|observaciones",),
+    "distance": ("dist(ance)?",),
+    "series": (f"series{_NUMBER}?", f"(core|radius|sample){_NUMBER}?"),
+    "width": ("(ring)?width|t?rw|rwl|increment",),
+    "units": ("units?",),
+}
+_UNITS = {"cm": "cm|centimet(er|re)s?", "mm": "mm|millimet(er|re)s?", "in": "in$|inch(es)?"}
+
+
+def _words(name: str) -> str:
+    plain = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    return " ".join(re.findall(r"[a-z]+|\d+", re.sub(r"(?<=dbh|dap|dia)(?=[cm]m\b)", " ", plain)))
+
+
+def units_in(text: str) -> set[str]:
+    return {unit for unit, spelling in _UNITS.items() if re.search(rf"\b({spelling})\b", _words(text))}
+
+
+def simplified(name: str) -> str:
+    """Without case, accents, punctuation or units."""
+    return re.sub(rf"(?<= )(in )?({'|'.join(_UNITS.values())}|m)\b| ", "", _words(name))
+
+
+def candidates(role: str, columns: Iterable[str]) -> list[str]:
+    """The columns that match the likeliest pattern that any of them does."""
+    simple = {column: simplified(column) for column in columns}
+    found = ([c for c, name in simple.items() if re.fullmatch(pattern, name)] for pattern in ROLES[role])
+    return next(filter(None, found), [])
+
+
+def find(role: str, columns: Iterable[str]) -> str | None:
+    return next(iter(candidates(role, columns)), None)
+
+
+def roles_among(cells: list[str]) -> int:
+    """How much a row looks like a header."""
+    short = [cell for cell in cells[:300] if len(cell) < 60]
+    return sum(bool(candidates(role, short)) for role in ("tree", "year", "diameter", "species", "series", "width"))

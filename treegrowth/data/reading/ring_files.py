@@ -1,0 +1,111 @@
+"""Ring widths from a Tucson file, a NOAA text, or a wide or long table."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from treegrowth.data.reading import cells, names
+from treegrowth.data.reading.findings import Finding, Summary, finding
+from treegrowth.data.reading.layout import tree_ids
+from treegrowth.data.reading.tables import File, Table, read_table
+from treegrowth.data.reading.tucson import is_tucson, read_tucson
+from treegrowth.memo import memo
+from treegrowth.refusal import Refusal
+
+MM_PER_UNIT = {"mm": 1.0, "cm": 10.0, "in": 25.4, "0.01mm": 0.01, "0.001mm": 0.001}
+WIDEST_RING_MM, WIDEST_TYPICAL_MM = 100, 15
+
+
+@dataclass(frozen=True, eq=False)
+class RingFile:
+    name: str
+    rings: pd.DataFrame
+    """series, year, width (mm) and row, by series and year."""
+    findings: tuple[Finding, ...]
+    says_units: bool
+    """If not, and none were given, the widths were taken to be in mm."""
+
+    @property
+    def summary(self) -> Summary:
+        return Summary.of(self.rings.series, self.rings.year, self.rings.width)
+
+    @property
+    def is_plausible(self) -> bool:
+        return bool(self.rings.width.median() < WIDEST_TYPICAL_MM)
+
+
+def is_tucson_file(file: File) -> bool:
+    return not file.is_workbook and (is_tucson(file.text) or file.name.lower().endswith((".rwl", ".tuc")))
+
+
+def _year_column(table: Table) -> str | None:
+    """As R writes a matrix of rings, the years may be unnamed row names."""
+    unnamed = table.columns[0] == "column 1" and not names.roles_among(table.columns)
+    return names.find("year", table.columns) or (table.columns[0] if unnamed else None)
+
+
+def is_ring_table(table: Table) -> bool:
+    if names.find("width", table.columns):
+        return not names.find("diameter", table.columns)
+    year = _year_column(table)
+    is_census = names.find("tree", table.columns) or names.find("diameter", table.columns)
+    return year is not None and not is_census and table.column(year).nunique() > 0.9 * len(table.cells)
+
+
+def _cells(table: Table) -> pd.DataFrame:
+    year, width = _year_column(table), names.find("width", table.columns)
+    owners = tuple(filter(None, (names.find(role, table.columns) for role in ("tree", "series"))))
+    if year is None or (width and not owners) or (owners and not width and not is_ring_table(table)):
+        raise Refusal(f"{table.name} needs a year column and a column for each core, or series, year and width.")
+    if width:
+        # A core may be called LF1001A, or only A beside its tree.
+        is_whole = len(owners) > 1 and table.cells.groupby(list(owners)).ngroups == table.cells[owners[1]].nunique() > 5
+        series = tree_ids(table, owners[1:] if is_whole else owners)
+        return pd.DataFrame({"series": series, "when": table.column(year), "text": table.column(width)})
+    cores = [column for column in table.columns if column != year and not column.startswith("column ")]
+    long = table.cells[cores].melt(var_name="series", value_name="text", ignore_index=False)
+    when = np.tile(table.column(year), len(cores))
+    return long.assign(series=long.series.str.removesuffix("_raw"), when=when, text=long.text.str.strip())
+
+
+def _from_table(table: Table, units: str | None) -> tuple[pd.DataFrame, list[Finding], bool]:
+    stated = names.units_in(names.find("width", table.columns) or "") or names.units_in(table.preamble)
+    says_units = len(stated) == 1
+    rows = _cells(table)
+    rows = rows[~cells.is_blank(rows.text)]
+    if units not in (None, *MM_PER_UNIT):
+        raise Refusal(f"The units of ring widths must be one of {', '.join(MM_PER_UNIT)}, not {units!r}.")
+    factor = MM_PER_UNIT[stated.pop() if says_units else units or "mm"]
+    width = factor * cells.numbers(rows.text, table.name, thousands_possible=factor < 1).to_numpy()
+    year = cells.numbers(rows.when, table.name, thousands_possible=False).to_numpy()
+    rows = rows.assign(width=width, year=year).rename_axis("row").reset_index()
+    undated, text = ~((rows.year % 1 == 0) & (rows.year.abs() < 20_000)) | (rows.series == ""), rows.width.isna()
+    found = finding("No year or series", "Set aside", rows.row[undated], rows.when[undated])
+    found += finding("Text in a width cell", "Set aside", rows.row[text], rows.text[text])
+    return rows[~undated & ~text].astype({"year": int})[["series", "year", "width", "row"]], found, says_units
+
+
+@memo
+def read_rings(file: File, units: str | None = None, sheet: str | None = None) -> RingFile:
+    """`units` are for a file that does not state its own."""
+    if is_tucson_file(file):
+        (rings, found), says_units = read_tucson(file.text, file.name), True
+    else:
+        rings, found, says_units = _from_table(read_table(file, sheet), units)
+
+    def note(flagged: pd.Series, what: str, outcome: str) -> pd.Series:
+        some = rings[flagged]
+        found.extend(finding(what, outcome, some.row, some.series + " in " + some.year.astype(str)))
+        return flagged
+
+    rings = rings.astype({"series": "str"})
+    is_code = (rings.width < 0) | (rings.width > max(WIDEST_RING_MM, 50 * rings.width.median()))
+    rings = rings[~note(is_code, "Gap or missing-value code", "Left out")]
+    rings = rings.drop_duplicates(["series", "year", "width"])
+    rings = rings[~note(rings.duplicated(["series", "year"], keep=False), "Two widths for one ring", "Both set aside")]
+    note(rings.width == 0, "Zero ring", "Read, but left out of fits, since zero has no logarithm")
+    if rings.empty:
+        raise Refusal(f"{file.name} has no ring widths. {found[0] if found else ''}".strip())
+    order = np.lexsort((rings.year, cells.in_natural_order(rings.series)))
+    return RingFile(file.name, rings.iloc[order].reset_index(drop=True), tuple(found), says_units)
