@@ -7,11 +7,13 @@ import subprocess
 import sys
 import time
 import urllib.request
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import psutil
 
 from treegrowth import places
@@ -46,6 +48,22 @@ def default_site() -> Site:
         return load_site(PRACTICE_RINGS)
 
 
+def simulated_census(trees: int, visits: int) -> pd.DataFrame:
+    rng, tree = np.random.default_rng(0), np.repeat(np.arange(trees), visits)
+    year = np.tile(1990 + 5 * np.arange(visits), trees)
+    size = rng.uniform(8, 70, trees)[tree] + rng.gamma(2, 0.1, trees)[tree] * (year - 1990)
+    return pd.DataFrame(
+        {
+            "Plot": tree // 100,
+            "Tag": tree % 100,
+            "Species": rng.choice(["QURU", "ACRU", "TSCA"], trees)[tree],
+            "Date": [f"{each}-07-{day:02d}" for each, day in zip(year, rng.integers(1, 29, len(tree)), strict=True)],
+            "DBH (cm)": rng.normal(size, 0.2).round(1),
+            "Status": np.where(rng.random(len(tree)) < 0.005, "dead", "alive"),
+        }
+    )
+
+
 def peak_megabytes(process: psutil.Process) -> int:
     with open(f"/proc/{process.pid}/status") as status:
         return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) // 1024
@@ -69,7 +87,7 @@ def serving(
     command: Sequence[str] = (sys.executable, "-m", "treegrowth", "serve", "--no-browser", "--port"),
     folder: Path = places.ROOT,
     log: Path | None = None,
-    **environment: str,
+    environment: Mapping[str, str] = {},
 ) -> Iterator[Server]:
     """Run `command`, which takes a port as its last argument, until the block ends."""
     port = free_port()
@@ -77,7 +95,7 @@ def serving(
         process = subprocess.Popen(
             [*command, str(port)],
             cwd=folder,
-            env=os.environ | {"TREEGROWTH_FIT_AHEAD": "0"} | environment,
+            env={**os.environ, "TREEGROWTH_FIT_AHEAD": "0", **environment},
             stdout=output,
             stderr=output,
         )

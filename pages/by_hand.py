@@ -54,7 +54,7 @@ if can_weigh(site):
         f"For {then} the cores give anything from {row.min():.0f} to {row.max():.0f} Mg/ha (tonnes a hectare){taped}.",
         "subtracted_stand",
     )
-ask("spread_is_no_interval")
+    ask("spread_is_no_interval")
 learned(
     "Arithmetic gives one answer for each core, and no way to weigh them, or to use a census that disagrees.",
     "To say how sure we are, we need a story of how each measurement errs: a model.",

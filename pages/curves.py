@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import streamlit as st
 
@@ -6,6 +8,7 @@ from treegrowth.figures import forest, teaching
 from treegrowth.models import curves
 from treegrowth.models.least_squares import fit_lines
 from treegrowth.ui import learner
+from treegrowth.ui.live_slider import linked_slider
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.widgets import chart, learned, pick_tree, prose
 
@@ -45,51 +48,45 @@ def store(form: str, setting: list[float]) -> None:
     settings[slot] = [first, *curves.from_classic(first, *rest)] if form == "classic" else setting
 
 
-def turn(form: str, position: int, key: str) -> None:
+def turn(form: str, position: int, value: float) -> None:
     setting = setting_of(form)
-    setting[position] = st.session_state[key]
+    setting[position] = value
     store(form, setting)
 
 
 def sliders(form: str, skip: int = 0) -> None:
     for position, (dial, value) in list(enumerate(zip(options[form].dials, setting_of(form), strict=True)))[skip:]:
-        key = f"dial_{slot[0]}_{form}_{dial.name}"
-        st.session_state[key] = dial.clip(value)
-        low, high = float(dial.low), float(dial.high)
-        st.slider(
-            dial.label,
-            low,
-            high,
-            step=dial.step,
-            format="%.4g",
-            key=key,
-            on_change=turn,
-            args=(form, position, key),
+        key, move = f"dial_{form}_{dial.name}", partial(turn, form, position)
+        linked_slider(dial.label, float(dial.low), float(dial.high), dial.step, dial.clip(value), key, move)
+
+
+@st.fragment
+def fit_by_eye() -> None:
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        sliders(kind)
+        if kind in LINKED:
+            twin = LINKED[1 - LINKED.index(kind)]
+            with st.container(border=True):
+                st.caption(f"The same curve in the {twin} form. Move either set of sliders, and the other follows.")
+                sliders(twin, skip=1)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Show me the closest fit", on_click=lambda: store(kind, sketch.best(since_first, diameters)))
+            far = st.toggle("Zoom out", key="zoom_out")
+    with right:
+        grid = np.linspace(years[0] - 100, years[-1] + 100, 240) if far else trees.year_grid
+        curve = sketch.curve(grid - years[0], *setting_of(kind))
+        miss = sketch.miss(setting_of(kind), since_first, diameters)
+        chart(
+            teaching.by_eye(years, diameters, grid, curve, forest.true_curve(learner.truth(), slot[0], grid)),
+            f"Your curve misses the readings by **{miss:.2f} cm** on average (root mean square). "
+            f"In the equation, t counts years from {years[0]:.0f}.",
+            "by_eye_chart",
         )
+        st.latex(sketch.equation)
 
 
-left, right = st.columns([2, 3], gap="large")
-with left:
-    sliders(kind)
-    if kind in LINKED:
-        twin = LINKED[1 - LINKED.index(kind)]
-        with st.container(border=True):
-            st.caption(f"The same curve in the {twin} form. Move either set of sliders, and the other follows.")
-            sliders(twin, skip=1)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Show me the closest fit", on_click=lambda: store(kind, sketch.best(since_first, diameters)))
-        far = st.toggle("Zoom out", key="zoom_out")
-with right:
-    grid = np.linspace(years[0] - 100, years[-1] + 100, 240) if far else trees.year_grid
-    curve = sketch.curve(grid - years[0], *setting_of(kind))
-    miss = sketch.miss(setting_of(kind), since_first, diameters)
-    chart(
-        teaching.by_eye(years, diameters, grid, curve, forest.true_curve(learner.truth(), slot[0], grid)),
-        f"Your curve misses the readings by **{miss:.2f} cm** on average (root mean square). "
-        f"In the equation, t counts years from {years[0]:.0f}.",
-        "by_eye_chart",
-    )
-    st.latex(sketch.equation)
+fit_by_eye()
 prose(f"**{sketch.title}.** {sketch.idea}")
 
 ask_number("closest_rate", rate)

@@ -46,7 +46,7 @@ if ids:
 
     st.header("One tree's record", anchor=False)
     focus = learner.choices().focus
-    tree_id = focus if focus in ids else ids[page][0]
+    tree_id = focus if focus in ids else next((i for i in ids[page] if numbers.get(i)), ids[page][0])
     st.selectbox(
         "Tree in focus",
         ids,

@@ -1,3 +1,4 @@
+import textwrap
 from typing import Any
 
 import streamlit as st
@@ -58,10 +59,11 @@ def request_for(code: str) -> Request[LabProblem]:
 
 
 def reference() -> None:
-    for number, hint in enumerate(starter.hints, 1):
-        st.expander(f"Hint {number}", type="compact").markdown(hint)
+    with st.container(gap="xsmall"):
+        for number, hint in enumerate(starter.hints, 1):
+            st.expander(f"Hint {number}", type="compact").markdown(hint)
     if starter.solution:
-        st.expander("A solution", type="compact").code(programs.source(starter.solution), language="stan", height=360)
+        st.popover("A solution").code(programs.source(starter.solution), language="stan", height=460, width=660)
     if not isinstance(starter.base, StateSpace):
         with st.expander("The data that you can use"):
             st.code("\n".join(f"{kind};" + f" // {note}" * bool(note) for kind, note in DATA.items()), language="stan")
@@ -86,7 +88,7 @@ def workbench() -> None:
         request = request_for(code)
     except Refusal as refusal:
         fault = refusal
-    left, right = st.columns([3, 2], gap="medium")
+    left, right = st.columns([2, 1], gap="medium")
     line = fault.line if isinstance(fault, StanError) else None
     with left:
         editor(code, f"lab_code_{key}", lambda text: save(code=text), line)
@@ -94,7 +96,7 @@ def workbench() -> None:
         if fault:
             st.error(plain(str(fault)), icon=":material/error:", title=f"Line {line}" if line else "Not yet")
             if isinstance(fault, StanError) and fault.excerpt:
-                st.code(fault.excerpt, language=None)
+                left.code(textwrap.dedent(fault.excerpt), language=None)
         elif request:
             lacks = request.problem.model.source.departures * request.problem.base.has_curves
             more = f" For curves and a row in *Compare* it needs {listed(lacks)}." * bool(lacks)

@@ -8,6 +8,7 @@ from treegrowth.fitting import programs
 from treegrowth.models import ring_simulation
 from treegrowth.models.state_space import FIXED_SIGMA_DIAMETER, RINGS_CENSUS, TAUGHT_YEAR_SD, YEAR_SD
 from treegrowth.ui import learner
+from treegrowth.ui.live_slider import live_slider
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.widgets import chart, learned, prose, tabs
 
@@ -19,11 +20,11 @@ def simulator() -> None:
     with st.grid(5, min_column_width=140):
         scales = ring_simulation.Scales(
             beta_0=0,
-            tree_sd=st.slider("Tree effect", 0.0, 1.0, 0.5, 0.05),
-            year_sd=st.slider("Year effect", 0.0, 1.0, 0.4, 0.05),
-            sigma_process=st.slider("Process noise", 0.0, 1.0, 0.15, 0.05),
-            sigma_ring=st.slider("Ring error", 0.0, 1.0, 0.15, 0.05),
-            sigma_diameter=st.slider("Tape error", 0.0, 0.1, 0.02, 0.005, format="%.3f"),
+            tree_sd=live_slider("Tree effect", 0, 1.0, 0.05, 0.5, "tree_sd"),
+            year_sd=live_slider("Year effect", 0, 1.0, 0.05, 0.4, "year_sd"),
+            sigma_process=live_slider("Process noise", 0, 1.0, 0.05, 0.15, "sigma_process"),
+            sigma_ring=live_slider("Ring error", 0, 1.0, 0.05, 0.15, "sigma_ring"),
+            sigma_diameter=live_slider("Tape error", 0, 0.1, 0.005, 0.02, "sigma_diameter"),
         )
     rings, diameters = ring_data.simulated(scales, st.session_state.get("simulated_forest", 6))
     left, right = st.columns(2)

@@ -7,6 +7,7 @@ from treegrowth.models import tape
 from treegrowth.models.noise import NORMAL
 from treegrowth.models.priors import TAPE_ERROR
 from treegrowth.ui import learner
+from treegrowth.ui.live_slider import live_slider
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.widgets import chart, learned, prose
 
@@ -17,8 +18,8 @@ SIMULATED_READINGS = 20_000
 def tilt_the_tape(sizes: tuple[float, float]) -> None:
     controls, trunk, flat = st.columns([2, 3, 3])
     with controls:
-        tilt = st.slider("Tilt: offset δ over diameter d", 0.0, 1.0, 0.4, 0.01)
-        diameter = st.slider("True diameter d (cm)", 5.0, 140.0, 50.0, 1.0, format="%.0f")
+        tilt = live_slider("Tilt: offset δ over diameter d", 0, 1, 0.01, 0.4, "tilt")
+        diameter = live_slider("True diameter d (cm)", 5, 140, 1, 50.0, "trunk_size")
         excess = float(tape.excess(diameter, tilt))
         st.metric("The tape reads", f"{diameter + excess:.2f} cm", f"{excess:.2f} cm too much", delta_color="off")
     with trunk:
@@ -52,8 +53,10 @@ def tilt_the_tape(sizes: tuple[float, float]) -> None:
 @st.fragment
 def many_visits() -> None:
     left, right = st.columns(2)
-    typical = left.slider("Typical tilt δ/d, on a 50 cm trunk", 0.01, 0.2, 0.05, 0.01)
-    other = right.slider("Other errors, standard deviation (cm)", 0.0, 0.3, 0.1, 0.01)
+    with left:
+        typical = live_slider("Typical tilt δ/d, on a 50 cm trunk", 0.01, 0.2, 0.005, 0.05, "typical_tilt")
+    with right:
+        other = live_slider("Other errors, standard deviation (cm)", 0, 0.3, 0.005, 0.1, "other_errors")
     from_tilt, together = tape.simulate_errors(50.0, typical, other, SIMULATED_READINGS, np.random.default_rng(0))
     with left:
         chart(

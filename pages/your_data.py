@@ -17,7 +17,7 @@ from treegrowth.ui.file_forms import confirm_layout, data_check, summary_in_word
 from treegrowth.ui.widgets import chart, tabs
 from treegrowth.ui.words import count, listed, plain
 
-SHOWN_TREES, SHOWN_CORES = 60, 6
+SHOWN_TREES, SHOWN_CORES = 60, 3
 desk, choices = learner.desk(), learner.choices()
 # Emptying an uploader takes a new key.
 round_ = st.session_state.setdefault("upload_round", 0)
@@ -149,7 +149,8 @@ def rings() -> None:
     site: Site = reading.site(lambda digest: contents.get(digest) or desk.file(digest))
     with st.container(horizontal=True, vertical_alignment="center"):
         cored, uncored = site.rings.tree_id.nunique(), int(site.trees.last_ring.isna().sum())
-        st.markdown(f"Joined: **{count(cored, 'cored tree')}**, and {uncored:,} more in censuses.", width="stretch")
+        others = f", and {uncored:,} more in censuses" * bool(uncored)
+        st.markdown(f"Joined: **{count(cored, 'cored tree')}**{others}.", width="stretch")
         if reading != kept and st.button("Yes, use these cores", type="primary"):
             desk.keep_site(reading, files)
             st.rerun()

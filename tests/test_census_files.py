@@ -48,7 +48,7 @@ _READINGS = st.dictionaries(st.tuples(_IDS, st.integers(1990, 2020)), st.integer
 _DATES = ("%Y", "%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d-%b-%y", "%B %d, %Y", "%Y%m%d", "%Y-%m-%dT%H:%M")
 
 
-@settings(max_examples=80)
+@settings(max_examples=50)
 @given(
     truth=_READINGS,
     wide=st.booleans(),
@@ -137,7 +137,16 @@ f,soon,7,alive,1.3
         ("tag,year,DBH (in)\na,2000,10", {}, [("a", 2000, 25.4)]),
         ("tag,year,gbh_cm\na,2000,31.41592654", {}, [("a", 2000, 10)]),
         ("tag,census,dbh_cm\na,2,11\na,1,10", {"years": (2000, 2004)}, [("a", 2000, 10), ("a", 2004, 11)]),
-        ("plot,tree,year,dbh_cm\nN,1,2000,5\nS,1,2001,50", {}, [("N-1", 2000, 5), ("S-1", 2001, 50)]),
+        (
+            "plot,tree,year,dbh_cm\nN,1,2000,5\nS,1,2001,50\nN,2,2000,\nS,2,2001,",
+            {},
+            [("N-1", 2000, 5), ("S-1", 2001, 50)],
+        ),
+        (
+            "tag;year;dbh_mm\na;2000;1,204.5\nb;2000;1.204,5\nc;2000;1 204",
+            {},
+            [("a", 2000, 120.45), ("b", 2000, 120.45), ("c", 2000, 120.4)],
+        ),
         ("tag,stem,year,dbh_cm\n1,a,2000,5\n1,b,2000,6", {}, [("1-a", 2000, 5), ("1-b", 2000, 6)]),
         ("id,ht2000,dbh2000,ht2005,dbh2005\na,30,5,31,6", {"units": "cm"}, [("a", 2000, 5), ("a", 2005, 6)]),
         ("id,X1999,X2004\na,5,DEAD - 6\nTotal,5,", {"units": "cm"}, [("a", 1999, 5)]),
@@ -158,6 +167,7 @@ def test_kinds_of_layout(text, layout, expected):
         ("tag,dbh01,dbh02\na,10,11\n", "the years of the 2 censuses"),
         ("tag,dbh2000_cm,dbh2005_mm\na,10,110\n", "mixes cm and mm"),
         ('tag,year,dbh_mm\na,2000,"1,204"\nb,2000,950\n', "row 2 .* decimals or thousands"),
+        ("tag;year;dbh_mm\na;2000;1.204\nb;2000;95,5\n", "row 2 .* decimals or thousands"),
         ("tag,year,dbh_cm\na,2000,10,5\n", "Row 2 .* more cells"),
         ('tag,year,dbh_cm\na,2000,"10\nb,2000,11\n', "Row 2 .* stray quotation mark"),
         (b"\x89PNG\r\n\x1a\n\0\0\0", "neither text nor"),

@@ -69,13 +69,14 @@ def test_every_starter_is_valid_has_its_data_and_if_it_has_curves_follows_the_co
     ("code", "line", "cause"),
     [
         (LINES.replace("normal(0, beta_scale);", "normal(0, beta_scale)"), 23, "Ill-formed"),
-        (STARTERS["lines"].code, 29, '"beta" not in scope'),
+        (STARTERS["lines"].code, 30, "Too many indices"),
+        (LINES.replace("beta[tree] .*", "slope[tree] .*"), 25, '"slope" not in scope'),
         ("// a comment\n #include /etc/hostname\n", 2, "#include is not allowed"),
         ("functions { real f(real x); }\nparameters { real x; }", 1, "External C++"),
         ("model {}", None, "no parameters"),
         (" " * 20_001, None, "at most 20,000"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_fault_is_reported_at_its_line(home, code, line, cause):
     with pytest.raises(StanError) as fault:

@@ -121,7 +121,7 @@ def test_a_killed_sampler_is_explained_and_the_fit_can_be_run_again(visit, serve
 
 
 def test_a_server_killed_in_mid_fit_loses_no_answer_leaves_no_process_and_fits_again(home, tmp_path):
-    with serving(TREEGROWTH_HOME=str(tmp_path)) as server, Visitor(server.url) as learner:
+    with serving(environment={"TREEGROWTH_HOME": str(tmp_path)}) as server, Visitor(server.url) as learner:
         learner.open("sampler")
         learner.set({"answer_small_jumps": "No: its draws are all alike"})
         assert fit_with(learner, 64, draws=3000).is_waiting
@@ -132,6 +132,9 @@ def test_a_server_killed_in_mid_fit_loses_no_answer_leaves_no_process_and_fits_a
     # And this time the cache cannot be written.
     shutil.rmtree(tmp_path / "fits", ignore_errors=True)
     (tmp_path / "fits").touch()
-    with serving(TREEGROWTH_HOME=str(tmp_path)) as server, Visitor(server.url, learner.token) as learner:
+    with (
+        serving(environment={"TREEGROWTH_HOME": str(tmp_path)}) as server,
+        Visitor(server.url, learner.token) as learner,
+    ):
         assert "✓ Yes" in learner.open("sampler").text
         assert "tree's 12,000 are worth" in learner.when_fitted(learner.open("own-rates")).text

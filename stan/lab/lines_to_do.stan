@@ -26,5 +26,6 @@ model {
   diameter ~ normal(d, sigma);
 }
 generated quantities {
-  vector[N_new] d_new = d0[tree_new] + beta[tree_new] .* years_since_first_new;
+  vector[N_new] d_new = d0[tree_new]
+                        + beta[tree_new] .* years_since_first_new;
 }

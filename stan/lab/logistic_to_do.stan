@@ -31,7 +31,8 @@ parameters {
 }
 transformed parameters {
   // The lower plateau, cm.
-  vector[N_trees] d0 = level - delta_d .* share_grown(mean_year, delta_t_half, time_scale);
+  vector[N_trees] d0 =
+    level - delta_d .* share_grown(mean_year, delta_t_half, time_scale);
 }
 model {
   level ~ normal(0, d0_scale);
@@ -44,6 +45,6 @@ model {
   diameter ~ normal(d0[tree] + delta_d[tree] .* grown, sigma);
 }
 generated quantities {
-  vector[N_new] d_new = d0[tree_new]
-                        + delta_d[tree_new] .* share_grown(year_new, delta_t_half[tree_new], time_scale[tree_new]);
+  vector[N_new] d_new = d0[tree_new] + delta_d[tree_new]
+    .* share_grown(year_new, delta_t_half[tree_new], time_scale[tree_new]);
 }

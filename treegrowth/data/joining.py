@@ -28,6 +28,9 @@ class Joined:
 
 def _all_rings(files: Sequence[RingFile]) -> tuple[pd.DataFrame, list[Finding]]:
     """The same series in two files is one core, unless its widths differ."""
+    ids = [name for file in files for name in file.rings.series.unique()]
+    if len(set(ids)) == len(ids):
+        return pd.concat([file.rings for file in files], ignore_index=True), []
     parts: list[pd.DataFrame] = []
     seen: dict[str, list[list[float]]] = {}
     twins, copies = [], []
@@ -41,7 +44,7 @@ def _all_rings(files: Sequence[RingFile]) -> tuple[pd.DataFrame, list[Finding]]:
             earlier.append(widths)
             parts.append(series.assign(series=name + f" ({len(earlier) + 1})" * (len(earlier) > 1)))
     found = finding("One id in two files", "Both kept", (), twins)
-    return pd.concat(parts), found + finding("The same core in two files", "One kept", (), copies)
+    return pd.concat(parts, ignore_index=True), found + finding("The same core in two files", "One kept", (), copies)
 
 
 def _owner(series: str, trees: dict[str, str]) -> str | None:

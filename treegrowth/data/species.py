@@ -9,7 +9,7 @@ from treegrowth import places
 
 ALLOMETRY = pd.read_csv(places.WORKSHOP_DATA / "allometry.csv", comment="#", index_col="species")
 _NAMES = dict(ALLOMETRY["name"]) | {
-    "unknown": "Species unknown",
+    "unknown": "Unknown species",
     "ABAM": "Pacific silver fir",
     "TSHE": "Western hemlock",
     "PSME": "Douglas-fir",

@@ -23,13 +23,13 @@ def _gutter(lines: int, marked: int | None) -> str:
 
 def editor(code: str, key: str, save: Callable[[str], None], marked: int | None) -> None:
     st.html(f"""<style>[class*="st-key-{key}"] textarea {{
-      font: 13.5px/{LINE_PIXELS}px "Source Code Pro", monospace; white-space: pre; overflow-x: auto;
+      font: 13px/{LINE_PIXELS}px "Source Code Pro", monospace; white-space: pre; overflow-x: auto;
       padding: {TOP_PIXELS}px 8px 24px 46px;
       background: url("data:image/svg+xml,{_gutter(code.count(chr(10)) + SPARE_LINES, marked)}") no-repeat local;
     }}</style>""")
     st.text_area(
         "Your Stan program",
-        height=540,
+        height=660,
         max_chars=LONGEST_PROGRAM,
         label_visibility="collapsed",
         **saved_text(key, code, save),

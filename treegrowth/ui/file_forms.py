@@ -67,7 +67,9 @@ def _form(table: Table, start: Layout, with_years: bool, key: str) -> Layout:
         return st.selectbox(label, columns, None, placeholder=nothing, key=f"{key}_{field}")
 
     def several(label: str, field: str, most: int | None = None) -> tuple[str, ...]:
-        return tuple(st.multiselect(label, columns, getattr(start, field), key=f"{key}_{field}", max_selections=most))
+        return tuple(
+            st.multiselect(label, columns, getattr(start, field), key=f"{key}_{field}", max_selections=most, wrap=True)
+        )
 
     layout = Layout(sheet=table.sheet, ids=several("What identifies a tree?", "ids", 6))
     sizes = "Diameters: one column, or one for each census" if with_years else "Diameter at coring"

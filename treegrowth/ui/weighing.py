@@ -15,7 +15,11 @@ def _equation(site: Site, species: str) -> Equation | None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         options = [OWN_NUMBERS, *ALLOMETRY.index]
         like = st.selectbox(
-            f"Weigh {plain(species)} by", options, format_func=species_name, width=260, key=f"like_{species}"
+            f"Weigh {plain(species_name(species))} by",
+            options,
+            format_func=species_name,
+            width=260,
+            key=f"like_{species}",
         )
         b0 = st.number_input("b₀", -8.0, 3.0, known and known.b0, format="%g", width=130, key=f"b0_{species}")
         b1 = st.number_input("b₁", 1.0, 4.0, known and known.b1, format="%g", width=130, key=f"b1_{species}")
@@ -44,9 +48,8 @@ def can_weigh(site: Site) -> bool:
                 _form(site)
         return True
     lacks = ["the area of a plot"] * (not site.plot_hectares)
-    lacks += [f"a biomass equation for {listed(list(map(plain, site.without_equation[:8])))}"] * bool(
-        site.without_equation
-    )
+    names = [plain(species_name(code)) for code in site.without_equation[:8]]
+    lacks += [f"a biomass equation for {listed(names)}"] * bool(names)
     st.info(f"Biomass needs **{listed(lacks)}**, which your files do not give.", icon=":material/help:")
     _form(site)
     return False

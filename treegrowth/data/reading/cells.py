@@ -21,17 +21,29 @@ def is_blank(text: pd.Series) -> pd.Series:
     return text.str.lower().isin(BLANKS)
 
 
+def _check_marks(text: pd.Series, where: str) -> None:
+    """Beside 950, or beside decimals of the other kind, 1,204 and 1.204 may both be a thousand and more."""
+    for mark, other in (",.", ".,"):
+        marked = text[text.str.fullmatch(rf"\d+[{mark}]\d+")]
+        if (
+            len(marked)
+            and marked.str.fullmatch(r"[1-9][,.]\d{3}").all()
+            and text.str.fullmatch(rf"[1-9]\d\d|\d+[{other}]\d+").any()
+        ):
+            raise Refusal(
+                f"In row {marked.index[0]} of {where}, {marked.iloc[0]!r} could have a mark for decimals or thousands: "
+                "save the file without thousands separators."
+            )
+
+
 def numbers(text: pd.Series, where: str, units: str = "", thousands_possible: bool = True) -> pd.Series:
     """NaN where the text is no number. Points and decimal commas are both read."""
-    text = text.str.lower().str.removesuffix(units).str.strip().str.replace("−", "-").str.removeprefix("'")
-    commas = text[text.str.fullmatch(r"-?\d*,\d+")]
-    grouped = commas.str.fullmatch(r"[1-9]\d{0,2},\d{3}")
-    has_whole_numbers = text.str.fullmatch(r"[1-9]\d\d(\.\d+)?").any()
-    if thousands_possible and len(commas) and grouped.all() and has_whole_numbers:
-        raise Refusal(
-            f"In row {commas.index[0]} of {where}, the comma of {commas.iloc[0]!r} could mark decimals or thousands: "
-            "save the file without thousands separators."
-        )
+    if not text.str.isascii().all():
+        text = text.str.normalize("NFKC").str.replace("−", "-")
+    text = text.str.lower().str.removesuffix(units).str.strip().str.removeprefix("'")
+    if thousands_possible:
+        _check_marks(text, where)
+    text = text.str.replace(r"^(\d)(?:[ '’](\d{3}(?:[.,]\d+)?)|,(\d{3}\.\d+)|\.(\d{3},\d+))$", r"\1\2\3\4", regex=True)
     text = text.str.replace(",", ".")
     return text.where(text.str.fullmatch(r"[-+]?(\d{1,20}\.?\d*|\.\d+)(e[-+]?\d\d?)?")).astype(float)
 
@@ -42,7 +54,7 @@ def full_year(two_digits: int) -> int:
     return now - (now - two_digits) % 100
 
 
-def _year(text: str) -> float:
+def year_in(text: str) -> float:
     patterns = (r"(?<![\d.,])(\d{4})(?!\d)|\.(\d{4})(?!\d)", r"^(\d{4})[01]\d[0-3]\d$")
     found = [int("".join(match.groups(""))) for pattern in patterns for match in re.finditer(pattern, text)]
     if short := re.fullmatch(r"(?:(?:\d\d?|[^\W\d]{3,9})[-/. ]+){2}(\d\d)(?: .*)?|[^\W\d]+[-' ]+(\d\d)", text):
@@ -52,7 +64,7 @@ def _year(text: str) -> float:
 
 def years(text: pd.Series) -> pd.Series:
     """Only the year of a date is needed, so the order of day and month cannot be mistaken."""
-    return text.map({each: _year(each) for each in text.unique()}).astype(float)
+    return text.map({each: year_in(each) for each in text.unique()}).astype(float)
 
 
 def says_dead(text: pd.Series) -> pd.Series:

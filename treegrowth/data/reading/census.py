@@ -97,7 +97,11 @@ def read_census(table: Table, layout: Layout) -> Census:
     rows = rows.sort_values(["tree", "year", "diameter", "vigor", "notes"], ignore_index=True)
     visits, checked = census_checks.check(rows)
     read = rows.dropna(subset="diameter")
-    return Census(Summary.of(read.tree_id, read.year, read.diameter), _described(visits), (*found, *checked))
+    return Census(
+        Summary.of(read.tree_id, read.year, read.diameter),
+        _described(visits[visits.tree.isin(read.tree)]),
+        (*found, *checked),
+    )
 
 
 def _described(visits: pd.DataFrame) -> pd.DataFrame:

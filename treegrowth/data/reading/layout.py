@@ -63,7 +63,7 @@ def _propose_ids(table: Table, year: str | None) -> tuple[str, ...]:
         if other in ids or table.cells[other].nunique() < 2:
             continue
         if distinct(*ids, other, year) > distinct(*ids, year) or (
-            not is_stem and distinct(*ids, other) > 1.05 * distinct(*ids)
+            not is_stem and distinct(*ids, other) > 1.05 * distinct(*ids) + 1
         ):
             ids.insert(len(ids) if is_stem else ids.index(tag), other)
     return tuple(ids)
@@ -72,7 +72,7 @@ def _propose_ids(table: Table, year: str | None) -> tuple[str, ...]:
 def dated(column: str) -> tuple[str, str]:
     """A header as what it measures and when: ("dbh", "2010"), ("fall", "15") or ("dap", "2")."""
     name = names.simplified(column)
-    year = cells.years(pd.Series([column], dtype="str")).iloc[0]
+    year = cells.year_in(column)
     digits = re.findall(r"\d+", name)
     when = f"{year:.0f}" if year > 0 else digits[0] if len(digits) == 1 and len(digits[0]) < 3 else ""
     return re.sub(r"\d+", "", name), when

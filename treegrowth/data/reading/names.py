@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 _NUMBER = "(id|no|nr|num|number|code|tag)"
 _SIZE = "(dbh|dap|dhp|bhd|dn|diam|diameter|diametro|diametre|durchmesser|dia|stemdiameter|diameteratbreastheight|d)"
@@ -53,6 +54,7 @@ def units_in(text: str) -> set[str]:
     return {unit for unit, spelling in _UNITS.items() if re.search(rf"\b({spelling})\b", _words(text))}
 
 
+@lru_cache(maxsize=4096)
 def simplified(name: str) -> str:
     """Without case, accents, punctuation or units."""
     return re.sub(rf"(?<= )(in )?({'|'.join(_UNITS.values())}|m)\b| ", "", _words(name))

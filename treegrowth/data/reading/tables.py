@@ -130,10 +130,14 @@ def _workbook(file: File) -> Any:
 
 def _reach(xml: bytes) -> tuple[int, int]:
     """At least as many rows and columns as a sheet's values span. A row or a cell may leave its place unsaid."""
+    all_placed = not re.search(rb"<(\w+:)?(c|row)(?=[\s>])(?! r=\")", xml)
+    if all_placed and not re.search(rb' r="(?:[A-Za-z]{2}|[A-Za-z]?(?:[04-9]\d{5}|\d{7}))', xml):
+        # Within 26 columns and 400,000 rows, which is safe; and looking closer takes a second.
+        return 0, 0
     placed = re.findall(rb"""\sr\s*=\s*["']([A-Za-z]*)0*(\d{1,9})\d*["'][^<>]{0,400}(?<!/)>""", xml)
     rows = max((int(row) for _, row in placed), default=0)
     columns = max(map(_column_number, {letters for letters, _ in placed}), default=0)
-    if re.search(rb"<(\w+:)?(c|row)(?=[\s>])(?! r=)", xml):
+    if not all_placed:
         by_row = re.split(rb"<(?:\w+:)?row\b", xml)
         widest = max(len(re.findall(rb"<(?:\w+:)?c\b", row)) for row in by_row)
         return rows + len(by_row), columns + widest
@@ -156,7 +160,7 @@ def _sheets(file: File) -> dict[str, list[list[str]]]:
     try:
         book, sheets = _workbook(file), {}
         for name in book.sheet_names:
-            if rows := book.get_sheet_by_name(name).to_python(skip_empty_area=False):
+            if rows := book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False):
                 sheets[name] = [[cell if type(cell) is str else _as_text(cell) for cell in row] for row in rows]
             if sum(len(rows) * len(rows[0]) for rows in sheets.values()) > MOST_CELLS:
                 raise Refusal(f"{file.name} has more than the limit of {MOST_CELLS:,} cells.")
@@ -214,5 +218,5 @@ def read_table(file: File, sheet: str | None = None) -> Table:
     chosen = [table for table in tables if sheet in (None, table.sheet)]
     if len(chosen) != 1:
         sheets = ", ".join(repr(table.sheet) for table in tables if table.sheet) or "none"
-        raise Refusal(f"Say which sheet of {file.name} to read, with --sheet: it has {sheets}.")
+        raise Refusal(f"Say which sheet of {file.name} to read with --sheet, or save it alone: it has {sheets}.")
     return chosen[0]

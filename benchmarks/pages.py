@@ -1,0 +1,78 @@
+"""Every page, control and command, on the lesson's trees, the whole stand, and a stand ten times that size."""
+
+import statistics
+from contextlib import closing
+from typing import Any
+
+from benchmarks import commands
+from benchmarks.browser import chromium
+from benchmarks.harness import default_stand, prepare, serving, simulated_census
+from benchmarks.relay import Relay
+from benchmarks.tour import Timing, Tour
+from benchmarks.visitor import Visitor
+from treegrowth import places
+from treegrowth.classroom import outline
+from treegrowth.classroom.choices import Choices, OwnStand
+from treegrowth.classroom.records import Records
+from treegrowth.data.cleaning import Rules
+from treegrowth.data.own import OWN, Named, OwnTable
+from treegrowth.data.reading.layout import propose
+from treegrowth.data.reading.tables import File, read_table
+from treegrowth.models import MODELS
+
+WITHOUT_FITS = ["start", "forest", "which-trees", "curves", "tape", "bayes", "sampler"]
+# A Gompertz model of the whole stand takes many minutes, and its pages are made of the same parts as these.
+ON_THE_STAND = [*WITHOUT_FITS, "one-rate", "own-rates", "compare", "whole-stand"]
+COMPARED = ("homogeneous-linear", "heterogeneous-linear", "hierarchical")
+
+
+def _whole_stand() -> Choices:
+    left_out = [model.title for name, model in MODELS.items() if name not in COMPARED]
+    return Choices(rules={default_stand().source.name: Rules(first=None)}, picks={"not_compared": left_out})
+
+
+def _tenfold() -> tuple[Choices, dict[str, bytes]]:
+    table = simulated_census(10 * len(default_stand().tree_ids), visits=6)
+    file = File("tenfold.csv", table.to_csv(index=False).encode())
+    reading = OwnTable(file=Named.of(file), layout=propose(read_table(file)))
+    own = OwnStand(table=reading, rules=Rules(first=None), beliefs={})
+    return Choices(stand=OWN, own_stand=own), {file.digest: file.content}
+
+
+def _summary(name: str, timings: list[Timing]) -> dict[str, Any]:
+    for timing in timings:
+        print(name, *vars(timing).values(), sep="\t", flush=True)
+    slowest, latest = (max(timings, key=lambda t: getattr(t, f)) for f in ("server_seconds", "drawn_seconds"))
+    return {
+        "interactions": len(timings),
+        "median_seconds": statistics.median(timing.server_seconds for timing in timings),
+        "median_drawn_seconds": statistics.median(timing.drawn_seconds for timing in timings),
+        "most_bytes": max(timing.bytes for timing in timings),
+        "slowest_answer": vars(slowest),
+        "slowest_drawing": vars(latest),
+    }
+
+
+def run() -> dict[str, Any]:
+    prepare()
+    figures: dict[str, Any] = {}
+    with closing(Records(places.records() / "learners.sqlite")) as records, chromium() as browser:
+        # On a server of their own, so that the one that is timed has seen nothing yet.
+        with serving() as server, Visitor(server.url) as visitor:
+            records.begin(visitor.token, _whole_stand())
+            visitor.when_fitted(visitor.open("compare"))
+        tours = {
+            "lesson": (list(outline.PAGES), Choices(), {}),
+            "stand": (ON_THE_STAND, _whole_stand(), {}),
+            "tenfold": ([*WITHOUT_FITS, "your-data"], *_tenfold()),
+        }
+        with serving() as server, Relay(server.port) as relay:
+            for name, (slugs, choices, files) in tours.items():
+                tour = Tour(browser, relay, records, choices, files)
+                tour.visit(slugs)
+                figures[name] = _summary(name, tour.timings)
+                if name == "lesson":
+                    figures["redraws_a_second"] = {slug: tour.redraws_a_second(slug) for slug in ("curves", "tape")}
+                tour.context.close()
+        figures["commands"] = commands.time_all(browser)
+    return {f"worst_{name}_seconds": figures[name]["slowest_answer"]["server_seconds"] for name in tours} | figures

@@ -1,0 +1,152 @@
+"""Every page and control, in Chromium: how long the server takes, what it sends, and when the drawing ends."""
+
+import secrets
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from playwright.sync_api import Browser, Locator
+
+from benchmarks.browser import follow_link
+from benchmarks.relay import Relay
+from treegrowth.classroom.choices import Choices
+from treegrowth.classroom.records import Records
+from treegrowth.ui.browser import COOKIE
+
+QUIET_MILLISECONDS, DRAG_STEPS = 350, 60
+_WATCH = """
+Object.assign(window, { acted: 0, changed: 0, drawn: 0 });
+for (const kind of ["click", "keydown"]) addEventListener(kind, () => (acted = performance.now()), true);
+new MutationObserver((changes) => {
+  changed = performance.now();
+  if (changes.some((change) => change.target.closest?.(".js-plotly-plot"))) drawn = changed;
+}).observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
+"""
+_AT_REST = f"""() => document.querySelector("[data-test-script-state=notRunning] h1")
+  && !document.querySelector("[data-testid=stSkeleton]")
+  && performance.now() - Math.max(changed, acted) > {QUIET_MILLISECONDS}"""
+_CONTROLS = {
+    "option": "[data-testid=stButtonGroup] button:not([aria-checked=true], [aria-pressed=true])",
+    "slider": "input[type=range]",
+    "toggle": "[data-testid=stCheckbox] label:not(:has(input:disabled))",
+    "list": "[data-testid=stSelectbox] input, [data-testid=stMultiSelect] input",
+    "pages": "[data-testid=stPagination] button[aria-label*=Next]",
+    "button": "[data-testid=stButton] button:enabled",
+    "expander": "[data-testid=stExpander] summary:not(:has-text('hint'))",
+}
+_LEAVES_THE_PAGE = ("Investigate", "Reset", "Go to", "Remove", "Sign out", "Compile")
+
+
+@dataclass(frozen=True)
+class Timing:
+    page: str
+    action: str
+    server_seconds: float
+    bytes: int
+    drawn_seconds: float
+
+
+class Tour:
+    def __init__(
+        self, browser: Browser, relay: Relay, records: Records, choices: Choices, files: dict[str, bytes]
+    ) -> None:
+        token = secrets.token_hex(16)
+        self._start_over = partial(records.begin, token, choices, files)
+        self._start_over()
+        self.relay, self.timings = relay, list[Timing]()
+        self.context = browser.new_context(viewport={"width": 1360, "height": 900}, base_url=relay.url)
+        self.context.add_cookies([{"name": COOKIE, "value": token, "url": relay.url}])
+        self.context.add_init_script(_WATCH)
+        self.page = self.context.new_page()
+        self.page.goto("/glossary")
+        self._rest()
+
+    def _is_fitting(self) -> bool:
+        return self.page.get_by_role("button", name="Cancel").count() > 0
+
+    def _rest(self) -> None:
+        self.page.wait_for_function(f"""() => ({_AT_REST})() || document.querySelector("[class*=st-key-cancel_]")""")
+
+    def _time(self, slug: str, action: str, act: Callable[[], object]) -> bool:
+        """False if the action started a fit, which is then called off and not counted."""
+        self.relay.answer()
+        act()
+        self._rest()
+        if self._is_fitting():
+            self.page.get_by_role("button", name="Cancel").first.click()
+            self.page.wait_for_timeout(500)
+            return False
+        if answer := self.relay.answer():
+            seconds = self.page.evaluate("((drawn > acted ? drawn : changed) - acted) / 1000")
+            self.timings.append(Timing(slug, action, round(answer[0], 3), answer[1], round(seconds, 2)))
+        return True
+
+    def _use(self, kind: str, control: Locator) -> None:
+        if kind == "slider":
+            control.press("ArrowLeft" if control.input_value() == control.get_attribute("max") else "ArrowRight")
+            return
+        control.click()
+        if kind == "list":
+            options = self.page.get_by_role("option")
+            options.first.wait_for()
+            options.nth(min(1, options.count() - 1)).click()
+            if self.page.get_by_role("listbox").count():
+                self.page.evaluate("document.activeElement.blur()")
+
+    def _controls(self, seen: set[str]) -> Iterator[tuple[str, str, Locator]]:
+        """One use of each, with one option of each group. The page is looked over again after every use."""
+        main = self.page.get_by_test_id("stMain")
+        naming = """(all) => all.map((e) => (e.closest("[data-testid=stButtonGroup]")?.querySelector("[aria-label]") ?? e))
+            .map((e) => (e.ariaLabel || e.innerText || "").slice(0, 50).replace(/\\s+/g, " "))"""
+        for kind, selector in _CONTROLS.items():
+            found = main.locator(selector).locator("visible=true")
+            while fresh := [
+                (n, name) for n, name in enumerate(found.evaluate_all(naming)) if f"{kind} {name}" not in seen
+            ]:
+                position, name = fresh[0]
+                seen.add(f"{kind} {name}")
+                if not any(word in name for word in _LEAVES_THE_PAGE):
+                    yield kind, name, found.nth(position)
+
+    def _reopen(self, slug: str, tab: int) -> None:
+        self._start_over()
+        self.page.goto(f"/{slug}")
+        self._rest()
+        if tab:
+            self.page.get_by_role("tab").nth(tab).click()
+            self._rest()
+
+    def visit(self, slugs: list[str]) -> None:
+        for action in ("first view", "return visit"):
+            for slug in slugs:
+                if not self._time(slug, action, partial(follow_link, self.page, slug)):
+                    raise RuntimeError(f"The page {slug} has no finished fit.")
+        for slug in slugs:
+            self._reopen(slug, 0)
+            seen: set[str] = set()
+            for tab, title in enumerate(self.page.get_by_role("tab").all_inner_texts() or [""]):
+                if tab and not self._time(slug, f"tab {title}", self.page.get_by_role("tab").nth(tab).click):
+                    self._reopen(slug, 0)
+                    continue
+                for kind, name, control in self._controls(seen):
+                    if not self._time(slug, f"{kind} {name}", partial(self._use, kind, control)):
+                        self._reopen(slug, tab)
+
+    def redraws_a_second(self, slug: str) -> float:
+        """While the page's first slider is dragged, before it is let go."""
+        self._reopen(slug, 0)
+        slider, mouse = self.page.get_by_role("slider").first, self.page.mouse
+        slider.scroll_into_view_if_needed()
+        box = slider.bounding_box() or {"x": 0.0, "y": 0.0, "width": 0.0, "height": 0.0}
+        mouse.move(box["x"] + 5, box["y"] + box["height"] / 2)
+        mouse.down()
+        self.relay.answer()
+        start = time.perf_counter()
+        for step in range(DRAG_STEPS):
+            mouse.move(box["x"] + box["width"] * step / DRAG_STEPS, box["y"] + box["height"] / 2)
+            self.page.wait_for_timeout(30)
+        # The slider sends its next value only when the last has been answered and drawn.
+        rate = sum(not from_server for _, from_server, _ in self.relay.passed) / (time.perf_counter() - start)
+        mouse.up()
+        return round(rate, 1)
