@@ -10,8 +10,8 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from treegrowth.classroom import outline
 
-# WebGL in software for the trunk, but not for the whole page, which would take a core from the fits.
-_FLAGS = ["--enable-unsafe-swiftshader", "--disable-gpu-compositing"]
+# Compositing on an emulated GPU would take a core from the fits.
+_FLAGS = ["--disable-gpu-compositing"]
 
 
 class NoChromium(Exception):

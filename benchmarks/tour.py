@@ -86,6 +86,8 @@ class Tour:
         if kind == "slider":
             control.press("ArrowLeft" if control.input_value() == control.get_attribute("max") else "ArrowRight")
             return
+        control.scroll_into_view_if_needed()
+        self.page.wait_for_timeout(100)
         control.click()
         if kind == "list":
             options = self.page.get_by_role("option")

@@ -20,11 +20,12 @@ def tilt_the_tape(sizes: tuple[float, float]) -> None:
     with controls:
         tilt = live_slider("Tilt: offset δ over diameter d", 0, 1, 0.01, 0.4, "tilt")
         diameter = live_slider("True diameter d (cm)", 5, 140, 1, 50.0, "trunk_size")
+        turned = live_slider("Walk round the trunk (degrees)", 0, 360, 5, 0, "turned")
         excess = float(tape.excess(diameter, tilt))
         st.metric("The tape reads", f"{diameter + excess:.2f} cm", f"{excess:.2f} cm too much", delta_color="off")
     with trunk:
-        offset = f"One side of the tape is {tilt * diameter:.1f} cm higher than the other. Drag to look round."
-        chart(figures.trunk(diameter, tilt), offset, "trunk")
+        offset = f"One side of the tape is {tilt * diameter:.1f} cm higher than the other."
+        chart(figures.trunk(diameter, tilt, turned), offset, "trunk")
     with flat:
         chart(
             figures.ellipse(diameter, tilt),

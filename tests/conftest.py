@@ -23,7 +23,7 @@ settings.load_profile("seeded")
 
 def pytest_collection_modifyitems(items):
     # Last, so that it finds most of its fits cached: they run far slower beside a browser.
-    items.sort(key=lambda item: item.path.name == "test_browser.py")
+    items.sort(key=lambda item: item.path.parent.name == "browser")
 
 
 @pytest.hookimpl(wrapper=True)

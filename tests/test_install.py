@@ -34,14 +34,14 @@ def test_a_wheel_runs_the_app_and_a_fit_outside_the_checkout(home, tmp_path):
     fit = subprocess.check_output([treegrowth, *words], cwd=tmp_path, env=os.environ | environment)
     assert json.loads(fit)["trees"] == 4
     command = [treegrowth, "--no-browser", "--port"]
-    with serving(command, tmp_path, **environment) as server, Visitor(server.url) as visitor:
+    with serving(command, tmp_path, environment=environment) as server, Visitor(server.url) as visitor:
         assert visitor.open("forest").of_kind("imgs")
         assert visitor.open_when_fitted("one-rate").of_kind("plotly_chart")
 
 
 def test_streamlit_run_serves_a_deep_link_on_loopback_without_real_data(home, tmp_path):
     command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true", "--server.port"]
-    with serving(command, TREEGROWTH_DATA=str(tmp_path)) as server, Visitor(server.url) as visitor:
+    with serving(command, environment={"TREEGROWTH_DATA": str(tmp_path)}) as server, Visitor(server.url) as visitor:
         assert visitor.open("tape").of_kind("heading")[0].body == "How wrong can a tape be?"
         assert any("To get Stand AV06" in text.body for text in visitor.open("").of_kind("markdown"))
         connections = psutil.Process(server.process.pid).net_connections()

@@ -58,9 +58,6 @@ class Diagnosis:
 def diagnose(
     posterior: Posterior[Any], estimates: dict[str, Floats], target_acceptance: float, max_depth: int
 ) -> Diagnosis:
-    estimates = estimates | {side: estimates[side].copy() for side in ("left_tail", "right_tail")}
-    for side in ("left_tail", "right_tail"):
-        estimates[side][:, posterior.problem.heavy_by_design] = np.nan
     checks = run_checks(posterior, estimates, target_acceptance, max_depth)
     level = max(check.level for check in checks)
     verdict = {Level.GRAVE: Verdict.UNTRUSTWORTHY, Level.NUISANCE: Verdict.INEFFICIENT}.get(level, Verdict.TRUSTWORTHY)

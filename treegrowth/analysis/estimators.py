@@ -29,12 +29,18 @@ def tail_shape(draws: Floats, side: str) -> float:
         return np.nan
 
 
-def describe_chain(draws: Floats) -> dict[str, Floats]:
+def describe_chain(draws: Floats, heavy_by_design: slice = slice(0)) -> dict[str, Floats]:
+    """A tail that is meant to be heavy says nothing of the sampler, and gets no shape."""
+    exempt = range(draws.shape[1])[heavy_by_design]
+
+    def shapes(side: str) -> Floats:
+        return np.array([np.nan if n in exempt else tail_shape(column, side) for n, column in enumerate(draws.T)])
+
     return {
         "chain_ess": chain_ess(draws),
         "chain_range": np.ptp(draws, axis=0),
-        "left_tail": np.array([tail_shape(column, "left") for column in draws.T]),
-        "right_tail": np.array([tail_shape(column, "right") for column in draws.T]),
+        "left_tail": shapes("left"),
+        "right_tail": shapes("right"),
     }
 
 

@@ -9,37 +9,41 @@ from treegrowth.models import tape
 from treegrowth.models.priors import normal_log_density
 
 BARK, WOOD = "#a9825a", "#efd9ad"
+_LOOKING_DOWN = np.radians(20)
 _AROUND = np.linspace(0, 2 * np.pi, 73)
 
 
-def trunk(diameter: float, tilt: float) -> Plot:
-    radius = diameter / 2
-    x, y = radius * np.cos(_AROUND), radius * np.sin(_AROUND)
-    ends = np.array([[-0.62], [0.55]]) * diameter * np.ones_like(_AROUND)
-    bark = {
-        "type": "surface",
-        "x": np.array([x, x]) * 0.99,
-        "y": np.array([y, y]) * 0.99,
-        "z": ends,
-        "colorscale": [[0, BARK], [1, BARK]],
-        "showscale": False,
-        "opacity": 0.9,
-        "hoverinfo": "skip",
-        "contours": {side: {"highlight": False} for side in "xyz"},
-    }
-    # The sawn top: a disc whose colour alternates with the distance from its centre.
-    out = np.linspace(0, 0.99, 14)[:, None]
-    cut = bark | {"x": out * x, "y": out * y, "z": ends[1] + 0 * out, "opacity": 1}
-    cut |= {"surfacecolor": np.arange(14)[:, None] % 2 + 0 * x, "colorscale": [[0, WOOD], [1, "#d4b27c"]]}
-    level = style.line(x, y, style.TRUTH, "Level tape", 4, "dash", type="scatter3d", z=0 * x)
-    tilted = style.line(x, y, style.FOCUS, "Your tape", 12, type="scatter3d", z=tilt * x)
-    scene = {f"{side}axis": {"visible": False} for side in "xyz"} | {
-        "aspectmode": "data",
-        "camera": {"eye": {"x": 0.35, "y": -1.9, "z": 1.0}},
-        "uirevision": "kept",
-    }
-    hidden = style.axis(visible=False)
-    return style.figure([bark, cut, level, tilted], hidden, hidden, 340, scene=scene, uirevision="kept")
+def _seen(radius: float, around: Floats, height: Floats | float) -> tuple[Floats, Floats]:
+    """Points on a trunk, as seen from a little above. Angles from 0 to π are on its far side."""
+    return radius * np.cos(around), np.cos(_LOOKING_DOWN) * height + np.sin(_LOOKING_DOWN) * radius * np.sin(around)
+
+
+def trunk(diameter: float, tilt: float, turned: float) -> Plot:
+    """Projected by hand: WebGL takes seconds to start on a weak machine, and cannot follow a slider there."""
+    radius, top, bottom = diameter / 2, 0.6 * diameter, -0.62 * diameter
+    far, near = _AROUND[:37], _AROUND[36:]
+
+    def filled(outline: Floats, colour: str) -> style.Trace:
+        return style.line(outline[0], outline[1], colour, width=0, fill="toself", fillcolor=colour)
+
+    def side(around: Floats, colour: str) -> style.Trace:
+        return filled(np.hstack([_seen(radius, around, bottom), _seen(radius, around[::-1], top)]), colour)
+
+    def loop(around: Floats, slope: float) -> tuple[Floats, Floats]:
+        return _seen(radius, around, slope * radius * np.cos(around - np.radians(turned)))
+
+    growth_rings = np.array([_seen(share * radius, _AROUND, top) for share in np.linspace(0.1, 0.9, 7)])
+    traces = [
+        side(near, BARK),
+        *(side(near[start:], style.faded("#3c2814", 0.13)) for start in (20, 25, 30)),
+        filled(np.array(_seen(radius, _AROUND, top)), WOOD),
+        style.lines(growth_rings[:, 0], growth_rings[:, 1], BARK, opacity=0.7),
+        style.line(*loop(far, tilt), style.faded(style.FOCUS, 0.6), width=3, dash="dot"),
+        style.line(*loop(near, 0), style.TRUTH, "Level tape", 3, "dash"),
+        style.line(*loop(near, tilt), style.FOCUS, "Your tape", 8),
+    ]
+    y = style.axis(visible=False, scaleanchor="x", range=[-0.82 * diameter, 0.8 * diameter])
+    return style.figure(traces, style.axis(visible=False), y, 340)
 
 
 def ellipse(diameter: float, tilt: float) -> Plot:

@@ -170,7 +170,7 @@ def run_chain(
         )
         last_glimpse = watcher.count()
     draws, sampler = output.draws(), output.sampler()
-    estimates = estimators.describe_chain(draws)
+    estimates = estimators.describe_chain(draws, request.problem.heavy_by_design)
     report(_with_traces(last_glimpse, draws, estimates["chain_ess"]))
     estimates["energy_fraction"] = np.array(estimators.energy_fraction(sampler["energy"]))
     derived = {name: np.concatenate([part[name] for part in output.derived]) for name in output.derived[0]}

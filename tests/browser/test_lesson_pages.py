@@ -1,81 +1,15 @@
 """The app as a learner meets it, in Chromium."""
 
 import re
-import shutil
-import subprocess
-import sys
-from contextlib import closing
-from urllib.parse import urlparse
 
 import pandas as pd
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 
-from tests.helpers import HASTY, alive, eventually, samplers
+from tests.browser.steps import FIT_MILLISECONDS, go, plot, press, settled, use_practice
+from tests.helpers import alive, eventually, samplers
 from treegrowth.classroom import outline
-from treegrowth.classroom.records import Records
-from treegrowth.models.state_space import RING_MODELS
-from treegrowth.ui.browser import COOKIE
-
-FIT_MILLISECONDS = 300_000
-# WebGL in software for the trunk, but not for the whole page, which would take a core from the fits.
-CHROMIUM_FLAGS = ["--enable-unsafe-swiftshader", "--disable-gpu-compositing"]
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if not path and subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"]).returncode:
-        pytest.skip("Chromium is not on PATH, and Playwright could not download its own.")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
-
-
-@pytest.fixture
-def page(browser, server):
-    context = browser.new_context(viewport={"width": 1360, "height": 900}, base_url=server.url, reduced_motion="reduce")
-    page, hosts = context.new_page(), set()
-    page.on("request", lambda request: hosts.add(urlparse(request.url).hostname))
-    yield page
-    context.close()
-    assert hosts <= {"127.0.0.1", None}
-
-
-def settled(page):
-    """Wait for the page, and for any fit on it."""
-    page.wait_for_timeout(300)
-    done = page.locator("[data-testid=stApp][data-test-script-state=notRunning]").filter(
-        has_not=page.get_by_role("button", name="Cancel")
-    )
-    expect(done).to_be_attached(timeout=FIT_MILLISECONDS)
-    expect(page.get_by_test_id("stException")).to_have_count(0)
-
-
-def go(page, slug):
-    step = outline.step(slug)
-    page.get_by_test_id("stSidebarNav").get_by_role("link", name=f"{step.number}. {step.name}", exact=True).click()
-    expect(page.get_by_role("heading", level=1)).to_have_text(step.question)
-    settled(page)
-
-
-def use_practice(page):
-    page.goto("/")
-    page.get_by_test_id("stPopoverButton").first.click()
-    page.get_by_test_id("stRadio").get_by_text("Practice stand (simulated)").click()
-    expect(page.get_by_text("True curves")).to_be_visible()
-    page.keyboard.press("Escape")
-
-
-def press(page, name):
-    page.get_by_role("button", name=name).first.click()
-    settled(page)
-
-
-def plot(page, key):
-    chart = page.locator(f"[class*=st-key-{key}] .js-plotly-plot")
-    chart.evaluate("chart => chart.scrollIntoView({block: 'center'})")
-    return chart
 
 
 def test_the_first_visitor_can_enter_by_a_deep_link(page):
@@ -86,24 +20,16 @@ def test_the_first_visitor_can_enter_by_a_deep_link(page):
     expect(page.get_by_text("20.5 cm higher")).to_be_visible()
 
 
-@pytest.mark.parametrize("stand", ["av06", "practice"])
-def test_every_page_opens_with_a_picture(request, home, page, stand):
-    request.getfixturevalue(stand)
-    if stand == "practice":
-        use_practice(page)
-        page.get_by_text("True curves").click()
-        # Other tests hold the ring fits to their standards; here they need only be drawn.
-        token = next(cookie["value"] for cookie in page.context.cookies() if cookie["name"] == COOKIE)
-        with closing(Records(home / "learners.sqlite")) as records:
-            records.change(token, lambda old: old.but(settings=dict.fromkeys(RING_MODELS, HASTY)))
-    else:
-        page.goto("/")
+def test_every_page_opens_with_a_picture_and_nothing_serious_for_axe(av06, page):
+    # The practice data's pages are walked without a browser, in test_odd_choices.py.
+    page.goto("/")
     for step in outline.STEPS:
         go(page, step.slug)
         expect(page.locator(".js-plotly-plot").first).to_be_visible()
-        expect(page.get_by_test_id("stPopoverButton").first).to_contain_text(
-            "simulated" if stand == "practice" else re.compile("AV06|Harvard")
-        )
+        expect(page.get_by_test_id("stPopoverButton").first).to_contain_text(re.compile("AV06|Harvard"))
+        if step.slug in ("tape", "gompertz"):
+            found = Axe().run(page, "[data-testid=stMain]").response["violations"]
+            assert not [each["id"] for each in found if each["impact"] in ("serious", "critical")]
 
 
 def test_the_diagnostics_lead_to_tree_18(av06, page):
@@ -180,13 +106,17 @@ def test_the_choice_of_trees_feeds_the_fits(page):
     expect(plot(page, "homogeneous-linear_ribbons").locator(".nsewdrag")).to_have_count(12)
 
 
-def test_the_two_gompertz_forms_are_linked(page):
+def test_the_two_gompertz_forms_are_linked_and_follow_the_hand_before_it_lets_go(page):
     page.goto("/curves")
     page.get_by_text("Gompertz, classic").click()
-    rate = page.get_by_test_id("stSlider").filter(has_text="growth rate half-way")
-    before = rate.inner_text()
-    page.get_by_role("slider", name="c (per year)").press("PageUp")
-    expect(rate).not_to_have_text(before, use_inner_text=True)
+    rate, miss = page.get_by_role("slider", name="growth rate half-way"), page.get_by_text("Your curve misses")
+    expect(rate).to_be_visible()
+    settled(page)
+    before = rate.input_value(), miss.inner_text()
+    page.get_by_role("slider", name="c (per year)").hover()
+    page.mouse.down()
+    expect(rate).not_to_have_value(before[0])
+    expect(miss).not_to_have_text(before[1])
 
 
 def test_a_prior_mends_the_fit_and_every_view_of_the_later_pages_opens(av06, page):
