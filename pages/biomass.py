@@ -30,16 +30,17 @@ def mean_in(fit: RingFit, year: int) -> float:
 
 
 def stand() -> None:
+    then, now = biomass.first_complete_year(everyone), everyone.site.last_year
     extra = [ring_data.measured_marks(biomass.measured(everyone), factor)]
     if (truth := ring_panels.truth()) is not None:
         true = ring_results.true_biomass(everyone, truth)
         extra.append(style.line(true.index.to_numpy(), factor * true.to_numpy(), style.TRUTH, "Truth", 2, "longdash"))
     chart(
         ring_fits.stands_overlaid(fits, "biomass", f"{what} above ground (Mg/ha)", factor, extra),
-        f"A Mg is a tonne. Before the first census, no fit knows who had already died. {LEFT_OUT}",
+        f"In {now} the stand holds **{mean_in(list(fits.values())[-1], now):.0f} Mg/ha**; a Mg is a tonne. "
+        f"Before the first census, no fit knows who had already died. {LEFT_OUT}",
         "stand",
     )
-    then, now = biomass.first_complete_year(everyone), everyone.site.last_year
     if not everyone.with_census:
         ring_panels.ask_for_censuses("this is only the past of the cored trees, without any that died")
     elif RINGS.name in fits and RINGS_CENSUS.name in fits and everyone.years[0] <= then < now:
@@ -49,8 +50,8 @@ def stand() -> None:
         st.markdown(
             f"**The fading record.** Rings alone find **{rings_then / both_then:.0%}** of the forest of {then}, and "
             f"{rings_now / both_now:.0%} of that of {now}. "
-            f"They would have it gain **{rings_now - rings_then:.0f} Mg/ha** in between. "
-            f"With the censuses, which count the dead, the gain is **{both_now - both_then:.0f}**."
+            f"They would have it change by **{rings_now - rings_then:+.0f} Mg/ha** in between. "
+            f"With the censuses, which count the dead, the change is **{both_now - both_then:+.0f}**."
             + " Rings can find over 100% where they count trees that the censuses do not."
             * (rings_now > both_now)
         )
@@ -84,7 +85,10 @@ def tree() -> None:
     tree_id = ring_panels.pick_well_known_tree(everyone)
     found = {name: ring_results.life(fit.problem.trees, fit.estimates, tree_id) for name, fit in fits.items()}
     if lives := {name: life.weighed(factor) for name, life in found.items() if life}:
-        chart(ring_fits.lives_overlaid(lives, "kilograms", f"{what} above ground (kg)", []), LEFT_OUT, "tree")
+        fullest = list(lives.values())[-1]
+        first, last = fullest.kilograms[2, [0, -1]]
+        finding = f"From about {first:,.0f} kg in {fullest.years[0]} to {last:,.0f} in {fullest.years[-1]}. {LEFT_OUT}"
+        chart(ring_fits.lives_overlaid(lives, "kilograms", f"{what} above ground (kg)", []), finding, "tree")
 
 
 def csv(table: Callable[..., pd.DataFrame]) -> Callable[[], str]:

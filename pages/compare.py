@@ -55,13 +55,18 @@ def scatter(fits: dict[str, Fit]) -> None:
     draws = {name: comparison.reading_sd(fit.posterior) for name, fit in fits.items()}
     bound, least = TAPE_ERROR.value(learner.choices().held), min(draws, key=lambda name: draws[name].mean())
     chart(
-        figures.intervals(draws, "Standard deviation of a reading (cm)", (bound, " bound of σ's prior")),
-        f"**{least}** leaves the least unexplained, at {draws[least].mean():.2f} cm. But a more flexible curve can "
-        "always hug the readings more closely, so this alone does not make it the best.",
+        figures.intervals(draws, "Scatter of readings (cm)", (bound, " bound of σ's prior")),
+        f"**{least}** leaves the least unexplained, a standard deviation of {draws[least].mean():.2f} cm. But a "
+        "more flexible curve can always hug the readings more closely, so this alone does not make it the best.",
         "scatter",
     )
     tree = pick_tree(trees, otherwise=int(retrodict(next(iter(fits.values())).posterior).misfit.argmax()))
-    under_each(fits, tree, trees.year_grid[-1], "One tree under every model.", "each")
+    misses = {name: retrodict(fit.posterior).misfit[tree] for name, fit in fits.items()}
+    finding = (
+        f"One tree under every model. The curves miss its readings by {min(misses.values()):.2f} to "
+        f"{max(misses.values()):.2f} cm; the closest is **{min(misses, key=misses.__getitem__)}**."
+    )
+    under_each(fits, tree, trees.year_grid[-1], finding, "each")
 
 
 def forecasts(requests: dict[str, Request]) -> None:
@@ -118,7 +123,10 @@ def leave_one_out(fits: dict[str, Fit]) -> None:
             "Trust only large gaps, and prefer the forecast.",
             icon=":material/warning:",
         )
-    finding = "Each dot is a reading. Beyond the line, its part of the score cannot be relied on."
+    finding = (
+        f"Each dot is a reading. Up to {max(score.unreliable for score in scores.values())} lie beyond the line, "
+        "where their part of the score cannot be relied on."
+    )
     chart(figures.pareto_k({name: fits[name].estimates["pareto_k"] for name in ranked}), finding, "pareto_k")
 
 
@@ -176,8 +184,8 @@ def one_model(fits: dict[str, Fit]) -> None:
 
 prose(
     "Two new candidates join your fits: the **square root** curve, and a **hierarchical** model of gently bending "
-    "lines, which *The whole stand* explains. Your own fits, with other noise or priors or from the Stan lab, "
-    "appear here too."
+    "lines, in which the trees of a species inform each other. Your own fits, with other noise or priors or from "
+    "the Stan lab, appear here too."
 )
 offered = candidates()
 with st.popover("Choose the fits to compare"):

@@ -26,6 +26,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         format_func=lambda name: options[name].title,
         default="linear",
         required=True,
+        wrap=True,
         key="curve",
         persist_state="session",
     )

@@ -10,7 +10,7 @@ def interpret(fit: Fit) -> str:
     before = finished(learner.request("heterogeneous-linear"))
     change = f", against {before.summary.loc['sigma', 'mean']:.2f} with straight lines" if before else ""
     words = f"σ is now **{fit.summary.loc['sigma', 'mean']:.2f} cm**{change}. "
-    words += "Where a record ends early the band fans out, because the curve does not know what came next."
+    words += "Beyond a tree's last reading its band fans out, because the curve does not know what came next."
     if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
         words += " But hold the applause: all of this rests on draws that fail their checks."
     return words

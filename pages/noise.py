@@ -63,8 +63,9 @@ def side_by_side(found: dict[str, Fit]) -> None:
     )
     unreliable = max(score.unreliable for score in scores.values())
     st.caption(
-        "Compare standard deviations, since σ means something else in each row. The score is PSIS-LOO, which the next "
-        f"page explains; a gap under twice its ± is no evidence, and up to {unreliable} readings are unreliable."
+        "Compare standard deviations, since σ means something else in each row. The score says how well each "
+        "reading is predicted from all the others. A gap under twice its ± is no evidence, and for up to "
+        f"{unreliable} readings the score is itself unreliable, as the next page explains."
     )
 
 
@@ -98,7 +99,9 @@ if fit := fit_or_progress(request):
     left, right = st.columns(2, vertical_alignment="bottom")
     with left:
         tree = pick_tree(trees, otherwise=int(worst.tree.iloc[0]))
-        chart(fits.one_tree(fit.posterior, tree, learner.truth()), f"Under {noise.title} noise.", "noise_tree")
+        furthest = outliers.largest_residuals(fit.posterior)[tree]
+        finding = f"Under {noise.title} noise, its furthest reading is {furthest:.2f} cm from the curve."
+        chart(fits.one_tree(fit.posterior, tree, learner.truth()), finding, "noise_tree")
     with right:
         st.latex(noise.equation)
         diagnostics.verdict(fit)

@@ -37,6 +37,7 @@ def explore(fit: Fit, tree: int) -> None:
             on_select="rerun",
             selection_mode=("box", "points"),
             config=PLOT_CONFIG,
+            alt="Every two of the tree's parameters, one dot a draw",
         )
         st.caption(
             "A **pairs plot**: every two of the tree's parameters, one dot a draw, with divergent draws shown more "
@@ -50,7 +51,7 @@ def explore(fit: Fit, tree: int) -> None:
         chart(
             fits.drawn_curves(posterior, tree, shown, learner.truth(posterior.problem.trees), YEARS_BEYOND),
             f"{len(shown)} of the {len(which):,} draws {'that you selected' if len(boxed) else 'in this group'}. "
-            "Where they part company, the readings cannot tell them apart.",
+            "Where they part company, there are no readings to tell them apart.",
             "drawn_curves",
         )
 
@@ -148,7 +149,7 @@ if fit := fit_or_progress(request):
     ask("what_to_measure")
     drop_and_refit(fit, tree)
     learned(
-        "Sampler trouble usually has a cause that you can see: here, a record that says too little for its curve.",
+        "Sampler trouble usually has a cause that you can see, such as a record that says too little for its curve.",
         "Follow the trail from the warning, to the parameter, to the tree, to the field notes.",
-        "The tree is not at fault. The model asked it a question that its readings cannot answer.",
+        "Such a tree is not at fault. The model asked it a question that its readings cannot answer.",
     )

@@ -63,7 +63,7 @@ def show_priors(first: Request, second: Request) -> None:
 
 gompertz, timescale = learner.request("gompertz"), learner.request(TIMESCALE.name)
 prose(
-    "Each of our priors looked sensible alone. But grow trees from them together, and many are cliffs: a small δd "
+    "Each of our priors looked sensible alone. But grow trees from them together, and look for cliffs: a small δd "
     "with an ordinary β is over in a moment. A cliff can hide anywhere outside a level record."
 )
 show_priors(gompertz, timescale)

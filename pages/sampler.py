@@ -51,7 +51,8 @@ def glide(target: LinePosterior) -> None:
     chart(teaching.trajectory(target, path), story, "trajectory")
     chart(
         teaching.energy(path),
-        "A true glide keeps its energy. When the error explodes, Stan raises the alarm.",
+        "A true glide keeps its energy. Here the error "
+        + ("explodes, so Stan would raise the alarm." if path.diverged else "stays bounded."),
         "energy",
     )
 
@@ -63,8 +64,10 @@ target = line_posterior(years - years[0], diameters, learner.choices().held)
 
 prose(
     f"The blue patch is the posterior of a straight line through {tree_name(trees, tree)}. A **sampler** must "
-    "wander over it, visiting each spot as often as it is plausible. On the left is the oldest way. On the right "
-    "is Stan's, **Hamiltonian Monte Carlo**: treat the patch as a valley, and send a puck gliding across it."
+    "wander over it, visiting each spot as often as it is plausible. Each stop is a **draw**, each move a "
+    "**transition**, and one whole walk a **chain**; Stan runs several, to see whether they agree. First comes the "
+    "oldest way to move. Then Stan's, **Hamiltonian Monte Carlo**: treat the patch as a valley, and send a puck "
+    "gliding across it."
 )
 left, right = st.columns(2, gap="large")
 with left:

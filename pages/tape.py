@@ -37,7 +37,7 @@ def tilt_the_tape(sizes: tuple[float, float]) -> None:
     with left:
         chart(
             figures.excess_against_tilt(diameter, tilt),
-            f"Small tilts cost almost nothing. Yours adds {excess:.3f} cm; a simple upper bound says at most "
+            f"Small tilts cost almost nothing. This one adds {excess:.3f} cm; a simple upper bound says at most "
             f"{tape.excess_bound(diameter, tilt):.3f}.",
             "against_tilt",
         )

@@ -42,7 +42,7 @@ if lives:
                 ring_fits.lives_overlaid(lives, quantity, title, extra),
                 f"The sharpest {quantity}s come from **{min(widths, key=widths.__getitem__).lower()}**."
                 if widths
-                else "",
+                else "These fits share no year of this tree's life.",
                 f"overlaid_{quantity}",
             )
             chart(

@@ -61,7 +61,7 @@ def test_a_click_focuses_a_tree_on_every_page(page):
     page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=3)
     page.wait_for_timeout(200)
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-    expect(page.get_by_test_id("stSelectbox").locator("input")).to_have_value(re.compile("Tree 3 "))
+    expect(page.get_by_role("combobox", name="Tree in focus")).to_have_value(re.compile("Tree 3 "))
     go(page, "sampler")
     expect(page.get_by_text("through tree 3 (SIM-1-003)")).to_be_visible()
 

@@ -105,7 +105,7 @@ def drawn_curves(
     divergent = posterior.divergent[which]
     traces = [style.lines(years, curves[~divergent], style.MODEL, "Draws")]
     if divergent.any():
-        traces.append(style.lines(years, curves[divergent], style.TROUBLE, "Divergent draws", 0.6))
+        traces.append(style.lines(years, curves[divergent], style.TROUBLE, "Divergent draws", 0.8, "dash"))
     traces += [*true_curve(truth, trees.ids[tree], years), readings(trees, tree)]
     return style.figure(traces, style.YEAR, style.DIAMETER, height)
 

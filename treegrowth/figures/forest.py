@@ -42,7 +42,7 @@ def _record(stand: Stand, tree_id: str, size: float, truth: Truth) -> list[Trace
     traces += true_curve(truth, tree_id, np.linspace(year[0], year[-1], 20))
     for rank, (name, (colour, symbol)) in enumerate(VIGOR_MARKS.items()):
         if (rows := read & (vigor == name)).any():
-            label = f"{name.capitalize()} vigor" if name != "unknown" else "Reading"
+            label = f"{name.capitalize()} vigor" if name != "unknown" else "Vigor not given"
             traces.append(style.points(year[rows], diameter[rows], colour, label, size, symbol, legendrank=rank))
     if (dead := vigor == "dead").any():
         last = diameter[read][-1:] if read.any() else np.zeros(1)

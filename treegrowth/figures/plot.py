@@ -46,7 +46,7 @@ class Plot(go.Figure):
     def __repr__(self) -> str:
         return f"<Plot of {len(self._description['data'])} traces>"
 
-    def enlarged(self, factor: float = 1.35) -> "Plot":
+    def enlarged(self, factor: float = 1.3) -> "Plot":
         """With words that can be read from the back of a room."""
         layout = copy.deepcopy(self._description["layout"])
 

@@ -39,7 +39,7 @@ def shapes(problem: Problem, count: int = 30) -> Plot:
     calendar = years + problem.trees.reference_year
     traces = [style.lines(calendar, 100 * grown[~sprints], style.PRIOR, "Gradual", 0.7)]
     if sprints.any():
-        traces.append(style.lines(calendar, 100 * grown[sprints], style.TROUBLE, "Cliffs", 1))
+        traces.append(style.lines(calendar, 100 * grown[sprints], style.TROUBLE, "Cliffs", 1, "dash"))
     return style.figure(traces, style.YEAR, "Share of its growth done (%)", 300, showlegend=True)
 
 

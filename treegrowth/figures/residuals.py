@@ -20,12 +20,20 @@ def against_size(posterior: Posterior, worst: Ints) -> Plot:
     ids = np.array(trees.ids)[trees.tree]
     others = np.setdiff1d(np.arange(len(residual)), worst)
     labels = [f"tree {trees.numbers[trees.tree[n]]}, {trees.year[n]:.0f}" for n in worst]
+    # Neighbours take turns above and below, so that their labels do not collide.
+    sides = [("top center", "bottom center")[rank % 2] for rank in trees.diameter[worst].argsort().argsort()]
     traces = [
         style.band(sizes, low, high, style.MODEL, "90% of the fitted noise"),
         style.points(
             trees.diameter[others], residual[others], name="Readings", size=6, customdata=ids[others].tolist()
         ),
         style.points(trees.diameter[worst], residual[worst], style.TROUBLE, "The worst", 11, "diamond")
-        | {"mode": "markers+text", "text": labels, "textposition": "middle right", "customdata": ids[worst].tolist()},
+        | {
+            "mode": "markers+text",
+            "text": labels,
+            "textposition": sides,
+            "customdata": ids[worst].tolist(),
+            "cliponaxis": False,
+        },
     ]
     return style.figure(traces, style.DIAMETER, fits.RESIDUAL, 380)

@@ -47,11 +47,13 @@ def line(
     return _trace(x, y, name, **{"mode": "lines", "line": style, "hoverinfo": "skip", **rest})
 
 
-def lines(x: Floats, curves: Floats, colour: str, name: str | None = None, opacity: float = 0.35) -> Trace:
+def lines(
+    x: Floats, curves: Floats, colour: str, name: str | None = None, opacity: float = 0.35, dash: str = "solid"
+) -> Trace:
     """Many curves as a single trace, with gaps between them."""
     gap = np.full((len(curves), 1), np.nan)
     xs = np.hstack([np.broadcast_to(x, curves.shape), gap]).ravel()
-    return line(xs, np.hstack([curves, gap]).ravel(), faded(colour, opacity), name, width=1.2)
+    return line(xs, np.hstack([curves, gap]).ravel(), faded(colour, opacity), name, 1.2, dash)
 
 
 def band(x: Floats, low: Floats, high: Floats, colour: str, name: str | None = None, opacity: float = 0.2) -> Trace:

@@ -86,7 +86,7 @@ def trajectory(target: LinePosterior, path: Trajectory) -> Plot:
     colour = style.TROUBLE if path.diverged else style.NEUTRAL
     marks = [
         style.line(*_xy(path.path), colour, width=1.5),
-        style.points(*_xy(path.path), style.READING, "Leapfrog steps", 6),
+        style.points(*_xy(path.path), style.READING, "Steps", 6),
         style.points(*_xy(path.path[-1:]), style.FOCUS, "End", 15, "star"),
     ]
     return _over_posterior(target, marks, 4)
@@ -97,4 +97,6 @@ def energy(path: Trajectory) -> Plot:
     trace = style.line(np.arange(1, len(error) + 1), error, style.TROUBLE if path.diverged else style.MODEL)
     y = style.axis("Energy error", type="log", range=[-3, 5], tickvals=[0.01, 1, 100, 10_000])
     limit = style.rule("y", DIVERGENT_ENERGY_ERROR, "divergent", style.TROUBLE)
-    return style.figure([trace], "Leapfrog step", y, 190, shapes=[limit], margin={"l": 10, "r": 10, "t": 5, "b": 10})
+    return style.figure(
+        [trace], "Step of the glide", y, 190, shapes=[limit], margin={"l": 10, "r": 10, "t": 5, "b": 10}
+    )

@@ -48,7 +48,7 @@ def _years(table: Table, layout: Layout, start: Layout, key: str) -> tuple[str, 
     same = (layout.diameters, layout.year) == (start.diameters, start.year)
     known = start.years if same else layouts.column_years(layout.diameters) * (layout.year is None)
     typed = st.text_input(
-        f"The years of {plain(', '.join(censuses[:12]))}",
+        f"The years of {', '.join(map(plain, censuses[:12]))}",
         ", ".join(map(str, known)),
         placeholder="Such as 2008, 2012",
         key=f"{key}_years_{hash(tuple(censuses))}",

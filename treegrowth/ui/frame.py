@@ -23,10 +23,9 @@ MARKS = {
     Progress.BEGUN: ":material/contrast:",
     Progress.DONE: ":material/task_alt:",
 }
-_HEAD = "<style>{}</style><script>{}</script>".format(
-    *(Path(__file__).with_name(file).read_text("utf-8") for file in ("page.css", "autosave.js"))
+_STYLE, _LARGE_TYPE, _AUTOSAVE = (
+    Path(__file__).with_name(file).read_text("utf-8") for file in ("page.css", "presenting.css", "autosave.js")
 )
-_LARGE_TYPE = "<style>html { font-size: 21px !important; }</style>"
 
 
 def navigation() -> dict[str, list[Page]]:
@@ -47,10 +46,14 @@ def show(entry: Page) -> None:
     head, bar, title, notices = st.empty(), st.empty(), st.empty(), st.container()
     with notices:
         _arrive(page)
-    head.html(_HEAD + _LARGE_TYPE * access.is_presenting(), unsafe_allow_javascript=True)
+    presenting = access.is_presenting()
+    st.set_page_config(initial_sidebar_state="collapsed" if presenting else "auto")
+    head.html(
+        f"<style>{_STYLE}{_LARGE_TYPE * presenting}</style><script>{_AUTOSAVE}</script>", unsafe_allow_javascript=True
+    )
     title.title(page.question, anchor=False)
     try:
-        with bar.container(horizontal=True, vertical_alignment="center"):
+        with bar.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             toolbar(step)
         with notices:
             sharing.offer()

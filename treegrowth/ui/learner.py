@@ -111,7 +111,10 @@ def focus(among: Roster, otherwise: int = 0) -> int:
     return among.ids.index(chosen) if chosen in among.ids else otherwise
 
 
+def is_on_phone() -> bool:
+    return "Mobi" in (st.context.headers.get("User-Agent") or "")
+
+
 def marks(fit: Fit[Any] | None = None) -> Marks:
     problems = tuple(fit.problem.trees.ids[suspect.tree] for suspect in fit.diagnosis.suspects) if fit else ()
-    on_phone = "Mobi" in (st.context.headers.get("User-Agent") or "")
-    return Marks(2 if on_phone else 6, choices().focus, problems)
+    return Marks(2 if is_on_phone() else 6, choices().focus, problems)

@@ -13,7 +13,7 @@ from treegrowth.ui.workshop import workshop
 
 def toolbar(step: outline.Step | None) -> None:
     choices = learner.choices()
-    route = " · on the 90-minute route" * bool(step and step.short_route_minutes and not choices.presenting)
+    route = " · on the 90-minute route" * bool(step and step.short_route_minutes and not access.is_presenting())
     st.caption(f"Step {step.number} of {len(outline.STEPS)}{route}" if step else "Beside the lesson")
     if not workshop().preparation.ended.is_set():
         _preparation_progress(set(workshop().preparation.present))
@@ -28,8 +28,9 @@ def toolbar(step: outline.Step | None) -> None:
         plain(source.title), icon=":material/science:" if source.simulated else ":material/forest:", type="tertiary"
     ):
         _data_picker(step.data, source)
-    if not choices.presenting:
+    if not access.is_presenting():
         sharing.share_button(step)
+    if not (access.is_presenting() or learner.is_on_phone()):
         for page in (outline.PAGES["glossary"], outline.PAGES["my-work"]):
             st.page_link(page.file, label=page.name, icon=page.icon)
 

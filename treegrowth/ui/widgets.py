@@ -115,6 +115,8 @@ def learned(*points: str) -> None:
 def subset_filters(stand: Stand, species: dict[str, Any], plots: dict[str, Any]) -> tuple[list[str], list[str]]:
     """Each dictionary holds further arguments for its widget."""
     return (
-        st.multiselect("Species", stand.species, format_func=species_name, placeholder="All species", **species),
-        st.multiselect("Plots", stand.plots, placeholder="All plots", **plots),
+        st.multiselect(
+            "Species", stand.species, format_func=species_name, placeholder="All species", width=240, **species
+        ),
+        st.multiselect("Plots", stand.plots, placeholder="All plots", width=160, **plots),
     )
