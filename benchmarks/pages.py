@@ -16,8 +16,9 @@ from treegrowth.classroom.choices import Choices, OwnStand
 from treegrowth.classroom.records import Records
 from treegrowth.data.cleaning import Rules
 from treegrowth.data.own import OWN, Named, OwnTable
+from treegrowth.data.reading.files import File
 from treegrowth.data.reading.layout import propose
-from treegrowth.data.reading.tables import File, read_table
+from treegrowth.data.reading.tables import read_table
 from treegrowth.models import MODELS
 
 WITHOUT_FITS = ["start", "forest", "which-trees", "curves", "tape", "bayes", "sampler"]

@@ -99,10 +99,11 @@ class Tour:
     def _controls(self, seen: set[str]) -> Iterator[tuple[str, str, Locator]]:
         """One use of each, with one option of each group. The page is looked over again after every use."""
         main = self.page.get_by_test_id("stMain")
-        naming = """(all) => all.map((e) => (e.closest("[data-testid=stButtonGroup]")?.querySelector("[aria-label]") ?? e))
+        naming = """(all) => all
+            .map((e) => e.closest("[data-testid=stButtonGroup]")?.querySelector("[aria-label]") ?? e)
             .map((e) => (e.ariaLabel || e.innerText || "").slice(0, 50).replace(/\\s+/g, " "))"""
         for kind, selector in _CONTROLS.items():
-            found = main.locator(selector).locator("visible=true")
+            found = main.locator(f":is({selector}):not([inert] *, details:not([open]) > div *):visible")
             while fresh := [
                 (n, name) for n, name in enumerate(found.evaluate_all(naming)) if f"{kind} {name}" not in seen
             ]:

@@ -1,3 +1,5 @@
+import secrets
+
 import streamlit as st
 
 from treegrowth.classroom import outline, transfer
@@ -69,7 +71,7 @@ def move() -> None:
         st.markdown("Your private code opens your work in any other browser. Anyone who has it can do the same.")
         if st.toggle("Show my code"):
             st.code(spelled(records.code(token)), language=None, width=260)
-        with st.form("resume", border=False):
+        with st.form("resume", clear_on_submit=True, border=False):
             code = as_typed(st.text_input("Continue from a code", max_chars=40, width=260, autocomplete="off"))
             if st.form_submit_button("Continue"):
                 before = code_if_worth_keeping()
@@ -79,11 +81,12 @@ def move() -> None:
         st.subheader("To another server, or your own", anchor=False)
         st.markdown("One file holds your answers, notes, settings and past fits.")
         file_button("Save my work (JSON)", desk.export, "treegrowth-work.json", "export")
-        file = st.file_uploader("Open saved work", "json", max_upload_size=transfer.LARGEST_WORK_FILE_MB)
+        # A new key after each start-over, or the browser would hand in the same file again.
+        key = st.session_state.setdefault("work_uploader", secrets.token_hex(4))
+        file = st.file_uploader("Open saved work", "json", key=key, max_upload_size=transfer.LARGEST_WORK_FILE_MB)
         if file:
             work, before = transfer.read_work(file.getvalue()), code_if_worth_keeping()
             records.begin(token, *work)
-            st.session_state.pop("desk_view", None)
             start_over("Your saved work is open.", before)
 
 

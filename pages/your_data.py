@@ -6,7 +6,7 @@ from treegrowth.classroom import outline
 from treegrowth.data.own import MOST_RING_FILES, Named, OwnSite, OwnTable
 from treegrowth.data.reading import ring_files
 from treegrowth.data.reading.census import read_census
-from treegrowth.data.reading.tables import LARGEST_FILE_MB, MOST_ROWS, File
+from treegrowth.data.reading.files import LARGEST_FILE_MB, MOST_ROWS, File
 from treegrowth.data.site import Site
 from treegrowth.data.stand import Stand
 from treegrowth.figures import forest, ring_data

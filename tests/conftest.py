@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,6 +16,7 @@ from treegrowth.data.site import load_site
 from treegrowth.data.stand import load_stand
 from treegrowth.fitting import programs
 from treegrowth.fitting.fitter import Fitter
+from treegrowth.fitting.processes import kill_tree
 from treegrowth.models import ALL_MODELS, REGRESSION
 from treegrowth.refusal import Refusal
 
@@ -22,8 +25,9 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_modifyitems(items):
-    # Last, so that it finds most of its fits cached: they run far slower beside a browser.
-    items.sort(key=lambda item: item.path.parent.name == "browser")
+    # The browser goes last, when most of its fits are cached: they run far slower beside it. Before it comes the lab,
+    # whose programs have been compiling in the gaps.
+    items.sort(key=lambda item: (item.path.parent.name == "browser", item.path.name == "test_lab.py"))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -35,14 +39,20 @@ def pytest_runtest_makereport(item, call):
 
 
 @pytest.fixture(scope="session")
-def home():
+def home(request):
     """A home with CmdStan and the compiled programs, but none of the user's fits."""
     with tempfile.TemporaryDirectory() as folder:
         use_fresh_home(Path(folder))
         files = ["state_space_direct.stan", *(model.program for model in (*ALL_MODELS.values(), REGRESSION))]
         with ThreadPoolExecutor(2) as pool:
             list(pool.map(programs.build, map(programs.source, dict.fromkeys(files))))
+        wanted = any("lab" in item.fixturenames for item in request.session.items)
+        in_the_gaps = subprocess.Popen(
+            ["nice", "-n", "19", sys.executable, "-m", "tests.lab_programs"] if wanted else ["true"]
+        )
         yield Path(folder)
+        kill_tree(in_the_gaps.pid)
+        in_the_gaps.wait()
 
 
 @pytest.fixture(scope="session")

@@ -15,8 +15,9 @@ from tests import field_files
 from tests.helpers import run_here, workbook
 from treegrowth import places
 from treegrowth.data.reading.census import read_census
+from treegrowth.data.reading.files import File
 from treegrowth.data.reading.layout import propose
-from treegrowth.data.reading.tables import File, read_table
+from treegrowth.data.reading.tables import read_table
 from treegrowth.refusal import Refusal
 
 

@@ -9,6 +9,7 @@ import pytest
 
 from benchmarks.visitor import Visitor
 from tests.helpers import HASTY, request_for
+from tests.lab_programs import CODES, WAYWARD
 from treegrowth.analysis import comparison, predictive
 from treegrowth.analysis.derived import derived_summary
 from treegrowth.classroom.choices import Draft
@@ -27,19 +28,6 @@ from treegrowth.refusal import Refusal
 
 SHORT = Settings(chains=2, warmup=300, draws=300)
 LINES = programs.source("lab/lines.stan")
-# One program, to save compiling four: the number of trees picks what it does.
-WAYWARD = """
-data { int N_trees; }
-transformed data {
-  int n = 0;
-  while (N_trees == 1) n = 1 - n;
-  while (N_trees == 2) print("again and again and again and again and again and again and again and again");
-  vector[N_trees == 3 ? 400000000 : 1] ballast;
-}
-parameters { real x; cholesky_factor_corr[2] L; }
-model { x ~ normal(3 + n, 2); L ~ lkj_corr_cholesky(5); }
-generated quantities { real twice = 2 * x; }
-"""
 
 
 def lab_request(starter, code, trees, settings=SHORT):
@@ -48,9 +36,8 @@ def lab_request(starter, code, trees, settings=SHORT):
 
 @pytest.fixture(scope="module")
 def lab(fitter):
-    codes = [WAYWARD, *(programs.source(starter.solution) for starter in STARTERS.values() if starter.solution)]
     with ThreadPoolExecutor(2) as pool:
-        list(pool.map(lambda code: programs.build(code, from_lab=True), codes))
+        list(pool.map(lambda code: programs.build(code, from_lab=True), CODES[::-1]))
     return fitter
 
 

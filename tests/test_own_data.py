@@ -14,16 +14,21 @@ from benchmarks.visitor import Visitor
 from tests.helpers import HASTY, SAMPLES, fit_json
 from treegrowth import places
 from treegrowth.analysis import baseline
+from treegrowth.analysis.ring_problem import RingProblem
 from treegrowth.classroom import outline, transfer
 from treegrowth.classroom.desk import Desk
 from treegrowth.classroom.records import Records
 from treegrowth.data.cleaning import Rules
 from treegrowth.data.own import Named, OwnSite, OwnTable
+from treegrowth.data.reading.files import File
 from treegrowth.data.reading.layout import propose
-from treegrowth.data.reading.tables import File, read_table
+from treegrowth.data.reading.tables import read_table
+from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import load_site
 from treegrowth.data.stand import REAL
+from treegrowth.fitting.request import Request, Settings
 from treegrowth.models import ALL_MODELS
+from treegrowth.models.state_space import RINGS_CENSUS
 from treegrowth.refusal import Refusal
 
 IDS = ["007", "=1+1", "**a**", "<b>x</b>"]
@@ -135,12 +140,17 @@ def test_rings_without_censuses_or_equations_say_what_is_missing_and_take_it(lea
     assert "Biomass needs" not in shown(visitor, [steps[1], steps[-1]])
 
 
-def test_the_command_joins_files_as_the_named_site_does(home):
+def test_the_command_joins_files_as_the_named_site_does(fitter):
+    site = load_site("practice-rings")
     files = ["--rings", PRACTICE_RINGS / "cores.rwl", "--trees", PRACTICE_RINGS / "trees.csv"]
-    files += ["--data", PRACTICE_RINGS / "census.csv", "--area", load_site("practice-rings").plot_hectares]
-    effort = ["--since", 1995, "--chains", 1, "--warmup", 100, "--draws", 100]
-    own, named = (fit_json("rings-census", *data, *effort) for data in (files, ["--data", "practice-rings"]))
-    assert own["parameters"] == named["parameters"] and named["biomass"].items() <= own["biomass"].items()
+    files += ["--data", PRACTICE_RINGS / "census.csv", "--area", site.plot_hectares]
+    own = fit_json(
+        "rings-census", *files, "--since", 1995, "--first", 30, "--chains", 1, "--warmup", 100, "--draws", 100
+    )
+    problem = RingProblem(RINGS_CENSUS, RINGS_CENSUS.records(site, Scope(since=1995, first=30)))
+    named = fitter.fit(Request(problem, Settings(chains=1, warmup=100, draws=100)))
+    assert {name: row["mean"] for name, row in own["parameters"].items()} == named.summary["mean"].to_dict()
+    assert own["biomass"]["2000"]["mean"] == named.estimates["biomass"][0][5]
 
 
 def test_a_work_file_of_format_1_opens_whole(tmp_path):

@@ -8,9 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from treegrowth.data.joining import join
+from treegrowth.data.reading.files import File
 from treegrowth.data.reading.layout import propose
 from treegrowth.data.reading.ring_files import read_rings
-from treegrowth.data.reading.tables import File, read_table
+from treegrowth.data.reading.tables import read_table
 from treegrowth.data.reading.tree_table import read_trees
 from treegrowth.refusal import Refusal
 
@@ -118,7 +119,7 @@ def test_a_core_belongs_to_the_longest_id_that_it_starts_with():
     site = joined(["T1A", "T1B", "T11A", "t2n", "OTHER9A"], "tree,dbh_cm\nT1,10\nT11,20\nT2,30\nT3,40")
     assert site.rings.groupby("tree_id").core.nunique().to_dict() == {"T1": 2, "T11": 1, "T2": 1}
     assert [(finding.what, finding.examples) for finding in site.findings] == [("Cores with no tree", ("OTHER9A",))]
-    assert list(site.readings.itertuples(False, None))[0] == ("T1", 2001, 10, True)
+    assert tuple(site.readings.iloc[0]) == ("T1", 2001, 10, True)
 
 
 def test_a_table_may_name_each_core_and_without_a_table_diameters_come_from_the_rings():

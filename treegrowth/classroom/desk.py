@@ -14,7 +14,8 @@ from treegrowth.classroom.report import report
 from treegrowth.data.catalogue import CATALOGUE, DataSet
 from treegrowth.data.cleaning import clean
 from treegrowth.data.own import OWN, OwnSite, OwnTable
-from treegrowth.data.reading.tables import File, read_tables
+from treegrowth.data.reading.files import File
+from treegrowth.data.reading.tables import read_tables
 from treegrowth.data.site import Site, load_site
 from treegrowth.data.stand import PRACTICE, REAL, Stand, load_stand
 from treegrowth.fitting.fit import Fit

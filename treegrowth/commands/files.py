@@ -5,9 +5,10 @@ import argparse
 from treegrowth.data.own import Named, OwnSite, OwnTable
 from treegrowth.data.reading import layout as layouts
 from treegrowth.data.reading.census import looks_like_centimetres
+from treegrowth.data.reading.files import File
 from treegrowth.data.reading.layout import Layout
 from treegrowth.data.reading.ring_files import RingFile, read_rings
-from treegrowth.data.reading.tables import File, Table, read_table
+from treegrowth.data.reading.tables import Table, read_table
 from treegrowth.data.species import published_equation
 from treegrowth.refusal import Refusal
 

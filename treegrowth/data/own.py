@@ -10,9 +10,10 @@ from pydantic import Field
 from treegrowth.data.catalogue import DataSet
 from treegrowth.data.joining import join
 from treegrowth.data.reading.census import Census, read_census
+from treegrowth.data.reading.files import File
 from treegrowth.data.reading.layout import Layout
 from treegrowth.data.reading.ring_files import read_rings
-from treegrowth.data.reading.tables import File, Table, read_table
+from treegrowth.data.reading.tables import Table, read_table
 from treegrowth.data.reading.tree_table import read_trees
 from treegrowth.data.site import Site
 from treegrowth.data.species import Equation

@@ -11,10 +11,11 @@ import pandas as pd
 from treegrowth.data.catalogue import CATALOGUE, DataSet
 from treegrowth.data.joining import Joined, join
 from treegrowth.data.reading.census import read_census
+from treegrowth.data.reading.files import File
 from treegrowth.data.reading.findings import Finding
 from treegrowth.data.reading.layout import propose
 from treegrowth.data.reading.ring_files import read_rings
-from treegrowth.data.reading.tables import File, read_table
+from treegrowth.data.reading.tables import read_table
 from treegrowth.data.reading.tree_table import read_trees
 from treegrowth.data.species import Equation, published_equation
 from treegrowth.refusal import Refusal

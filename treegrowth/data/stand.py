@@ -9,9 +9,10 @@ import pandas as pd
 
 from treegrowth.data.catalogue import CATALOGUE, DataSet
 from treegrowth.data.reading.census import read_census
+from treegrowth.data.reading.files import File
 from treegrowth.data.reading.findings import Finding
 from treegrowth.data.reading.layout import propose
-from treegrowth.data.reading.tables import File, read_table
+from treegrowth.data.reading.tables import read_table
 from treegrowth.refusal import Refusal
 
 REAL, PRACTICE = "av06", "practice"

@@ -58,15 +58,16 @@ def lesson_steps(stand: Stand) -> list[Step]:
             title, lambda fit: remedies(gompertz, fit(gompertz).diagnosis.worst, timescale.settings)[name].request
         )
 
+    first = ("homogeneous-linear", "heterogeneous-linear", "gompertz")
     return [
         fixed(REGRESSION.title, _default(REGRESSION, trees.only([0]))),
-        *plain("homogeneous-linear", "heterogeneous-linear", "gompertz"),
+        *plain(*first),
         remedy("drop", "Gompertz without its worst tree"),
         *plain(TIMESCALE.name),
         remedy("acceptance", "Gompertz with smaller steps"),
         remedy("iterations", "Gompertz with more draws"),
         *(fixed(title, request) for title, request in noisy.items()),
-        *plain("square-root", "hierarchical"),
+        *plain(*(name for name in MODELS if name not in (*first, TIMESCALE.name))),
         *(fixed(f"Forecast: {name}", without_last_visits(request)) for name, request in (defaults | noisy).items()),
         *(
             fixed(f"Time scale of {value:g} years", request)

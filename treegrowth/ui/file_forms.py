@@ -9,9 +9,10 @@ import streamlit as st
 
 from treegrowth.data.export import safe_csv
 from treegrowth.data.reading import layout as layouts
+from treegrowth.data.reading.files import LARGEST_FILE_MB, File
 from treegrowth.data.reading.findings import Finding, Summary
 from treegrowth.data.reading.layout import CM_PER_UNIT, Layout
-from treegrowth.data.reading.tables import LARGEST_FILE_MB, File, Table, read_tables
+from treegrowth.data.reading.tables import Table, read_tables
 from treegrowth.memo import memo
 from treegrowth.refusal import Refusal
 from treegrowth.ui.downloads import file_button

@@ -42,23 +42,21 @@ def navigation() -> dict[str, list[Page]]:
 def show(entry: Page) -> None:
     page = outline.PAGES[entry.url_path or outline.STEPS[0].slug]
     step = page if isinstance(page, outline.Step) else None
-    # Always there, even when empty, so that what follows keeps its place and is not drawn afresh.
-    head, bar, title, notices = st.empty(), st.empty(), st.empty(), st.container()
-    with notices:
+    # Both containers are there even when empty, so that what follows keeps its place and is not drawn afresh.
+    with st.container():
         _arrive(page)
     presenting = access.is_presenting()
     st.set_page_config(initial_sidebar_state="collapsed" if presenting else "auto")
-    head.html(
-        f"<style>{_STYLE}{_LARGE_TYPE * presenting}</style><script>{_AUTOSAVE}</script>", unsafe_allow_javascript=True
-    )
-    title.title(page.question, anchor=False)
+    head = f"<style>{_STYLE}{_LARGE_TYPE * presenting}</style><script>{_AUTOSAVE}</script>"
+    st.html(head, unsafe_allow_javascript=True)
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        toolbar(step)
+    st.title(page.question, anchor=False)
+    with (notices := st.container()):
+        sharing.offer()
+        if step:
+            _departures()
     try:
-        with bar.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            toolbar(step)
-        with notices:
-            sharing.offer()
-            if step:
-                _departures()
         entry.run()
     except Refusal as refusal:
         st.error(plain(str(refusal)), icon=":material/error:")

@@ -128,13 +128,15 @@ def _respond(question: Question, marking: _Marking, answer: Answer) -> None:
         st.expander("Show the answer", type="compact").markdown(marking.explanation)
 
 
-def room_spread(question: Question, first: bool = True, right: tuple[str, ...] = ()) -> None:
+def room_spread(
+    question: Question, first: bool = True, judge: Callable[[str], bool | None] = lambda given: None
+) -> None:
     own = workshop().records.number(learner.token())
     others = [choices for number, choices in workshop().records.everyone().items() if number != own]
     counts = room.spread(question, others, first)
     if total := sum(counts.values()):
         finding = f"{'First' if first else 'Latest'} answers: {total:,}. No names are shown."
-        chart(bars(counts, right), finding, f"spread_{question.key}")
+        chart(bars(counts, list(filter(judge, counts))), finding, f"spread_{question.key}")
     else:
         st.caption("Nobody has answered yet.")
 
@@ -146,7 +148,7 @@ def _present(question: Question, marking: _Marking) -> None:
         polled = question.kind != "reflection" and st.toggle("The room's answers", key=f"poll_{question.key}")
         revealed = st.toggle("Reveal", key=f"reveal_{question.key}")
     if polled:
-        access.guarded(2)(room_spread)(question, True, (marking.solution or "",) * revealed)
+        access.guarded(2)(room_spread)(question, True, lambda given: revealed and marking.judge(given))
     if revealed:
         st.markdown(marking.explanation or "Run the fit to find out.")
 

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from treegrowth.data.reading import cells, names
+from treegrowth.data.reading.files import File
 from treegrowth.data.reading.findings import Finding, Summary, finding
 from treegrowth.data.reading.layout import tree_ids
-from treegrowth.data.reading.tables import File, Table, read_table
+from treegrowth.data.reading.tables import Table, read_table
 from treegrowth.data.reading.tucson import is_tucson, read_tucson
 from treegrowth.memo import memo
 from treegrowth.refusal import Refusal

@@ -1,0 +1,23 @@
+"""The programs that the lab's tests compile. Run as a module, this compiles them."""
+
+from treegrowth.fitting import programs
+from treegrowth.fitting.starters import STARTERS
+
+# One program, to save compiling four: the number of trees picks what it does.
+WAYWARD = """
+data { int N_trees; }
+transformed data {
+  int n = 0;
+  while (N_trees == 1) n = 1 - n;
+  while (N_trees == 2) print("again and again and again and again and again and again and again and again");
+  vector[N_trees == 3 ? 400000000 : 1] ballast;
+}
+parameters { real x; cholesky_factor_corr[2] L; }
+model { x ~ normal(3 + n, 2); L ~ lkj_corr_cholesky(5); }
+generated quantities { real twice = 2 * x; }
+"""
+CODES = [WAYWARD, *(programs.source(starter.solution) for starter in STARTERS.values() if starter.solution)]
+
+if __name__ == "__main__":
+    for code in CODES:
+        programs.build(code, from_lab=True)
