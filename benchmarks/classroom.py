@@ -40,7 +40,7 @@ class Learner:
 
     def next_page(self) -> Answer:
         self.step = (self.step + 1) % len(outline.STEPS)
-        return self.visitor.open(outline.STEPS[self.step].slug * (self.step > 0))
+        return self.visitor.open(outline.STEPS[self.step].path)
 
     def act(self) -> None:
         """Turn the page four times in ten, and otherwise use one of its controls."""

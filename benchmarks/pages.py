@@ -40,9 +40,7 @@ def _tenfold() -> tuple[Choices, dict[str, bytes]]:
     return Choices(stand=OWN, own_stand=own), {file.digest: file.content}
 
 
-def _summary(name: str, timings: list[Timing]) -> dict[str, Any]:
-    for timing in timings:
-        print(name, *vars(timing).values(), sep="\t", flush=True)
+def _summary(timings: list[Timing]) -> dict[str, Any]:
     slowest, latest = (max(timings, key=lambda t: getattr(t, f)) for f in ("server_seconds", "drawn_seconds"))
     return {
         "interactions": len(timings),
@@ -67,11 +65,12 @@ def run() -> dict[str, Any]:
             "stand": (ON_THE_STAND, _whole_stand(), {}),
             "tenfold": ([*WITHOUT_FITS, "your-data"], *_tenfold()),
         }
-        with serving() as server, Relay(server.port) as relay:
+        with serving(environment={"TREEGROWTH_FIT_AHEAD": "1"}) as server, Relay(server.port) as relay:
             for name, (slugs, choices, files) in tours.items():
+                print(f"# {name}: page, action, seconds to answer, bytes, seconds until drawn")
                 tour = Tour(browser, relay, records, choices, files)
                 tour.visit(slugs)
-                figures[name] = _summary(name, tour.timings)
+                figures[name] = _summary(tour.timings)
                 if name == "lesson":
                     figures["redraws_a_second"] = {slug: tour.redraws_a_second(slug) for slug in ("curves", "tape")}
                 tour.context.close()

@@ -10,6 +10,7 @@ from playwright.sync_api import Browser, Locator
 
 from benchmarks.browser import follow_link
 from benchmarks.relay import Relay
+from treegrowth.classroom import outline
 from treegrowth.classroom.choices import Choices
 from treegrowth.classroom.records import Records
 from treegrowth.ui.browser import COOKIE
@@ -35,6 +36,7 @@ _CONTROLS = {
     "button": "[data-testid=stButton] button:enabled",
     "expander": "[data-testid=stExpander] summary:not(:has-text('hint'))",
 }
+_CANCEL = "[class*=st-key-cancel_] button"
 _LEAVES_THE_PAGE = ("Investigate", "Reset", "Go to", "Remove", "Sign out", "Compile")
 
 
@@ -63,10 +65,10 @@ class Tour:
         self._rest()
 
     def _is_fitting(self) -> bool:
-        return self.page.get_by_role("button", name="Cancel").count() > 0
+        return self.page.locator(_CANCEL).count() > 0
 
     def _rest(self) -> None:
-        self.page.wait_for_function(f"""() => ({_AT_REST})() || document.querySelector("[class*=st-key-cancel_]")""")
+        self.page.wait_for_function(f"""() => ({_AT_REST})() || document.querySelector("{_CANCEL}")""")
 
     def _time(self, slug: str, action: str, act: Callable[[], object]) -> bool:
         """False if the action started a fit, which is then called off and not counted."""
@@ -74,12 +76,15 @@ class Tour:
         act()
         self._rest()
         if self._is_fitting():
-            self.page.get_by_role("button", name="Cancel").first.click()
-            self.page.wait_for_timeout(500)
+            while self._is_fitting():
+                # A short fit may end first, and take the button with it.
+                self.page.evaluate(f"document.querySelector('{_CANCEL}')?.click()")
+                self.page.wait_for_timeout(600)
             return False
         if answer := self.relay.answer():
             seconds = self.page.evaluate("((drawn > acted ? drawn : changed) - acted) / 1000")
             self.timings.append(Timing(slug, action, round(answer[0], 3), answer[1], round(seconds, 2)))
+            print(*vars(self.timings[-1]).values(), sep="\t", flush=True)
         return True
 
     def _use(self, kind: str, control: Locator) -> None:
@@ -114,7 +119,7 @@ class Tour:
 
     def _reopen(self, slug: str, tab: int) -> None:
         self._start_over()
-        self.page.goto(f"/{slug}")
+        self.page.goto(f"/{outline.PAGES[slug].path}")
         self._rest()
         if tab:
             self.page.get_by_role("tab").nth(tab).click()

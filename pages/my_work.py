@@ -109,7 +109,8 @@ if news := st.session_state.pop("news", ""):
 answered = [answer for key, answer in choices.answers.items() if key in QUESTIONS]
 st.markdown(
     f"{plain(choices.name) + ', you' if choices.name else 'You'} have answered **{len(answered)} of {len(QUESTIONS)}** "
-    f"questions and seen **{count(len(choices.attempts), 'fit')}**. All of it is saved on this server as you go."
+    f"questions and seen **{count(len(choices.attempts), 'fit')}**. All of it is saved on this server as you go. "
+    "Whoever teaches here can see your answers; their page does not show your notes or files."
 )
 with st.container(horizontal=True, vertical_alignment="bottom"):
     st.text_input(

@@ -137,6 +137,8 @@ f,soon,7,alive,1.3
         ("tag,year,dbh_mm\na,2000,990\na,2005,999", {}, [("a", 2000, 99), ("a", 2005, 99.9)]),
         ("tag,year,DBH (in)\na,2000,10", {}, [("a", 2000, 25.4)]),
         ("tag,year,gbh_cm\na,2000,31.41592654", {}, [("a", 2000, 10)]),
+        ("tag,year,dbh\n,,mm\na,2000,55", {}, [("a", 2000, 5.5)]),
+        ("tag,date,dbh_cm\na,98-07-04,5\na,05-07-04,6", {}, [("a", 1998, 5), ("a", 2005, 6)]),
         ("tag,census,dbh_cm\na,2,11\na,1,10", {"years": (2000, 2004)}, [("a", 2000, 10), ("a", 2004, 11)]),
         (
             "plot,tree,year,dbh_cm\nN,1,2000,5\nS,1,2001,50\nN,2,2000,\nS,2,2001,",
@@ -165,6 +167,8 @@ def test_kinds_of_layout(text, layout, expected):
         ("TREEID,YEAR,DBH\n", "no rows"),
         ("", "holds no table"),
         ("tag,year,dbh\na,2000,10\n", "the units"),
+        ("tag,DBH 01,DBH 02\na,10,11\n", "the years of the 2 censuses"),
+        ("tag,census,dbh_cm\na,Census 01,10\n", "the years of the 1 censuses"),
         ("tag,dbh01,dbh02\na,10,11\n", "the years of the 2 censuses"),
         ("tag,dbh2000_cm,dbh2005_mm\na,10,110\n", "mixes cm and mm"),
         ('tag,year,dbh_mm\na,2000,"1,204"\nb,2000,950\n', "row 2 .* decimals or thousands"),

@@ -107,7 +107,7 @@ def test_a_running_fit_reports_progress_and_ends_when_its_last_learner_cancels(f
     job.cancel("one learner")
     assert not job.ended.wait(0.5) and alive(running)
     job.cancel("another")
-    assert job.stage is Stage.CANCELLED
+    assert job.ended.wait(2) and job.stage is Stage.CANCELLED
     eventually(lambda: not alive(running), 5)
     fitter.fit(quick(trees, 31))
     assert not samplers(31)

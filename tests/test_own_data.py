@@ -67,7 +67,7 @@ def shown(visitor, steps):
     """All that the pages say. Users' text must reach Markdown escaped, and Plotly without tags."""
     said = []
     for step in steps:
-        for _, answer in visitor.every_view(step.slug * (step.number > 1)):
+        for _, answer in visitor.every_view(step.path):
             markdown = [part.body for kind in ("markdown", "alert", "heading") for part in answer.of_kind(kind)]
             markdown += [widget.proto.label for widget in visitor.widgets if hasattr(widget.proto, "label")]
             markdown += [

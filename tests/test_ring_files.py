@@ -45,6 +45,7 @@ def expected(series, per_mm):
 
 @given(SERIES, st.sampled_from([(999, 100), (-9999, 1000)]), st.booleans(), st.randoms(use_true_random=False))
 def test_tucson_series_read_back_as_written_in_any_order(series, units, shuffled, order):
+    series = {name: (first, [w - (w == units[0]) for w in widths]) for name, (first, widths) in series.items()}
     lines = list(tucson_lines(series, units[0]))
     if shuffled:
         order.shuffle(lines)
@@ -66,6 +67,7 @@ def test_a_long_or_a_wide_table_of_widths_reads_back_as_written(series, wide, ma
         ("A       1998   100   999\nA       2000   120 -9999", [0.1, 0.999, 0.12]),
         ("A       1998   100  -999\nA       2000   120   999     0     0     0", [1, 1.2]),
         ("A       1998   100 -9999 -9999 -9999\n\x1a", [0.1]),
+        ("A       1997   100   999   110\nA       2000   999", [1, 1.1]),
         ("A       1950   100   999\nA       1990   120   999", [1, 1.2]),
         ("LONGNAME12A 1998 100 110\nLONGNAME12A\t2000\t999", [1, 1.1]),
         ("A1 1998 1234 456\nA1 2000 -9999", [1.234, 0.456]),

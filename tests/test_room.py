@@ -102,11 +102,8 @@ def test_one_run_serves_all_who_ask_until_the_last_leaves_or_the_instructor_stop
     assert "You cancelled" in first.press("Cancel").text and alive(running) == running
     instructor.open("instructor", f"key={key}")
     assert "2 waiting" in instructor.set({"instructor_view": "Fit queue"}).text
-    while "2 waiting" in (listed := instructor.rerun().text):
-        rows = re.findall(r"trees; (\d) waiting", listed)
-        instructor.press(
-            [widget.key for widget in instructor.widgets if widget.key.startswith("stop_")][rows.index("2")]
-        )
+    rows = re.findall(r"trees; (\w+)", instructor.rerun().text)
+    instructor.press([widget.key for widget in instructor.widgets if widget.key.startswith("stop_")][rows.index("2")])
     assert "The instructor stopped" in second.rerun().text
     eventually(lambda: not samplers(61, server.process.pid), 5)
 

@@ -30,7 +30,6 @@ class LooScore:
     difference_error: float
     unreliable: int
     """Readings whose Pareto k is above the limit."""
-    largest_k: float
 
 
 def compare_loo(estimates: dict[str, dict[str, Floats]]) -> dict[str, LooScore]:
@@ -42,7 +41,6 @@ def compare_loo(estimates: dict[str, dict[str, Floats]]) -> dict[str, LooScore]:
             behind_best=float((best - fit["loo"]).sum()),
             difference_error=float(np.sqrt(len(best) * np.var(best - fit["loo"]))),
             unreliable=int((~(fit["pareto_k"] <= PARETO_K_LIMIT)).sum()),
-            largest_k=float(np.nan_to_num(fit["pareto_k"], nan=np.inf).max()),
         )
         for name, fit in estimates.items()
     }

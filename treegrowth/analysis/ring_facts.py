@@ -24,12 +24,18 @@ def disagreement(widths: pd.DataFrame) -> float:
     return float((several.max(axis=1) / several.min(axis=1)).median())
 
 
+def _subtract(site: Site, rings: pd.DataFrame) -> pd.Series:
+    """The diameter at the end of each ring's year: that at coring, less twice every later ring of its core."""
+    by_core = rings.groupby(["tree_id", "core"]).width
+    later = by_core.transform("sum") - by_core.cumsum()
+    return rings.tree_id.map(site.trees.cored_diameter) - CM_PER_MM_OF_RADIUS * later
+
+
 @memo
 def subtracted(site: Site, tree_id: str) -> pd.DataFrame:
-    """Year-end diameters, years by cores: the diameter at coring, less twice every later ring."""
-    widths = cores(site, tree_id)
-    later = widths.fillna(0).iloc[::-1].cumsum().iloc[::-1] - widths
-    return site.trees.cored_diameter[tree_id] - CM_PER_MM_OF_RADIUS * later
+    """Year-end diameters, years by cores."""
+    rings = site.rings[site.rings.tree_id == tree_id]
+    return rings.assign(size=_subtract(site, rings)).pivot(index="year", columns="core", values="size")
 
 
 @memo
@@ -38,16 +44,21 @@ def subtracted_stand(records: RingRecords) -> pd.DataFrame:
 
     Before its earliest ring, a tree is left out: arithmetic has nothing to say there.
     """
-    total = pd.DataFrame(0.0, records.reported_years, ["Thinnest cores", "Mean of the cores", "Thickest cores"])
-    for tree_id, species, weight in zip(records.ids, records.species, biomass.per_hectare(records), strict=True):
-        sizes = subtracted(records.site, tree_id).reindex(total.index)
-        thickness = cores(records.site, tree_id).mean()
-        mean = sizes.mean(axis=1)
-        three = np.column_stack([sizes[thickness.idxmin()].fillna(mean), mean, sizes[thickness.idxmax()].fillna(mean)])
-        total += np.where(
-            three >= SMALLEST_COUNTED_CM, weight * biomass.kilograms(three, records.site.equation(species)), 0
-        )
-    return total
+    site, years = records.site, records.reported_years
+    rings = site.rings[site.rings.tree_id.isin(records.ids)]
+    by_core = rings.groupby(["tree_id", "core"]).width
+    sizes = rings.assign(size=_subtract(site, rings)).pivot(index=["tree_id", "core"], columns="year", values="size")
+    sizes, thickness = sizes.reindex(columns=years), by_core.mean().groupby("tree_id")
+    mean = sizes.groupby("tree_id").mean()
+    thinnest, thickest = (
+        sizes.loc[cores].droplevel("core").fillna(mean) for cores in (thickness.idxmin(), thickness.idxmax())
+    )
+    three = np.stack([each.reindex(list(records.ids)).to_numpy() for each in (thinnest, mean, thickest)], axis=-1)
+    total = sum(
+        np.where(own >= SMALLEST_COUNTED_CM, weight * biomass.kilograms(own, records.equation(tree)), 0)
+        for tree, (own, weight) in enumerate(zip(three, biomass.per_hectare(records), strict=True))
+    )
+    return pd.DataFrame(total, years, ["Thinnest cores", "Mean of the cores", "Thickest cores"])
 
 
 @memo

@@ -21,6 +21,11 @@ class Page:
     def label(self) -> str:
         return self.name
 
+    @property
+    def path(self) -> str:
+        """In the address. The first step is the bare one."""
+        return "" if self is STEPS[0] else self.slug
+
     @cached_property
     def file(self) -> str:
         return str(places.ROOT / "pages" / f"{self.slug.replace('-', '_')}.py")

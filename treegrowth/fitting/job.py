@@ -68,7 +68,6 @@ class Job:
         self.waiting.discard(learner)
         if not self.waiting:
             self.unwanted.set()
-            self.ended.wait(2)
 
     def stop(self) -> None:
         """Whoever is waiting. Those who are must be told, or their pages would only ask again."""

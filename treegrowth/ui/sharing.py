@@ -14,8 +14,7 @@ PARAMETER = "settings"
 
 def share_button(step: outline.Step) -> None:
     with st.popover("Share", icon=":material/link:", type="tertiary"):
-        page = step.slug * (step.number > 1)
-        link = f"{addresses.join_urls()[0]}/{page}?{PARAMETER}={learner.desk().link()}"
+        link = f"{addresses.join_urls()[0]}/{step.path}?{PARAMETER}={learner.desk().link()}"
         st.code(link, language=None, wrap_lines=True, width=420)
         st.caption("This page, with your trees, priors and settings: no answers, no uploads, and not who you are.")
 

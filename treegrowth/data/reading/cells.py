@@ -11,6 +11,9 @@ from treegrowth.refusal import Refusal
 
 BLANKS = ("", "na", "n/a", "nan", "null", "none", "#n/a", "-", "–", "—", ".", "nd")
 FIRST_YEAR, LAST_YEAR = 1700, 2200
+SEASON = "(?:spring|summer|fall|autumn|winter|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)"
+SHORT_DATE = r"\d\d?[-/.]\d\d?[-/.]\d\d"
+_YEAR_LAST = rf"(?:(?:(?:\d\d?|[^\W\d]{{3,9}})[-/., ]+){{2}}|{SEASON}[-' ]+)(\d\d)(?: \d\d?:.*)?"
 _DEAD = r"(?:stem |standing |tree )?(?:dead|died|mort[aoe]?|muert[oa]|snag|cut|removed|harvested|missing|gone)\b.*|tot"
 _VIGORS = {"1": "good", "2": "fair", "3": "poor", "good": "good", "fair": "fair", "poor": "poor"}
 _ALIVE = r"(?:a?live|living|viv[aoe]|ingrowth|recruit|normal|broken|prior|unknown)\b.*|[alpu]"
@@ -54,17 +57,24 @@ def full_year(two_digits: int) -> int:
     return now - (now - two_digits) % 100
 
 
-def year_in(text: str) -> float:
+def full_year_in(text: str) -> float:
     patterns = (r"(?<![\d.,])(\d{4})(?!\d)|\.(\d{4})(?!\d)", r"^(\d{4})[01]\d[0-3]\d$")
-    found = [int("".join(match.groups(""))) for pattern in patterns for match in re.finditer(pattern, text)]
-    if short := re.fullmatch(r"(?:(?:\d\d?|[^\W\d]{3,9})[-/. ]+){2}(\d\d)(?: .*)?|[^\W\d]+[-' ]+(\d\d)", text):
-        found = found or [full_year(int(short[1] or short[2]))]
+    found = (int("".join(match.groups(""))) for pattern in patterns for match in re.finditer(pattern, text))
     return next((year for year in found if FIRST_YEAR <= year <= LAST_YEAR), np.nan)
 
 
 def years(text: pd.Series) -> pd.Series:
     """Only the year of a date is needed, so the order of day and month cannot be mistaken."""
-    return text.map({each: year_in(each) for each in text.unique()}).astype(float)
+    dates = pd.Series(text.unique(), text.unique(), dtype="str")
+    # In 07-04-98 the year is last, unless some date of the column starts with a number that cannot be a day.
+    year_is_first = dates.str.fullmatch(r"(3[2-9]|[4-9]\d)[-/.]\d\d?[-/.]\d\d?").any()
+    form = r"(\d\d)[-/.]\d\d?[-/.]\d\d?" if year_is_first else _YEAR_LAST
+
+    def year(date: str) -> float:
+        short = re.fullmatch(form, date.lower())
+        return full_year(int(short[1])) if short else full_year_in(date)
+
+    return text.map(dates.map(year)).astype(float)
 
 
 def says_dead(text: pd.Series) -> pd.Series:

@@ -84,6 +84,7 @@ def read_census(table: Table, layout: Layout) -> Census:
     undated = rows.year.isna()
     note(undated & ~(cells.is_blank(rows.when) & rows.value.isna()), "No year or date", "Set aside", "when")
     rows = rows[~undated].astype({"year": int})
+    note(rows.when.str.fullmatch(cells.SHORT_DATE), "Date with a year of two digits", "Read: check the years", "when")
     text = rows.value.isna() & ~cells.is_blank(rows.text)
     dead = note(text & cells.says_dead(rows.text), "Text in a diameter cell", "Read as dead, with no diameter", "text")
     note(text & ~dead, "Text in a diameter cell", "Set aside", "text")

@@ -17,8 +17,7 @@ _FORMATS = {
     "mm": {"stemid", "dbh", "hom", "exactdate"},  # ForestGEO
     "cm": {"treeid", "dbh", "treevigor"},  # Pacific Northwest permanent plots
 }
-_SEASON = "(spring|summer|fall|autumn|winter|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)"
-_UNNAMED = f"{_SEASON}?|x|y|yr|year|census"
+_UNNAMED = f"{cells.SEASON}?|x|y|yr|year|census"
 
 
 class Layout(Checked):
@@ -72,7 +71,7 @@ def _propose_ids(table: Table, year: str | None) -> tuple[str, ...]:
 def dated(column: str) -> tuple[str, str]:
     """A header as what it measures and when: ("dbh", "2010"), ("fall", "15") or ("dap", "2")."""
     name = names.simplified(column)
-    year = cells.year_in(column)
+    year = cells.full_year_in(column)
     digits = re.findall(r"\d+", name)
     when = f"{year:.0f}" if year > 0 else digits[0] if len(digits) == 1 and len(digits[0]) < 3 else ""
     return re.sub(r"\d+", "", name), when
@@ -89,7 +88,7 @@ def column_years(columns: tuple[str, ...]) -> tuple[int, ...]:
 
 def _wide_columns(table: Table) -> tuple[str, ...]:
     parts = {column: dated(column) for column in table.columns if not column.startswith("column ")}
-    for kind in (f"{_SEASON}?{names.SIZE}({_SEASON}|census|c|t)?", _UNNAMED):
+    for kind in (f"{cells.SEASON}?{names.SIZE}({cells.SEASON}|census|c|t)?", _UNNAMED):
         if len(found := [c for c, (what, when) in parts.items() if when and re.fullmatch(kind, what)]) > 1:
             return tuple(found)
     return ()
@@ -101,6 +100,7 @@ def _propose_units(table: Table, diameters: tuple[str, ...]) -> str | None:
     for units in (
         set().union(*map(names.units_in, diameters)),
         set().union(*map(names.units_in, stated[:20])),
+        set().union(*(names.units_in(cell) for column in diameters for cell in table.cells[column].iloc[:3])),
         {unit for unit, signature in _FORMATS.items() if signature <= present},
         {"cm"} if {"TREEID", "YEAR", "DBH"} <= set(table.columns) else set(),
         names.units_in(table.preamble),

@@ -89,8 +89,7 @@ def _trimmed(line: _Line) -> tuple[int, ...]:
     for mark in (-9999, 999):
         ends = [n for n, value in enumerate(values) if value == mark and set(values[n:]) <= _PADDING]
         if ends:
-            # 999 999 is a ring and then the mark; a longer run of them is filling.
-            return values if mark == 999 and values[ends[0] :] == (999, 999) else values[: ends[0] + 1]
+            return values[: ends[0] + 1]
     return values
 
 
@@ -113,6 +112,11 @@ def _segments(lines: list[_Line]) -> Iterator[tuple[list[tuple[int, int, int]], 
         yield rings, None
 
 
+def _millimetres(value: int, mark: int) -> float:
+    """A series' own closing mark is never a width, even where more rings follow it."""
+    return -1 if value == mark else value * MM_PER_UNIT[mark]
+
+
 def read_tucson(text: str, where: str = "the file") -> tuple[pd.DataFrame, list[Finding]]:
     """One row a ring: series, year, width in mm and row. Negative widths mark gaps."""
     by_name: dict[str, list[_Line]] = {}
@@ -129,7 +133,7 @@ def read_tucson(text: str, where: str = "the file") -> tuple[pd.DataFrame, list[
         name, last = unclosed[0]
         raise Refusal(f"Series {name} stops at line {last} without a closing 999 or -9999, so its units are unknown.")
     rows = [
-        (name, year, value * MM_PER_UNIT[mark or min(marks)], number)
+        (name, year, _millimetres(value, mark or min(marks)), number)
         for name, rings, mark in segments
         for year, value, number in rings
     ]
