@@ -96,8 +96,12 @@ class Tour:
         control.click()
         if kind == "list":
             options = self.page.get_by_role("option")
-            options.first.wait_for()
-            options.nth(min(1, options.count() - 1)).click()
+            self.page.wait_for_timeout(250)
+            if not options.count():
+                control.press("ArrowDown")
+                self.page.wait_for_timeout(250)
+            if options.count():
+                options.nth(min(1, options.count() - 1)).click()
             if self.page.get_by_role("listbox").count():
                 self.page.evaluate("document.activeElement.blur()")
 

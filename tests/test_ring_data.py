@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -61,3 +63,11 @@ def test_the_shipped_practice_plot_is_what_the_simulator_makes(tmp_path):
     fates = ring_facts.fates(RINGS_CENSUS.records(site, Scope()))
     assert fates.fate.value_counts().min() >= 10 and (fates["first"] > 1975).sum() >= 10
     assert set(site.rings.groupby("tree_id").core.nunique()) == {1, 2, 3}
+
+
+def test_a_cored_tree_that_was_not_taped_at_coring_is_anchored_by_its_last_census_and_lives_to_its_last_ring():
+    named = load_site("practice-rings")
+    site = replace(named, readings=named.readings[~named.readings.at_coring])
+    records = RINGS.records(site, Scope())
+    assert set(records.readings.year) == {2011} and len(records.readings) == len(records)
+    assert set(biomass.last_year_alive(records, 0, 5, np.random.default_rng(0))) == {site.rings.year.max()}

@@ -41,6 +41,8 @@ def per_hectare(records: RingRecords) -> Floats:
 def last_year_alive(records: RingRecords, tree: int, draws: int, rng: np.random.Generator) -> Ints:
     """A tree that disappears dies in any year up to the end of its plot's next census, all equally likely."""
     row, seen = records.table.iloc[tree], int(records.readings.year[records.readings.tree == tree].max())
+    if len(records.rings) and row.last_ring > seen:
+        seen = int(row.last_ring)
     if not (records.with_census and row.in_census):
         return np.full(draws, seen)
     missed = [last for first, last in records.site.censuses[row["plot"]] if first > seen]

@@ -10,6 +10,7 @@ from treegrowth.figures.plot import Plot
 from treegrowth.memo import memo
 from treegrowth.models.priors import Beliefs, Containment
 
+MOST_READINGS = 300
 FOREST_TREES = 60
 
 
@@ -25,9 +26,11 @@ def density(prior: Containment, beliefs: Beliefs, title: str) -> Plot:
 
 def forest(problem: Problem, curves: Floats) -> Plot:
     trees = problem.trees
+    # Of a large stand, readings spread evenly from the largest to the smallest.
+    shown = np.argsort(-trees.diameter)[:: len(trees.year) // MOST_READINGS + 1]
     traces = [
         style.lines(trees.year_grid, curves, style.PRIOR, "Trees grown from the prior", 0.7),
-        style.points(trees.year, trees.diameter, name="Your trees", size=5),
+        style.points(trees.year[shown], trees.diameter[shown], name="Your trees", size=5),
     ]
     return style.figure(traces, style.YEAR, style.axis(style.DIAMETER, rangemode="tozero"), 380)
 

@@ -13,7 +13,7 @@ from treegrowth.figures.plot import Plot
 from treegrowth.fitting.fit import Fit
 from treegrowth.memo import memo
 
-PAIR_DRAWS, PAIR_DIVERGENCES, TRACE_POINTS = 900, 80, 1024
+PAIR_DRAWS, PAIR_DIVERGENCES, TRACE_POINTS = 400, 60, 1024
 
 
 def traces(chains: dict[int, Floats], title: str, draws: int, steps: dict[int, int], height: int = 220) -> Plot:

@@ -94,7 +94,14 @@ def _default(model: Model, trees: Trees) -> Request[Any]:
 class Preparation:
     """Fetches the real data, then runs the lesson's fits on it, or on the simulated data if it is not to be had."""
 
-    def __init__(self, fitter: Fitter, simulated: bool = False, all_plots: bool = False) -> None:
+    def __init__(
+        self,
+        fitter: Fitter,
+        simulated: bool = False,
+        all_plots: bool = False,
+        when_ready: Callable[[Fit[Any]], None] = lambda fit: None,
+    ) -> None:
+        self._when_ready = when_ready
         self._fitter, self._simulated, self._all_plots = fitter, simulated, all_plots
         self.present = {name for name in STAND_IN if CATALOGUE[name].is_intact()}
         self.download_failures: dict[str, Refusal] = {}
@@ -151,10 +158,11 @@ class Preparation:
 
         try:
             request = step.request(lambda earlier: cache.get(earlier) or job(earlier).result())
-            if cache.get(request) is None:
+            if (fit := cache.get(request)) is None:
                 step.job = job(request)
-                step.job.result()
+                fit = step.job.result()
             cache.keep_for_good(request)
+            self._when_ready(fit)
         except Refusal as refusal:
             step.failure = refusal
         finally:

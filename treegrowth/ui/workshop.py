@@ -1,17 +1,28 @@
 """What all the learners of one server share."""
 
+import gc
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from functools import cache
+from typing import Any
 
 from treegrowth import places
+from treegrowth.analysis.predictive import retrodict
 from treegrowth.classroom import keys
 from treegrowth.classroom.records import Records
+from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.lesson import Preparation
 from treegrowth.ui import addresses
 from treegrowth.ui.launch_notice import announce
+
+
+def _think_ahead(fit: Fit[Any]) -> None:
+    """What every page of a fit begins with, so that its first visitor need not wait for it."""
+    _ = fit.diagnosis, fit.summary
+    if fit.problem.has_curves:
+        retrodict(fit.posterior)
 
 
 class Workshop:
@@ -20,7 +31,7 @@ class Workshop:
         self.key = keys.instructor_key(places.records() / "instructor.key")
         self.brake = keys.Brake()
         self.fitter = Fitter()
-        self.preparation = Preparation(self.fitter)
+        self.preparation = Preparation(self.fitter, when_ready=_think_ahead)
         self.opens_browser = False
 
     def close(self) -> None:
@@ -37,6 +48,8 @@ def workshop() -> Workshop:
 async def lifespan(app: object) -> AsyncIterator[None]:
     shared = workshop()
     shared.preparation.start(with_fits=os.environ.get("TREEGROWTH_FIT_AHEAD") != "0")
+    # The libraries' objects live for good, and a full collection that looks them over stops every page for 0.2 s.
+    gc.freeze()
     addresses.send_without_delay()
     announce(shared.key, shared.fitter.invitation, shared.opens_browser)
     try:
