@@ -160,7 +160,7 @@ class Visitor:
         while answer.is_waiting:
             if time.monotonic() > deadline:
                 raise TimeoutError(f"The page {self.page!r} is still waiting for a fit.")
-            time.sleep(0.25)
+            time.sleep(0.15)
             answer = self.rerun()
         return answer
 

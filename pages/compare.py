@@ -188,8 +188,9 @@ prose(
     "the Stan lab, appear here too."
 )
 offered = candidates()
-with st.popover("Choose the fits to compare"):
-    left_out = st.multiselect("Leave out", list(offered), placeholder="None", **remembered("not_compared", [], offered))
+left_out = st.multiselect(
+    "Leave out", list(offered), placeholder="None", width=420, **remembered("not_compared", [], offered)
+)
 requests = {name: request for name, request in offered.items() if name not in left_out}
 if fits := flagged(fits_or_progress(requests)):
     views = {

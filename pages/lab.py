@@ -63,7 +63,7 @@ def reference() -> None:
         for number, hint in enumerate(starter.hints, 1):
             st.expander(f"Hint {number}", type="compact").markdown(hint)
     if starter.solution:
-        st.popover("A solution").code(programs.source(starter.solution), language="stan", height=460, width=660)
+        st.popover("A solution").code(programs.source(starter.solution), language="stan", wrap_lines=True, width=660)
     if not isinstance(starter.base, StateSpace):
         with st.expander("The data that you can use"):
             st.code("\n".join(f"{kind};" + f" // {note}" * bool(note) for kind, note in DATA.items()), language="stan")

@@ -52,6 +52,15 @@ if lives:
                 + ".",
                 f"widths_{quantity}",
             )
+    if CENSUS.name in fits and RINGS_CENSUS.name in fits:
+        alone, joined = (fits[model.name].summary.loc["sigma_diameter", "mean"] for model in (CENSUS, RINGS_CENSUS))
+        if joined > 1.3 * alone:
+            st.markdown(
+                f"More data can also *widen* a band. Alone, the censuses seem to err by {alone:.1%}. Beside the rings, "
+                f"which often disagree with them, the model puts that at {joined:.1%}."
+            )
+    if absent := [RING_MODELS[name].title.lower() for name in fits if name not in lives]:
+        st.info(f"This tree is not in the {listed(absent)}, so that fit knows nothing of it.")
     if RINGS.name in fits and CENSUS.name in fits and len(shared_years):
         single = {
             name: lives[name].width("increment", shared_years) for name in (RINGS.name, CENSUS.name) if name in lives
@@ -62,15 +71,6 @@ if lives:
         if single:
             sharpest = min(single, key=single.__getitem__)
             ask("sharpest_increment", int(sharpest == CENSUS.name), widths=f"Its band is on average {bands}")
-    if CENSUS.name in fits and RINGS_CENSUS.name in fits:
-        alone, joined = (fits[model.name].summary.loc["sigma_diameter", "mean"] for model in (CENSUS, RINGS_CENSUS))
-        if joined > 1.3 * alone:
-            st.markdown(
-                f"More data can also *widen* a band. Alone, the censuses seem to err by {alone:.1%}. Beside the rings, "
-                f"which often disagree with them, the model puts that at {joined:.1%}."
-            )
-    if absent := [RING_MODELS[name].title.lower() for name in fits if name not in lives]:
-        st.info(f"This tree is not in the {listed(absent)}, so that fit knows nothing of it.")
 
 ask("uncored_years")
 learned(

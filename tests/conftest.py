@@ -1,8 +1,10 @@
+import json
 import os
 import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from pathlib import Path
 
 import psutil
@@ -10,7 +12,7 @@ import pytest
 from hypothesis import settings
 
 from benchmarks.harness import serving, use_fresh_home
-from tests.helpers import alive, eventually
+from tests.helpers import alive, eventually, run_here
 from treegrowth.data.cleaning import Rules, clean
 from treegrowth.data.site import load_site
 from treegrowth.data.stand import load_stand
@@ -59,6 +61,23 @@ def home(request):
 def fitter(home):
     with Fitter() as fitter:
         yield fitter
+
+
+@pytest.fixture
+def commands_share_the_fitter(fitter, monkeypatch):
+    """A command of its own spends four seconds on starting workers."""
+    for name in ("fit", "prepare"):
+        monkeypatch.setattr(f"treegrowth.commands.{name}.Fitter", lambda: nullcontext(fitter))
+
+
+@pytest.fixture
+def fit_json(commands_share_the_fitter, capsys):
+    def run(*words):
+        capsys.readouterr()
+        run_here("fit", *words, "--json")
+        return json.loads(capsys.readouterr().out)
+
+    return run
 
 
 def _real(name, load):

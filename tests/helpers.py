@@ -1,5 +1,4 @@
 import io
-import json
 import os
 import subprocess
 import sys
@@ -59,12 +58,6 @@ def workbook(*sheets):
             cell.data_type = "s"
     book.save(saved)
     return saved.getvalue()
-
-
-def fit_json(*words):
-    finished = command("fit", *words, "--json")
-    assert finished.returncode == 0, finished.stderr
-    return json.loads(finished.stdout)
 
 
 def eventually(condition, seconds=60):

@@ -3,7 +3,7 @@ import argparse
 import numpy as np
 import pytest
 
-from tests.helpers import command, fit_json, run_here
+from tests.helpers import command, run_here
 from treegrowth.commands import prepare
 from treegrowth.fitting import lesson
 
@@ -23,7 +23,7 @@ SMALL = (
 
 
 @pytest.mark.filterwarnings("ignore::FutureWarning")
-def test_a_fit_is_cached_and_opens_in_arviz(home, tmp_path):
+def test_a_fit_is_cached_and_opens_in_arviz(fit_json, tmp_path):
     import arviz
 
     first, second = fit_json(*SMALL), fit_json(*SMALL, "--out", tmp_path / "fit.nc")
@@ -41,7 +41,7 @@ def test_a_fit_is_cached_and_opens_in_arviz(home, tmp_path):
     assert saved.observed_data["diameter"].size == 38
 
 
-def test_a_census_file_can_be_fitted(home, tmp_path):
+def test_a_census_file_can_be_fitted(fit_json, tmp_path):
     rows = [f"007,{2000 + t},{20 + 0.5 * t + 0.05 * (-1) ** t}" for t in range(12)]
     (tmp_path / "mine.csv").write_text("\n".join(["TREEID,YEAR,DBH", *rows]))
     fit = fit_json("heterogeneous-linear", "--data", tmp_path / "mine.csv", "--chains", 1)
@@ -77,7 +77,7 @@ def test_a_refusal_is_one_sentence_that_names_the_cause(words, cause):
     assert cause in refusal.value.code and "\n" not in refusal.value.code
 
 
-def test_prepare_leaves_the_lessons_fits_in_the_cache_for_good(home, av06, harvard, monkeypatch, capsys):
+def test_prepare_leaves_the_lessons_fits_in_the_cache_for_good(fit_json, home, av06, harvard, monkeypatch, capsys):
     # The whole list takes minutes; these steps include one that depends on another's diagnosis.
     whole_lesson, ring_steps = lesson.lesson_steps, lesson.ring_steps
     monkeypatch.setattr(lesson, "lesson_steps", lambda stand: whole_lesson(stand)[:6])

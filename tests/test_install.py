@@ -29,14 +29,17 @@ def test_a_wheel_runs_the_app_and_a_fit_outside_the_checkout(home, tmp_path):
         ],
     ):
         subprocess.run([sys.executable, "-m", *words], cwd=places.ROOT, check=True, capture_output=True)
-    treegrowth, environment = str(site / "bin" / "treegrowth"), {"PYTHONPATH": str(site)}
-    words = ["fit", "homogeneous-linear", "--data", "practice", "--first", "5", "--json"]
+    treegrowth, environment = (
+        str(site / "bin" / "treegrowth"),
+        {"PYTHONPATH": str(site), "TREEGROWTH_DATA": str(tmp_path)},
+    )
+    words = ["fit", "homogeneous-linear", "--data", "practice", "--first", "22", "--json"]
     fit = subprocess.check_output([treegrowth, *words], cwd=tmp_path, env=os.environ | environment)
-    assert json.loads(fit)["trees"] == 4
+    assert json.loads(fit)["trees"] == 18
     command = [treegrowth, "--no-browser", "--port"]
     with serving(command, tmp_path, environment=environment) as server, Visitor(server.url) as visitor:
         assert visitor.open("forest").of_kind("imgs")
-        assert visitor.open_when_fitted("one-rate").of_kind("plotly_chart")
+        assert visitor.when_fitted(visitor.open("one-rate")).of_kind("plotly_chart")
 
 
 def test_streamlit_run_serves_a_deep_link_on_loopback_without_real_data(home, tmp_path):

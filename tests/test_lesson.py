@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.helpers import fit_json, request_for
+from tests.helpers import request_for
 from treegrowth.analysis.diagnostics import Verdict
 from treegrowth.analysis.predictive import retrodict, ribbons
 from treegrowth.data.cleaning import Rules, clean
@@ -21,7 +21,7 @@ TREE_18 = "AV06000100022"
         ("gompertz", ["--drop", TREE_18], "gompertz-without-tree-18"),
     ],
 )
-def test_the_command_matches_the_reference_posteriors(home, reference_folder, model, drop, reference):
+def test_the_command_matches_the_reference_posteriors(fit_json, reference_folder, model, drop, reference):
     fit = fit_json(model, "--data", "av06", "--first", 22, *drop)
     expected = pd.read_csv(reference_folder / "av06_posteriors.csv").query("model == @reference")
     assert fit["problem_trees"] == [] and fit["verdict"] != "not to be trusted"

@@ -11,7 +11,7 @@ import pyarrow
 import pytest
 
 from benchmarks.visitor import Visitor
-from tests.helpers import HASTY, SAMPLES, fit_json
+from tests.helpers import HASTY, SAMPLES
 from treegrowth import places
 from treegrowth.analysis import baseline
 from treegrowth.analysis.ring_problem import RingProblem
@@ -140,7 +140,7 @@ def test_rings_without_censuses_or_equations_say_what_is_missing_and_take_it(lea
     assert "Biomass needs" not in shown(visitor, [steps[1], steps[-1]])
 
 
-def test_the_command_joins_files_as_the_named_site_does(fitter):
+def test_the_command_joins_files_as_the_named_site_does(fit_json, fitter):
     site = load_site("practice-rings")
     files = ["--rings", PRACTICE_RINGS / "cores.rwl", "--trees", PRACTICE_RINGS / "trees.csv"]
     files += ["--data", PRACTICE_RINGS / "census.csv", "--area", site.plot_hectares]

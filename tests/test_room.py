@@ -1,7 +1,6 @@
 """Learners and an instructor on a real server, over its WebSocket."""
 
 import re
-import shutil
 from contextlib import ExitStack, closing
 
 import psutil
@@ -9,7 +8,7 @@ import pytest
 
 from benchmarks.harness import serving
 from benchmarks.visitor import Visitor
-from tests.helpers import alive, eventually, samplers
+from tests.helpers import HASTY, alive, eventually, samplers
 from treegrowth.classroom import transfer
 from treegrowth.classroom.choices import Choices
 from treegrowth.classroom.records import Records
@@ -21,13 +20,12 @@ def visit(server):
         yield lambda token=None: stack.enter_context(Visitor(server.url, token))
 
 
-def fit_with(visitor, seed, draws=20_000):
-    """Ask for a fit of the learner's own on the page of straight lines, or for an endless one of Gompertz curves."""
-    page, tabs = ("gompertz", "gompertz") if draws == 20_000 else ("own-rates", "heterogeneous-linear")
-    if visitor.open(page).is_waiting:
+def fit_with(visitor, seed):
+    """Ask for an endless fit of the learner's own."""
+    if visitor.open("gompertz").is_waiting:
         visitor.press("Cancel")
-    visitor.set({tabs: "Priors and sampler"})
-    return visitor.set({"Seed": seed, "Kept draws a chain": draws, "Warm-up iterations": 200, "Fit with these": None})
+    visitor.set({"gompertz": "Priors and sampler"})
+    return visitor.set({"Seed": seed, "Kept draws a chain": 20_000, "Warm-up iterations": 200, "Fit with these": None})
 
 
 def test_a_wrong_choice_gets_its_own_feedback_and_a_number_is_judged_by_the_learners_data(visit):
@@ -118,20 +116,20 @@ def test_a_killed_sampler_is_explained_and_the_fit_can_be_run_again(visit, serve
 
 
 def test_a_server_killed_in_mid_fit_loses_no_answer_leaves_no_process_and_fits_again(home, tmp_path):
-    with serving(environment={"TREEGROWTH_HOME": str(tmp_path)}) as server, Visitor(server.url) as learner:
+    environment = {"TREEGROWTH_HOME": str(tmp_path), "TREEGROWTH_WORKERS": "1"}
+    with serving(environment=environment) as server, Visitor(server.url) as learner:
+        with closing(Records(tmp_path / "learners.sqlite")) as records:
+            settings = {"gompertz": HASTY.but(seed=64, warmup=200, draws=300, max_depth=10)}
+            records.change(learner.token, lambda old: old.but(settings=settings))
         learner.open("sampler")
         learner.set({"answer_small_jumps": "No: its draws are all alike"})
-        assert fit_with(learner, 64, draws=3000).is_waiting
+        assert learner.open("gompertz").is_waiting
         eventually(lambda: samplers(64, server.process.pid))
         family = psutil.Process(server.process.pid).children(recursive=True)
         server.process.kill()
         eventually(lambda: not alive(family), 10)
     # And this time the cache cannot be written.
-    shutil.rmtree(tmp_path / "fits", ignore_errors=True)
     (tmp_path / "fits").touch()
-    with (
-        serving(environment={"TREEGROWTH_HOME": str(tmp_path)}) as server,
-        Visitor(server.url, learner.token) as learner,
-    ):
+    with serving(environment=environment) as server, Visitor(server.url, learner.token) as learner:
         assert "✓ Yes" in learner.open("sampler").text
-        assert "tree's 12,000 are worth" in learner.when_fitted(learner.open("own-rates")).text
+        assert "tree's 300 are worth" in learner.when_fitted(learner.open("gompertz")).text

@@ -7,7 +7,6 @@ import pytest
 import xarray
 
 from benchmarks.approximation import coverage, differences
-from tests.helpers import fit_json
 from treegrowth.analysis import estimators, ring_results
 from treegrowth.analysis.diagnostics import Verdict, diagnose
 from treegrowth.analysis.ring_problem import RingProblem
@@ -32,7 +31,7 @@ def fitted(fitter, site, name, scope, **settings):
         ("rings-census --plot LF1 --cored-only --chains 2 --draws 300", 41, [-0.03, 0.569, 0.393, 0.365, 0.022]),
     ],
 )
-def test_the_command_matches_the_reference_table(home, harvard, words, trees, expected):
+def test_the_command_matches_the_reference_table(fit_json, harvard, words, trees, expected):
     fit = fit_json(*words.split(), "--data", "harvard")
     names = ["beta_0", "tree_sd", "year_sd", "sigma_ring", "sigma_diameter"][: len(expected)]
     for name, value in zip(names, expected, strict=True):

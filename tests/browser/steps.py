@@ -25,7 +25,7 @@ def go(page, slug):
 def use_practice(page):
     page.goto("/")
     page.get_by_test_id("stPopoverButton").first.click()
-    page.get_by_test_id("stRadio").get_by_text("Practice stand (simulated)").click()
+    page.get_by_role("button", name="Practice stand (simulated)").click()
     expect(page.get_by_text("True curves")).to_be_visible()
     page.keyboard.press("Escape")
 

@@ -29,7 +29,9 @@ def test_every_page_opens_with_a_picture_and_nothing_serious_for_axe(av06, page)
         expect(page.get_by_test_id("stPopoverButton").first).to_contain_text(re.compile("AV06|Harvard"))
         if step.slug in ("tape", "gompertz"):
             found = Axe().run(page, "[data-testid=stMain]").response["violations"]
-            assert not [each["id"] for each in found if each["impact"] in ("serious", "critical")]
+            assert not [
+                (each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")
+            ]
 
 
 def test_the_diagnostics_lead_to_tree_18(av06, page):
@@ -64,6 +66,9 @@ def test_a_click_focuses_a_tree_on_every_page(page):
     expect(page.get_by_role("combobox", name="Tree in focus")).to_have_value(re.compile("Tree 3 "))
     go(page, "sampler")
     expect(page.get_by_text("through tree 3 (SIM-1-003)")).to_be_visible()
+    for slug in ("two-records", "by-hand"):
+        go(page, slug)
+        expect(page.get_by_test_id("stPopoverButton").first).to_contain_text("Practice plot")
 
 
 def test_a_fit_runs_live_survives_a_reload_and_can_be_cancelled(page, server):
@@ -104,6 +109,17 @@ def test_the_choice_of_trees_feeds_the_fits(page):
     go(page, "one-rate")
     expect(page.get_by_text("your own choice of trees")).to_be_visible()
     expect(plot(page, "homogeneous-linear_ribbons").locator(".nsewdrag")).to_have_count(12)
+    go(page, "which-trees")
+    page.get_by_text("Species, plots and single trees").click()
+    page.get_by_role("combobox", name="Drop these trees").click()
+    page.get_by_role("option", name="SIM-1-003").click()
+    expect(page.get_by_text("11 trees and")).to_be_visible()
+    page.keyboard.press("Escape")
+    page.get_by_text("Species, plots and single trees").click()
+    press(page, "Reset to the lesson")
+    page.get_by_text("True curves").click()
+    settled(page)
+    expect(page.get_by_text("18 trees and")).to_be_visible()
 
 
 def test_the_two_gompertz_forms_are_linked_and_follow_the_hand_before_it_lets_go(page):

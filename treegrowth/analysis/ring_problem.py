@@ -78,7 +78,7 @@ class RingProblem(Question):
 
     @property
     def heavy_by_design(self) -> slice:
-        return self.spans["visit_diameter"]
+        return self.spans.get("visit_diameter", slice(0))
 
     @property
     def other_columns(self) -> dict[str, tuple[tuple[str, ...], Ints]]:

@@ -25,7 +25,7 @@ def run(arguments: argparse.Namespace) -> None:
         return
     print(
         f"{file.name}: {summary.series:,} {words[0]} and {summary.observations:,} {words[1]}, from "
-        f"{summary.first_year} to {summary.last_year}, adding up to {summary.total:,.10g} {words[2]}.",
+        f"{summary.first_year} to {summary.last_year}, adding up to {round(summary.total, 3):,.12g} {words[2]}.",
         *(f"- {note}" for note in notes),
         sep="\n",
     )

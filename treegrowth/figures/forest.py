@@ -83,7 +83,8 @@ def _first_records(stand: Stand, count: int, as_gain: bool, title: str) -> Plot:
     breaks = np.flatnonzero(visits.tree_id.to_numpy()[1:] != visits.tree_id.to_numpy()[:-1]) + 1
     joined = np.insert(year, breaks, np.nan), np.insert(size, breaks, np.nan)
     traces = [style.line(*joined, style.faded(style.NEUTRAL, 0.6), width=1.2), style.points(year, size, size=5)]
-    return style.figure(traces, style.YEAR, title, height=340)
+    whole_years = {"dtick": 1} if np.ptp(year) < 8 else {}
+    return style.figure(traces, style.axis(style.YEAR, **whole_years), title, height=340)
 
 
 @memo

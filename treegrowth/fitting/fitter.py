@@ -3,6 +3,7 @@
 import logging
 import pickle
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from typing import Any, Self
@@ -107,7 +108,7 @@ class Fitter:
     def _run(self, job: Job) -> Fit[Any]:
         while not self.queue.admit(job):
             job.reached = Stage.HELD
-            if job.unwanted.wait(0.2):
+            if job.unwanted.wait(0.1):
                 raise _Cancelled
         request, client = job.request, self.client()
 
@@ -150,7 +151,8 @@ class Fitter:
         """Wait for all the results. On a cancel or the first failure, call off the rest."""
         try:
             while not all(future.done() for future in futures):
-                if job.unwanted.wait(0.2 if job.stage is Stage.WAITING else 0.03):
+                # Hundreds of jobs may stand in the queue, and those need not be looked at so often.
+                if job.unwanted.wait(0.02 if job.glimpses or time.monotonic() < job.asked_at + 5 else 0.2):
                     raise _Cancelled
                 if self._cluster is None or not self._cluster.is_alive():
                     raise FitFailure("The workers stopped during the fit; trying again will restart them.")

@@ -117,7 +117,7 @@ def confirm_layout(file: File, stored: Layout | None, with_years: bool = True) -
 def summary_in_words(summary: Summary, series: str, values: str, units: str) -> str:
     return (
         f"**{summary.series:,} {series}** and **{summary.observations:,} {values}**, from {summary.first_year} to "
-        f"{summary.last_year}, adding up to {summary.total:,.10g} {units}"
+        f"{summary.last_year}, adding up to {round(summary.total, 3):,.12g} {units}"
     )
 
 

@@ -36,13 +36,17 @@ def toolbar(step: outline.Step | None) -> None:
 
 
 def _data_picker(real: str, source: DataSet) -> None:
-    offered = learner.desk().sources(real)
-    st.radio(
-        "The data that every page uses",
-        offered,
-        format_func=lambda choice: plain(offered[choice].title),
-        **saved("data", next(c for c, each in offered.items() if each == source), lambda c: learner.choose(stand=c)),
-    )
+    st.caption("The data that every page uses")
+    # Buttons, since a closed popover misses changes to a widget's value, and later hands the old one back.
+    for choice, each in learner.desk().sources(real).items():
+        st.button(
+            plain(each.title),
+            icon=":material/radio_button_checked:" if each == source else ":material/radio_button_unchecked:",
+            type="tertiary",
+            key=f"data_{choice}",
+            on_click=learner.choose,
+            kwargs={"stand": choice},
+        )
     st.page_link(outline.PAGES["your-data"].file, label="Bring your own", icon=":material/upload_file:")
     if real not in workshop().preparation.present and source.simulated:
         missing_data(real, "picker")
