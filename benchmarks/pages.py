@@ -24,6 +24,7 @@ from treegrowth.models import MODELS
 WITHOUT_FITS = ["start", "forest", "which-trees", "curves", "tape", "bayes", "sampler"]
 # A Gompertz model of the whole stand takes many minutes, and its pages are made of the same parts as these.
 ON_THE_STAND = [*WITHOUT_FITS, "one-rate", "own-rates", "compare", "whole-stand"]
+DRAWN_GOAL_SECONDS = 1.5
 COMPARED = ("homogeneous-linear", "heterogeneous-linear", "hierarchical")
 
 
@@ -46,6 +47,7 @@ def _summary(timings: list[Timing]) -> dict[str, Any]:
         "interactions": len(timings),
         "median_seconds": statistics.median(timing.server_seconds for timing in timings),
         "median_drawn_seconds": statistics.median(timing.drawn_seconds for timing in timings),
+        "drawn_late": sum(timing.drawn_seconds > DRAWN_GOAL_SECONDS for timing in timings),
         "most_bytes": max(timing.bytes for timing in timings),
         "slowest_answer": vars(slowest),
         "slowest_drawing": vars(latest),
@@ -70,7 +72,7 @@ def run() -> dict[str, Any]:
                 print(f"# {name}: page, action, seconds to answer, bytes, seconds until drawn")
                 tour = Tour(browser, relay, records, choices, files)
                 tour.visit(slugs)
-                figures[name] = _summary(tour.timings)
+                figures[name] = _summary(tour.timings) | {"unreached": tour.unreached}
                 if name == "lesson":
                     figures["redraws_a_second"] = {slug: tour.redraws_a_second(slug) for slug in ("curves", "tape")}
                 tour.context.close()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from playwright.sync_api import Browser, Locator
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from benchmarks.browser import follow_link
 from benchmarks.relay import Relay
@@ -56,11 +57,12 @@ class Tour:
         token = secrets.token_hex(16)
         self._start_over = partial(records.begin, token, choices, files)
         self._start_over()
-        self.relay, self.timings = relay, list[Timing]()
+        self.relay, self.timings, self.unreached = relay, list[Timing](), list[str]()
         self.context = browser.new_context(viewport={"width": 1360, "height": 900}, base_url=relay.url)
         self.context.add_cookies([{"name": COOKIE, "value": token, "url": relay.url}])
         self.context.add_init_script(_WATCH)
         self.page = self.context.new_page()
+        self.page.set_default_timeout(15_000)
         self.page.goto("/glossary")
         self._rest()
 
@@ -142,7 +144,12 @@ class Tour:
                     self._reopen(slug, 0)
                     continue
                 for kind, name, control in self._controls(seen):
-                    if not self._time(slug, f"{kind} {name}", partial(self._use, kind, control)):
+                    try:
+                        timed = self._time(slug, f"{kind} {name}", partial(self._use, kind, control))
+                    except PlaywrightTimeout:
+                        timed = False
+                        self.unreached.append(f"{slug}: {kind} {name}")
+                    if not timed:
                         self._reopen(slug, tab)
 
     def redraws_a_second(self, slug: str) -> float:
