@@ -58,6 +58,8 @@ def run() -> dict[str, Any]:
     prepare()
     figures: dict[str, Any] = {}
     with closing(Records(places.records() / "learners.sqlite")) as records, chromium() as browser:
+        figures["commands"] = commands.time_all(browser)
+        print("# commands:", figures["commands"], flush=True)
         # On a server of their own, so that the one that is timed has seen nothing yet.
         with serving() as server, Visitor(server.url) as visitor:
             records.begin(visitor.token, _whole_stand())
@@ -76,5 +78,4 @@ def run() -> dict[str, Any]:
                 if name == "lesson":
                     figures["redraws_a_second"] = {slug: tour.redraws_a_second(slug) for slug in ("curves", "tape")}
                 tour.context.close()
-        figures["commands"] = commands.time_all(browser)
     return {f"worst_{name}_seconds": figures[name]["slowest_answer"]["server_seconds"] for name in tours} | figures

@@ -45,7 +45,8 @@ def home(request):
     """A home with CmdStan and the compiled programs, but none of the user's fits."""
     with tempfile.TemporaryDirectory() as folder:
         use_fresh_home(Path(folder))
-        files = ["state_space_direct.stan", *(model.program for model in (*ALL_MODELS.values(), REGRESSION))]
+        thorough = any(item.get_closest_marker("thorough") for item in request.session.items)
+        files = ["state_space_direct.stan"] * thorough + [model.program for model in (*ALL_MODELS.values(), REGRESSION)]
         with ThreadPoolExecutor(2) as pool:
             list(pool.map(programs.build, map(programs.source, dict.fromkeys(files))))
         wanted = any("lab" in item.fixturenames for item in request.session.items)

@@ -8,6 +8,7 @@ from unittest import mock
 
 import openpyxl
 import psutil
+import pytest
 
 from treegrowth import cli
 from treegrowth.analysis.posterior import Problem
@@ -16,6 +17,7 @@ from treegrowth.models import MODELS
 from treegrowth.models.noise import NOISES
 
 SAMPLES = Path(__file__).with_name("samples")
+SEEDS = [8438338, *(pytest.param(seed, marks=pytest.mark.thorough) for seed in (1, 2))]
 HASTY = Settings(chains=1, warmup=100, draws=100, max_depth=6)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.helpers import request_for
+from tests.helpers import SEEDS, request_for
 from treegrowth.analysis.diagnostics import Verdict
 from treegrowth.analysis.predictive import retrodict, ribbons
 from treegrowth.data.cleaning import Rules, clean
@@ -32,7 +32,7 @@ def test_the_command_matches_the_reference_posteriors(fit_json, reference_folder
         assert abs(ours["mean"] - row.mean) < 5 * error, row
 
 
-@pytest.mark.parametrize("seed", [8438338, 1, 2])
+@pytest.mark.parametrize("seed", SEEDS)
 def test_gompertz_names_tree_18_first(fitter, av06, seed):
     trees = clean(av06, Rules()).trees
     diagnosis = fitter.fit(request_for("gompertz", trees, seed=seed)).diagnosis

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from tests.helpers import request_for
+from tests.helpers import SEEDS, request_for
 from treegrowth.analysis.diagnostics import Verdict
 from treegrowth.analysis.recovery import covered
 from treegrowth.data.cleaning import Rules, clean
@@ -79,7 +79,7 @@ def test_every_model_runs_on_a_lone_tree_with_two_visits(fitter, trees, name):
     assert fit.diagnosis.explanation and not fit.diagnosis.suspects
 
 
-@pytest.mark.parametrize("seed", [8438338, 1, 2])
+@pytest.mark.parametrize("seed", SEEDS)
 def test_the_time_scale_prior_keeps_tree_18(fitter, av06, seed):
     fit = fitter.fit(request_for("gompertz-timescale", clean(av06, Rules()).trees, seed=seed))
     diagnosis = fit.diagnosis

@@ -62,6 +62,7 @@ def test_biomass_follows_the_tapes_without_steps(fitter, harvard, name):
 
 
 @pytest.mark.parametrize("name", RING_MODELS)
+@pytest.mark.thorough
 def test_the_fast_program_agrees_with_the_direct_one(fitter, name):
     # Without rings the direct program mixes so slowly that its own noise would swamp the comparison.
     found = differences(fitter, RING_MODELS[name], draws=2000 if name == "census" else 600)
