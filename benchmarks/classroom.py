@@ -111,7 +111,11 @@ def _megabytes_with_workers(server: psutil.Process) -> int:
 def run() -> dict[str, Any]:
     prepare()
     tally, everything = Tally(), 0
-    with serving() as server, ThreadPoolExecutor(LEARNERS) as pool:
+    with serving(environment={"TREEGROWTH_FIT_AHEAD": "1"}) as server, ThreadPoolExecutor(LEARNERS) as pool:
+        with Visitor(server.url) as instructor:
+            # The class is let in when the bar that says "Getting ready" has gone.
+            while instructor.open("").of_kind("progress"):
+                time.sleep(0.5)
         process, start = psutil.Process(server.process.pid), time.monotonic()
         learners = [pool.submit(_attend, server.url, number, start, tally) for number in range(LEARNERS)]
         while not all(learner.done() for learner in learners):

@@ -1,6 +1,7 @@
 """A site with two records of its trees: cores, and censuses."""
 
 import math
+import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
@@ -109,11 +110,16 @@ class Site:
         return bool(self.plot_hectares) and not self.without_equation
 
 
+# A class that arrives all at once would otherwise read the same files a hundred times.
+_ONE_READER = threading.Lock()
+
+
 def load_site(name: str) -> Site:
     if name not in (REAL_RINGS, PRACTICE_RINGS):
         known = f"{REAL_RINGS} or {PRACTICE_RINGS}"
         raise Refusal(f"Ring and census models take the data {known}, or files with --rings; not {name!r}.")
-    return _named_site(name, CATALOGUE[name].folder)
+    with _ONE_READER:
+        return _named_site(name, CATALOGUE[name].folder)
 
 
 @lru_cache(maxsize=4)

@@ -1,5 +1,6 @@
 """A stand: every visit to every tree, as the crews recorded it."""
 
+import threading
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -57,11 +58,16 @@ class Stand:
         return self.visits.iloc[self._rows[tree_id]]
 
 
+# A class that arrives all at once would otherwise read the same files a hundred times.
+_ONE_READER = threading.Lock()
+
+
 def load_stand(name: str) -> Stand:
     """A named stand, downloaded if need be."""
     if name not in (REAL, PRACTICE):
         raise Refusal(f"{name!r} is neither a file nor one of the stands {REAL} and {PRACTICE}.")
-    return _named_stand(name, CATALOGUE[name].folder)
+    with _ONE_READER:
+        return _named_stand(name, CATALOGUE[name].folder)
 
 
 @lru_cache(maxsize=4)

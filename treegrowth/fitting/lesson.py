@@ -121,10 +121,8 @@ class Preparation:
         done = sum(1 if step.ended.is_set() else step.job.share_done if step.job else 0 for step in self.steps)
         return done / max(len(self.steps), 1)
 
-    def start(self, with_fits: bool = True, after_seconds: float = 0) -> None:
-        timer = threading.Timer(after_seconds, self._run, [with_fits])
-        timer.daemon = True
-        timer.start()
+    def start(self, with_fits: bool = True) -> None:
+        threading.Thread(target=self._run, args=(with_fits,), daemon=True).start()
 
     def fetch(self, real: str) -> None:
         try:

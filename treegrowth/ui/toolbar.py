@@ -59,5 +59,5 @@ def _preparation_progress(present: set[str]) -> None:
         st.rerun()
     step = preparation.current
     job = step.job if step else None
-    doing = f"{job.stage}: {step.title}" if step and job else "Getting ready"
+    doing = f"{job.stage}: {step.title}" if step and job else "Getting ready" if step else "Fetching the data"
     st.progress(preparation.share_done, f":small[{doing}]", width=300)

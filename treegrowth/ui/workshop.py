@@ -13,7 +13,7 @@ from treegrowth.classroom import keys
 from treegrowth.classroom.records import Records
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.fitter import Fitter
-from treegrowth.fitting.lesson import STAND_IN, Preparation
+from treegrowth.fitting.lesson import Preparation
 from treegrowth.ui import addresses
 from treegrowth.ui.launch_notice import announce
 
@@ -47,9 +47,7 @@ def workshop() -> Workshop:
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
     shared = workshop()
-    ahead = os.environ.get("TREEGROWTH_FIT_AHEAD") != "0"
-    # Unless there is data to fetch, the first page goes first.
-    shared.preparation.start(ahead, after_seconds=3 * (ahead and shared.preparation.present == set(STAND_IN)))
+    shared.preparation.start(with_fits=os.environ.get("TREEGROWTH_FIT_AHEAD") != "0")
     # The libraries' objects live for good, and a full collection that looks them over stops every page for 0.2 s.
     gc.freeze()
     addresses.send_without_delay()
