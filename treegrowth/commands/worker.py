@@ -29,7 +29,8 @@ def run(arguments: argparse.Namespace) -> None:
     key_file = Path(arguments.credentials or credentials.file()).absolute()
     if not key_file.is_file():
         raise Refusal(f"There are no credentials at {key_file}: copy worker.pem from the server, or use --credentials.")
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    # Dask logs a traceback for each lost connection, which is here an ordinary event.
+    logging.disable(logging.ERROR)
     _connect(address, key_file).close()
     compile_programs()
     while True:
