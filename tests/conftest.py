@@ -98,20 +98,21 @@ def harvard():
     return _real("harvard", load_site)
 
 
+def _beside_the_data(stand, name):
+    folder = stand.source.folder.parents[1] / name
+    if not folder.is_dir():
+        pytest.skip(f"There is no {name}/ beside TREEGROWTH_DATA.")
+    return folder
+
+
 @pytest.fixture(scope="session")
 def reference_folder(av06):
-    folder = av06.source.folder.parents[1] / "reference"
-    if not folder.is_dir():
-        pytest.skip("The long-run reference posteriors are absent: there is no reference/ beside TREEGROWTH_DATA.")
-    return folder
+    return _beside_the_data(av06, "reference")
 
 
 @pytest.fixture(scope="session")
 def field_folder(av06):
-    folder = av06.source.folder.parents[1] / "field_files"
-    if not folder.is_dir():
-        pytest.skip("The researchers' files are absent: there is no field_files/ beside TREEGROWTH_DATA.")
-    return folder
+    return _beside_the_data(av06, "field_files")
 
 
 @pytest.fixture(scope="session")
