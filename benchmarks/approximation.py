@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from benchmarks.direct import SHARED, sample_direct
-from treegrowth.analysis import ring_results
-from treegrowth.analysis.predictive import quantiles
-from treegrowth.analysis.ring_problem import RingProblem
 from treegrowth.arrays import Floats
+from treegrowth.checks.predictive import quantiles
 from treegrowth.data.catalogue import CATALOGUE
 from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import PRACTICE_RINGS, load_site, read_site
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.fitter import Fitter
-from treegrowth.fitting.request import Request, Settings
-from treegrowth.models.practice_rings import write_site
-from treegrowth.models.state_space import RING_MODELS, StateSpace
+from treegrowth.fitting.request import Request, SamplerSettings
+from treegrowth.rings import ring_results
+from treegrowth.rings.practice import write_site
+from treegrowth.rings.ring_target import RingTarget
+from treegrowth.rings.state_space import RING_MODELS, StateSpace
 
 SMALL = Scope(since=1990, first=12)
 SITES = range(2, 8)
@@ -26,13 +26,13 @@ SITES = range(2, 8)
 
 def differences(fitter: Fitter, model: StateSpace, draws: int) -> dict[str, Floats]:
     """Fast less direct on a small data set, in the direct posterior's standard deviations."""
-    problem = RingProblem(model, model.records(load_site(PRACTICE_RINGS), SMALL))
-    settings = Settings(warmup=400, draws=draws, target_acceptance=0.9)
-    fit, (direct, _) = fitter.fit(Request(problem, settings)), sample_direct(fitter, problem, settings, True)
+    target = RingTarget(model, model.records(load_site(PRACTICE_RINGS), SMALL))
+    settings = SamplerSettings(warmup=400, draws=draws, target_acceptance=0.9)
+    fit, (direct, _) = fitter.fit(Request(target, settings)), sample_direct(fitter, target, settings, True)
     joined = {name: values.reshape(-1, *values.shape[2:]) for name, values in direct.items()}
     found = {}
     for kind, names in (("scales", [name for name in SHARED if name in joined]), ("tree_effects", ["tree_effect"])):
-        ours = np.concatenate([fit.estimates["mean"][problem.spans[name]] for name in names])
+        ours = np.concatenate([fit.estimates["mean"][target.spans[name]] for name in names])
         theirs = np.hstack([joined[name] for name in names])
         found[kind] = (ours - theirs.mean(axis=0)) / theirs.std(axis=0)
     latents = (
@@ -46,9 +46,9 @@ def differences(fitter: Fitter, model: StateSpace, draws: int) -> dict[str, Floa
     return found
 
 
-def coverage(fit: Fit[RingProblem]) -> tuple[float, float]:
+def coverage(fit: Fit[RingTarget]) -> tuple[float, float]:
     """The shares of true diameters, and of the years' true stand biomass, within their 90% intervals."""
-    records, truth = fit.problem.trees, fit.problem.trees.site.truth
+    records, truth = fit.target.trees, fit.target.trees.site.truth
     assert truth is not None
     true = truth.reindex(index=list(records.ids), columns=records.years).to_numpy()
     low, high = fit.estimates["diameter"][:, 0], fit.estimates["diameter"][:, -1]
@@ -69,7 +69,7 @@ def run() -> dict[str, Any]:
         for name, model in RING_MODELS.items():
             found = differences(fitter, model, draws=2500)
             requests = [
-                Request(RingProblem(model, model.records(s, Scope())), Settings(chains=2, warmup=200, draws=300))
+                Request(RingTarget(model, model.records(s, Scope())), SamplerSettings(chains=2, warmup=200, draws=300))
                 for s in sites
             ]
             held = np.mean([coverage(fitter.fit(request)) for request in requests], axis=0)

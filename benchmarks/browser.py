@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from treegrowth.classroom import outline
+from treegrowth.lesson import outline
 
 # Compositing on an emulated GPU would take a core from the fits.
 _FLAGS = ["--disable-gpu-compositing"]

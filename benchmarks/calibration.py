@@ -4,19 +4,19 @@ from typing import Any
 
 import numpy as np
 
-from treegrowth.analysis.diagnostics import Verdict
-from treegrowth.analysis.posterior import Problem
-from treegrowth.analysis.recovery import covered
+from treegrowth.checks.recovery import covered
 from treegrowth.data.cleaning import Rules, clean
 from treegrowth.data.stand import PRACTICE, load_stand
+from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.fitting.fitter import Fitter
-from treegrowth.fitting.request import Request, Settings
+from treegrowth.fitting.request import Request, SamplerSettings
 from treegrowth.models import MODELS
 from treegrowth.models.simulation import from_prior
+from treegrowth.posterior.target import CurveTarget
 
 STANDS = 40
 # The priors allow a tiny sigma, and with it a slow fit. Shorter runs on more stands measure coverage best.
-SETTINGS = Settings(chains=2, warmup=300, draws=400)
+SETTINGS = SamplerSettings(chains=2, warmup=300, draws=400)
 
 
 def run() -> dict[str, Any]:
@@ -27,14 +27,14 @@ def run() -> dict[str, Any]:
             if name == "gompertz":  # broken on purpose
                 continue
             simulations = [from_prior(model, design, {}, seed) for seed in range(STANDS)]
-            jobs = [fitter.start(Request(Problem(model, s.trees), SETTINGS)) for s in simulations]
+            jobs = [fitter.start(Request(CurveTarget(model, s.trees), SETTINGS)) for s in simulations]
             fits = [job.result() for job in jobs]
             hits = np.array([covered(s, fit.estimates) for s, fit in zip(simulations, fits, strict=True)])
             figures[name] = {
                 "coverage": round(hits.mean(), 3),
                 # Stands are independent; the parameters of one stand are not.
                 "standard_error": round(hits.mean(axis=1).std(ddof=1) / np.sqrt(STANDS), 3),
-                "by_parameter": {p: round(hits[:, span].mean(), 2) for p, span in fits[0].problem.spans.items()},
+                "by_parameter": {p: round(hits[:, span].mean(), 2) for p, span in fits[0].target.spans.items()},
                 "untrustworthy_fits": sum(fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY for fit in fits),
             }
             print(name, figures[name]["coverage"], flush=True)

@@ -12,7 +12,7 @@ import psutil
 
 from benchmarks.harness import peak_megabytes, prepare, serving
 from benchmarks.visitor import Answer, Visitor
-from treegrowth.classroom import outline
+from treegrowth.lesson import outline
 
 LEARNERS, WITH_OWN_FITS, SECONDS, PAUSE_SECONDS = 100, 10, 180, 10
 FITTING_PAGES = {"gompertz": "gompertz", "own-rates": "heterogeneous-linear"}

@@ -12,7 +12,7 @@ from playwright.sync_api import Browser
 
 from benchmarks.harness import default_site, default_stand, serving, simulated_census
 from treegrowth import places
-from treegrowth.fitting.toolchain import find_toolchain
+from treegrowth.engines.toolchain import find_toolchain
 
 
 def _seconds(*words: object) -> float:

@@ -5,17 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from treegrowth.analysis.ring_problem import RingProblem
 from treegrowth.arrays import Floats
 from treegrowth.data.ring_records import RingRecords
+from treegrowth.engines.processes import Limits
 from treegrowth.fitting.chain import Chain, run_chain
 from treegrowth.fitting.fitter import Fitter
-from treegrowth.fitting.processes import Limits
-from treegrowth.fitting.request import Request, Settings
+from treegrowth.fitting.request import Request, SamplerSettings
 from treegrowth.models.model import Parameter
-from treegrowth.models.priors import Beliefs
-from treegrowth.models.ring_layout import layout_of
-from treegrowth.models.state_space import StateSpace
+from treegrowth.posterior.priors import PriorValues
+from treegrowth.rings.ring_arrays import arrays_of
+from treegrowth.rings.ring_target import RingTarget
+from treegrowth.rings.state_space import StateSpace
 
 SHARED = ("sigma_process", "sigma_ring", "sigma_diameter", "year_sd", "tree_sd", "beta_0")
 
@@ -30,10 +30,10 @@ class Direct(StateSpace):
         latents = [Parameter(name, name, "", "") for name in ("diameter", "log_increment")] * self.with_latents
         return (*(p for p in super().parameters if p.name in (*SHARED, "tree_effect")), *latents)
 
-    def stan_data(self, records: RingRecords, beliefs: Beliefs) -> dict[str, Any]:
+    def stan_data(self, records: RingRecords, prior_values: PriorValues) -> dict[str, Any]:
         rings, readings, year_zero = records.rings[records.rings.width > 0], records.readings, records.years[0] - 1
         anchors = readings.drop_duplicates("tree")
-        return self.common_data(records, beliefs) | {
+        return self.common_data(records, prior_values) | {
             "N_rings": len(rings),
             "ring_tree": rings.tree.to_numpy() + 1,
             "ring_year": rings.year.to_numpy() - year_zero,
@@ -47,7 +47,7 @@ class Direct(StateSpace):
         }
 
     def start(self, records: RingRecords, rng: np.random.Generator) -> dict[str, Any]:
-        widths = layout_of(records).log_width
+        widths = arrays_of(records).log_width
         return self.start_scales(records, rng) | {
             "tree_effect": widths.mean(axis=1),
             "year_effect": rng.normal(0, 0.2, (len(records.species_codes), len(records.years))),
@@ -60,17 +60,17 @@ class Direct(StateSpace):
 
 
 def sample_direct(
-    fitter: Fitter, problem: RingProblem, settings: Settings, with_latents: bool
+    fitter: Fitter, target: RingTarget, settings: SamplerSettings, with_latents: bool
 ) -> tuple[dict[str, Floats], float]:
     """Chains by draws by elements of each parameter, and the core seconds. Latents come as trees by years."""
-    fast, records = problem.model, problem.trees
+    fast, records = target.model, target.trees
     model = Direct(fast.name, fast.title, fast.with_rings, fast.with_census, with_latents=with_latents)
-    request = Request(RingProblem(model, records, problem.beliefs), settings)
+    request = Request(RingTarget(model, records, target.prior_values), settings)
     client = fitter.client()
     chains: list[Chain] = client.gather(
         [client.submit(run_chain, request, n, Limits(3600)) for n in range(settings.chains)]
     )
-    draws, spans = np.stack([chain.draws for chain in chains]), request.problem.spans
+    draws, spans = np.stack([chain.draws for chain in chains]), request.target.spans
     values = {name: draws[:, :, span] for name, span in spans.items()}
     if with_latents:
         latents = draws[:, :, spans["diameter"].start :].reshape(*draws.shape[:2], 2, len(records.years), len(records))

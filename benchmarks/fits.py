@@ -13,23 +13,24 @@ import numpy as np
 
 from benchmarks.harness import default_stand, serving
 from benchmarks.visitor import Visitor
-from treegrowth.analysis import estimators, predictive
-from treegrowth.analysis.posterior import Problem
+from treegrowth.checks import predictive
 from treegrowth.data.cleaning import Rules, clean
-from treegrowth.fitting import programs
+from treegrowth.engines import programs
 from treegrowth.fitting.cluster import worker_count
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.request import Request, default_settings
-from treegrowth.fitting.variants import TIMESCALE
+from treegrowth.lesson.variants import TIMESCALE
 from treegrowth.models import MODELS
+from treegrowth.posterior import estimators
+from treegrowth.posterior.target import CurveTarget
 
 PLAIN = Path(__file__).with_name("plain_gompertz.stan")
 
 
 def time_plain(request: Request) -> tuple[float, float]:
     """Seconds, and the mean of sigma. It has our settings, starting values, cores and diagnostics."""
-    trees, settings = request.problem.trees, request.settings
+    trees, settings = request.target.trees, request.settings
     grid = trees.year_grid - trees.reference_year
     data = json.loads(request.stan_data) | {"first": trees.first + 1, "last": trees.last + 1}
     cmdstanpy.utils.get_logger().setLevel(logging.ERROR)
@@ -51,7 +52,7 @@ def time_plain(request: Request) -> tuple[float, float]:
         columns = np.moveaxis(fit.draws(), 1, 0)
         np.quantile(fit.stan_variable("predicted"), predictive.RIBBON_QUANTILES, axis=0)
     first = fit.column_names.index("d0[1]")
-    draws = columns[:, :, first : first + len(request.problem.columns)]
+    draws = columns[:, :, first : first + len(request.target.columns)]
     estimators.describe_pooled(draws, columns[:, :, fit.column_names.index("divergent__")].ravel() > 0)
     for chain in draws:
         estimators.describe_chain(chain)
@@ -62,11 +63,11 @@ def time_ours(fitter: Fitter, request: Request) -> tuple[float, Fit]:
     programs.build(request.code)
     started = time.perf_counter()
     fit = fitter.start(request).result()
-    trees = request.problem.trees
+    trees = request.target.trees
     predictive.ribbons(fit.posterior, list(range(min(len(trees), 18))), trees.year_grid)
     verdict = fit.diagnosis.verdict
     seconds = time.perf_counter() - started
-    print(f"{request.problem.model.name}, {len(trees)} trees: {seconds:.1f} s, {verdict}", flush=True)
+    print(f"{request.target.model.name}, {len(trees)} trees: {seconds:.1f} s, {verdict}", flush=True)
     return seconds, fit
 
 
@@ -79,14 +80,14 @@ def time_cached_page() -> float:
 def run() -> dict[str, Any]:
     stand = default_stand()
     trees = clean(stand, Rules()).trees
-    request = Request(Problem(MODELS["gompertz"], trees), default_settings(MODELS["gompertz"]))
+    request = Request(CurveTarget(MODELS["gompertz"], trees), default_settings(MODELS["gompertz"]))
     plain_seconds, plain_sigma = time_plain(request)
     print(f"plain program: {plain_seconds:.1f} s", flush=True)
     with Fitter() as fitter:
         fitter.client()  # the app's workers are running before a learner asks
         seconds, fit = time_ours(fitter, request)
         timescale_seconds, timescale = time_ours(
-            fitter, Request(Problem(TIMESCALE, trees), default_settings(TIMESCALE))
+            fitter, Request(CurveTarget(TIMESCALE, trees), default_settings(TIMESCALE))
         )
     return {
         "data": stand.source.name,

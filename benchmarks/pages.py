@@ -11,14 +11,14 @@ from benchmarks.relay import Relay
 from benchmarks.tour import Timing, Tour
 from benchmarks.visitor import Visitor
 from treegrowth import places
-from treegrowth.classroom import outline
 from treegrowth.classroom.choices import Choices, OwnStand
-from treegrowth.classroom.records import Records
+from treegrowth.classroom.store import LearnerStore
 from treegrowth.data.cleaning import Rules
 from treegrowth.data.own import OWN, Named, OwnTable
 from treegrowth.data.reading.files import File
 from treegrowth.data.reading.layout import propose
 from treegrowth.data.reading.tables import read_table
+from treegrowth.lesson import outline
 from treegrowth.models import MODELS
 
 WITHOUT_FITS = ["start", "forest", "which-trees", "curves", "tape", "bayes", "sampler"]
@@ -37,7 +37,7 @@ def _tenfold() -> tuple[Choices, dict[str, bytes]]:
     table = simulated_census(10 * len(default_stand().tree_ids), visits=6)
     file = File("tenfold.csv", table.to_csv(index=False).encode())
     reading = OwnTable(file=Named.of(file), layout=propose(read_table(file)))
-    own = OwnStand(table=reading, rules=Rules(first=None), beliefs={})
+    own = OwnStand(table=reading, rules=Rules(first=None), prior_values={})
     return Choices(stand=OWN, own_stand=own), {file.digest: file.content}
 
 
@@ -57,12 +57,12 @@ def _summary(timings: list[Timing]) -> dict[str, Any]:
 def run() -> dict[str, Any]:
     prepare()
     figures: dict[str, Any] = {}
-    with closing(Records(places.records() / "learners.sqlite")) as records, chromium() as browser:
+    with closing(LearnerStore(places.records() / "learners.sqlite")) as store, chromium() as browser:
         figures["commands"] = commands.time_all(browser)
         print("# commands:", figures["commands"], flush=True)
         # On a server of their own, so that the one that is timed has seen nothing yet.
         with serving() as server, Visitor(server.url) as visitor:
-            records.begin(visitor.token, _whole_stand())
+            store.begin(visitor.token, _whole_stand())
             visitor.when_fitted(visitor.open("compare"))
         tours = {
             "lesson": (list(outline.PAGES), Choices(), {}),
@@ -72,7 +72,7 @@ def run() -> dict[str, Any]:
         with serving(environment={"TREEGROWTH_FIT_AHEAD": "1"}) as server, Relay(server.port) as relay:
             for name, (slugs, choices, files) in tours.items():
                 print(f"# {name}: page, action, seconds to answer, bytes, seconds until drawn")
-                tour = Tour(browser, relay, records, choices, files)
+                tour = Tour(browser, relay, store, choices, files)
                 tour.visit(slugs)
                 figures[name] = _summary(tour.timings) | {"unreached": tour.unreached}
                 if name == "lesson":

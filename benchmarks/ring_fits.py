@@ -6,12 +6,12 @@ from typing import Any
 import psutil
 
 from benchmarks.harness import default_site, peak_megabytes
-from treegrowth.analysis.ring_problem import RingProblem
 from treegrowth.data.ring_records import Scope
-from treegrowth.fitting import programs
+from treegrowth.engines import programs
 from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.request import Request, default_settings
-from treegrowth.models.state_space import CENSUS, RINGS, RINGS_CENSUS
+from treegrowth.rings.ring_target import RingTarget
+from treegrowth.rings.state_space import CENSUS, RINGS, RINGS_CENSUS
 
 
 def run() -> dict[str, Any]:
@@ -23,8 +23,8 @@ def run() -> dict[str, Any]:
         fitter.client()
         for model, scope in [*cases, (RINGS_CENSUS, Scope()), (CENSUS, Scope())]:
             started = time.perf_counter()
-            fit = fitter.fit(Request(RingProblem(model, model.records(site, scope)), default_settings(model)))
-            scales = fit.summary[[column.parameter.per in (None, "species") for column in fit.problem.columns]]
+            fit = fitter.fit(Request(RingTarget(model, model.records(site, scope)), default_settings(model)))
+            scales = fit.summary[[column.parameter.per in (None, "species") for column in fit.target.columns]]
             name = f"{model.name}, {scope.plot or 'all plots'} from {scope.since}"
             figures[name] = {
                 "seconds": round(time.perf_counter() - started, 1),

@@ -7,15 +7,15 @@ import numpy as np
 
 from benchmarks.direct import SHARED, sample_direct
 from benchmarks.harness import default_site
-from treegrowth.analysis import estimators
-from treegrowth.analysis.ring_problem import RingProblem
 from treegrowth.data.ring_records import Scope
-from treegrowth.fitting import programs
+from treegrowth.engines import programs
 from treegrowth.fitting.fitter import Fitter
-from treegrowth.fitting.request import Request, Settings
-from treegrowth.models.state_space import RINGS, RINGS_CENSUS
+from treegrowth.fitting.request import Request, SamplerSettings
+from treegrowth.posterior import estimators
+from treegrowth.rings.ring_target import RingTarget
+from treegrowth.rings.state_space import RINGS, RINGS_CENSUS
 
-SETTINGS = Settings(warmup=250, draws=250)
+SETTINGS = SamplerSettings(warmup=250, draws=250)
 
 
 def run() -> dict[str, Any]:
@@ -26,11 +26,11 @@ def run() -> dict[str, Any]:
     with Fitter() as fitter:
         fitter.client()
         for model in (RINGS, RINGS_CENSUS):
-            problem = RingProblem(model, model.records(site, Scope(plot=site.plots[0], cored_only=True)))
+            target = RingTarget(model, model.records(site, Scope(plot=site.plots[0], cored_only=True)))
             started = time.perf_counter()
-            fit = fitter.fit(Request(problem, SETTINGS))
+            fit = fitter.fit(Request(target, SETTINGS))
             between = time.perf_counter()
-            direct, direct_core_seconds = sample_direct(fitter, problem, SETTINGS, with_latents=False)
+            direct, direct_core_seconds = sample_direct(fitter, target, SETTINGS, with_latents=False)
             ours_seconds, direct_seconds = between - started, time.perf_counter() - between
             names = [name for name in (*SHARED, "tree_effect") if name in direct]
             draws = np.concatenate([direct[name] for name in names], axis=2)
@@ -43,7 +43,7 @@ def run() -> dict[str, Any]:
                 "direct_seconds": round(direct_seconds, 1),
                 "ours_seconds": round(ours_seconds, 1),
                 "direct_smallest_ess": round(float(direct_ess.min())),
-                "ours_smallest_ess": round(min(fit.estimates["ess_bulk"][problem.spans[name]].min() for name in names)),
+                "ours_smallest_ess": round(min(fit.estimates["ess_bulk"][target.spans[name]].min() for name in names)),
             }
             print(model.name, figures[model.name], flush=True)
     return figures

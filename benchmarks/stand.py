@@ -7,11 +7,11 @@ import psutil
 from benchmarks.fits import time_ours
 from benchmarks.harness import default_stand, peak_megabytes, serving
 from benchmarks.visitor import Visitor
-from treegrowth.analysis.posterior import Problem
 from treegrowth.data.cleaning import Rules, clean
 from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.request import Request, default_settings
 from treegrowth.models import MODELS
+from treegrowth.posterior.target import CurveTarget
 
 
 def run() -> dict[str, Any]:
@@ -21,9 +21,9 @@ def run() -> dict[str, Any]:
         fitter.client()
         for name in ("hierarchical", "gompertz-timescale"):
             for trees in (whole.only(range(0, len(whole), 10)), whole):
-                request = Request(Problem(MODELS[name], trees), default_settings(MODELS[name]))
+                request = Request(CurveTarget(MODELS[name], trees), default_settings(MODELS[name]))
                 seconds, fit = time_ours(fitter, request)
-                shared = fit.summary[[column.parameter.per != "tree" for column in fit.problem.columns]]
+                shared = fit.summary[[column.parameter.per != "tree" for column in fit.target.columns]]
                 figures[f"{name}, {len(trees)} trees"] = {
                     "seconds": round(seconds, 1),
                     "sampling_core_seconds": round(fit.core_seconds, 1),

@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from treegrowth.analysis.diagnostics import Diagnosis, Verdict
-from treegrowth.analysis.posterior import Problem
+from treegrowth.diagnostics.verdict import Diagnosis, Verdict
 from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.request import Request, default_settings
 from treegrowth.models import MODELS
 from treegrowth.models.simulation import Recipe, from_recipe
+from treegrowth.posterior.target import CurveTarget
 
 SEEDS = range(101, 125)
 
@@ -15,8 +15,8 @@ SEEDS = range(101, 125)
 def run() -> dict[str, Any]:
     def diagnosed(name: str, seed: int, stalled: bool) -> tuple[int | None, Diagnosis]:
         simulation = from_recipe(MODELS["gompertz"], Recipe(sigma=0.25, stalled=stalled, seed=seed))
-        settings = default_settings(MODELS[name]).but(seed=seed)
-        diagnosis = fitter.fit(Request(Problem(MODELS[name], simulation.trees), settings)).diagnosis
+        settings = default_settings(MODELS[name]).replace(seed=seed)
+        diagnosis = fitter.fit(Request(CurveTarget(MODELS[name], simulation.trees), settings)).diagnosis
         accused = [suspect.tree for suspect in diagnosis.suspects]
         print(f"{name}, stand {seed}: planted {simulation.stalled}, accused {accused}, {diagnosis.verdict}", flush=True)
         return simulation.stalled, diagnosis

@@ -11,9 +11,9 @@ from playwright.sync_api import TimeoutError as PlaywrightTimeout
 
 from benchmarks.browser import follow_link
 from benchmarks.relay import Relay
-from treegrowth.classroom import outline
 from treegrowth.classroom.choices import Choices
-from treegrowth.classroom.records import Records
+from treegrowth.classroom.store import LearnerStore
+from treegrowth.lesson import outline
 from treegrowth.ui.browser import COOKIE
 
 QUIET_MILLISECONDS, DRAG_STEPS = 350, 60
@@ -52,10 +52,10 @@ class Timing:
 
 class Tour:
     def __init__(
-        self, browser: Browser, relay: Relay, records: Records, choices: Choices, files: dict[str, bytes]
+        self, browser: Browser, relay: Relay, store: LearnerStore, choices: Choices, files: dict[str, bytes]
     ) -> None:
         token = secrets.token_hex(16)
-        self._start_over = partial(records.begin, token, choices, files)
+        self._start_over = partial(store.begin, token, choices, files)
         self._start_over()
         self.relay, self.timings, self.unreached = relay, list[Timing](), list[str]()
         self.context = browser.new_context(viewport={"width": 1360, "height": 900}, base_url=relay.url)

@@ -1,15 +1,16 @@
 import streamlit as st
 
-from treegrowth.analysis.one_tree import KNOWN_SIGMA, line_posterior
-from treegrowth.analysis.posterior import Problem
-from treegrowth.analysis.predictive import prior_curves
+from treegrowth.checks.predictive import prior_curves
 from treegrowth.data.trees import Trees
+from treegrowth.demos.one_tree import KNOWN_SIGMA, line_posterior
 from treegrowth.figures import priors, teaching
 from treegrowth.models import MODELS
-from treegrowth.models.priors import DIAMETER, GROWTH_RATE, Containment
-from treegrowth.ui import learner
+from treegrowth.posterior.priors import DIAMETER, GROWTH_RATE, Containment
+from treegrowth.posterior.target import CurveTarget
+from treegrowth.ui import learner, session
+from treegrowth.ui.charts import chart
 from treegrowth.ui.questions import ask, ask_number
-from treegrowth.ui.widgets import chart, learned, pick_tree, prose
+from treegrowth.ui.widgets import learned, pick_tree, prose
 from treegrowth.ui.words import count
 
 
@@ -18,8 +19,8 @@ def add_visits(trees: Trees) -> None:
         rows = trees.readings(pick_tree(trees))
         years, diameters = trees.year[rows], trees.diameter[rows]
         seen = st.slider("Visits seen", 0, len(years), 2, width=420)
-    beliefs = learner.choices().held
-    stages = [line_posterior(years[:n] - years[0], diameters[:n], beliefs) for n in range(seen + 1)]
+    prior_values = session.choices().all_prior_values
+    stages = [line_posterior(years[:n] - years[0], diameters[:n], prior_values) for n in range(seen + 1)]
     low, high = stages[-1].rate_interval()
     remarks = (
         "With no readings, these lines come from the prior alone.",
@@ -36,47 +37,49 @@ def add_visits(trees: Trees) -> None:
             f"if growth is a straight line and σ is {KNOWN_SIGMA} cm.",
             "rate",
         )
-    ask_number("upper_rate", line_posterior(years - years[0], diameters, beliefs).rate_interval()[1])
+    ask_number("upper_rate", line_posterior(years - years[0], diameters, prior_values).rate_interval()[1])
 
 
 def state_bounds(trees: Trees) -> None:
     kinds = {"Straight lines": "heterogeneous-linear", "Gompertz curves": "gompertz"}
-    stored = learner.choices().held
+    stored = session.choices().all_prior_values
     left, right = st.columns([2, 3], gap="large")
     kind = right.segmented_control("Grow the forest with", list(kinds), default="Straight lines", required=True)
     model = MODELS[kinds[kind]]
     stated: dict[str, float] = {}
     with left:
-        for prior, knob, steps in zip(
-            (prior for prior in model.priors if prior.knobs[0] in (DIAMETER, GROWTH_RATE)),
+        for prior, hyperparameter, steps in zip(
+            (prior for prior in model.priors if prior.hyperparameters[0] in (DIAMETER, GROWTH_RATE)),
             (DIAMETER, GROWTH_RATE),
             ((5, 10, 25, 50, 100, 150, 250, 500, 1000), (0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 20)),
             strict=True,
         ):
             assert isinstance(prior, Containment)
-            now = knob.value(stored)
-            stated[knob.name] = st.select_slider(
-                f"{knob.label} ({knob.unit})",
+            now = hyperparameter.value(stored)
+            stated[hyperparameter.name] = st.select_slider(
+                f"{hyperparameter.label} ({hyperparameter.unit})",
                 sorted({*map(float, steps), now}),
                 now,
                 format_func="{:g}".format,
             )
             title = model.parameter(prior.parameter).axis_title
-            chart(priors.density(prior, stated, title), f"{prior.describe(stated)}.", knob.name)
+            chart(priors.density(prior, stated, title), f"{prior.describe(stated)}.", hyperparameter.name)
     with right:
-        problem = Problem(model, trees, beliefs=stored | stated)
-        curves = prior_curves(problem, trees.year_grid, priors.FOREST_TREES)
+        target = CurveTarget(model, trees, prior_values=stored | stated)
+        curves = prior_curves(target, trees.year_grid, priors.FOREST_TREES)
         change = curves[:, -1] - curves[:, 0]
         chart(
-            priors.forest(problem, curves),
+            priors.forest(target, curves),
             f"Of {len(curves)} trees grown from your priors, the largest reaches {curves.max():.0f} cm and the fastest "
             f"gains {change.max():.0f} cm; {(change < 0).sum()} shrink. "
             f"Your own trees reach {trees.diameter.max():.0f} cm.",
             "prior_forest",
         )
-        unchanged = all(knob.value(stated) == knob.value(stored) for knob in (DIAMETER, GROWTH_RATE))
+        unchanged = all(
+            hyperparameter.value(stated) == hyperparameter.value(stored) for hyperparameter in (DIAMETER, GROWTH_RATE)
+        )
         if st.button("Use these bounds in my fits", disabled=unchanged):
-            learner.change(lambda old: old.believing(stated))
+            session.change(lambda old: old.with_prior_values(stated))
             st.rerun()
 
 

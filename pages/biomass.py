@@ -3,16 +3,17 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
-from treegrowth.analysis import biomass, ring_results
 from treegrowth.data.export import safe_csv
 from treegrowth.figures import ring_data, ring_fits, style
-from treegrowth.models.state_space import RINGS, RINGS_CENSUS
-from treegrowth.ui import learner, ring_panels
+from treegrowth.rings import biomass, ring_results
+from treegrowth.rings.state_space import RINGS, RINGS_CENSUS
+from treegrowth.ui import charts, ring_panels
+from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import file_button
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.ring_panels import RingFit
 from treegrowth.ui.weighing import can_weigh
-from treegrowth.ui.widgets import chart, learned, prose, tabs
+from treegrowth.ui.widgets import learned, prose, tabs
 
 SPECIES_SHOWN = 6
 LEFT_OUT = "The 90% bands leave out the error of the biomass equations, which may well be larger."
@@ -26,7 +27,7 @@ everyone, fits = ring_panels.everyone(scope), ring_panels.all_three(scope) if ca
 
 
 def mean_in(fit: RingFit, year: int) -> float:
-    return factor * float(fit.estimates["biomass"][0][year - fit.problem.trees.years[0]])
+    return factor * float(fit.estimates["biomass"][0][year - fit.target.trees.years[0]])
 
 
 def stand() -> None:
@@ -52,8 +53,11 @@ def stand() -> None:
             f"{rings_now / both_now:.0%} of that of {now}. "
             f"They would have it change by **{rings_now - rings_then:+.0f} Mg/ha** in between. "
             f"With the censuses, which count the dead, the change is **{both_now - both_then:+.0f}**."
-            + " Rings can find over 100% where they count trees that the censuses do not."
-            * (rings_now > both_now)
+            + (
+                " Rings can find over 100% where they count trees that the censuses do not."
+                if rings_now > both_now
+                else ""
+            )
         )
 
 
@@ -71,11 +75,11 @@ def flows() -> None:
 def species() -> None:
     fullest = list(fits.values())[-1]
     peak = dict(
-        zip(fullest.problem.trees.species_codes, fullest.estimates["species_biomass"][:, 0].max(axis=1), strict=True)
+        zip(fullest.target.trees.species_codes, fullest.estimates["species_biomass"][:, 0].max(axis=1), strict=True)
     )
     heaviest = sorted(peak, key=peak.__getitem__, reverse=True)[:SPECIES_SHOWN]
     chart(
-        ring_fits.species_overlaid(fits, heaviest, f"{what} (Mg/ha)", factor, learner.marks().columns // 2),
+        ring_fits.species_overlaid(fits, heaviest, f"{what} (Mg/ha)", factor, charts.marks().columns // 2),
         f"The heaviest species, each on its own scale. Rings fade most where many trees have died. {LEFT_OUT}",
         "species",
     )
@@ -83,7 +87,7 @@ def species() -> None:
 
 def tree() -> None:
     tree_id = ring_panels.pick_well_known_tree(everyone)
-    found = {name: ring_results.life(fit.problem.trees, fit.estimates, tree_id) for name, fit in fits.items()}
+    found = {name: ring_results.life(fit.target.trees, fit.estimates, tree_id) for name, fit in fits.items()}
     if lives := {name: life.weighed(factor) for name, life in found.items() if life}:
         fullest = list(lives.values())[-1]
         first, last = fullest.kilograms[2, [0, -1]]
@@ -93,7 +97,7 @@ def tree() -> None:
 
 def csv(table: Callable[..., pd.DataFrame]) -> Callable[[], str]:
     def write() -> str:
-        parts = {name: table(fit.problem.trees, fit.estimates) for name, fit in fits.items()}
+        parts = {name: table(fit.target.trees, fit.estimates) for name, fit in fits.items()}
         return safe_csv(pd.concat(parts, names=["model"]).droplevel(1).reset_index(), decimals=3)
 
     return write

@@ -1,12 +1,13 @@
 import streamlit as st
 
-from treegrowth.analysis import biomass, ring_facts
 from treegrowth.figures import ring_data
-from treegrowth.models.state_space import RINGS
+from treegrowth.rings import biomass, ring_facts
+from treegrowth.rings.state_space import RINGS
 from treegrowth.ui import ring_panels
+from treegrowth.ui.charts import chart
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.weighing import can_weigh
-from treegrowth.ui.widgets import chart, learned, prose
+from treegrowth.ui.widgets import learned, prose
 
 site = ring_panels.site()
 prose(

@@ -3,23 +3,24 @@ from contextlib import suppress
 import numpy as np
 import streamlit as st
 
-from treegrowth.analysis import comparison
-from treegrowth.analysis.diagnostics import Verdict
-from treegrowth.analysis.predictive import retrodict
-from treegrowth.classroom.attempts import Attempt
+from treegrowth.checks import comparison
+from treegrowth.checks.predictive import retrodict
+from treegrowth.classroom.past_fits import PastFit
+from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.figures import comparison as figures
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.request import Request
-from treegrowth.fitting.variants import TIMESCALE, with_knob_scaled, without_last_visits
+from treegrowth.lesson.variants import TIMESCALE, with_prior_scaled, without_last_visits
 from treegrowth.models import MODELS
 from treegrowth.models.gompertz_timescale import TIME_SCALE
-from treegrowth.models.priors import TAPE_ERROR
+from treegrowth.posterior.priors import TAPE_ERROR
 from treegrowth.refusal import Refusal
-from treegrowth.ui import controls, fit_views, learner
+from treegrowth.ui import charts, controls, fit_views, learner, session
+from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download, downloads
 from treegrowth.ui.questions import ask
 from treegrowth.ui.waiting import finished, fits_or_progress
-from treegrowth.ui.widgets import chart, learned, pick_tree, prose, remembered, tabs
+from treegrowth.ui.widgets import learned, pick_tree, prose, remembered, tabs
 from treegrowth.ui.words import count, listed
 
 YEARS_AHEAD = 50
@@ -30,30 +31,30 @@ def candidates() -> dict[str, Request]:
     """Every model under the learner's present choices, and any other fit of these trees that they have seen."""
     requests = [learner.request(name) for name in MODELS]
     earlier = []
-    for attempt in learner.choices().attempts:
+    for past_fit in session.choices().past_fits:
         # A program written for other trees may not suit these.
         with suppress(Refusal):
-            if not attempt.scope and (request := attempt.request(trees)).problem.has_curves and request.key:
+            if not past_fit.scope and (request := past_fit.request(trees)).target.has_curves and request.key:
                 earlier.append(request)
     found: dict[str, Request] = {}
     for request in [*requests, *filter(finished, reversed(earlier))]:
-        found.setdefault(Attempt.of(request).title, request)
+        found.setdefault(PastFit.of(request).title, request)
     return found
 
 
 def flagged(fits: dict[str, Fit]) -> dict[str, Fit]:
-    return {"⚠ " * (fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY) + name: fit for name, fit in fits.items()}
+    return {("⚠ " if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY else "") + name: fit for name, fit in fits.items()}
 
 
 def under_each(fits: dict[str, Fit], tree: int, until: float, finding: str, key: str) -> None:
     posteriors = {name: fit.posterior for name, fit in fits.items()}
-    columns = learner.marks().columns // 2
+    columns = charts.marks().columns // 2
     chart(figures.one_tree_under_each(posteriors, tree, until, columns, learner.truth()), finding, key)
 
 
 def scatter(fits: dict[str, Fit]) -> None:
     draws = {name: comparison.reading_sd(fit.posterior) for name, fit in fits.items()}
-    bound, least = TAPE_ERROR.value(learner.choices().held), min(draws, key=lambda name: draws[name].mean())
+    bound, least = TAPE_ERROR.value(session.choices().all_prior_values), min(draws, key=lambda name: draws[name].mean())
     chart(
         figures.intervals(draws, "Scatter of readings (cm)", (bound, " bound of σ's prior")),
         f"**{least}** leaves the least unexplained, a standard deviation of {draws[least].mean():.2f} cm. But a "
@@ -144,24 +145,33 @@ def extrapolation(fits: dict[str, Fit]) -> None:
 def sensitivity(requests: dict[str, Request]) -> None:
     st.markdown("Would someone with other priors reach other conclusions? Halve one number, double it, and refit.")
     names = sorted(
-        (name for name in requests if requests[name].problem.priors),
-        key=lambda name: requests[name].problem.model is not TIMESCALE,
+        (name for name in requests if requests[name].target.priors),
+        key=lambda name: requests[name].target.model is not TIMESCALE,
     )
     if not names:
         st.info("None of these programs takes its priors as data.")
         return
     with st.container(horizontal=True):
         request = requests[st.selectbox("Model", names, **remembered("sensitivity_model", names[0], names))]
-        knobs = {knob.label: knob for prior in request.problem.priors for knob in prior.knobs}
-        default = TIME_SCALE.median.label if TIME_SCALE.median.label in knobs else list(knobs)[-1]
-        knob = knobs[st.selectbox("Prior", list(knobs), **remembered("sensitivity_knob", default, knobs))]
-    variants = {f"{value:g} {knob.unit}": variant for value, variant in with_knob_scaled(request, knob).items()}
+        hyperparameters = {
+            hyperparameter.label: hyperparameter
+            for prior in request.target.priors
+            for hyperparameter in prior.hyperparameters
+        }
+        default = TIME_SCALE.median.label if TIME_SCALE.median.label in hyperparameters else list(hyperparameters)[-1]
+        hyperparameter = hyperparameters[
+            st.selectbox("Prior", list(hyperparameters), **remembered("sensitivity_knob", default, hyperparameters))
+        ]
+    variants = {
+        f"{value:g} {hyperparameter.unit}": variant
+        for value, variant in with_prior_scaled(request, hyperparameter).items()
+    }
     fits = fits_or_progress(variants)
     if len(fits) < len(variants):
         return
     found = {name: comparison.conclusions(fit.posterior, YEARS_AHEAD) for name, fit in flagged(fits).items()}
     reference = comparison.conclusions(
-        fits[f"{knob.value(request.problem.beliefs):g} {knob.unit}"].posterior, YEARS_AHEAD
+        fits[f"{hyperparameter.value(request.target.prior_values):g} {hyperparameter.unit}"].posterior, YEARS_AHEAD
     )
     for place, title in zip(st.columns(len(reference)), reference, strict=True):
         draws = {name: each[title] for name, each in found.items()}

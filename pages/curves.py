@@ -3,14 +3,15 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from treegrowth.analysis.by_eye import sketches
+from treegrowth.demos.by_eye import sketches
 from treegrowth.figures import forest, teaching
 from treegrowth.models import curves
 from treegrowth.models.least_squares import fit_lines
 from treegrowth.ui import learner
+from treegrowth.ui.charts import chart
 from treegrowth.ui.live_slider import linked_slider
 from treegrowth.ui.questions import ask, ask_number
-from treegrowth.ui.widgets import chart, learned, pick_tree, prose
+from treegrowth.ui.widgets import learned, pick_tree, prose
 
 trees = learner.trees()
 prose("A growth curve gives a diameter for every year from a few numbers, its **parameters**. Try fitting one by eye.")

@@ -1,13 +1,14 @@
 import streamlit as st
 
 from treegrowth import places
-from treegrowth.analysis.records import gains, overview
 from treegrowth.data.cleaning import Rules, clean
+from treegrowth.data.overview import gains, overview
 from treegrowth.data.species import species_name
 from treegrowth.figures import forest
-from treegrowth.ui import learner
+from treegrowth.ui import charts, learner, session
+from treegrowth.ui.charts import chart
 from treegrowth.ui.questions import ask, ask_tree
-from treegrowth.ui.widgets import chart, field_record, learned, page_of, prose, saved, subset_filters
+from treegrowth.ui.widgets import field_record, learned, page_of, prose, saved, subset_filters
 from treegrowth.ui.words import plain
 
 stand = learner.stand()
@@ -21,7 +22,7 @@ with left:
 
 At each visit, or *census*, someone finds the tag, wraps a tape round the trunk just there, and reads off the
 **diameter at breast height**. They may also judge the tree's **vigor** from its crown, and note anything odd.
-{f"Trees die, too: {facts.deaths:,} of these records say so." * bool(facts.deaths)}
+{(f"Trees die, too: {facts.deaths:,} of these records say so." if facts.deaths else "")}
 """)
 right.image(str(places.WORKSHOP_DATA / "art" / "measuring.svg"), width=400, alt="A tape round a trunk, 1.37 m up")
 
@@ -34,7 +35,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 if ids:
     numbers = learner.cleaning().considered
     chart(
-        forest.record_grid(stand, {i: numbers.get(i) for i in ids[page]}, learner.marks(), truth),
+        forest.record_grid(stand, {i: numbers.get(i) for i in ids[page]}, charts.marks(), truth),
         f"{len(ids[page])} of {len(ids):,} trees, each on its own scale. A bold number marks a tree that you "
         "will model. Click a tree to read its record below.",
         "record_grid",
@@ -45,7 +46,7 @@ if ids:
     ask_tree("most_grown", {i: labels[i] for i in ids[page]}, gains(stand).loc[ids[page]].to_numpy())
 
     st.header("One tree's record", anchor=False)
-    focus = learner.choices().focus
+    focus = session.choices().focus
     tree_id = focus if focus in ids else next((i for i in ids[page] if numbers.get(i)), ids[page][0])
     st.selectbox(
         "Tree in focus",
@@ -57,7 +58,7 @@ if ids:
     first = stand.record(tree_id).iloc[0]
     left, right = st.columns(2)
     with left:
-        where = f", in plot {first['plot']}" * bool(first["plot"])
+        where = f", in plot {first['plot']}" if first["plot"] else ""
         about = f"{species_name(first.species)}{where}. Its change over the record is {gains(stand)[tree_id]:+.1f} cm."
         chart(forest.one_record(stand, tree_id, truth), plain(about), "one_record")
     with right:

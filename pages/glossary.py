@@ -3,7 +3,7 @@ import tomllib
 import streamlit as st
 
 from treegrowth import places
-from treegrowth.classroom import outline
+from treegrowth.lesson import outline
 
 terms = tomllib.loads((places.WORKSHOP_DATA / "glossary.toml").read_text("utf-8"))
 wanted = st.text_input("Find a word", placeholder="Such as divergence", width=360, live=True).strip().casefold()

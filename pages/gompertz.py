@@ -1,4 +1,4 @@
-from treegrowth.analysis.diagnostics import Verdict
+from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.fitting.fit import Fit
 from treegrowth.ui import fit_views, learner
 from treegrowth.ui.questions import ask, ask_tree
@@ -22,7 +22,7 @@ prose(
 )
 if fit := fit_views.model_page("gompertz", interpret):
     evidence = fit.diagnosis.evidence
-    ask_tree("lowest_ess", fit.problem.trees.labels, evidence.ess, lowest=True, typical=evidence.typical_ess)
+    ask_tree("lowest_ess", fit.target.trees.labels, evidence.ess, lowest=True, typical=evidence.typical_ess)
     ask("hardest_tree")
     learned(
         "A fit can look right and still be untrustworthy. Read the diagnostics before the results.",

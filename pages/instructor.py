@@ -3,18 +3,20 @@ import time
 import segno
 import streamlit as st
 
-from treegrowth.classroom import outline, room
-from treegrowth.classroom.questions import on_page
+from treegrowth.classroom import room
 from treegrowth.figures.room import bars
+from treegrowth.lesson import outline
+from treegrowth.lesson.questions import on_page
 from treegrowth.ui import access, addresses, presence
+from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import file_button
 from treegrowth.ui.questions import room_spread
-from treegrowth.ui.widgets import chart, saved, tabs
+from treegrowth.ui.widgets import saved, tabs
 from treegrowth.ui.words import count, plain
 from treegrowth.ui.workshop import workshop
 
 REFRESH_SECONDS, JOBS_SHOWN, REFLECTIONS_SHOWN = 2, 25, 30
-records, fitter = workshop().records, workshop().fitter
+store, fitter = workshop().store, workshop().fitter
 
 
 def join() -> None:
@@ -43,7 +45,7 @@ def answers() -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         step = st.selectbox("Page", outline.STEPS, format_func=lambda step: step.label, width=300)
         first = st.segmented_control("Count", ["First tries", "Latest"], default="First tries", required=True)
-        file_button("Every answer (CSV)", lambda: room.answers_csv(records.everyone()), "answers.csv", "answers_csv")
+        file_button("Every answer (CSV)", lambda: room.answers_csv(store.everyone()), "answers.csv", "answers_csv")
     spreads(step, first == "First tries")
 
 
@@ -55,7 +57,7 @@ def spreads(step: outline.Step, first: bool) -> None:
             if question.kind != "reflection":
                 room_spread(question, first)
                 continue
-            written = room.reflections(question, records.everyone().values())
+            written = room.reflections(question, store.everyone().values())
             with st.expander(f"Read them before you project them: {count(len(written), 'reflection')}"):
                 for text in written[-REFLECTIONS_SHOWN:]:
                     st.text(text)
@@ -67,9 +69,9 @@ def queue() -> None:
     st.markdown(f"**{count(len(jobs), 'fit')}** on the way. Cores at work or ready: **{fitter.cores()}**.")
     for job in jobs[:JOBS_SHOWN]:
         with st.container(horizontal=True, vertical_alignment="center", border=True):
-            problem = job.request.problem
+            target = job.request.target
             who = f"{len(job.waiting)} waiting" if job.waiting else "preparing the lesson"
-            st.markdown(f"**{problem.model.title}**, {count(len(problem.trees), 'tree')}; {who}", width="stretch")
+            st.markdown(f"**{target.model.title}**, {count(len(target.trees), 'tree')}; {who}", width="stretch")
             st.progress(job.share_done, f"{job.stage}, {time.monotonic() - job.asked_at:.0f} s", width=260)
             if st.button("Stop", key=f"stop_{job.id}", icon=":material/stop_circle:"):
                 job.stop()
@@ -79,11 +81,11 @@ def queue() -> None:
 
 def open_lab(on: bool) -> None:
     if access.is_instructor():
-        records.turn(access.LAB_SWITCH, on)
+        store.turn(access.LAB_SWITCH, on)
 
 
 def settings() -> None:
-    st.toggle("Let the class run their own Stan programs", **saved("lab", records.is_on(access.LAB_SWITCH), open_lab))
+    st.toggle("Let the class run their own Stan programs", **saved("lab", store.is_on(access.LAB_SWITCH), open_lab))
     st.caption(
         "They are compiled and run on this machine and its workers, within limits of time, memory and output. Each "
         "compilation takes a core for half a minute. Anyone who can reach the server may then do so."

@@ -3,18 +3,18 @@ from typing import Any
 
 import streamlit as st
 
-from treegrowth.analysis.lab_problem import LabProblem
-from treegrowth.classroom import outline
 from treegrowth.classroom.choices import Draft
-from treegrowth.fitting import lab_limits, programs
+from treegrowth.engines import lab_limits, programs
 from treegrowth.fitting.request import Request
-from treegrowth.fitting.stanc import StanError
-from treegrowth.fitting.starters import STARTERS
+from treegrowth.lab.lab_target import LabTarget
+from treegrowth.lab.program import DATA
+from treegrowth.lab.stanc import StanError
+from treegrowth.lab.starters import STARTERS
+from treegrowth.lesson import outline
 from treegrowth.models import REGRESSION
-from treegrowth.models.lab import DATA
-from treegrowth.models.state_space import StateSpace
 from treegrowth.refusal import Refusal
-from treegrowth.ui import access, fit_views, lab_views, learner, ring_panels
+from treegrowth.rings.state_space import StateSpace
+from treegrowth.ui import access, fit_views, lab_views, learner, ring_panels, session
 from treegrowth.ui.editor import editor
 from treegrowth.ui.widgets import remembered
 from treegrowth.ui.words import count, listed, plain
@@ -43,17 +43,17 @@ if starter.task:
 
 
 def draft() -> Draft:
-    return learner.choices().drafts.get(key) or Draft(code=starter.code)
+    return session.choices().drafts.get(key) or Draft(code=starter.code)
 
 
 def save(**changes: str) -> None:
-    changed = draft().but(**changes)
-    learner.change(lambda old: old.but(drafts=old.drafts | {key: changed}))
+    changed = draft().replace(**changes)
+    session.change(lambda old: old.replace(drafts=old.drafts | {key: changed}))
 
 
-def request_for(code: str) -> Request[LabProblem]:
-    problem = starter.problem(code, trees, learner.choices().held)
-    request = Request(problem, learner.choices().settings_for(problem.model))
+def request_for(code: str) -> Request[LabTarget]:
+    target = starter.target(code, trees, session.choices().all_prior_values)
+    request = Request(target, session.choices().settings_for(target.model))
     _ = request.stan_data
     return request
 
@@ -66,7 +66,9 @@ def reference() -> None:
         st.popover("A solution").code(programs.source(starter.solution), language="stan", wrap_lines=True, width=660)
     if not isinstance(starter.base, StateSpace):
         with st.expander("The data that you can use"):
-            st.code("\n".join(f"{kind};" + f" // {note}" * bool(note) for kind, note in DATA.items()), language="stan")
+            st.code(
+                "\n".join(f"{kind};" + (f" // {note}" if note else "") for kind, note in DATA.items()), language="stan"
+            )
             st.caption("Declare those that you need, besides whatever the starting program declares.")
     with st.expander("Names that unlock the plots"):
         st.markdown("""
@@ -98,8 +100,8 @@ def workbench() -> None:
             if isinstance(fault, StanError) and fault.excerpt:
                 left.code(textwrap.dedent(fault.excerpt), language=None)
         elif request:
-            lacks = request.problem.model.source.departures * request.problem.base.has_curves
-            more = f" For curves and a row in *Compare* it needs {listed(lacks)}." * bool(lacks)
+            lacks = request.target.model.source.departures * request.target.base.has_curves
+            more = f" For curves and a row in *Compare* it needs {listed(lacks)}." if lacks else ""
             st.success(f"Stan accepts this program.{more}", icon=":material/check_circle:")
         with st.container(horizontal=True):
             ready = request is not None and access.may_run_code() and code != draft().fitted
@@ -124,6 +126,6 @@ if fitted := draft().fitted:
     st.header("Your fit", anchor=False)
     if fit := lab_views.results(request_for(fitted)):
         learner.remember(fit, part)
-        if fit.problem.has_curves:
+        if fit.target.has_curves:
             st.markdown(f"σ is **{fit_views.sigma(fit)}**.")
             st.page_link(outline.step("compare").file, label="Compare it with the others", icon=":material/balance:")

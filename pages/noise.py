@@ -1,16 +1,17 @@
 import pandas as pd
 import streamlit as st
 
-from treegrowth.analysis import comparison, outliers
+from treegrowth.checks import comparison, outliers
 from treegrowth.figures import fits, priors, residuals
 from treegrowth.fitting.fit import Fit
-from treegrowth.fitting.variants import TIMESCALE
+from treegrowth.lesson.variants import TIMESCALE
 from treegrowth.models.noise import LOG_NORMAL, NOISES, NORMAL, STUDENT_T
 from treegrowth.ui import controls, diagnostics, fit_views, learner
+from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download
 from treegrowth.ui.questions import ask, ask_tree
 from treegrowth.ui.waiting import finished, fit_or_progress
-from treegrowth.ui.widgets import chart, learned, pick_tree, prose
+from treegrowth.ui.widgets import learned, pick_tree, prose
 from treegrowth.ui.words import plain
 
 WORST = 5
@@ -26,7 +27,7 @@ def step(change: float) -> str:
 
 
 def suspect_readings(fit: Fit, worst: pd.DataFrame) -> None:
-    trees = fit.problem.trees
+    trees = fit.target.trees
     st.header("The readings that drive it", anchor=False)
     st.table(
         {
@@ -79,7 +80,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 request = learner.request(TIMESCALE.name, noise)
 if fit := fit_or_progress(request):
     learner.remember(fit)
-    trees = fit.problem.trees
+    trees = fit.target.trees
     worst = outliers.worst_readings(fit.posterior, learner.stand(), WORST)
     left, right = st.columns([3, 2])
     with left:

@@ -1,4 +1,4 @@
-from treegrowth.analysis.predictive import retrodict
+from treegrowth.checks.predictive import retrodict
 from treegrowth.fitting.fit import Fit
 from treegrowth.ui import fit_views
 from treegrowth.ui.questions import ask, ask_tree
@@ -21,7 +21,7 @@ prose(
     "**retrodictive check**: can the fitted model reproduce the very readings that it was fitted to?"
 )
 if fit := fit_views.model_page("homogeneous-linear", interpret):
-    ask_tree("worst_missed", fit.problem.trees.labels, retrodict(fit.posterior).misfit)
+    ask_tree("worst_missed", fit.target.trees.labels, retrodict(fit.posterior).misfit)
     ask("clean_sampler", verdict=fit.diagnosis.verdict, sigma=fit_views.sigma(fit))
     learned(
         "Ask two separate questions of every fit: did the sampler work, and does the model describe the data?",

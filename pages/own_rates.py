@@ -1,4 +1,4 @@
-from treegrowth.analysis.predictive import retrodict
+from treegrowth.checks.predictive import retrodict
 from treegrowth.fitting.fit import Fit
 from treegrowth.ui import fit_views, learner
 from treegrowth.ui.questions import ask, ask_tree
@@ -8,7 +8,7 @@ from treegrowth.ui.words import tree_name
 
 
 def interpret(fit: Fit) -> str:
-    rates = fit.estimates["mean"][fit.problem.spans["beta"]]
+    rates = fit.estimates["mean"][fit.target.spans["beta"]]
     before = finished(learner.request("homogeneous-linear"))
     change = f", against {before.summary.loc['sigma', 'mean']:.2f} with one rate for all" if before else ""
     ratio = fit_views.sigma_over_bound(fit)
@@ -26,8 +26,8 @@ prose(
 )
 if fit := fit_views.model_page("heterogeneous-linear", interpret):
     misfit = retrodict(fit.posterior).misfit
-    ask_tree("fastest_tree", fit.problem.trees.labels, fit.estimates["mean"][fit.problem.spans["beta"]])
-    ask("bowed_residuals", tree=tree_name(fit.problem.trees, int(misfit.argmax())))
+    ask_tree("fastest_tree", fit.target.trees.labels, fit.estimates["mean"][fit.target.spans["beta"]])
+    ask("bowed_residuals", tree=tree_name(fit.target.trees, int(misfit.argmax())))
     learned(
         "Let the way in which a model fails choose the next one.",
         "A pattern in the residuals matters more than their size: tapes do not err in arches.",

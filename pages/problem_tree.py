@@ -1,17 +1,18 @@
 import numpy as np
 import streamlit as st
 
-from treegrowth.analysis import suspects
-from treegrowth.analysis.explanations import explanations
+from treegrowth.diagnostics import suspects
+from treegrowth.diagnostics.explanations import explanations
 from treegrowth.figures import fits, sampler
 from treegrowth.fitting.fit import Fit
-from treegrowth.fitting.variants import without_tree
+from treegrowth.lesson.variants import without_tree
 from treegrowth.ui import diagnostics, learner
+from treegrowth.ui.charts import PLOT_CONFIG, chart
 from treegrowth.ui.downloads import download
 from treegrowth.ui.questions import ask
 from treegrowth.ui.scorecard import scorecard
 from treegrowth.ui.waiting import finished, fit_or_progress
-from treegrowth.ui.widgets import PLOT_CONFIG, chart, field_record, learned, pick_tree, prose
+from treegrowth.ui.widgets import field_record, learned, pick_tree, prose
 from treegrowth.ui.words import tree_name
 
 CURVES_SHOWN, YEARS_BEYOND = 60, 25
@@ -49,7 +50,7 @@ def explore(fit: Fit, tree: int) -> None:
     shown = which[:: len(which) // CURVES_SHOWN + 1]
     with right:
         chart(
-            fits.drawn_curves(posterior, tree, shown, learner.truth(posterior.problem.trees), YEARS_BEYOND),
+            fits.drawn_curves(posterior, tree, shown, learner.truth(posterior.target.trees), YEARS_BEYOND),
             f"{len(shown)} of the {len(which):,} draws {'that you selected' if len(boxed) else 'in this group'}. "
             "Where they part company, there are no readings to tell them apart.",
             "drawn_curves",
@@ -62,19 +63,19 @@ def evidence(fit: Fit, tree: int) -> None:
     with left:
         st.subheader("What the sampler saw", anchor=False)
         points = suspects.case(fit.posterior, fit.diagnosis.evidence, tree)
-        finding = f"The trace of {fit.problem.describe(column)}. Long stays at one level mean slow travel."
+        finding = f"The trace of {fit.target.describe(column)}. Long stays at one level mean slow travel."
         chart(sampler.column_traces(fit.posterior, column), finding, "slowest_trace")
         st.markdown("".join(f"\n- {point}" for point in points))
     with right:
         st.subheader("What the crew saw", anchor=False)
-        if (tree_id := fit.problem.trees.ids[tree]) in learner.stand().tree_ids:
+        if (tree_id := fit.target.trees.ids[tree]) in learner.stand().tree_ids:
             field_record(learner.stand(), tree_id)
         else:
             st.markdown("This tree is not in the stand that you have open, so there are no field notes.")
 
 
 def drop_and_refit(fit: Fit, tree: int) -> None:
-    trees = fit.problem.trees
+    trees = fit.target.trees
     st.header("What if we leave it out?", anchor=False)
     if len(trees) == 1:
         st.markdown("It is the only tree, so nothing would be left.")
@@ -99,7 +100,7 @@ def drop_and_refit(fit: Fit, tree: int) -> None:
             {"σ (cm)": [f"{f.summary.loc['sigma', 'mean']:.3f}" for f in (fit, after)]},
         )
         diagnostics.verdict(after)
-        slowest = tree_name(after.problem.trees, int(after.diagnosis.evidence.ess.argmin()))
+        slowest = tree_name(after.target.trees, int(after.diagnosis.evidence.ess.argmin()))
         st.markdown(
             f"Divergences went from {fit.diagnosis.divergences} to {after.diagnosis.divergences}, and the slowest "
             f"tree is now {slowest}. Dropping a tree tests a diagnosis, but it is a poor cure: a forest without "
@@ -114,11 +115,11 @@ other = st.session_state.get("investigated")
 if other and finished(other):
     request = other
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"You are looking at the fit of *{other.problem.model.title}* that sent you here.")
+        st.markdown(f"You are looking at the fit of *{other.target.model.title}* that sent you here.")
         st.button("Back to the lesson's Gompertz fit", on_click=st.session_state.pop, args=("investigated",))
 
 if fit := fit_or_progress(request):
-    trees, diagnosis = fit.problem.trees, fit.diagnosis
+    trees, diagnosis = fit.target.trees, fit.diagnosis
     accused = [suspect.tree for suspect in diagnosis.suspects]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         tree = pick_tree(trees, otherwise=diagnosis.worst)
@@ -139,7 +140,7 @@ if fit := fit_or_progress(request):
         else:
             st.markdown(f"The diagnostics accuse no tree in this fit. This one has {record}")
     explore(fit, tree)
-    if tree in accused and "delta_d" in fit.problem.spans and not request.from_lab:
+    if tree in accused and "delta_d" in fit.target.spans and not request.from_lab:
         prose(
             "When a record does not show the rise, the curve can explain it in quite different ways: growth is "
             "**still to come**, growth is **over**, or there is **hardly any**. Try the groups above. Each needs other "

@@ -1,15 +1,16 @@
 import streamlit as st
 
-from treegrowth.analysis.recovery import covered
+from treegrowth.checks.recovery import covered
 from treegrowth.figures import recovery as figures
 from treegrowth.fitting.fit import Fit
-from treegrowth.fitting.variants import TIMESCALE
+from treegrowth.lesson.variants import TIMESCALE
 from treegrowth.models.simulation import Recipe, Simulation, from_recipe
-from treegrowth.ui import controls, diagnostics, fit_views, learner
+from treegrowth.ui import controls, diagnostics, fit_views, session
+from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.waiting import fit_or_progress
-from treegrowth.ui.widgets import chart, learned, prose, remembered
+from treegrowth.ui.widgets import learned, prose, remembered
 from treegrowth.ui.words import tree_name
 
 
@@ -29,13 +30,13 @@ def recipe_controls() -> Recipe:
     values["seed"] = st.number_input(
         "Stand number", 1, 9999, **remembered("recipe_seed", default.seed, limits=(1, 9999))
     )
-    return default.but(**values)
+    return default.replace(**values)
 
 
 def against_truth(fit: Fit, simulation: Simulation) -> None:
     parameter = fit_views.pick_parameter(simulation.model, "recovered")
     hits = covered(simulation, fit.estimates)
-    own = hits[fit.problem.spans[parameter.name]]
+    own = hits[fit.target.spans[parameter.name]]
     chart(
         figures.against_truth(fit, simulation, parameter),
         f"{own.sum()} of these {len(own)} intervals hold the truth.",
@@ -45,18 +46,21 @@ def against_truth(fit: Fit, simulation: Simulation) -> None:
     st.markdown(
         f"Over all {len(hits)} parameters, **{hits.mean():.0%}** of the 90% intervals hold the truth. σ is "
         f"{fit_views.sigma(fit)}, which **{'holds' if hits[-1] else 'misses'}** the true {true_sigma:g}."
-        + " Your true σ is beyond the prior's bound, so the prior pulls the estimate down."
-        * (true_sigma > fit.problem.noise.prior.bound.value(fit.problem.beliefs))
+        + (
+            " Your true σ is beyond the prior's bound, so the prior pulls the estimate down."
+            if true_sigma > fit.target.noise.prior.bound.value(fit.target.prior_values)
+            else ""
+        )
     )
 
 
 def planted(fit: Fit, tree: int) -> str:
-    name, accused = tree_name(fit.problem.trees, tree), [suspect.tree for suspect in fit.diagnosis.suspects]
+    name, accused = tree_name(fit.target.trees, tree), [suspect.tree for suspect in fit.diagnosis.suspects]
     if accused[:1] == [tree]:
         return f"You planted {name}. **The diagnostics found it**, from the draws alone."
     if accused:
         return f"You planted {name}, but another tree troubles the sampler more."
-    advice = "" if fit.problem.model.name == "gompertz" else " Try the plain Gompertz model, which cannot cope with it."
+    advice = "" if fit.target.model.name == "gompertz" else " Try the plain Gompertz model, which cannot cope with it."
     return f"You planted {name}. The diagnostics single out no tree.{advice}"
 
 
@@ -69,7 +73,7 @@ with left:
     model = controls.pick_model("recovery_model", TIMESCALE.name)
     simulation = from_recipe(model, recipe_controls())
 with right:
-    fit = fit_or_progress(learner.choices().request(model, simulation.trees), f"{model.title}, on simulated trees")
+    fit = fit_or_progress(session.choices().request(model, simulation.trees), f"{model.title}, on simulated trees")
     if fit:
         against_truth(fit, simulation)
         if simulation.stalled is not None:

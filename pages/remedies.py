@@ -1,18 +1,19 @@
 import streamlit as st
 
-from treegrowth.analysis.diagnostics import Verdict
-from treegrowth.analysis.predictive import share_of_sprinters
+from treegrowth.checks.predictive import share_of_sprinters
+from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.figures import priors
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.request import Request
-from treegrowth.fitting.variants import TIMESCALE, remedies
+from treegrowth.lesson.variants import TIMESCALE, remedies
 from treegrowth.models.gompertz_timescale import TIME_SCALE
-from treegrowth.ui import diagnostics, fit_views, learner
+from treegrowth.ui import diagnostics, fit_views, learner, session
+from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download, downloads
 from treegrowth.ui.questions import ask
 from treegrowth.ui.scorecard import scorecard
 from treegrowth.ui.waiting import fit_or_progress, fits_or_progress
-from treegrowth.ui.widgets import chart, learned, prose
+from treegrowth.ui.widgets import learned, prose
 
 COSTS = {
     "acceptance": "None: the same posterior, in smaller steps.",
@@ -24,20 +25,20 @@ COSTS = {
 
 def try_remedies(failed: Fit, timescale: Request) -> None:
     options = remedies(failed.request, failed.diagnosis.worst, timescale.settings)
-    tried = [name for name in learner.choices().remedies if name in options]
+    tried = [name for name in session.choices().remedies if name in options]
     with st.container(horizontal=True):
         for name, remedy in options.items():
             st.button(
                 f"Try: {remedy.title[0].lower()}{remedy.title[1:]}",
                 disabled=name in tried,
-                on_click=learner.choose,
+                on_click=session.choose,
                 kwargs={"remedies": (*tried, name)},
                 key=f"try_{name}",
             )
     fits = fits_or_progress({options[name].title: options[name].request for name in tried})
     done = [name for name in tried if options[name].title in fits]
     for fit in fits.values():
-        learner.remember(fit, learner.rules().without(*set(failed.problem.trees.ids) - set(fit.problem.trees.ids)))
+        learner.remember(fit, learner.rules().without(*set(failed.target.trees.ids) - set(fit.target.trees.ids)))
     scorecard({"As it was": failed} | fits, {"Scientific cost": ["", *(COSTS[name] for name in done)]})
     downloads(fits, "remedy")
     brute = [fits[options[name].title] for name in done if name in ("acceptance", "iterations")]
@@ -46,18 +47,18 @@ def try_remedies(failed: Fit, timescale: Request) -> None:
 
 
 def show_priors(first: Request, second: Request) -> None:
-    beliefs = second.problem.beliefs
+    prior_values = second.target.prior_values
     captions = (
         ("The first priors", "on β and δd separately"),
-        ("With a prior on the time scale", TIME_SCALE.describe(beliefs)),
+        ("With a prior on the time scale", TIME_SCALE.describe(prior_values)),
     )
     for place, request, (title, note) in zip(st.columns(2), (first, second), captions, strict=True):
         with place:
             chart(
-                priors.shapes(request.problem),
-                f"**{title}**, {note}: **{share_of_sprinters(request.problem):.0%}** of trees do half of their life's "
+                priors.shapes(request.target),
+                f"**{title}**, {note}: **{share_of_sprinters(request.target):.0%}** of trees do half of their life's "
                 "growing within five years.",
-                f"shapes_{request.problem.model.name}",
+                f"shapes_{request.target.model.name}",
             )
 
 
@@ -76,12 +77,13 @@ if failed:
         st.info("With your choices the Gompertz fit needs no remedy, but you can still see what each one does.")
     try_remedies(failed, timescale)
 
-if "prior" in learner.choices().remedies:
+if "prior" in session.choices().remedies:
     st.header("The repaired model", anchor=False)
     prose(
         "A curve's **time scale** s is how long its rise takes: half of the growth comes within 1.6 time scales. "
         "We put the "
-        f"prior there, {TIME_SCALE.describe(timescale.problem.beliefs)}, and let β follow. That is a real assumption, "
+        f"prior there, {TIME_SCALE.describe(timescale.target.prior_values)}, and let β follow. "
+        "That is a real assumption, "
         "and a tree that spurts will strain against it: widen it under *Priors and sampler*. The program also samples "
         "each tree's mean diameter in place of d₀, which changes only the speed, and lets d₀ fall below zero, for a "
         "tree that once had not reached breast height."

@@ -3,21 +3,22 @@ from collections.abc import Callable
 import numpy as np
 import streamlit as st
 
-from treegrowth.analysis import ring_results
 from treegrowth.data.species import species_name
 from treegrowth.figures import comparison, ring_fits
-from treegrowth.models.state_space import RINGS
-from treegrowth.ui import fit_views, learner, ring_panels
+from treegrowth.rings import ring_results
+from treegrowth.rings.state_space import RINGS
+from treegrowth.ui import charts, fit_views, learner, ring_panels
+from treegrowth.ui.charts import chart
 from treegrowth.ui.questions import ask
 from treegrowth.ui.ring_panels import RingFit
-from treegrowth.ui.widgets import chart, learned, prose, remembered
+from treegrowth.ui.widgets import learned, prose, remembered
 from treegrowth.ui.words import count, plain
 
 SPECIES_SHOWN = 6
 
 
 def one_tree(fit: RingFit) -> None:
-    problem, records = fit.problem, fit.problem.trees
+    target, records = fit.target, fit.target.trees
     tree_id = ring_panels.pick_well_known_tree(records)
     if (life := ring_results.life(records, fit.estimates, tree_id)) is None:
         st.info("This tree was not alive in the years shown.")
@@ -32,21 +33,21 @@ def one_tree(fit: RingFit) -> None:
             if ringed
             else "The fit has no rings of this tree: it has its total growth, and its species' good and bad years."
         )
-        chart(ring_fits.increments(problem, tree_id, life), finding, "increments")
+        chart(ring_fits.increments(target, tree_id, life), finding, "increments")
     with right:
         held = f"{life.holds(taped)} of {count(len(taped), 'census reading')}"
-        unseen = not problem.model.with_census and records.readings.at_coring[records.readings.tree_id == tree_id].all()
+        unseen = not target.model.with_census and records.readings.at_coring[records.readings.tree_id == tree_id].all()
         finding = "The ribbon is for the trunk itself, without tape error."
-        finding += f" It holds {held}{', none of which this fit has seen' * bool(unseen)}." * bool(len(taped))
-        chart(ring_fits.diameters(problem, tree_id, life, ring_panels.truth()), finding, "diameters")
+        finding += f" It holds {held}{', none of which this fit has seen' if unseen else ''}." if len(taped) else ""
+        chart(ring_fits.diameters(target, tree_id, life, ring_panels.truth()), finding, "diameters")
 
 
 def chronologies(fit: RingFit) -> None:
-    records = fit.problem.trees
+    records = fit.target.trees
     commonest = sorted(records.species_codes, key=records.species.count, reverse=True)[:SPECIES_SHOWN]
     finding = "A **chronology** is a species' good and bad years; the number of its trees is in brackets. "
-    if fit.problem.model.with_rings:
-        effects = fit.estimates["q50"][fit.problem.spans["year_effect"]].reshape(len(records.species_codes), -1)
+    if fit.target.model.with_rings:
+        effects = fit.estimates["q50"][fit.target.spans["year_effect"]].reshape(len(records.species_codes), -1)
         own = effects[records.species_codes.index(commonest[0])][: len(records.reported_years)]
         finding += (
             f"The worst year for {plain(species_name(commonest[0]))} was **{records.years[own.argmin()]}**, at "
@@ -54,7 +55,7 @@ def chronologies(fit: RingFit) -> None:
         )
     else:
         finding += "Censuses see only whole periods, so these move in steps, within wide bands."
-    chart(ring_fits.chronologies(fit, commonest, learner.marks().columns // 2), finding, "chronologies")
+    chart(ring_fits.chronologies(fit, commonest, charts.marks().columns // 2), finding, "chronologies")
 
 
 def tree_effects(fit: RingFit) -> None:
@@ -62,7 +63,7 @@ def tree_effects(fit: RingFit) -> None:
     finding = (
         f"Medians and 90% intervals. A tree in the fastest 5% outgrows one in the slowest **{factor:.0f} times** over."
     )
-    finding += " A tree seen only once gets the whole stand's range." * fit.problem.model.with_census
+    finding += " A tree seen only once gets the whole stand's range." if fit.target.model.with_census else ""
     chart(ring_fits.tree_effects(fit), finding, "tree_effects", focuses=True)
 
 
@@ -74,7 +75,7 @@ def variance(fit: RingFit) -> None:
         f"“{largest}” matters most, at **{shares[largest].mean():.0f}%**.",
         "variance",
     )
-    st.dataframe(fit.summary.loc[fit.problem.shared_columns[::-1]].rename_axis("parameter").round(3))
+    st.dataframe(fit.summary.loc[fit.target.shared_columns[::-1]].rename_axis("parameter").round(3))
 
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -89,7 +90,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         **remembered("ring_model", RINGS.name, models),
     )
 request = ring_panels.request(name, scope)
-records = request.problem.trees
+records = request.target.trees
 prose(
     f"{count(len(records), 'tree')}, with {count(len(records.rings), 'ring')} and "
     f"{count(len(records.readings), 'diameter')}. "
@@ -97,8 +98,9 @@ prose(
     + (
         f" {count(records.zero_rings, 'ring')} of zero width had to be left out, since zero has no logarithm; that "
         "flatters the worst years."
+        if records.zero_rings
+        else ""
     )
-    * bool(records.zero_rings)
 )
 views: dict[str, Callable[[RingFit], None]] = {
     "One tree": one_tree,

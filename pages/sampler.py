@@ -1,11 +1,12 @@
 import streamlit as st
 
-from treegrowth.analysis import toy_samplers
-from treegrowth.analysis.one_tree import LinePosterior, line_posterior
+from treegrowth.demos import toy_samplers
+from treegrowth.demos.one_tree import LinePosterior, line_posterior
 from treegrowth.figures import teaching
-from treegrowth.ui import learner
+from treegrowth.ui import learner, session
+from treegrowth.ui.charts import chart
 from treegrowth.ui.questions import ask
-from treegrowth.ui.widgets import chart, learned, prose
+from treegrowth.ui.widgets import learned, prose
 from treegrowth.ui.words import count, tree_name
 
 MOST_PROPOSALS, LEAPFROG_STEPS = 2000, 25
@@ -60,7 +61,7 @@ def glide(target: LinePosterior) -> None:
 trees = learner.trees()
 tree = learner.focus(trees)
 years, diameters = trees.year[trees.readings(tree)], trees.diameter[trees.readings(tree)]
-target = line_posterior(years - years[0], diameters, learner.choices().held)
+target = line_posterior(years - years[0], diameters, session.choices().all_prior_values)
 
 prose(
     f"The blue patch is the posterior of a straight line through {tree_name(trees, tree)}. A **sampler** must "

@@ -1,13 +1,14 @@
 import streamlit as st
 
+from treegrowth.engines.programs import blocks
 from treegrowth.figures import fits, sampler
-from treegrowth.fitting.programs import blocks
 from treegrowth.models import REGRESSION
-from treegrowth.ui import diagnostics, fit_views, learner
+from treegrowth.ui import diagnostics, fit_views, learner, session
+from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.waiting import fit_or_progress
-from treegrowth.ui.widgets import chart, learned, pick_tree, prose
+from treegrowth.ui.widgets import learned, pick_tree, prose
 
 NOTES = {
     "data": (
@@ -34,7 +35,7 @@ prose(
 program, result = st.columns([6, 5], gap="large")
 with result:
     tree = pick_tree(trees)
-    request = learner.choices().request(REGRESSION, trees.only([tree]))
+    request = session.choices().request(REGRESSION, trees.only([tree]))
     if fit := fit_or_progress(request):
         beta = fit.summary.loc["beta"]
         chart(
@@ -44,7 +45,7 @@ with result:
             "regression_lines",
         )
         chart(
-            sampler.column_traces(fit.posterior, fit.problem.spans["beta"].start),
+            sampler.column_traces(fit.posterior, fit.target.spans["beta"].start),
             "The draws of β in the order they were made: a **trace**. Stan runs several independent **chains**, "
             "and if all is well they overlap in one fuzzy band.",
             "regression_trace",

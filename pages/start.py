@@ -1,14 +1,15 @@
 import streamlit as st
 
-from treegrowth.analysis.records import gains
-from treegrowth.classroom import outline
 from treegrowth.data.catalogue import CATALOGUE
+from treegrowth.data.overview import gains
 from treegrowth.data.stand import REAL
 from treegrowth.figures import forest
-from treegrowth.ui import learner
+from treegrowth.lesson import outline
+from treegrowth.ui import learner, session
+from treegrowth.ui.charts import chart
 from treegrowth.ui.missing_data import missing_data
 from treegrowth.ui.questions import ask, ask_number
-from treegrowth.ui.widgets import chart, prose
+from treegrowth.ui.widgets import prose
 from treegrowth.ui.words import plain
 from treegrowth.ui.workshop import workshop
 
@@ -16,7 +17,7 @@ SHOWN_TREES = 60
 stand = learner.stand()
 gained = gains(stand).iloc[:SHOWN_TREES]
 
-if last := next((slug for slug in learner.choices().visited[::-1] if slug != "start" and slug in outline.PAGES), None):
+if last := next((slug for slug in session.choices().visited[::-1] if slug != "start" and slug in outline.PAGES), None):
     label = f"**Carry on where you left off: {outline.PAGES[last].name}**"
     st.page_link(outline.PAGES[last].file, label=label, icon=":material/resume:")
 
@@ -64,7 +65,7 @@ with st.grid(min_column_width=235, border=True):
         with st.container(gap="xsmall"):
             st.markdown(f"**{part}**")
             for step in (step for step in outline.STEPS if step.part == part):
-                star = f" · ★ {step.short_route_minutes}" * bool(step.short_route_minutes)
+                star = f" · ★ {step.short_route_minutes}" if step.short_route_minutes else ""
                 st.page_link(step.file, label=f"{step.number}\\. {step.name} :gray[{step.minutes} min{star}]")
 
 with st.expander("Credits"):

@@ -3,14 +3,15 @@ import math
 import streamlit as st
 
 from treegrowth import places
+from treegrowth.engines import programs
 from treegrowth.figures import ring_data
-from treegrowth.fitting import programs
-from treegrowth.models import ring_simulation
-from treegrowth.models.state_space import FIXED_SIGMA_DIAMETER, RINGS_CENSUS, TAUGHT_YEAR_SD, YEAR_SD
-from treegrowth.ui import learner
+from treegrowth.rings import ring_simulation
+from treegrowth.rings.state_space import FIXED_SIGMA_DIAMETER, RINGS_CENSUS, TAUGHT_YEAR_SD, YEAR_SD
+from treegrowth.ui import session
+from treegrowth.ui.charts import chart
 from treegrowth.ui.live_slider import live_slider
 from treegrowth.ui.questions import ask, ask_number
-from treegrowth.ui.widgets import chart, learned, prose, tabs
+from treegrowth.ui.widgets import learned, prose, tabs
 
 PRIOR_TREES = 4000
 
@@ -58,9 +59,9 @@ D_{i,t} &= D_{i,t-1} + 2R_{i,t}/10 \\
 
 
 def priors() -> None:
-    beliefs = learner.choices().held
+    prior_values = session.choices().all_prior_values
     st.markdown("It is tempting to “let the data speak” with very wide priors. Grow some trees from them first.")
-    cases = (("Very wide: normal(0, 1000) for β₀, uniform(0, 1000) for tree sd", None), ("Ours", beliefs))
+    cases = (("Very wide: normal(0, 1000) for β₀, uniform(0, 1000) for tree sd", None), ("Ours", prior_values))
     for place, (title, held) in zip(st.columns(2), cases, strict=True):
         widths = ring_simulation.prior_ring_widths(held, PRIOR_TREES)
         with place:
@@ -75,14 +76,16 @@ def priors() -> None:
             "Parameter": [parameters[prior.parameter].symbol for prior in listed],
             "Meaning": [parameters[prior.parameter].meaning for prior in listed],
             "Prior": [
-                prior.describe(beliefs) + ", **where there are no rings**" * (len(prior.knobs) > 1) for prior in listed
+                prior.describe(prior_values)
+                + (", **where there are no rings**" if len(prior.hyperparameters) > 1 else "")
+                for prior in listed
             ],
         },
         border="horizontal",
     )
     st.markdown(
         "Why firmer priors where there are no rings? A census cannot see single years. Left with only "
-        f"“{YEAR_SD.describe(beliefs)}”, the model would invent wild years to explain lasting differences between "
+        f"“{YEAR_SD.describe(prior_values)}”, the model would invent wild years to explain lasting differences between "
         "decades. So we bring in what rings have taught us."
     )
 

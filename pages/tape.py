@@ -5,11 +5,12 @@ from treegrowth.figures import priors as prior_figures
 from treegrowth.figures import tape as figures
 from treegrowth.models import tape
 from treegrowth.models.noise import NORMAL
-from treegrowth.models.priors import TAPE_ERROR
-from treegrowth.ui import learner
+from treegrowth.posterior.priors import TAPE_ERROR
+from treegrowth.ui import learner, session
+from treegrowth.ui.charts import chart
 from treegrowth.ui.live_slider import live_slider
 from treegrowth.ui.questions import ask, ask_number
-from treegrowth.ui.widgets import chart, learned, prose
+from treegrowth.ui.widgets import learned, prose
 
 SIMULATED_READINGS = 20_000
 
@@ -105,7 +106,7 @@ prose(
 many_visits()
 
 st.header("From the tape to a prior", anchor=False)
-beliefs = learner.choices().held
+prior_values = session.choices().all_prior_values
 left, right = st.columns(2, gap="large")
 with left:
     prose(rf"""
@@ -116,12 +117,12 @@ $$
 $$
 
 where **σ** (sigma) is the typical size of an error. We expect about 0.1 cm, and would be surprised by more
-than **{TAPE_ERROR.value(beliefs):g} cm**. A statement like that, made before any fit, is a **prior**.
+than **{TAPE_ERROR.value(prior_values):g} cm**. A statement like that, made before any fit, is a **prior**.
 """)
 with right:
     chart(
-        prior_figures.density(NORMAL.prior, beliefs, "σ (cm)"),
-        f"The prior on σ: {NORMAL.prior.describe(beliefs)}. The bound is soft; data can overrule it.",
+        prior_figures.density(NORMAL.prior, prior_values, "σ (cm)"),
+        f"The prior on σ: {NORMAL.prior.describe(prior_values)}. The bound is soft; data can overrule it.",
         "sigma_prior",
     )
 learned(

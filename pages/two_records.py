@@ -1,13 +1,14 @@
 import streamlit as st
 
-from treegrowth.analysis import ring_facts
 from treegrowth.data import site as design
 from treegrowth.data.joining import CM_PER_MM_OF_RADIUS
 from treegrowth.data.species import species_name
 from treegrowth.figures import ring_data
+from treegrowth.rings import ring_facts
 from treegrowth.ui import ring_panels
+from treegrowth.ui.charts import chart
 from treegrowth.ui.questions import ask, ask_number
-from treegrowth.ui.widgets import chart, learned, prose
+from treegrowth.ui.widgets import learned, prose
 from treegrowth.ui.words import count, plain
 
 

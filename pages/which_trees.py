@@ -2,12 +2,13 @@ from typing import Any
 
 import streamlit as st
 
-from treegrowth.analysis.records import removals
 from treegrowth.data.cleaning import clean
+from treegrowth.data.overview import removals
 from treegrowth.figures import forest
-from treegrowth.ui import learner
+from treegrowth.ui import learner, session
+from treegrowth.ui.charts import chart
 from treegrowth.ui.questions import ask, ask_number
-from treegrowth.ui.widgets import chart, learned, prose, saved, subset_filters
+from treegrowth.ui.widgets import learned, prose, saved, subset_filters
 from treegrowth.ui.words import count
 
 ROWS_SHOWN = 30
@@ -41,7 +42,7 @@ with left:
                     5,
                     10,
                     15,
-                    learner.choices().first_rules(stand.source.name).first,
+                    session.choices().first_rules(stand.source.name).first,
                     30,
                     50,
                     100,
@@ -97,7 +98,7 @@ with right:
         )
 
 ask("survivors")
-ask_number("six_visits", len(clean(stand, rules.but(min_visits=6)).kept or ()))
+ask_number("six_visits", len(clean(stand, rules.replace(min_visits=6)).kept or ()))
 learned(
     "Cleaning decides which trees your conclusions are about.",
     "Starting small lets you see every tree while the model is still wrong.",

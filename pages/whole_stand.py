@@ -4,15 +4,16 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from treegrowth.analysis import stand_growth
+from treegrowth.checks import stand_growth
 from treegrowth.data.cleaning import clean
 from treegrowth.data.species import species_name
 from treegrowth.figures import comparison
 from treegrowth.figures import whole_stand as figures
 from treegrowth.fitting.fit import Fit
-from treegrowth.ui import controls, fit_views, learner
+from treegrowth.ui import controls, fit_views, learner, session
+from treegrowth.ui.charts import chart
 from treegrowth.ui.questions import ask
-from treegrowth.ui.widgets import chart, learned, pick_tree, prose, remembered, subset_filters
+from treegrowth.ui.widgets import learned, pick_tree, prose, remembered, subset_filters
 from treegrowth.ui.words import count, plain
 
 SHORT_VISITS, FEWEST_FOR_A_CLAIM = 5, 5
@@ -33,9 +34,9 @@ def species(fit: Fit) -> None:
     left, right = st.columns([3, 2])
     with left:
         chart(figures.by_class(groups, "Species (trees)"), f"One dot a tree. {extremes(groups)}", "species", True)
-    if "species_beta" in fit.problem.spans:
+    if "species_beta" in fit.target.spans:
         draws = fit.posterior.values()["species_beta"].T
-        means = dict(zip(map(species_name, fit.problem.trees.species_codes), draws, strict=True))
+        means = dict(zip(map(species_name, fit.target.trees.species_codes), draws, strict=True))
         with right:
             chart(
                 comparison.intervals({name: means[name] for name in groups}, "B, a species' mean rate (cm/year)"),
@@ -61,8 +62,8 @@ def circumstances(fit: Fit) -> None:
 
 
 def pooling(fit: Fit) -> None:
-    trees, model = fit.problem.trees, fit.problem.model
-    if "curvature" not in fit.problem.spans:
+    trees, model = fit.target.trees, fit.target.model
+    if "curvature" not in fit.target.spans:
         st.info("Only the hierarchical model pools. Choose it above.")
         return
     st.markdown(
@@ -113,14 +114,17 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         remembered(f"stand_species_{name}", [], stand.species),
         remembered(f"stand_plots_{name}", [], stand.plots),
     )
-rules = learner.rules().but(first=None, species=tuple(chosen_species), plots=tuple(plots))
+rules = learner.rules().replace(first=None, species=tuple(chosen_species), plots=tuple(plots))
 trees = clean(stand, rules).trees
-request = learner.choices().request(model, trees, noise)
+request = session.choices().request(model, trees, noise)
 st.caption(
     f"{count(len(trees), 'tree')}, {count(len(trees.year), 'diameter')} and "
-    f"{count(len(request.problem.columns), 'parameter')}."
-    + " On this many trees a Gompertz model takes minutes."
-    * ("delta_d" in request.problem.spans and len(trees) > 150)
+    f"{count(len(request.target.columns), 'parameter')}."
+    + (
+        " On this many trees a Gompertz model takes minutes."
+        if "delta_d" in request.target.spans and len(trees) > 150
+        else ""
+    )
 )
 views: dict[str, Callable[[Fit], None]] = {
     "Species": species,

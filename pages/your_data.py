@@ -1,8 +1,6 @@
 import streamlit as st
 
 from treegrowth import places
-from treegrowth.analysis import baseline
-from treegrowth.classroom import outline
 from treegrowth.data.own import MOST_RING_FILES, Named, OwnSite, OwnTable
 from treegrowth.data.reading import ring_files
 from treegrowth.data.reading.census import read_census
@@ -10,15 +8,18 @@ from treegrowth.data.reading.files import LARGEST_FILE_MB, MOST_ROWS, File
 from treegrowth.data.site import Site
 from treegrowth.data.stand import Stand
 from treegrowth.figures import forest, ring_data
+from treegrowth.lesson import outline
+from treegrowth.models import baseline
 from treegrowth.refusal import Refusal
-from treegrowth.ui import learner
+from treegrowth.ui import session
+from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import file_button
 from treegrowth.ui.file_forms import confirm_layout, data_check, summary_in_words, uploaded
-from treegrowth.ui.widgets import chart, tabs
+from treegrowth.ui.widgets import tabs
 from treegrowth.ui.words import count, listed, plain
 
 SHOWN_TREES, SHOWN_CORES = 60, 3
-desk, choices = learner.desk(), learner.choices()
+workspace, choices = session.workspace(), session.choices()
 # Emptying an uploader takes a new key.
 round_ = st.session_state.setdefault("upload_round", 0)
 
@@ -32,7 +33,7 @@ def templates(*names: str) -> None:
 
 
 def remove(field: str) -> None:
-    desk.remove(field)
+    workspace.remove(field)
     st.session_state.upload_round += 1
 
 
@@ -42,7 +43,7 @@ def in_use(title: str, start: str, field: str, more: str = "") -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             step = outline.step(start)
             if st.button(f"Go to {step.name.lower()}", type="primary", icon=":material/arrow_forward:"):
-                learner.choose(stand="own")
+                session.choose(stand="own")
                 st.switch_page(step.file)
             st.button("Remove it from the server", on_click=remove, args=(field,), icon=":material/delete:")
 
@@ -50,8 +51,10 @@ def in_use(title: str, start: str, field: str, more: str = "") -> None:
 def diameters() -> None:
     kept = choices.own_stand
     if kept:
-        priors = f" To suit these trees, the priors put the {listed(baseline.in_words(kept.beliefs))}." * bool(
-            kept.beliefs
+        priors = (
+            f" To suit these trees, the priors put the {listed(baseline.in_words(kept.prior_values))}."
+            if kept.prior_values
+            else ""
         )
         rules = f"The lesson starts from its trees with {kept.rules.min_visits} readings or more."
         in_use(kept.table.file.name, "forest", "own_stand", rules + priors)
@@ -59,7 +62,7 @@ def diameters() -> None:
     if not (files or kept):
         templates("diameters-long.csv", "diameters-wide.csv")
         return
-    file = files[0] if files or not kept else kept.table.file.open(desk.file)
+    file = files[0] if files or not kept else kept.table.file.open(workspace.file)
     stored = kept.table.layout if kept and kept.table.file.digest == file.digest else None
     if not (confirmed := confirm_layout(file, stored)):
         return
@@ -72,7 +75,7 @@ def diameters() -> None:
                 "No tree has two readings, so there is no growth to model: is the right column the tree's id?"
             )
         if (not kept or kept.table != reading) and st.button("Yes, use these trees", type="primary"):
-            desk.keep_stand(reading, stand, file)
+            workspace.keep_stand(reading, stand, file)
             st.rerun()
     low, high = census.visits.diameter.min(), census.visits.diameter.max()
     chart(
@@ -112,7 +115,7 @@ def whose_cores(kept: OwnSite | None) -> tuple[list[File], OwnTable | None, OwnT
     )
     files = uploaded("A table of trees: id, and if known species, plot and diameter at coring", f"tree_file_{round_}")
     stored, trees, census = kept.trees if kept else None, None, None
-    files = files or ([stored.file.open(desk.file)] if stored else [])
+    files = files or ([stored.file.open(workspace.file)] if stored else [])
     if files:
         layout = stored.layout if stored and stored.file.digest == files[0].digest else None
         if not (confirmed := confirm_layout(files[0], layout, with_years=False)):
@@ -135,7 +138,7 @@ def rings() -> None:
     files = uploaded("Ring widths: Tucson .rwl, NOAA text, or a table", f"ring_files_{round_}", several=True)
     if len(files) > MOST_RING_FILES:
         raise Refusal(f"That is {len(files)} files, and the limit is {MOST_RING_FILES}.")
-    files = files or ([named.open(desk.file) for named in kept.rings] if kept else [])
+    files = files or ([named.open(workspace.file) for named in kept.rings] if kept else [])
     if not files:
         templates("ring-widths.csv", "cored-trees.csv")
         return
@@ -144,15 +147,15 @@ def rings() -> None:
     if (units := read_widths(files, same.units if same else None)) is None or not (owners := whose_cores(same)):
         return
     files += owners[0]
-    reading = (same or OwnSite(rings=named)).but(units=units or None, trees=owners[1], census=owners[2])
+    reading = (same or OwnSite(rings=named)).replace(units=units or None, trees=owners[1], census=owners[2])
     contents = {file.digest: file.content for file in files}
-    site: Site = reading.site(lambda digest: contents.get(digest) or desk.file(digest))
+    site: Site = reading.site(lambda digest: contents.get(digest) or workspace.file(digest))
     with st.container(horizontal=True, vertical_alignment="center"):
         cored, uncored = site.rings.tree_id.nunique(), int(site.trees.last_ring.isna().sum())
-        others = f", and {uncored:,} more in censuses" * bool(uncored)
+        others = f", and {uncored:,} more in censuses" if uncored else ""
         st.markdown(f"Joined: **{count(cored, 'cored tree')}**{others}.", width="stretch")
         if reading != kept and st.button("Yes, use these cores", type="primary"):
-            desk.keep_site(reading, files)
+            workspace.keep_site(reading, files)
             st.rerun()
     data_check(site.findings, "ring_check")
 

@@ -16,9 +16,9 @@ from tests.helpers import alive, eventually, run_here
 from treegrowth.data.cleaning import Rules, clean
 from treegrowth.data.site import load_site
 from treegrowth.data.stand import load_stand
-from treegrowth.fitting import programs
+from treegrowth.engines import programs
+from treegrowth.engines.processes import kill_tree
 from treegrowth.fitting.fitter import Fitter
-from treegrowth.fitting.processes import kill_tree
 from treegrowth.models import ALL_MODELS, REGRESSION
 from treegrowth.refusal import Refusal
 
@@ -46,7 +46,9 @@ def home(request):
     with tempfile.TemporaryDirectory() as folder:
         use_fresh_home(Path(folder))
         thorough = any(item.get_closest_marker("thorough") for item in request.session.items)
-        files = ["state_space_direct.stan"] * thorough + [model.program for model in (*ALL_MODELS.values(), REGRESSION)]
+        files = (["state_space_direct.stan"] if thorough else []) + [
+            model.program for model in (*ALL_MODELS.values(), REGRESSION)
+        ]
         with ThreadPoolExecutor(2) as pool:
             list(pool.map(programs.build, map(programs.source, dict.fromkeys(files))))
         wanted = any("lab" in item.fixturenames for item in request.session.items)

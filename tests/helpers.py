@@ -11,19 +11,21 @@ import psutil
 import pytest
 
 from treegrowth import cli
-from treegrowth.analysis.posterior import Problem
-from treegrowth.fitting.request import Request, Settings, default_settings
+from treegrowth.fitting.request import Request, SamplerSettings, default_settings
 from treegrowth.models import MODELS
 from treegrowth.models.noise import NOISES
+from treegrowth.posterior.target import CurveTarget
 
 SAMPLES = Path(__file__).with_name("samples")
 SEEDS = [8438338, *(pytest.param(seed, marks=pytest.mark.thorough) for seed in (1, 2))]
-HASTY = Settings(chains=1, warmup=100, draws=100, max_depth=6)
+HASTY = SamplerSettings(chains=1, warmup=100, draws=100, max_depth=6)
 
 
-def request_for(name, trees, noise="normal", beliefs=None, **settings):
+def request_for(name, trees, noise="normal", prior_values=None, **settings):
     model = MODELS[name]
-    return Request(Problem(model, trees, NOISES[noise], beliefs or {}), default_settings(model).but(**settings))
+    return Request(
+        CurveTarget(model, trees, NOISES[noise], prior_values or {}), default_settings(model).replace(**settings)
+    )
 
 
 def quick(trees, seed):

@@ -1,7 +1,7 @@
 """The programs that the lab's tests compile. Run as a module, this compiles them."""
 
-from treegrowth.fitting import programs
-from treegrowth.fitting.starters import STARTERS
+from treegrowth.engines import programs
+from treegrowth.lab.starters import STARTERS
 
 # One program, to save compiling four: the number of trees picks what it does.
 WAYWARD = """

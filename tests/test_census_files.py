@@ -23,7 +23,7 @@ from treegrowth.refusal import Refusal
 
 def read(content, **layout):
     table = read_table(File("trees.csv", content.encode() if isinstance(content, str) else content))
-    return read_census(table, propose(table).but(**layout))
+    return read_census(table, propose(table).replace(**layout))
 
 
 def readings(census):
@@ -36,7 +36,7 @@ def findings(census):
 
 @pytest.mark.parametrize(("name", "expected"), (field_files.CENSUSES | field_files.RINGS).items())
 def test_real_files_read_to_their_known_values(field_folder, capsys, name, expected):
-    run_here("inspect", field_folder / name, "--json", *["--years", "2008,2012"] * ("brazil" in name))
+    run_here("inspect", field_folder / name, "--json", *(["--years", "2008,2012"] if "brazil" in name else []))
     found = json.loads(capsys.readouterr().out)
     figures = [found[key] for key in ("series", "observations", "first_year", "last_year", "total")]
     assert figures == pytest.approx(expected, abs=0.001)

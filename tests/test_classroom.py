@@ -20,16 +20,18 @@ from hypothesis import strategies as st
 
 from tests.helpers import SAMPLES, request_for
 from treegrowth import places
-from treegrowth.classroom import keys, outline, questions, room, transfer
-from treegrowth.classroom.attempts import Attempt
+from treegrowth.classroom import keys, room, transfer
 from treegrowth.classroom.choices import Choices
-from treegrowth.classroom.questions import QUESTIONS, Progress
+from treegrowth.classroom.past_fits import PastFit
+from treegrowth.classroom.progress import Progress, progress
 from treegrowth.classroom.report import report
 from treegrowth.data.cleaning import Rules
 from treegrowth.data.export import safe_csv
-from treegrowth.fitting import programs
+from treegrowth.engines import programs
+from treegrowth.engines.toolchain import find_toolchain
 from treegrowth.fitting.bundle import bundle
-from treegrowth.fitting.toolchain import find_toolchain
+from treegrowth.lesson import outline, questions
+from treegrowth.lesson.questions import QUESTIONS
 from treegrowth.refusal import Refusal
 
 HOSTILE = "</script><b>x</b> **a** ![](http://example.invalid/i)"
@@ -69,7 +71,7 @@ def test_progress_follows_the_answers():
         answered(sloppy_tape=["About 5 cm"]),
         answered(sloppy_tape=["About 5 cm"], double_tilt=["2"]),
     ]
-    assert [questions.progress(choices, "tape") for choices in states] == list(Progress)
+    assert [progress(choices, "tape") for choices in states] == list(Progress)
 
 
 def test_the_spread_counts_first_tries_or_latest():
@@ -86,7 +88,9 @@ def test_no_exported_cell_is_a_formula_and_none_loses_its_text(text):
 
 
 def test_the_table_of_answers_has_names_but_no_notes():
-    learner = answered(own_bound=['=HYPERLINK("x")'], closest_rate=["-0.5"]).but(name="@Ann", notes={"tape": "secret"})
+    learner = answered(own_bound=['=HYPERLINK("x")'], closest_rate=["-0.5"]).replace(
+        name="@Ann", notes={"tape": "secret"}
+    )
     text = room.answers_csv({7: learner})
     table = pd.read_csv(io.StringIO(text), dtype=str)
     assert list(table.answer) == ["-0.5", '\'=HYPERLINK("x")'] and set(table.name) == {"'@Ann"}
@@ -101,30 +105,30 @@ def test_the_key_is_made_once_and_kept_private(tmp_path):
 
 
 def test_wrong_guesses_are_slowed_and_then_not_looked_at(monkeypatch):
-    pauses, brake = [], keys.Brake()
+    pauses, rate_limiter = [], keys.RateLimiter()
     monkeypatch.setattr(keys.time, "sleep", pauses.append)
-    assert not any(brake.attempt("guesser", "room", lambda: False) for _ in range(5)) and pauses == [1] * 5
+    assert not any(rate_limiter.guess("guesser", "room", lambda: False) for _ in range(5)) and pauses == [1] * 5
     with pytest.raises(Refusal, match="wait a minute"):
-        brake.attempt("guesser", "room", lambda: True)
-    assert brake.attempt("instructor", "room", lambda: True)
+        rate_limiter.guess("guesser", "room", lambda: True)
+    assert rate_limiter.guess("instructor", "room", lambda: True)
     with pytest.raises(Refusal):
         for fresh_cookie in range(100):
-            brake.attempt(str(fresh_cookie), "room", lambda: False)
+            rate_limiter.guess(str(fresh_cookie), "room", lambda: False)
     later = time.monotonic() + 61
     monkeypatch.setattr(keys.time, "monotonic", lambda: later)
-    assert brake.attempt("guesser", "room", lambda: True)
+    assert rate_limiter.guess("guesser", "room", lambda: True)
 
 
 def test_a_link_carries_settings_and_nothing_personal():
-    settings = Choices(rules={"practice": Rules(first=30)}, beliefs={"diameter": 80}, picks={"noise": "student-t"})
-    mine = settings.having_answered("own_bound", "private", None, "").but(name="Ann", notes={"tape": "private"})
+    settings = Choices(rules={"practice": Rules(first=30)}, prior_values={"diameter": 80}, picks={"noise": "student-t"})
+    mine = settings.having_answered("own_bound", "private", None, "").replace(name="Ann", notes={"tape": "private"})
     assert transfer.to_link(mine) == transfer.to_link(settings)
     assert transfer.read_link(transfer.to_link(mine)) == settings
 
 
 def test_a_link_of_format_1_opens():
     link = transfer.read_link((SAMPLES / "link_format_1.txt").read_text().strip())
-    assert link == Choices(stand="practice", beliefs={"diameter": 80}, focus="SIM-1-003")
+    assert link == Choices(stand="practice", prior_values={"diameter": 80}, focus="SIM-1-003")
 
 
 @pytest.mark.parametrize(
@@ -146,7 +150,7 @@ def test_a_bad_work_file_is_refused_with_its_cause(content, cause):
 def test_the_report_has_answers_figures_and_open_questions_and_text_stays_text(fitter, trees, practice):
     fit = fitter.fit(request_for("heterogeneous-linear", trees))
     choices = Choices(name=HOSTILE, notes={"tape": HOSTILE}).having_answered("own_bound", HOSTILE, None, HOSTILE)
-    page = report(choices.having_tried(Attempt.finished(fit, practice.source, Rules())), lambda attempt: fit)
+    page = report(choices.having_seen(PastFit.finished(fit, practice.source, Rules())), lambda past_fit: fit)
     body = page[page.index("<body>") :]
     words = re.sub(r"<script.*?</script>", "", body, flags=re.S)
     assert words.count("&lt;/script&gt;&lt;b&gt;x&lt;/b&gt;") == 4 and not re.search("<img|<b>x", words)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tests.helpers import command, run_here
+from treegrowth import lesson
 from treegrowth.commands import prepare
-from treegrowth.fitting import lesson
 
 SMALL = (
     "heterogeneous-linear",

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from tests.helpers import request_for
-from treegrowth.analysis import comparison, outliers, predictive, stand_growth
-from treegrowth.analysis.posterior import Problem
+from treegrowth.checks import comparison, outliers, predictive, stand_growth
 from treegrowth.data.cleaning import Rules, clean
-from treegrowth.fitting.variants import without_last_visits
+from treegrowth.lesson.variants import without_last_visits
 from treegrowth.models import MODELS
 from treegrowth.models.least_squares import fit_lines, fit_parabolas
 from treegrowth.models.simulation import Recipe, from_prior, from_recipe
+from treegrowth.posterior.target import CurveTarget
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +45,7 @@ def test_loo_matches_exact_leave_one_out_for_straight_lines(fitter, straight):
 def test_the_forecast_is_the_line_through_the_earlier_visits(fitter, straight):
     trees = straight.trees
     fit = fitter.fit(without_last_visits(request_for("heterogeneous-linear", trees)))
-    assert fit.problem.trees.year.max() == 2012
+    assert fit.target.trees.year.max() == 2012
     forecast = comparison.forecast(fit.posterior, trees)
     mean, variance = np.array([line_without(trees, n) for n in trees.last]).T
     assert forecast.median == pytest.approx(mean - trees.diameter[trees.last], abs=0.02)
@@ -68,8 +68,8 @@ def test_the_share_of_cliffs_under_the_first_priors_is_a_cauchy_tail(trees):
     # The ratio of two half-normals is half-Cauchy.
     ratio = np.log(np.log(0.25) / np.log(0.75)) / 5 * np.log(2) / 2
     expected = stats.halfcauchy(scale=2 / 30).sf(ratio)
-    assert predictive.share_of_sprinters(Problem(MODELS["gompertz"], trees)) == pytest.approx(expected, abs=0.01)
-    assert predictive.share_of_sprinters(Problem(MODELS["gompertz-timescale"], trees)) < 0.001
+    assert predictive.share_of_sprinters(CurveTarget(MODELS["gompertz"], trees)) == pytest.approx(expected, abs=0.01)
+    assert predictive.share_of_sprinters(CurveTarget(MODELS["gompertz-timescale"], trees)) < 0.001
 
 
 @given(st.integers(0, 10_000))
@@ -85,7 +85,7 @@ def test_pooling_brings_short_records_nearer_the_truth(fitter, practice):
     design = clean(practice, Rules(first=120)).trees
     model = MODELS["hierarchical"]
     simulation = from_prior(model, design, {"change_spread": 0.02, "tape_error": 1}, seed=2)
-    posterior = fitter.fit(request_for("hierarchical", simulation.trees, beliefs={"tape_error": 1})).posterior
+    posterior = fitter.fit(request_for("hierarchical", simulation.trees, prior_values={"tape_error": 1})).posterior
     pooling, truth = stand_growth.pooling(posterior, "curvature"), simulation.truth["curvature"][0]
     short = design.visits <= 5
     assert pooling.alone == pytest.approx(fit_parabolas(simulation.trees).curvature)

@@ -9,9 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from treegrowth.analysis.records import overview
 from treegrowth.data.catalogue import DataSet
 from treegrowth.data.cleaning import Rules, clean
+from treegrowth.data.overview import overview
 from treegrowth.models.practice import write_stand
 from treegrowth.refusal import Refusal
 

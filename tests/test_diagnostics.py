@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from scipy import signal, stats
 
-from treegrowth.analysis import estimators
-from treegrowth.analysis.diagnostics import Verdict, diagnose
-from treegrowth.analysis.posterior import Posterior, Problem
-from treegrowth.analysis.suspects import provisional_suspects
 from treegrowth.data.cleaning import Rules, clean
+from treegrowth.diagnostics.suspects import provisional_suspects
+from treegrowth.diagnostics.verdict import Verdict, diagnose
 from treegrowth.models import MODELS
+from treegrowth.posterior import estimators
+from treegrowth.posterior.target import CurveTarget, Posterior
 
 CHAINS, DRAWS = 4, 1000
 
@@ -26,14 +26,14 @@ def rng():
 
 
 def healthy(trees, rng):
-    problem, shape = Problem(MODELS["heterogeneous-linear"], trees), (CHAINS, DRAWS)
+    target, shape = CurveTarget(MODELS["heterogeneous-linear"], trees), (CHAINS, DRAWS)
     sampler = {
         "divergent": np.zeros(shape),
         "treedepth": np.full(shape, 4.0),
         "accept_stat": np.full(shape, 0.85),
         "energy": rng.standard_normal(shape),
     }
-    return Posterior(problem, rng.standard_normal((*shape, len(problem.columns))), sampler)
+    return Posterior(target, rng.standard_normal((*shape, len(target.columns))), sampler)
 
 
 def diagnosed(posterior):
@@ -70,27 +70,27 @@ def test_hundreds_of_healthy_parameters_raise_no_alarm(practice, rng):
 @pytest.mark.parametrize("culprit", [0, 7, 17])
 def test_a_slow_tree_is_named_wherever_it_stands(trees, rng, culprit):
     posterior = healthy(trees, rng)
-    column = posterior.problem.tree_columns[1, culprit]
+    column = posterior.target.tree_columns[1, culprit]
     posterior.draws[:, :, column] = sticky(rng, 0.98)
     diagnosis = diagnosed(posterior)
     assert diagnosis.verdict is Verdict.UNTRUSTWORTHY
     assert [(suspect.tree, suspect.column) for suspect in diagnosis.suspects] == [(culprit, column)]
     early = [estimators.chain_ess(chain[:300]) for chain in posterior.draws[:2]]
-    assert provisional_suspects(posterior.problem, early) == [(culprit, column)]
+    assert provisional_suspects(posterior.target, early) == [(culprit, column)]
 
 
 def test_divergences_that_gather_name_their_tree(trees, rng):
     posterior = healthy(trees, rng)
     # Two trees are somewhat slow, and only the divergences can tell which is to blame.
     for tree in (4, 9):
-        posterior.draws[:, :, posterior.problem.tree_columns[0, tree]] = sticky(rng, 0.5)
-    posterior.sampler["divergent"][:] = posterior.draws[:, :, posterior.problem.tree_columns[0, 4]] < -2
+        posterior.draws[:, :, posterior.target.tree_columns[0, tree]] = sticky(rng, 0.5)
+    posterior.sampler["divergent"][:] = posterior.draws[:, :, posterior.target.tree_columns[0, 4]] < -2
     assert [suspect.tree for suspect in diagnosed(posterior).suspects] == [4]
 
 
 def test_a_clearly_slowest_tree_is_named_only_in_a_fit_that_fails(trees, rng):
     posterior = healthy(trees, rng)
-    posterior.draws[:, :, posterior.problem.tree_columns[0, 11]] = sticky(rng, 0.55)
+    posterior.draws[:, :, posterior.target.tree_columns[0, 11]] = sticky(rng, 0.55)
     assert diagnosed(posterior).suspects == ()
     posterior.sampler["divergent"].flat[rng.choice(CHAINS * DRAWS, 60, replace=False)] = 1
     assert [suspect.tree for suspect in diagnosed(replace(posterior)).suspects] == [11]

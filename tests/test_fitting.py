@@ -14,12 +14,12 @@ import pytest
 
 from tests.helpers import alive, endless, eventually, quick, request_for, samplers
 from treegrowth.data.cleaning import Rules, clean
-from treegrowth.fitting import programs, toolchain
+from treegrowth.engines import programs, toolchain
+from treegrowth.engines.processes import FitFailure
 from treegrowth.fitting.cache import FitCache
 from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.job import Stage
-from treegrowth.fitting.processes import FitFailure
-from treegrowth.fitting.variants import with_problem
+from treegrowth.lesson.variants import with_target
 from treegrowth.refusal import Refusal
 
 
@@ -29,11 +29,11 @@ def test_everything_that_shapes_the_draws_is_in_the_key(trees, tmp_path, monkeyp
         request_for("heterogeneous-linear", trees).key,
         request_for("gompertz", replace(trees, diameter=trees.diameter + 0.1)).key,
         request_for("gompertz", trees, noise="student-t").key,
-        request_for("gompertz", trees, beliefs={"diameter": 100}).key,
+        request_for("gompertz", trees, prior_values={"diameter": 100}).key,
         request_for("gompertz", trees, seed=1).key,
         request_for("gompertz", trees, target_acceptance=0.9).key,
     ]
-    assert request_for("gompertz", trees, beliefs={"diameter": 150}).key == keys[0]
+    assert request_for("gompertz", trees, prior_values={"diameter": 150}).key == keys[0]
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin" / "stanc").touch()
     (tmp_path / "makefile").write_text("CMDSTAN_VERSION := 2.38.0\n")
@@ -62,9 +62,9 @@ def test_the_cache_survives_a_restart_and_answers_under_the_askers_names(fitter,
     assert np.array_equal(again.posterior.draws, fit.posterior.draws) and again.summary.equals(fit.summary)
     renamed = replace(trees, ids=tuple(f"oak {n}" for n in trees.numbers))
     assert fitter.cache.get(quick(renamed, 12)).summary.index[0] == "d0[oak 1]"
-    believer = with_problem(quick(trees, 12), beliefs={"time_scale_median": 5})
-    assert fitter.cache.get(believer).problem.beliefs == {"time_scale_median": 5}
-    assert fitter.cache.get(quick(trees, 12)).problem.beliefs == {}
+    believer = with_target(quick(trees, 12), prior_values={"time_scale_median": 5})
+    assert fitter.cache.get(believer).target.prior_values == {"time_scale_median": 5}
+    assert fitter.cache.get(quick(trees, 12)).target.prior_values == {}
 
 
 @pytest.mark.parametrize(
@@ -101,8 +101,8 @@ def test_an_unwritable_cache_still_gives_the_fit(fitter, trees, tmp_path, monkey
 def test_a_running_fit_reports_progress_and_ends_when_its_last_learner_cancels(fitter, trees):
     job = fitter.start(endless(trees, 31), "one learner")
     assert fitter.start(endless(trees, 31), "another") is job
-    glimpse = eventually(lambda: next((g for g in list(job.glimpses.values()) if g.traces), None))
-    assert job.stage is Stage.SAMPLING and glimpse.iteration > 100 and 0 < job.share_done < 1
+    progress = eventually(lambda: next((g for g in list(job.progress_by_chain.values()) if g.traces), None))
+    assert job.stage is Stage.SAMPLING and progress.iteration > 100 and 0 < job.share_done < 1
     running = samplers(31)
     job.cancel("one learner")
     assert not job.ended.wait(0.5) and alive(running)

@@ -10,28 +10,29 @@ import pytest
 from benchmarks.visitor import Visitor
 from tests.helpers import HASTY, request_for
 from tests.lab_programs import CODES, WAYWARD
-from treegrowth.analysis import comparison, predictive
-from treegrowth.analysis.derived import derived_summary
+from treegrowth.checks import comparison, predictive
 from treegrowth.classroom.choices import Draft
-from treegrowth.classroom.records import Records
+from treegrowth.classroom.store import LearnerStore
 from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import load_site
-from treegrowth.fitting import programs, stanc
+from treegrowth.engines import programs
+from treegrowth.engines.processes import FitFailure
 from treegrowth.fitting.cache import FitCache
-from treegrowth.fitting.processes import FitFailure
-from treegrowth.fitting.request import Request, Settings
-from treegrowth.fitting.stanc import StanError
-from treegrowth.fitting.starters import STARTERS
+from treegrowth.fitting.request import Request, SamplerSettings
+from treegrowth.lab import stanc
+from treegrowth.lab.derived import derived_summary
+from treegrowth.lab.stanc import StanError
+from treegrowth.lab.starters import STARTERS
 from treegrowth.models import ALL_MODELS
-from treegrowth.models.state_space import RINGS
 from treegrowth.refusal import Refusal
+from treegrowth.rings.state_space import RINGS
 
-SHORT = Settings(chains=2, warmup=300, draws=300)
+SHORT = SamplerSettings(chains=2, warmup=300, draws=300)
 LINES = programs.source("lab/lines.stan")
 
 
 def lab_request(starter, code, trees, settings=SHORT):
-    return Request(STARTERS[starter].problem(code, trees, {}), settings)
+    return Request(STARTERS[starter].target(code, trees, {}), settings)
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +50,7 @@ def solved(lab, name, trees):
 def test_every_starter_is_valid_has_its_data_and_if_it_has_curves_follows_the_convention(home, trees, name):
     records = RINGS.records(load_site("practice-rings"), Scope()) if name == "rings" else trees
     request = lab_request(name, STARTERS[name].code, records)
-    assert request.stan_data and request.problem.has_curves == (name not in ("rings", "regression"))
+    assert request.stan_data and request.target.has_curves == (name not in ("rings", "regression"))
 
 
 @pytest.mark.parametrize(
@@ -128,11 +129,11 @@ def test_running_code_takes_the_key_or_the_switch_and_a_fit_joins_compare(lab, s
     with (
         Visitor(server.url) as learner,
         Visitor(server.url) as instructor,
-        closing(Records(home / "learners.sqlite")) as records,
+        closing(LearnerStore(home / "learners.sqlite")) as records,
     ):
         drafts = {"lines": Draft(code=LINES, fitted=LINES), "skeleton": Draft(code=WAYWARD, fitted=WAYWARD)}
         settings = dict.fromkeys([*ALL_MODELS, "lab"], HASTY)
-        records.change(learner.token, lambda old: old.but(stand="practice", drafts=drafts, settings=settings))
+        records.change(learner.token, lambda old: old.replace(stand="practice", drafts=drafts, settings=settings))
         closed = learner.open("lab")
         assert "only while the instructor has the lab open" in closed.text and not closed.is_waiting
         instructor.open("instructor", f"key={key}")

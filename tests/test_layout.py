@@ -5,9 +5,10 @@ import ast
 import pytest
 
 from treegrowth import places
-from treegrowth.classroom import outline
+from treegrowth.lesson import outline
 
-LAYERS = ["data", "models", "analysis", "fitting", "figures", "classroom", "ui", "commands"]
+LAYERS = "data posterior diagnostics models rings checks demos engines lab fitting figures lesson classroom ui commands"
+LAYERS = LAYERS.split()
 
 
 def imports(path):
@@ -20,7 +21,9 @@ def imports(path):
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_point_one_way(layer):
-    forbidden = [f"treegrowth.{later}" for later in LAYERS[LAYERS.index(layer) + 1 :]] + ["streamlit"] * (layer != "ui")
+    forbidden = [f"treegrowth.{later}" for later in LAYERS[LAYERS.index(layer) + 1 :]] + (
+        ["streamlit"] if layer != "ui" else []
+    )
     for path in (places.ROOT / "treegrowth" / layer).rglob("*.py"):
         assert not [name for name in imports(path) if name.startswith(tuple(forbidden))], path
 

@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from tests.helpers import SEEDS, request_for
-from treegrowth.analysis.diagnostics import Verdict
-from treegrowth.analysis.predictive import retrodict, ribbons
+from treegrowth.checks.predictive import retrodict, ribbons
 from treegrowth.data.cleaning import Rules, clean
+from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.models.practice import true_diameters
 
 TREE_18 = "AV06000100022"
@@ -42,7 +42,7 @@ def test_gompertz_names_tree_18_first(fitter, av06, seed):
 
 def test_straight_lines_miss_the_trees_that_bend(fitter, av06):
     fit = fitter.fit(request_for("heterogeneous-linear", clean(av06, Rules()).trees))
-    trees, check = fit.problem.trees, retrodict(fit.posterior)
+    trees, check = fit.target.trees, retrodict(fit.posterior)
     records = [(trees.year[trees.readings(tree)], trees.diameter[trees.readings(tree)]) for tree in range(18)]
     assert check.misfit == pytest.approx([np.std(d - np.polyval(np.polyfit(t, d, 1), t)) for t, d in records], abs=0.01)
     assert {1, 8, 9, 11} <= {tree + 1 for tree in check.missed_trees} and len(check.missed_trees) < 6

@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, stats
 
-from treegrowth.analysis import toy_samplers
-from treegrowth.analysis.by_eye import sketches
-from treegrowth.analysis.one_tree import line_posterior
+from treegrowth.demos import toy_samplers
+from treegrowth.demos.by_eye import sketches
+from treegrowth.demos.one_tree import line_posterior
 from treegrowth.models import curves, tape
 from treegrowth.models.noise import NOISES
-from treegrowth.models.priors import DIAMETER, GROWTH_RATE, Containment
+from treegrowth.posterior.priors import DIAMETER, GROWTH_RATE, Containment
 from treegrowth.refusal import Refusal
 
 SIZES, RATES, TIMES = st.floats(5, 200), st.floats(0.01, 2), st.floats(-60, 60)
@@ -54,8 +54,8 @@ def test_the_reading_is_the_length_of_the_tape_and_within_its_bound(diameter, ti
 
 
 @pytest.mark.parametrize(("knob", "positive", "inside"), [(DIAMETER, True, 0.99), (GROWTH_RATE, False, 0.98)])
-def test_a_containment_prior_holds_the_stated_mass(knob, positive, inside):
-    prior, bound = Containment("x", knob, positive), knob.default
+def test_a_containment_prior_holds_the_stated_mass(hyperparameter, positive, inside):
+    prior, bound = Containment("x", hyperparameter, positive), hyperparameter.default
     mass, _ = integrate.quad(lambda x: np.exp(prior.log_density({}, np.array(x))), -bound, bound, points=[0])
     assert mass == pytest.approx(inside, abs=5e-4)
     draws = prior.draw({}, (100_000,), np.random.default_rng(1))

@@ -9,10 +9,10 @@ import pytest
 from scipy import stats
 
 from tests.helpers import SEEDS, request_for
-from treegrowth.analysis.diagnostics import Verdict
-from treegrowth.analysis.recovery import covered
+from treegrowth.checks.recovery import covered
 from treegrowth.data.cleaning import Rules, clean
-from treegrowth.fitting import programs
+from treegrowth.diagnostics.verdict import Verdict
+from treegrowth.engines import programs
 from treegrowth.fitting.request import to_json
 from treegrowth.models import MODELS
 from treegrowth.models.noise import NOISES
@@ -28,15 +28,15 @@ def stan_log_density(request, values, folder):
     return pd.read_csv(folder / "out.csv", comment="#").lp__.item()
 
 
-def numpy_log_density(problem, values):
-    model, trees = problem.model, problem.trees
+def numpy_log_density(target, values):
+    model, trees = target.model, target.trees
     values = {name: np.reshape(value, (1, -1)) for name, value in values.items()}
     if model.name == "gompertz-timescale":
         values["d0"] = values["d0"] + values["level"] - trees.mean(model.curve(values, trees, trees.tree, trees.year))
-    total = problem.noise.log_density(
+    total = target.noise.log_density(
         trees.diameter, model.curve(values, trees, trees.tree, trees.year), values["sigma"]
     ).sum()
-    total += sum(prior.log_density({}, values[prior.parameter]).sum() for prior in model.all_priors(problem.noise))
+    total += sum(prior.log_density({}, values[prior.parameter]).sum() for prior in model.all_priors(target.noise))
     if model.name == "hierarchical":
         for name in ("beta", "curvature"):
             centre = values[f"species_{name}"][:, trees.species_index]
@@ -51,7 +51,7 @@ def test_stan_and_numpy_give_the_same_density(home, trees, tmp_path, name, noise
     points = [json.loads(request.starting_values(chain)) for chain in range(3)]
     stan = [stan_log_density(request, values, tmp_path) for values in points]
     # Stan leaves out constants, so compare differences.
-    assert np.diff(stan) == pytest.approx(np.diff([numpy_log_density(request.problem, v) for v in points]), rel=1e-8)
+    assert np.diff(stan) == pytest.approx(np.diff([numpy_log_density(request.target, v) for v in points]), rel=1e-8)
 
 
 @pytest.mark.parametrize("name", [name for name in MODELS if name != "gompertz"])
@@ -95,6 +95,6 @@ def test_student_t_noise_gives_the_reference_scale(fitter, av06):
 
 def test_the_hierarchy_fits_the_whole_stand(fitter, av06):
     fit = fitter.fit(request_for("hierarchical", clean(av06, Rules(first=None)).trees))
-    shared = fit.summary[[column.parameter.per != "tree" for column in fit.problem.columns]]
+    shared = fit.summary[[column.parameter.per != "tree" for column in fit.target.columns]]
     assert (fit.diagnosis.divergences, fit.diagnosis.verdict) == (0, Verdict.TRUSTWORTHY)
     assert len(shared) == 13 and shared.r_hat.max() < 1.02 and shared.ess_bulk.min() > 400

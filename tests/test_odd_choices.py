@@ -7,11 +7,11 @@ import pytest
 
 from benchmarks.visitor import Visitor
 from tests.helpers import HASTY
-from treegrowth.classroom import outline
 from treegrowth.classroom.choices import Choices
-from treegrowth.classroom.records import Records
+from treegrowth.classroom.store import LearnerStore
 from treegrowth.data.cleaning import Rules
 from treegrowth.data.site import load_site
+from treegrowth.lesson import outline
 from treegrowth.models import ALL_MODELS
 
 CURVE_PAGES = [step.slug for step in outline.STEPS[1:] if step.data == "av06"]
@@ -20,12 +20,12 @@ RING_PAGES = [step.slug for step in outline.STEPS if step.data != "av06"]
 
 @pytest.fixture(scope="module")
 def walk(home, server):
-    with closing(Records(home / "learners.sqlite")) as records:
+    with closing(LearnerStore(home / "learners.sqlite")) as store:
 
         def walk(pages, **changes):
             """The words of every alert on the way. An exception on a page raises."""
             token = secrets.token_hex(16)
-            records.change(
+            store.change(
                 token,
                 lambda _: Choices(
                     stand="practice", show_truth=True, settings=dict.fromkeys(ALL_MODELS, HASTY), **changes
@@ -49,8 +49,10 @@ def test_a_lone_tree_with_two_visits(walk):
 def test_more_trees_than_a_grid_holds_under_tight_priors(walk):
     picks = {"stand_species_practice": ["PSME"], "stand_model": "square-root", "noise": "student-t"}
     picks |= {"recovery_model": "hierarchical", "recipe_stalled": True}
-    beliefs = {"diameter": 5, "growth_rate": 0.05, "tape_error": 10}
-    alerts = walk(CURVE_PAGES, rules={"practice": Rules(first=30)}, beliefs=beliefs, picks=picks, focus="SIM-1-004")
+    prior_values = {"diameter": 5, "growth_rate": 0.05, "tape_error": 10}
+    alerts = walk(
+        CURVE_PAGES, rules={"practice": Rules(first=30)}, prior_values=prior_values, picks=picks, focus="SIM-1-004"
+    )
     assert any("Only the hierarchical model pools" in alert for alert in alerts)
 
 

@@ -13,11 +13,9 @@ import pytest
 from benchmarks.visitor import Visitor
 from tests.helpers import HASTY, SAMPLES
 from treegrowth import places
-from treegrowth.analysis import baseline
-from treegrowth.analysis.ring_problem import RingProblem
-from treegrowth.classroom import outline, transfer
-from treegrowth.classroom.desk import Desk
-from treegrowth.classroom.records import Records
+from treegrowth.classroom import transfer
+from treegrowth.classroom.store import LearnerStore
+from treegrowth.classroom.workspace import Workspace
 from treegrowth.data.cleaning import Rules
 from treegrowth.data.own import Named, OwnSite, OwnTable
 from treegrowth.data.reading.files import File
@@ -26,10 +24,12 @@ from treegrowth.data.reading.tables import read_table
 from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import load_site
 from treegrowth.data.stand import REAL
-from treegrowth.fitting.request import Request, Settings
-from treegrowth.models import ALL_MODELS
-from treegrowth.models.state_space import RINGS_CENSUS
+from treegrowth.fitting.request import Request, SamplerSettings
+from treegrowth.lesson import outline
+from treegrowth.models import ALL_MODELS, baseline
 from treegrowth.refusal import Refusal
+from treegrowth.rings.ring_target import RingTarget
+from treegrowth.rings.state_space import RINGS_CENSUS
 
 IDS = ["007", "=1+1", "**a**", "<b>x</b>"]
 PRACTICE_RINGS = places.WORKSHOP_DATA / "practice-rings"
@@ -47,20 +47,20 @@ def giants(years):
 
 
 def reading(file, with_years=True):
-    return OwnTable(file=Named.of(file), layout=propose(read_table(file), with_years).but(units="cm"))
+    return OwnTable(file=Named.of(file), layout=propose(read_table(file), with_years).replace(units="cm"))
 
 
 @pytest.fixture
 def learner(home, server, fitter):
-    with closing(Records(home / "learners.sqlite")) as records, Visitor(server.url) as visitor:
+    with closing(LearnerStore(home / "learners.sqlite")) as store, Visitor(server.url) as visitor:
         preparation = SimpleNamespace(present=set(), best=lambda real: "practice")
-        desk = Desk(visitor.token, records, fitter, preparation)
-        records.change(desk.token, lambda old: old.but(settings=dict.fromkeys(ALL_MODELS, HASTY)))
-        yield desk, visitor
+        workspace = Workspace(visitor.token, store, fitter, preparation)
+        store.change(workspace.token, lambda old: old.replace(settings=dict.fromkeys(ALL_MODELS, HASTY)))
+        yield workspace, visitor
 
 
-def upload(desk, file):
-    desk.keep_stand(reading(file), reading(file).stand(lambda digest: file.content), file)
+def upload(workspace, file):
+    workspace.keep_stand(reading(file), reading(file).stand(lambda digest: file.content), file)
 
 
 def shown(visitor, steps):
@@ -86,53 +86,58 @@ def shown(visitor, steps):
 def test_priors_are_widened_for_giants_and_left_alone_for_ordinary_trees(practice):
     file = giants([2000, 2005, 2010])
     stand = reading(file).stand(lambda digest: file.content)
-    beliefs = baseline.propose_beliefs(stand)
-    assert 400 < beliefs["diameter"] <= 1000 and 5.5 < beliefs["growth_rate"] <= 20
+    prior_values = baseline.propose_prior_values(stand)
+    assert 400 < prior_values["diameter"] <= 1000 and 5.5 < prior_values["growth_rate"] <= 20
     assert baseline.propose_rules(stand) == Rules(first=None, min_visits=3)
-    assert not {"diameter", "growth_rate"} & set(baseline.propose_beliefs(practice))
+    assert not {"diameter", "growth_rate"} & set(baseline.propose_prior_values(practice))
     assert baseline.propose_rules(practice) == Rules()
 
 
 def test_every_page_runs_on_two_censuses_of_giants_whose_ids_stay_text(learner):
-    desk, visitor = learner
-    upload(desk, giants([2000, 2005]))
-    desk.records.change(desk.token, lambda old: old.but(focus="<b>x</b>"))
+    workspace, visitor = learner
+    upload(workspace, giants([2000, 2005]))
+    workspace.store.change(workspace.token, lambda old: old.replace(focus="<b>x</b>"))
     assert "largest plausible diameter at" in visitor.open("your-data").text
     text = shown(visitor, [step for step in outline.STEPS if step.data == REAL and step.slug != "recovery"])
     assert "No tree has more than **2 readings**" in text and "(<b>x</b>)" in text
-    assert "<b>x</b>" not in desk.report().split("<body>")[1] and "SIM" not in desk.link()
+    assert "<b>x</b>" not in workspace.report().split("<body>")[1] and "SIM" not in workspace.link()
 
 
 def test_an_upload_is_private_travels_with_the_work_and_is_erased_with_it(learner, server, home):
-    desk, visitor = learner
-    upload(desk, file := giants([2000, 2004, 2008, 2012]))
-    desk.records.change(desk.token, lambda old: old.but(focus="007", rules={desk.source(REAL).name: Rules(first=2)}))
+    workspace, visitor = learner
+    upload(workspace, file := giants([2000, 2004, 2008, 2012]))
+    workspace.store.change(
+        workspace.token, lambda old: old.replace(focus="007", rules={workspace.source(REAL).name: Rules(first=2)})
+    )
     visitor.when_fitted(visitor.open("own-rates"))
-    (attempt,) = desk.choices().attempts
-    assert desk.fit_of(attempt).summary["mean"]["beta[007]"] == pytest.approx(4, abs=0.1)
-    shared = transfer.read_link(desk.link())
+    (past_fit,) = workspace.choices().past_fits
+    assert workspace.fit_of(past_fit).summary["mean"]["beta[007]"] == pytest.approx(4, abs=0.1)
+    shared = transfer.read_link(workspace.link())
     assert (shared.stand, shared.focus, shared.rules) == (None, None, {})
 
-    other = Desk("another browser", desk.records, desk.fitter, desk.preparation)
-    desk.records.change(other.token, lambda old: old.but(attempts=(attempt,)))
+    other = Workspace("another browser", workspace.store, workspace.fitter, workspace.preparation)
+    workspace.store.change(other.token, lambda old: old.replace(past_fits=(past_fit,)))
     with pytest.raises(Refusal):
         other.file(file.digest)
-    assert other.fit_of(attempt) is None
-    desk.records.begin(other.token, *transfer.read_work(desk.export().encode()))
-    assert other.choices() == desk.choices() and other.stand(attempt.data).tree_ids == desk.stand(attempt.data).tree_ids
+    assert other.fit_of(past_fit) is None
+    workspace.store.begin(other.token, *transfer.read_work(workspace.export().encode()))
+    assert (
+        other.choices() == workspace.choices()
+        and other.stand(past_fit.data).tree_ids == workspace.stand(past_fit.data).tree_ids
+    )
 
-    cached = home / "fits" / f"{desk.request_of(attempt).key}.npz"
+    cached = home / "fits" / f"{workspace.request_of(past_fit).key}.npz"
     assert cached.exists()
-    desk.erase()
+    workspace.erase()
     other.erase()
     assert not cached.exists() and not any(b"007,2012" in each.read_bytes() for each in home.glob("learners.sqlite*"))
 
 
 def test_rings_without_censuses_or_equations_say_what_is_missing_and_take_it(learner):
-    desk, visitor = learner
+    workspace, visitor = learner
     cores = File.at(PRACTICE_RINGS / "cores.rwl")
     table = File("trees.csv", (PRACTICE_RINGS / "trees.csv").read_bytes().replace(b"QURU", b"**a**"))
-    desk.keep_site(OwnSite(rings=(Named.of(cores),), trees=reading(table, False)), [cores, table])
+    workspace.keep_site(OwnSite(rings=(Named.of(cores),), trees=reading(table, False)), [cores, table])
     steps = [step for step in outline.STEPS if step.data != REAL]
     text = shown(visitor, steps)
     assert "no censuses" in text and "the area of a plot and a biomass equation for **a**" in text
@@ -147,32 +152,35 @@ def test_the_command_joins_files_as_the_named_site_does(fit_json, fitter):
     own = fit_json(
         "rings-census", *files, "--since", 1995, "--first", 30, "--chains", 1, "--warmup", 100, "--draws", 100
     )
-    problem = RingProblem(RINGS_CENSUS, RINGS_CENSUS.records(site, Scope(since=1995, first=30)))
-    named = fitter.fit(Request(problem, Settings(chains=1, warmup=100, draws=100)))
+    target = RingTarget(RINGS_CENSUS, RINGS_CENSUS.records(site, Scope(since=1995, first=30)))
+    named = fitter.fit(Request(target, SamplerSettings(chains=1, warmup=100, draws=100)))
     assert {name: row["mean"] for name, row in own["parameters"].items()} == named.summary["mean"].to_dict()
     assert own["biomass"]["2000"]["mean"] == named.estimates["biomass"][0][5]
 
 
 def test_a_work_file_of_format_1_opens_whole(tmp_path):
-    with closing(Records(tmp_path / "records")) as records:
-        records.begin("browser", *transfer.read_work((SAMPLES / "work_format_1.json").read_bytes()))
-        _check_sample(Desk("browser", records, None, None))
+    with closing(LearnerStore(tmp_path / "records")) as store:
+        store.begin("browser", *transfer.read_work((SAMPLES / "work_format_1.json").read_bytes()))
+        _check_sample(Workspace("browser", store, None, None))
 
 
 def test_records_of_format_2_open_whole(tmp_path):
     with closing(sqlite3.connect(tmp_path / "records")) as database:
         database.executescript((SAMPLES / "records_format_2.sql").read_text())
-    with closing(Records(tmp_path / "records")) as records:
-        assert records.resume("another browser", "SAMPLECODE22") and records.is_on("lab")
-        _check_sample(Desk("sample", records, None, None))
+    with closing(LearnerStore(tmp_path / "records")) as store:
+        assert store.resume("another browser", "SAMPLECODE22") and store.is_on("lab")
+        _check_sample(Workspace("sample", store, None, None))
 
 
-def _check_sample(desk):
-    choices = desk.choices()
+def _check_sample(workspace):
+    choices = workspace.choices()
     assert (choices.name, choices.notes, choices.visited) == ("Sample", {"tape": "A note"}, ("tape",))
     assert (choices.answers["clean_sampler"].first, choices.answers["clean_sampler"].right) == ("Yes", True)
-    assert choices.drafts["skeleton"].code == "// A draft" and choices.held == {"diameter": 300, "tape_error": 0.5}
-    (attempt,) = choices.attempts
-    assert desk.request_of(attempt).problem.trees.diameter.tolist() == [21.4, 23.0, 24.3, 12.1, 12.6]
-    site = desk.site(choices.own_site.source().name)
+    assert choices.drafts["skeleton"].code == "// A draft" and choices.all_prior_values == {
+        "diameter": 300,
+        "tape_error": 0.5,
+    }
+    (past_fit,) = choices.past_fits
+    assert workspace.request_of(past_fit).target.trees.diameter.tolist() == [21.4, 23.0, 24.3, 12.1, 12.6]
+    site = workspace.site(choices.own_site.source().name)
     assert (len(site.rings), site.plot_hectares, site.equation("ACRU")) == (8, 0.25, (-2, 2.4))

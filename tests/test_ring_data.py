@@ -3,11 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from treegrowth.analysis import biomass, ring_facts
 from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import load_site
-from treegrowth.models.practice_rings import write_site
-from treegrowth.models.state_space import CENSUS, RINGS, RINGS_CENSUS
+from treegrowth.rings import biomass, ring_facts
+from treegrowth.rings.practice import write_site
+from treegrowth.rings.state_space import CENSUS, RINGS, RINGS_CENSUS
 
 
 def test_harvard_reads_to_its_published_counts(harvard):

@@ -11,7 +11,7 @@ from benchmarks.visitor import Visitor
 from tests.helpers import HASTY, alive, eventually, samplers
 from treegrowth.classroom import transfer
 from treegrowth.classroom.choices import Choices
-from treegrowth.classroom.records import Records
+from treegrowth.classroom.store import LearnerStore
 
 
 @pytest.fixture
@@ -60,11 +60,11 @@ def test_work_is_private_moves_by_code_and_can_be_erased(visit, home):
 
 
 def test_a_shared_link_never_overwrites_settings_unasked(visit, home):
-    query = "settings=" + transfer.to_link(Choices(beliefs={"tape_error": 0.5}))
+    query = "settings=" + transfer.to_link(Choices(prior_values={"tape_error": 0.5}))
     assert "than **0.5 cm**" in visit().open("tape", query).text
     opinionated = visit()
-    with closing(Records(home / "learners.sqlite")) as records:
-        records.change(opinionated.token, lambda old: old.believing({"tape_error": 2}))
+    with closing(LearnerStore(home / "learners.sqlite")) as store:
+        store.change(opinionated.token, lambda old: old.with_prior_values({"tape_error": 2}))
     assert "than **2 cm**" in opinionated.open("tape", query).text
     assert "than **0.5 cm**" in opinionated.press("Use the link's").text
     assert "incomplete" in visit().open("tape", query[:-9]).text
@@ -118,9 +118,9 @@ def test_a_killed_sampler_is_explained_and_the_fit_can_be_run_again(visit, serve
 def test_a_server_killed_in_mid_fit_loses_no_answer_leaves_no_process_and_fits_again(home, tmp_path):
     environment = {"TREEGROWTH_HOME": str(tmp_path), "TREEGROWTH_WORKERS": "1"}
     with serving(environment=environment) as server, Visitor(server.url) as learner:
-        with closing(Records(tmp_path / "learners.sqlite")) as records:
-            settings = {"gompertz": HASTY.but(seed=64, warmup=200, draws=300, max_depth=10)}
-            records.change(learner.token, lambda old: old.but(settings=settings))
+        with closing(LearnerStore(tmp_path / "learners.sqlite")) as store:
+            settings = {"gompertz": HASTY.replace(seed=64, warmup=200, draws=300, max_depth=10)}
+            store.change(learner.token, lambda old: old.replace(settings=settings))
         learner.open("sampler")
         learner.set({"answer_small_jumps": "No: its draws are all alike"})
         assert learner.open("gompertz").is_waiting

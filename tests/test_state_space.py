@@ -7,20 +7,23 @@ import pytest
 import xarray
 
 from benchmarks.approximation import coverage, differences
-from treegrowth.analysis import estimators, ring_results
-from treegrowth.analysis.diagnostics import Verdict, diagnose
-from treegrowth.analysis.ring_problem import RingProblem
 from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import load_site
+from treegrowth.diagnostics.verdict import Verdict, diagnose
 from treegrowth.fitting.request import Request, default_settings
-from treegrowth.models.state_space import RING_MODELS
+from treegrowth.posterior import estimators
+from treegrowth.rings import ring_results
+from treegrowth.rings.ring_target import RingTarget
+from treegrowth.rings.state_space import RING_MODELS
 
 LF1 = Scope(plot="LF1")
 
 
 def fitted(fitter, site, name, scope, **settings):
     model = RING_MODELS[name]
-    return fitter.fit(Request(RingProblem(model, model.records(site, scope)), default_settings(model).but(**settings)))
+    return fitter.fit(
+        Request(RingTarget(model, model.records(site, scope)), default_settings(model).replace(**settings))
+    )
 
 
 @pytest.mark.parametrize(
@@ -44,7 +47,7 @@ def test_the_command_matches_the_reference_table(fit_json, harvard, words, trees
 def test_the_lessons_fits_are_well_sampled(fitter, harvard, name):
     fit = fitted(fitter, harvard, name, LF1)
     main = fit.summary.loc[["beta_0", "tree_sd"]]
-    scales = fit.summary[[column.parameter.per in (None, "species") for column in fit.problem.columns]]
+    scales = fit.summary[[column.parameter.per in (None, "species") for column in fit.target.columns]]
     assert fit.diagnosis.divergences == 0 and fit.diagnosis.verdict is not Verdict.UNTRUSTWORTHY
     assert max(main.r_hat.max(), fit.estimates["biomass_r_hat"].max()) < 1.02 and scales.r_hat.max() < 1.05
     assert min(main.ess_bulk.min(), fit.estimates["biomass_ess"].min()) > 400 and scales.ess_bulk.min() > 100
@@ -53,7 +56,7 @@ def test_the_lessons_fits_are_well_sampled(fitter, harvard, name):
 @pytest.mark.parametrize("name", ["census", "rings-census"])
 def test_biomass_follows_the_tapes_without_steps(fitter, harvard, name):
     fit = fitted(fitter, harvard, name, LF1)
-    table = ring_results.stand_table(fit.problem.trees, fit.estimates).set_index("year")
+    table = ring_results.stand_table(fit.target.trees, fit.estimates).set_index("year")
     stock = table.biomass_Mg_ha_mean
     assert stock[[1969, 1975, 2001, 2011]].tolist() == pytest.approx([169.9, 198.6, 261.8, 299.4], rel=0.05)
     assert stock.diff().min() > -2 and stock.diff().max() < 8

@@ -51,7 +51,7 @@ def test_two_machines_share_a_fit_with_live_progress_and_cancel(host, trees, tmp
         eventually(lambda: host.cores() == 2)
         job = host.start(endless(trees, 51), "learner")
         eventually(lambda: all(samplers(51, worker.pid) for worker in workers))
-        eventually(lambda: any(glimpse.traces for glimpse in list(job.glimpses.values())))
+        eventually(lambda: any(progress.traces for progress in list(job.progress_by_chain.values())))
         job.cancel("learner")
         eventually(lambda: not samplers(51), 5)
         family = [process for worker in workers for process in psutil.Process(worker.pid).children(recursive=True)]

@@ -12,12 +12,12 @@ class Refusal(Exception):
     """A request that cannot be met. Its message is one sentence that names the cause."""
 
 
-class Checked(BaseModel):
+class Validated(BaseModel):
     """An immutable record of user choices, whose limits are stated on its fields."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
-    def but(self, **changes: Any) -> Self:
+    def replace(self, **changes: Any) -> Self:
         """A copy with some fields changed, or a Refusal if one is out of bounds."""
         try:
             return type(self)(**{**dict(self), **changes})

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from benchmarks.browser import follow_link
-from treegrowth.classroom import outline
+from treegrowth.lesson import outline
 
 FIT_MILLISECONDS = 300_000
 

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.browser.steps import FIT_MILLISECONDS, go, plot, press, settled, use_practice
 from tests.helpers import alive, eventually, samplers
-from treegrowth.classroom import outline
+from treegrowth.lesson import outline
 
 
 def test_the_first_visitor_can_enter_by_a_deep_link(page):

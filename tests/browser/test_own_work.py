@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests import field_files
 from tests.browser.steps import FIT_MILLISECONDS, go, press, settled
 from tests.helpers import workbook
-from treegrowth.fitting import programs
+from treegrowth.engines import programs
 
 
 def upload(page, name, content):

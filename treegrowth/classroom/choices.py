@@ -4,58 +4,47 @@ from typing import Annotated
 
 from pydantic import Field
 
-from treegrowth.analysis import baseline
-from treegrowth.analysis.posterior import Problem
-from treegrowth.classroom.attempts import Attempt, Turned
+from treegrowth.classroom.past_fits import KnownPriorValues, PastFit
 from treegrowth.data.cleaning import Rules
 from treegrowth.data.own import OWN, OwnSite, OwnTable
 from treegrowth.data.trees import Trees
-from treegrowth.fitting.request import Request, Settings, default_settings
-from treegrowth.models import ALL_MODELS, KNOBS
+from treegrowth.fitting.request import Request, SamplerSettings, default_settings
+from treegrowth.lesson.answers import Answer, Text
+from treegrowth.models import ALL_MODELS, HYPERPARAMETERS, baseline
 from treegrowth.models.model import Model
 from treegrowth.models.noise import NORMAL, Noise
-from treegrowth.models.state_space import StateSpace
-from treegrowth.refusal import Checked
+from treegrowth.posterior.target import CurveTarget
+from treegrowth.refusal import Validated
+from treegrowth.rings.state_space import StateSpace
 
-MOST_ATTEMPTS, LONGEST_TEXT = 200, 20_000
-Text = Annotated[str, Field(max_length=LONGEST_TEXT)]
-
-
-class Answer(Checked):
-    given: Text
-    first: Text
-    """Before any feedback: what tells an instructor where the room stands."""
-    right: bool | None = None
-    """As judged when it was given. None for a reflection, or a prediction that is still open."""
-    explanation: Text = ""
-    """In Markdown, with the figures of the learner's own fit."""
+MOST_PAST_FITS = 200
 
 
-class Draft(Checked):
+class Draft(Validated):
     code: Text
     fitted: Text = ""
     """As it was when the learner last asked for a fit."""
 
 
-class OwnStand(Checked):
+class OwnStand(Validated):
     """An upload, and what stands in for the lesson's rules and priors on it."""
 
     table: OwnTable
     rules: Rules
-    beliefs: Turned
+    prior_values: KnownPriorValues
 
 
-class Choices(Checked):
+class Choices(Validated):
     stand: str | None = None
     """`practice` for simulated data, `own` for the learner's where they have any; else real data if it is there."""
     rules: dict[str, Rules] = {}
     """By stand, since rules name trees and plots."""
-    beliefs: Turned = {}
-    settings: dict[str, Settings] = {}
+    prior_values: KnownPriorValues = {}
+    settings: dict[str, SamplerSettings] = {}
     """By model."""
     focus: str | None = None
     show_truth: bool = False
-    attempts: tuple[Attempt, ...] = ()
+    past_fits: tuple[PastFit, ...] = ()
     remedies: tuple[str, ...] = ()
     """Those that the learner has tried."""
     picks: dict[str, str | int | float | bool | list[str]] = {}
@@ -82,16 +71,16 @@ class Choices(Checked):
 
     @property
     def _proposed(self) -> dict[str, float]:
-        return self.own_stand.beliefs if self.own_stand and self.stand == OWN else {}
+        return self.own_stand.prior_values if self.own_stand and self.stand == OWN else {}
 
     @property
-    def held(self) -> dict[str, float]:
+    def all_prior_values(self) -> dict[str, float]:
         """Every belief that differs from the lesson's: those proposed for an upload, then the learner's own."""
-        return self._proposed | self.beliefs
+        return self._proposed | self.prior_values
 
     @property
     def has_work(self) -> bool:
-        return self.but(visited=(), presenting=False) != Choices()
+        return self.replace(visited=(), presenting=False) != Choices()
 
     def first_rules(self, stand: str) -> Rules:
         return self.own_stand.rules if self.own_stand and stand.startswith(OWN) else Rules()
@@ -99,37 +88,43 @@ class Choices(Checked):
     def rules_for(self, stand: str) -> Rules:
         return self.rules.get(stand) or self.first_rules(stand)
 
-    def settings_for(self, model: Model | StateSpace) -> Settings:
+    def settings_for(self, model: Model | StateSpace) -> SamplerSettings:
         return self.settings.get(model.name, default_settings(model))
 
     def request(self, model: Model, trees: Trees, noise: Noise = NORMAL) -> Request:
-        return Request(Problem(model, trees, noise, self.held), self.settings_for(model))
+        return Request(CurveTarget(model, trees, noise, self.all_prior_values), self.settings_for(model))
 
-    def believing(self, values: dict[str, float]) -> "Choices":
+    def with_prior_values(self, values: dict[str, float]) -> "Choices":
         """With these knobs turned. Only departures from the lesson are kept."""
-        beliefs = {name: KNOBS[name].value(self.beliefs | values) for name in self.beliefs | values}
-        return self.but(
-            beliefs={name: value for name, value in beliefs.items() if value != KNOBS[name].value(self._proposed)}
+        prior_values = {
+            name: HYPERPARAMETERS[name].value(self.prior_values | values) for name in self.prior_values | values
+        }
+        return self.replace(
+            prior_values={
+                name: value
+                for name, value in prior_values.items()
+                if value != HYPERPARAMETERS[name].value(self._proposed)
+            }
         )
 
-    def having_tried(self, attempt: Attempt) -> "Choices":
-        return self.but(attempts=(*self.attempts, attempt)[-MOST_ATTEMPTS:])
+    def having_seen(self, past_fit: PastFit) -> "Choices":
+        return self.replace(past_fits=(*self.past_fits, past_fit)[-MOST_PAST_FITS:])
 
     def having_answered(self, key: str, given: str, right: bool | None, explanation: str) -> "Choices":
         first = self.answers[key].first if key in self.answers else given
-        answer = Answer(given="", first=first).but(given=given, right=right, explanation=explanation)
-        return self.but(answers=self.answers | {key: answer})
+        answer = Answer(given="", first=first).replace(given=given, right=right, explanation=explanation)
+        return self.replace(answers=self.answers | {key: answer})
 
     def having_visited(self, slug: str) -> "Choices":
-        return self.but(visited=(*(other for other in self.visited if other != slug), slug))
+        return self.replace(visited=(*(other for other in self.visited if other != slug), slug))
 
     def departures(self, stand: str) -> list[str]:
         """How these choices differ from the lesson's, in words."""
-        found = ["your own choice of trees"] * (self.rules_for(stand) != self.first_rules(stand))
-        found += baseline.in_words(self.beliefs)
+        found = ["your own choice of trees"] if self.rules_for(stand) != self.first_rules(stand) else []
+        found += baseline.in_words(self.prior_values)
         if tuned := [name for name, model in ALL_MODELS.items() if self.settings_for(model) != default_settings(model)]:
             found.append(f"your own sampler settings ({', '.join(tuned)})")
         return found
 
     def reset(self, stand: str) -> "Choices":
-        return self.but(rules=self.rules | {stand: self.first_rules(stand)}, beliefs={}, settings={})
+        return self.replace(rules=self.rules | {stand: self.first_rules(stand)}, prior_values={}, settings={})

@@ -4,7 +4,9 @@ import json
 import secrets
 import sqlite3
 
-RECORDS_VERSION, WORK_FILE_VERSION, LINK_VERSION = 2, 1, 1
+from treegrowth.classroom.migrations import from_release_0_2
+
+STORE_VERSION, WORK_FILE_VERSION, LINK_VERSION = 3, 2, 2
 CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
 """Without those that are mistaken for each other."""
 
@@ -37,10 +39,18 @@ def _from_format_1(database: sqlite3.Connection) -> None:
         database.execute("INSERT INTO browsers VALUES (?, ?, NULL)", [browser, added.lastrowid])
 
 
+def _from_format_2(database: sqlite3.Connection) -> None:
+    for learner, stored in database.execute("SELECT id, choices FROM learners").fetchall():
+        choices = from_release_0_2(json.loads(stored))
+        database.execute("UPDATE learners SET choices = ? WHERE id = ?", [json.dumps(choices), learner])
+
+
 def upgrade(database: sqlite3.Connection, version: int) -> None:
     """To be run in a transaction, so that an interrupted upgrade leaves the old records as they were."""
     if version == 0:
         _create(database)
     elif version == 1:
         _from_format_1(database)
-    database.execute(f"PRAGMA user_version = {RECORDS_VERSION}")
+    if version in (1, 2):
+        _from_format_2(database)
+    database.execute(f"PRAGMA user_version = {STORE_VERSION}")

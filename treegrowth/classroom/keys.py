@@ -36,12 +36,12 @@ def instructor_key(file: Path) -> str:
         raise Refusal(f"Cannot keep the instructor's key in {file}: {error.strerror}.") from error
 
 
-class Brake:
+class RateLimiter:
     def __init__(self) -> None:
         self._wrong: deque[tuple[float, str, str]] = deque()
         self._lock = threading.Lock()
 
-    def attempt(self, browser: str, address: str, is_right: Callable[[], bool]) -> bool:
+    def guess(self, browser: str, address: str, is_right: Callable[[], bool]) -> bool:
         """A wrong guess takes a second. After too many, guesses are not even looked at."""
         with self._lock:
             while self._wrong and self._wrong[0][0] < time.monotonic() - WINDOW_SECONDS:

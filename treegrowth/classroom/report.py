@@ -12,16 +12,16 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from treegrowth import places
-from treegrowth.analysis import predictive
-from treegrowth.analysis.ring_problem import RingProblem
-from treegrowth.classroom import outline, questions
-from treegrowth.classroom.attempts import Attempt
+from treegrowth.checks import predictive
 from treegrowth.classroom.choices import Choices
+from treegrowth.classroom.past_fits import PastFit
 from treegrowth.data.catalogue import CATALOGUE
 from treegrowth.figures import fits, ring_fits, sampler
 from treegrowth.figures.grid import TREES_PER_PAGE, Marks
 from treegrowth.figures.plot import Plot
 from treegrowth.fitting.fit import Fit
+from treegrowth.lesson import outline, questions
+from treegrowth.rings.ring_target import RingTarget
 
 REPORT_VERSION = 1
 FITS_IN_FULL, MOST_ROWS = 12, 40
@@ -31,7 +31,7 @@ _MARKDOWN = MarkdownIt("zero").enable(["emphasis", "backticks", "escape"])
 
 @dataclass(frozen=True)
 class _Entry:
-    attempt: Attempt
+    past_fit: PastFit
     fit: Fit[Any] | None = None
     figures: list[tuple[Markup, str]] = field(default_factory=list)
     shared: list[dict[str, Any]] = field(default_factory=list)
@@ -43,15 +43,17 @@ def _embedded(figure: Plot) -> Markup:
 
 
 def _figures(fit: Fit[Any]) -> list[tuple[Plot, str]]:
-    trees = fit.problem.trees
+    trees = fit.target.trees
     marks = Marks(problems=tuple(trees.ids[suspect.tree] for suspect in fit.diagnosis.suspects))
     ess = sampler.ess_by_tree(fit, marks), f"Each tree's effective sample size. {fit.diagnosis.enough_ess} is enough."
-    if isinstance(fit.problem, RingProblem):
-        stand = ring_fits.stands_overlaid({fit.problem.model.name: fit}, "biomass", "Biomass above ground (Mg/ha)")
-        return [(stand, "The 90% band leaves out the error of the biomass equations.")] * trees.site.can_be_weighed + [
-            ess
-        ]
-    if not fit.problem.has_curves:
+    if isinstance(fit.target, RingTarget):
+        stand = ring_fits.stands_overlaid({fit.target.model.name: fit}, "biomass", "Biomass above ground (Mg/ha)")
+        return (
+            [(stand, "The 90% band leaves out the error of the biomass equations.")]
+            if trees.site.can_be_weighed
+            else []
+        ) + [ess]
+    if not fit.target.has_curves:
         slowest = int(fit.estimates["ess_bulk"].argmin())
         return [
             (sampler.column_traces(fit.posterior, slowest), f"The slowest parameter, {fit.summary.index[slowest]}.")
@@ -63,18 +65,20 @@ def _figures(fit: Fit[Any]) -> list[tuple[Plot, str]]:
     return [(fits.ribbon_grid(fit.posterior, shown, marks, None), finding), ess]
 
 
-def _entry(attempt: Attempt, fit: Fit[Any] | None) -> _Entry:
+def _entry(past_fit: PastFit, fit: Fit[Any] | None) -> _Entry:
     if fit is None:
-        return _Entry(attempt)
-    shared = fit.summary.loc[fit.problem.shared_columns[:MOST_ROWS]].rename_axis("name").reset_index()
+        return _Entry(past_fit)
+    shared = fit.summary.loc[fit.target.shared_columns[:MOST_ROWS]].rename_axis("name").reset_index()
     figures = [(_embedded(figure), finding) for figure, finding in _figures(fit)]
-    return _Entry(attempt, fit, figures, shared.to_dict("records"))
+    return _Entry(past_fit, fit, figures, shared.to_dict("records"))
 
 
-def report(choices: Choices, fit_of: Callable[[Attempt], Fit[Any] | None]) -> str:
+def report(choices: Choices, fit_of: Callable[[PastFit], Fit[Any] | None]) -> str:
     """`fit_of` gives the draws of a past fit, if they are still to be had."""
-    older = len(choices.attempts) - FITS_IN_FULL
-    entries = [_entry(attempt, fit_of(attempt) if n >= older else None) for n, attempt in enumerate(choices.attempts)]
+    older = len(choices.past_fits) - FITS_IN_FULL
+    entries = [
+        _entry(past_fit, fit_of(past_fit) if n >= older else None) for n, past_fit in enumerate(choices.past_fits)
+    ]
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     environment.filters["markdown"] = lambda text: Markup(_MARKDOWN.renderInline(text))
     return environment.from_string((places.WORKSHOP_DATA / "report.html").read_text("utf-8")).render(

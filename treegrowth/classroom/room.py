@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from treegrowth.classroom import outline
 from treegrowth.classroom.choices import Choices
-from treegrowth.classroom.questions import QUESTIONS, Question
 from treegrowth.data.export import safe_csv
+from treegrowth.lesson import outline
+from treegrowth.lesson.questions import QUESTIONS, Question
 
 MOST_BARS = 8
 

@@ -8,13 +8,14 @@ from pydantic import ValidationError
 
 from treegrowth.classroom.choices import Choices
 from treegrowth.classroom.formats import LINK_VERSION, WORK_FILE_VERSION
-from treegrowth.classroom.records import digest
+from treegrowth.classroom.migrations import from_release_0_2
+from treegrowth.classroom.store import digest
 from treegrowth.data.own import OWN
 from treegrowth.refusal import Refusal, first_fault
 
 WORK_FILE = "treegrowth-work"
 LARGEST_WORK_FILE_MB = 100
-SETTINGS = frozenset({"stand", "rules", "beliefs", "settings", "focus", "show_truth", "remedies", "picks"})
+SETTINGS = frozenset({"stand", "rules", "prior_values", "settings", "focus", "show_truth", "remedies", "picks"})
 """All that a link carries: nothing that a learner wrote, and nothing that says who they are."""
 
 
@@ -31,8 +32,9 @@ def export(choices: Choices, files: dict[str, bytes]) -> str:
 def _choices(wrapper: Any, newest: int, what: str) -> Choices:
     if wrapper["version"] > newest:
         raise Refusal(f"That {what} is from a newer release of the workshop: upgrade to open it.")
+    stored = from_release_0_2(wrapper["choices"]) if wrapper["version"] == 1 else wrapper["choices"]
     try:
-        return Choices.model_validate(wrapper["choices"])
+        return Choices.model_validate(stored)
     except ValidationError as error:
         raise Refusal(f"That {what} is damaged: it sets {first_fault(error)}.") from None
 
@@ -44,7 +46,7 @@ def read_work(content: bytes) -> tuple[Choices, dict[str, bytes]]:
             raise ValueError
         choices = _choices(work, WORK_FILE_VERSION, "file")
         return choices, {digest(file): file for file in map(base64.b64decode, work["files"])}
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise Refusal("That is not a file of work saved by this workshop.") from None
 
 
@@ -56,7 +58,7 @@ def settings_of(choices: Choices) -> Choices:
     """Less whatever names a learner's own trees or plots."""
     settings = Choices(**{name: getattr(choices, name) for name in SETTINGS})
     public = {name: _of_uploads(getattr(choices, name), False) for name in ("rules", "picks")}
-    return settings.but(stand=None if choices.stand == OWN else choices.stand, **public)
+    return settings.replace(stand=None if choices.stand == OWN else choices.stand, **public)
 
 
 def to_link(choices: Choices) -> str:
@@ -67,7 +69,7 @@ def to_link(choices: Choices) -> str:
 def read_link(text: str) -> Choices:
     try:
         return settings_of(_choices(json.loads(base64.urlsafe_b64decode(text + "==")), LINK_VERSION, "link"))
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise Refusal("That link is incomplete, so its settings were not applied.") from None
 
 
@@ -75,4 +77,4 @@ def with_settings(choices: Choices, shared: Choices) -> Choices:
     changes = {name: getattr(shared, name) for name in SETTINGS}
     for name in ("rules", "picks"):
         changes[name] = changes[name] | _of_uploads(getattr(choices, name), True)
-    return choices.but(**changes)
+    return choices.replace(**changes)

@@ -31,22 +31,24 @@ class Files:
         asked = self._arguments
         layout = layouts.propose(table, with_years)
         if asked.id:
-            layout = layout.but(ids=tuple(map(table.spelled, asked.id)))
+            layout = layout.replace(ids=tuple(map(table.spelled, asked.id)))
         if asked.diameter_column:
             columns = tuple(map(table.spelled, asked.diameter_column))
             years = layouts.column_years(columns) if len(columns) > 1 else ()
-            layout = layout.but(diameters=columns, years=years, year=None if len(columns) > 1 else layout.year)
+            layout = layout.replace(diameters=columns, years=years, year=None if len(columns) > 1 else layout.year)
         if with_years and asked.year_column:
-            layout = layout.but(year=table.spelled(asked.year_column))
+            layout = layout.replace(year=table.spelled(asked.year_column))
         if with_years and asked.years:
-            layout = layout.but(years=tuple(asked.years.split(",")))
+            layout = layout.replace(years=tuple(asked.years.split(",")))
         if asked.units:
-            layout = layout.but(units=asked.units)
+            layout = layout.replace(units=asked.units)
         assumed = bool(layout.diameters) and layout.units is None and looks_like_centimetres(table, layout)
-        layout = layout.but(units="cm") if assumed else layout
+        layout = layout.replace(units="cm") if assumed else layout
         layouts.require_complete(table, layout, with_years)
         self.notes.append(layouts.in_words(table, layout))
-        self.notes += [f"{table.name} does not state its units: cm is assumed, and --units changes that."] * assumed
+        self.notes += (
+            [f"{table.name} does not state its units: cm is assumed, and --units changes that."] if assumed else []
+        )
         return layout
 
     def table(self, file: File, with_years: bool = True) -> OwnTable:
@@ -67,7 +69,7 @@ class Files:
         trees, census = (self.open(path) if path else None for path in (asked.trees, asked.data))
         if census and not trees and not (asked.years or layouts.propose(read_table(census, asked.sheet)).has_years):
             trees, census = census, None
-        return OwnSite(rings=(Named.of(rings[0]),)).but(
+        return OwnSite(rings=(Named.of(rings[0]),)).replace(
             rings=tuple(map(Named.of, rings)),
             units=asked.ring_units,
             trees=trees and self.table(trees, with_years=False),

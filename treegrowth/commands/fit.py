@@ -8,9 +8,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from treegrowth.analysis import baseline
-from treegrowth.analysis.posterior import Problem, Question
-from treegrowth.analysis.ring_problem import RingProblem
 from treegrowth.commands import fit_report
 from treegrowth.commands.files import Files
 from treegrowth.data.catalogue import CATALOGUE, DataSet
@@ -22,11 +19,13 @@ from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.job import Job
 from treegrowth.fitting.request import Request, default_settings
-from treegrowth.models import ALL_MODELS
+from treegrowth.models import ALL_MODELS, baseline
 from treegrowth.models.model import Model
 from treegrowth.models.noise import NOISES, NORMAL
-from treegrowth.models.state_space import StateSpace
+from treegrowth.posterior.target import CurveTarget, Target
 from treegrowth.refusal import Refusal
+from treegrowth.rings.ring_target import RingTarget
+from treegrowth.rings.state_space import StateSpace
 
 T = TypeVar("T")
 
@@ -34,12 +33,12 @@ T = TypeVar("T")
 def run(arguments: argparse.Namespace) -> None:
     model = _pick("model", arguments.model, ALL_MODELS)
     asked = {name: getattr(arguments, name) for name in ("seed", "chains", "warmup", "draws")}
-    settings = default_settings(model).but(**{name: value for name, value in asked.items() if value is not None})
+    settings = default_settings(model).replace(**{name: value for name, value in asked.items() if value is not None})
     out = Path(arguments.out) if arguments.out else None
     if out and (out.is_dir() or not out.parent.is_dir()):
         raise Refusal(f"Cannot write {out}: it must name a file in a folder that exists.")
-    source, problem = _ring_problem(model, arguments) if isinstance(model, StateSpace) else _problem(model, arguments)
-    request = Request(problem, settings)
+    source, target = _ring_problem(model, arguments) if isinstance(model, StateSpace) else _problem(model, arguments)
+    request = Request(target, settings)
     with Fitter() as fitter:
         cached = None if arguments.no_cache else fitter.cache.get(request)
         fit = cached or _follow(fitter.start(request))
@@ -55,46 +54,50 @@ def run(arguments: argparse.Namespace) -> None:
     )
 
 
-def _problem(model: Model, arguments: argparse.Namespace) -> tuple[DataSet, Question]:
+def _problem(model: Model, arguments: argparse.Namespace) -> tuple[DataSet, Target]:
     if arguments.plot or arguments.since is not None or arguments.cored_only or arguments.rings:
         raise Refusal(
             f"--rings, --plot, --since and --cored-only are for the ring and census models, not {model.name}."
         )
     noise = _pick("noise", arguments.noise or NORMAL.name, NOISES)
-    name, rules, beliefs = arguments.data or _default_data(REAL, PRACTICE), Rules(), {}
+    name, rules, prior_values = arguments.data or _default_data(REAL, PRACTICE), Rules(), {}
     if name not in CATALOGUE and Path(name).is_file():
         files = Files(arguments)
         stand = files.table(files.open(name)).stand(files.contents)
-        rules, beliefs = baseline.propose_rules(stand), baseline.propose_beliefs(stand)
-        notes = [f"Trees need {rules.min_visits} visits, since few have more."] * (
-            rules.min_visits < Rules().min_visits
+        rules, prior_values = baseline.propose_rules(stand), baseline.propose_prior_values(stand)
+        notes = (
+            [f"Trees need {rules.min_visits} visits, since few have more."]
+            if rules.min_visits < Rules().min_visits
+            else []
         )
-        notes += [f"To suit these trees, the priors put the {words}." for words in baseline.in_words(beliefs)]
+        notes += [f"To suit these trees, the priors put the {words}." for words in baseline.in_words(prior_values)]
         _tell(*files.notes, *stand.findings, *notes)
     else:
         stand = load_stand(name)
-    trees = clean(stand, rules.but(first=arguments.first, dropped=tuple(arguments.drop))).trees
-    return replace(stand.source, name=name), Problem(model, trees, noise, beliefs)
+    trees = clean(stand, rules.replace(first=arguments.first, dropped=tuple(arguments.drop))).trees
+    return replace(stand.source, name=name), CurveTarget(model, trees, noise, prior_values)
 
 
-def _ring_problem(model: StateSpace, arguments: argparse.Namespace) -> tuple[DataSet, Question]:
+def _ring_problem(model: StateSpace, arguments: argparse.Namespace) -> tuple[DataSet, Target]:
     if arguments.noise:
         raise Refusal(f"--noise is for the growth curves; {model.name} has its own observation errors.")
     if arguments.rings:
         files = Files(arguments)
         site = files.site().site(files.contents)
-        lacks = ["--area"] * (not site.plot_hectares) + [f"--equation for {code}" for code in site.without_equation]
-        _tell(*files.notes, *site.findings, *[f"Biomass is left out: it needs {', '.join(lacks)}."] * bool(lacks))
+        lacks = (["--area"] if not site.plot_hectares else []) + [
+            f"--equation for {code}" for code in site.without_equation
+        ]
+        _tell(*files.notes, *site.findings, *([f"Biomass is left out: it needs {', '.join(lacks)}."] if lacks else []))
     else:
         site = load_site(arguments.data or _default_data(REAL_RINGS, PRACTICE_RINGS))
-    scope = Scope().but(
+    scope = Scope().replace(
         plot=arguments.plot,
         since=site.first_years[-1] if arguments.since is None else arguments.since,
         cored_only=arguments.cored_only,
         first=arguments.first,
         dropped=tuple(arguments.drop),
     )
-    return site.source, RingProblem(model, model.records(site, scope))
+    return site.source, RingTarget(model, model.records(site, scope))
 
 
 def _tell(*notes: object) -> None:

@@ -5,17 +5,17 @@ from typing import Any
 
 import pandas as pd
 
-from treegrowth.analysis.ring_problem import RingProblem
 from treegrowth.data.catalogue import DataSet
 from treegrowth.fitting.fit import Fit
+from treegrowth.rings.ring_target import RingTarget
 
 
 def _observations(fit: Fit[Any]) -> dict[str, int]:
-    return {kind: len(table["year"]) for kind, table in fit.problem.observed().items()}
+    return {kind: len(table["year"]) for kind, table in fit.target.observed().items()}
 
 
 def _biomass(fit: Fit[Any]) -> pd.DataFrame:
-    table = pd.DataFrame(fit.estimates["biomass"].T, fit.problem.trees.reported_years, ["mean", "q05", "q95"])
+    table = pd.DataFrame(fit.estimates["biomass"].T, fit.target.trees.reported_years, ["mean", "q05", "q95"])
     return table.assign(ess_bulk=fit.estimates["biomass_ess"], r_hat=fit.estimates["biomass_r_hat"]).dropna(
         subset="mean"
     )
@@ -29,9 +29,9 @@ def _rows(table: pd.DataFrame) -> dict[str, dict[str, float | None]]:
 
 
 def as_json(fit: Fit[Any], source: DataSet, cached: bool) -> dict[str, Any]:
-    trees, diagnosis = fit.problem.trees, fit.diagnosis
+    trees, diagnosis = fit.target.trees, fit.diagnosis
     report = {
-        "model": fit.problem.model.name,
+        "model": fit.target.model.name,
         "data": source.name,
         "trees": len(trees),
         "observations": sum(_observations(fit).values()),
@@ -41,7 +41,7 @@ def as_json(fit: Fit[Any], source: DataSet, cached: bool) -> dict[str, Any]:
         "cached": cached,
         "parameters": _rows(fit.summary[["mean", "sd", "ess_bulk", "r_hat"]]),
     }
-    if isinstance(fit.problem, RingProblem):
+    if isinstance(fit.target, RingTarget):
         report |= {
             "other_problems": list(diagnosis.other_suspects),
             "zero_rings": trees.zero_rings,
@@ -51,23 +51,25 @@ def as_json(fit: Fit[Any], source: DataSet, cached: bool) -> dict[str, Any]:
 
 
 def as_text(fit: Fit[Any], source: DataSet) -> str:
-    problem, diagnosis = fit.problem, fit.diagnosis
-    trees = problem.trees
-    shared = problem.shared_columns
+    target, diagnosis = fit.target, fit.diagnosis
+    trees = target.trees
+    shared = target.shared_columns
     slowest = fit.summary.drop(shared).nsmallest(4, "ess_bulk").index
     table = fit.summary.loc[[*shared, *slowest], ["mean", "sd", "q05", "q95", "ess_bulk", "r_hat"]]
     counts = ", ".join(f"{number:,} {kind}s" for kind, number in _observations(fit).items())
     lines = [
-        f"{problem.model.name} on {source.title}: {len(trees)} trees, {counts}",
+        f"{target.model.name} on {source.title}: {len(trees)} trees, {counts}",
         "",
         "Shared parameters, then the four slowest of the rest:",
         table.to_string(float_format="{:.3f}".format, formatters={"ess_bulk": "{:.0f}".format}),
     ]
-    if isinstance(problem, RingProblem):
+    if isinstance(target, RingTarget):
         decades = _biomass(fit).loc[lambda biomass: biomass.index % 10 == 0, ["mean", "q05", "q95"]]
-        lines += [f"{trees.zero_rings} rings of zero width are left out."] * bool(trees.zero_rings)
-        lines += ["", "Above-ground biomass, Mg/ha:", decades.to_string(float_format="{:.1f}".format)] * bool(
-            len(decades)
+        lines += [f"{trees.zero_rings} rings of zero width are left out."] if trees.zero_rings else []
+        lines += (
+            ["", "Above-ground biomass, Mg/ha:", decades.to_string(float_format="{:.1f}".format)]
+            if len(decades)
+            else []
         )
     lines += ["", f"The fit is {diagnosis.verdict}. {diagnosis.explanation}"]
     suspects = {trees.label(suspect.tree): suspect for suspect in diagnosis.suspects[:10]} | diagnosis.other_suspects

@@ -3,11 +3,11 @@
 import argparse
 from concurrent.futures import ThreadPoolExecutor
 
-from treegrowth.fitting import programs
+from treegrowth.engines import programs
+from treegrowth.engines.toolchain import find_toolchain
 from treegrowth.fitting.cluster import worker_count
 from treegrowth.fitting.fitter import Fitter
-from treegrowth.fitting.lesson import STAND_IN, Preparation
-from treegrowth.fitting.toolchain import find_toolchain
+from treegrowth.lesson.preparation import STAND_IN, Preparation
 from treegrowth.models import ALL_MODELS, REGRESSION
 
 

@@ -12,7 +12,7 @@ from distributed import Client
 
 from treegrowth.commands.prepare import compile_programs
 from treegrowth.fitting import credentials
-from treegrowth.fitting.cluster import Outpost, release, worker_count
+from treegrowth.fitting.cluster import ChildProcess, release, worker_count
 from treegrowth.refusal import Refusal
 
 PATIENCE_SECONDS = 5
@@ -56,7 +56,7 @@ def _connect(address: str, key_file: Path) -> Client:
 
 def _work(address: str, key_file: Path) -> None:
     cores = max(worker_count(), 1)
-    with _connect(address, key_file) as client, closing(Outpost("join", address, cores, key_file)) as workers:
+    with _connect(address, key_file) as client, closing(ChildProcess("join", address, cores, key_file)) as workers:
         workers.greeting()
         print(f"Joined {address}, with cores: {cores}. Press Ctrl+C to leave.", flush=True)
         with suppress(OSError):

@@ -9,10 +9,10 @@ from pydantic import Field
 
 from treegrowth.data.stand import Stand
 from treegrowth.data.trees import Trees
-from treegrowth.refusal import Checked, Refusal
+from treegrowth.refusal import Refusal, Validated
 
 
-class Rules(Checked):
+class Rules(Validated):
     """The defaults are the lesson's. `first=None` takes the whole stand; no species or plots means all."""
 
     first: Annotated[int, Field(ge=1)] | None = 22
@@ -23,7 +23,7 @@ class Rules(Checked):
     dropped: tuple[str, ...] = ()
 
     def without(self, *tree_ids: str) -> "Rules":
-        return self.but(dropped=(*self.dropped, *tree_ids))
+        return self.replace(dropped=(*self.dropped, *tree_ids))
 
 
 @dataclass(frozen=True, eq=False)

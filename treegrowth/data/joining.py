@@ -40,9 +40,9 @@ def _all_rings(files: Sequence[RingFile]) -> tuple[pd.DataFrame, list[Finding]]:
             if (widths := [series.year.iloc[0], *series.width.round(3)]) in earlier:
                 copies.append(name)
                 continue
-            twins += [name] * bool(earlier)
+            twins += [name] if earlier else []
             earlier.append(widths)
-            parts.append(series.assign(series=name + f" ({len(earlier) + 1})" * (len(earlier) > 1)))
+            parts.append(series.assign(series=name + (f" ({len(earlier) + 1})" if len(earlier) > 1 else "")))
     found = finding("One id in two files", "Both kept", (), twins)
     return pd.concat(parts, ignore_index=True), found + finding("The same core in two files", "One kept", (), copies)
 

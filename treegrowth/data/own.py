@@ -18,7 +18,7 @@ from treegrowth.data.reading.tree_table import read_trees
 from treegrowth.data.site import Site
 from treegrowth.data.species import Equation
 from treegrowth.data.stand import Stand
-from treegrowth.refusal import Checked
+from treegrowth.refusal import Validated
 
 OWN = "own"
 MOST_RING_FILES = 40
@@ -26,7 +26,7 @@ Contents: TypeAlias = Callable[[str], bytes]
 """A file's bytes, by their digest."""
 
 
-class Named(Checked):
+class Named(Validated):
     name: Annotated[str, Field(max_length=255)]
     digest: str
 
@@ -38,7 +38,7 @@ class Named(Checked):
         return File(self.name, contents(self.digest))
 
 
-class OwnTable(Checked):
+class OwnTable(Validated):
     file: Named
     layout: Layout
 
@@ -56,7 +56,7 @@ class OwnTable(Checked):
         return Stand(self.source(owner), census.visits, findings=census.findings)
 
 
-class OwnSite(Checked):
+class OwnSite(Validated):
     rings: Annotated[tuple[Named, ...], Field(min_length=1, max_length=MOST_RING_FILES)]
     units: Literal["mm", "cm", "in", "0.01mm", "0.001mm"] | None = None
     """Of the tables of widths that do not say."""
@@ -70,8 +70,8 @@ class OwnSite(Checked):
         return [*self.rings, *(table.file for table in (self.trees, self.census) if table)]
 
     def source(self, owner: str = "") -> DataSet:
-        title = self.rings[0].name + f" and {len(self.rings) - 1} more" * (len(self.rings) > 1)
-        return _source(self.but(plot_hectares=None, equations=()), title, "These are your own cores.", owner)
+        title = self.rings[0].name + (f" and {len(self.rings) - 1} more" if len(self.rings) > 1 else "")
+        return _source(self.replace(plot_hectares=None, equations=()), title, "These are your own cores.", owner)
 
     def site(self, contents: Contents, owner: str = "") -> Site:
         trees = read_trees(self.trees.table(contents), self.trees.layout) if self.trees else None
@@ -83,6 +83,6 @@ class OwnSite(Checked):
         return replace(site, findings=(*found, *site.findings), **weighing)  # type: ignore[arg-type]
 
 
-def _source(reading: Checked, title: str, about: str, owner: str) -> DataSet:
+def _source(reading: Validated, title: str, about: str, owner: str) -> DataSet:
     name = f"{OWN}-{hashlib.sha256(reading.model_dump_json().encode()).hexdigest()[:12]}"
     return DataSet(name, title, about, credit="Your own data.", owner=owner)

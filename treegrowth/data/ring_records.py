@@ -13,12 +13,12 @@ from treegrowth.data.site import Site
 from treegrowth.data.species import Equation
 from treegrowth.data.trees import Roster
 from treegrowth.memo import memo
-from treegrowth.refusal import Checked, Refusal
+from treegrowth.refusal import Refusal, Validated
 
 FEWEST_YEARS = 3
 
 
-class Scope(Checked):
+class Scope(Validated):
     plot: str | None = None
     """None is all of them."""
     since: int = Field(default=1960, ge=1000)

@@ -131,14 +131,14 @@ def _named_site(name: str, folder: Path) -> Site:
 def read_site(source: DataSet, folder: Path) -> Site:
     files = [folder / file for file in source.sha256] or sorted(folder.iterdir())
     census, trees = (read_table(File.at(folder / source.design[role])) for role in ("census_file", "trees_file"))
-    cored, mapped = (read_trees(each, propose(each, with_years=False).but(units="cm")) for each in (trees, census))
+    cored, mapped = (read_trees(each, propose(each, with_years=False).replace(units="cm")) for each in (trees, census))
     rings = [read_rings(File.at(file)) for file in files if file.suffix == ".rwl"]
     # Where the two tables differ, the corers' is believed only for the trees that they cored.
     with_cores = cored.trees.index.isin([name[:-1] for file in rings for name in file.rings.series.unique()])
     joined = join(
         rings,
         replace(cored, trees=cored.trees[with_cores].combine_first(mapped.trees)),
-        read_census(census, propose(census).but(units="cm")).visits,
+        read_census(census, propose(census).replace(units="cm")).visits,
     )
     truth = pd.read_csv(folder / "truth.csv", index_col="tree_id").rename(columns=int) if source.simulated else None
     return replace(Site.of(source, joined), plot_hectares=math.pi * PLOT_RADIUS_M**2 / 1e4, nested=True, truth=truth)

@@ -4,15 +4,15 @@ import textwrap
 
 import numpy as np
 
-from treegrowth.analysis import predictive
-from treegrowth.analysis.comparison import PARETO_K_LIMIT, Forecast
-from treegrowth.analysis.posterior import Posterior
 from treegrowth.arrays import Floats
+from treegrowth.checks import predictive
+from treegrowth.checks.comparison import PARETO_K_LIMIT, Forecast
 from treegrowth.data.trees import Trees
 from treegrowth.figures import fits, style
 from treegrowth.figures.forest import Truth, true_curve
 from treegrowth.figures.grid import Marks, Panel, tree_grid
 from treegrowth.figures.plot import Plot
+from treegrowth.posterior.target import Posterior
 
 
 def _rows(names: list[str]) -> dict[str, object]:
@@ -37,7 +37,7 @@ def intervals(draws: dict[str, Floats], title: str, mark: tuple[float, str] | No
 
 
 def one_tree_under_each(posteriors: dict[str, Posterior], tree: int, until: float, columns: int, truth: Truth) -> Plot:
-    trees = next(iter(posteriors.values())).problem.trees
+    trees = next(iter(posteriors.values())).target.trees
     years = np.linspace(trees.year_grid[0], until, 50)
     levels = {
         name: predictive.ribbons(each, [tree], years, of_readings=False)[:, 0] for name, each in posteriors.items()

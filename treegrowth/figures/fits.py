@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from treegrowth.analysis.posterior import Posterior
-from treegrowth.analysis.predictive import retrodict, ribbons
 from treegrowth.arrays import Floats, Ints
+from treegrowth.checks.predictive import retrodict, ribbons
 from treegrowth.data.trees import Trees
 from treegrowth.figures import style
 from treegrowth.figures.forest import Truth, true_curve
@@ -14,6 +13,7 @@ from treegrowth.figures.style import Trace
 from treegrowth.fitting.fit import Fit
 from treegrowth.memo import memo
 from treegrowth.models.model import Parameter
+from treegrowth.posterior.target import Posterior
 
 RESIDUAL = "Reading − fitted diameter (cm)"
 
@@ -47,7 +47,7 @@ def _span(trees: Trees) -> tuple[float, float]:
 
 @memo
 def ribbon_grid(posterior: Posterior, shown: list[int], marks: Marks, truth: Truth) -> Plot:
-    trees = posterior.problem.trees
+    trees = posterior.target.trees
     years = trees.year_grid
     levels = ribbons(posterior, shown, years)
     panels = [
@@ -68,7 +68,7 @@ def ribbon_grid(posterior: Posterior, shown: list[int], marks: Marks, truth: Tru
 
 @memo
 def residual_grid(posterior: Posterior, shown: list[int], marks: Marks) -> Plot:
-    trees, check = posterior.problem.trees, retrodict(posterior)
+    trees, check = posterior.target.trees, retrodict(posterior)
     reach = 1.2 * max(float(np.abs(check.residual[np.isin(trees.tree, shown)]).max()), 0.5)
     panels = []
     for tree in shown:
@@ -84,7 +84,7 @@ def residual_grid(posterior: Posterior, shown: list[int], marks: Marks) -> Plot:
 
 @memo
 def one_tree(posterior: Posterior, tree: int, truth: Truth, height: int = 330) -> Plot:
-    trees = posterior.problem.trees
+    trees = posterior.target.trees
     years = trees.year_grid
     levels = ribbons(posterior, [tree], years)[:, 0]
     traces = [*ribbon(years, levels), *true_curve(truth, trees.ids[tree], years), readings(trees, tree)]
@@ -98,7 +98,7 @@ def drawn_curves(
     posterior: Posterior, tree: int, which: Ints, truth: Truth, beyond: int = 0, height: int = 440
 ) -> Plot:
     """The curves of the chosen draws, `beyond` years past either end of the record."""
-    trees = posterior.problem.trees
+    trees = posterior.target.trees
     start, end = _span(trees)
     years = np.linspace(start - beyond, end + beyond, 100)
     curves = posterior.diameters(np.full(len(years), tree), years, which)
@@ -111,7 +111,7 @@ def drawn_curves(
 
 
 def parameter_intervals(fit: Fit, parameter: Parameter, marks: Marks) -> Plot:
-    trees, span = fit.problem.trees, fit.problem.spans[parameter.name]
+    trees, span = fit.target.trees, fit.target.spans[parameter.name]
     low, middle, high = (fit.estimates[name][span] for name in ("q05", "q50", "q95"))
     ids, numbers = np.array(trees.ids), np.array(trees.numbers)
     troubled, focused = np.isin(ids, marks.problems), ids == marks.focus

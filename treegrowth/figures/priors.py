@@ -2,30 +2,30 @@
 
 import numpy as np
 
-from treegrowth.analysis.posterior import Posterior, Problem
-from treegrowth.analysis.predictive import prior_shapes
 from treegrowth.arrays import Floats
+from treegrowth.checks.predictive import prior_shapes
 from treegrowth.figures import style
 from treegrowth.figures.plot import Plot
 from treegrowth.memo import memo
-from treegrowth.models.priors import Beliefs, Containment
+from treegrowth.posterior.priors import Containment, PriorValues
+from treegrowth.posterior.target import CurveTarget, Posterior
 
 MOST_READINGS = 300
 FOREST_TREES = 60
 
 
-def density(prior: Containment, beliefs: Beliefs, title: str) -> Plot:
-    bound = prior.bound.value(beliefs)
+def density(prior: Containment, prior_values: PriorValues, title: str) -> Plot:
+    bound = prior.bound.value(prior_values)
     reach = 1.5 * max(bound, prior.bound.default)
     x = np.linspace(0 if prior.positive else -reach, reach, 300)
-    trace = style.area(x, np.exp(prior.log_density(beliefs, x)), style.PRIOR, dash="dash")
+    trace = style.area(x, np.exp(prior.log_density(prior_values, x)), style.PRIOR, dash="dash")
     bounds = [style.rule("x", bound, " bound"), *([] if prior.positive else [style.rule("x", -bound)])]
     margin = {"l": 10, "r": 10, "t": 5, "b": 10}
     return style.figure([trace], title, style.density_axis([trace]), 180, shapes=bounds, margin=margin)
 
 
-def forest(problem: Problem, curves: Floats) -> Plot:
-    trees = problem.trees
+def forest(target: CurveTarget, curves: Floats) -> Plot:
+    trees = target.trees
     # Of a large stand, readings spread evenly from the largest to the smallest.
     shown = np.argsort(-trees.diameter)[:: len(trees.year) // MOST_READINGS + 1]
     traces = [
@@ -35,11 +35,11 @@ def forest(problem: Problem, curves: Floats) -> Plot:
     return style.figure(traces, style.YEAR, style.axis(style.DIAMETER, rangemode="tozero"), 380)
 
 
-def shapes(problem: Problem, count: int = 30) -> Plot:
+def shapes(target: CurveTarget, count: int = 30) -> Plot:
     """Gompertz curves from the prior, each scaled to run from its lower plateau to its upper one."""
     years = np.linspace(-50, 50, 200)
-    grown, sprints = prior_shapes(problem, years, count)
-    calendar = years + problem.trees.reference_year
+    grown, sprints = prior_shapes(target, years, count)
+    calendar = years + target.trees.reference_year
     traces = [style.lines(calendar, 100 * grown[~sprints], style.PRIOR, "Gradual", 0.7)]
     if sprints.any():
         traces.append(style.lines(calendar, 100 * grown[sprints], style.TROUBLE, "Cliffs", 1, "dash"))
@@ -48,12 +48,12 @@ def shapes(problem: Problem, count: int = 30) -> Plot:
 
 @memo
 def sigma_against_prior(posterior: Posterior, height: int = 330) -> Plot:
-    problem, sigma = posterior.problem, posterior.values()["sigma"].ravel()
-    prior = problem.noise.prior
-    bound = prior.bound.value(problem.beliefs)
+    target, sigma = posterior.target, posterior.values()["sigma"].ravel()
+    prior = target.noise.prior
+    bound = prior.bound.value(target.prior_values)
     x = np.linspace(0, 1.15 * max(float(sigma.max()), bound), 400)
     traces = [
-        style.area(x, np.exp(prior.log_density(problem.beliefs, x)), style.PRIOR, "Prior", "dash"),
+        style.area(x, np.exp(prior.log_density(target.prior_values, x)), style.PRIOR, "Prior", "dash"),
         style.histogram(sigma, style.MODEL, "Posterior", bins=30),
     ]
     title = f"σ, scatter of readings ({prior.bound.unit})"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from treegrowth.analysis.recovery import covered
+from treegrowth.checks.recovery import covered
 from treegrowth.figures import style
 from treegrowth.figures.plot import Plot
 from treegrowth.fitting.fit import Fit
@@ -11,7 +11,7 @@ from treegrowth.models.simulation import Simulation
 
 
 def against_truth(fit: Fit, simulation: Simulation, parameter: Parameter) -> Plot:
-    span = fit.problem.spans[parameter.name]
+    span = fit.target.spans[parameter.name]
     truth, hit = simulation.true_columns()[span], covered(simulation, fit.estimates)[span]
     low, middle, high = (fit.estimates[name][span] for name in ("q05", "q50", "q95"))
     ends = np.array([truth.min(), truth.max()]) + 0.1 * np.ptp(truth) * np.array([-1, 1])

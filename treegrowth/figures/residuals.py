@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from treegrowth.analysis.posterior import Posterior
-from treegrowth.analysis.predictive import retrodict
 from treegrowth.arrays import Ints
+from treegrowth.checks.predictive import retrodict
 from treegrowth.figures import fits, style
 from treegrowth.figures.plot import Plot
+from treegrowth.posterior.target import Posterior
 
 
 def against_size(posterior: Posterior, worst: Ints) -> Plot:
     """The band is where the fitted noise puts 90% of readings."""
-    problem, residual = posterior.problem, retrodict(posterior).residual
-    trees, noise = problem.trees, problem.noise
+    target, residual = posterior.target, retrodict(posterior).residual
+    trees, noise = target.trees, target.noise
     sizes = np.array([0.9 * trees.diameter.min(), 1.05 * trees.diameter.max()])
     edge = np.quantile(noise.draw_standard(np.random.default_rng(0), (100_000,)), 0.95)
     sigma = float(posterior.values()["sigma"].mean())

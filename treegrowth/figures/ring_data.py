@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from treegrowth.analysis.biomass import kilograms
 from treegrowth.arrays import Floats
 from treegrowth.data import site as design
 from treegrowth.data.site import Site
@@ -11,7 +10,8 @@ from treegrowth.figures import style
 from treegrowth.figures.plot import Plot
 from treegrowth.figures.style import Trace
 from treegrowth.memo import memo
-from treegrowth.models import ring_simulation
+from treegrowth.rings import ring_simulation
+from treegrowth.rings.biomass import kilograms
 
 WIDTH, STOCK = "Ring width (mm)", "Biomass (Mg/ha)"
 REAL_RINGS_LOG10 = (-2, 1.5)
@@ -78,7 +78,7 @@ def who_was_cored(fates: pd.DataFrame, nested: bool) -> Plot:
     inner, outer, top = design.INNER_RADIUS_M, design.PLOT_RADIUS_M, 1.08 * fates.diameter.max()
     x = np.array([0, inner, inner, outer], float)
     floor = np.array([design.SMALLEST_CORED_CM] * 2 + [design.LARGE_TREE_CM] * 2, float)
-    traces = [style.band(x, floor, np.full(4, top), style.RECORDS["rings"], "To be cored", 0.13)] * nested
+    traces = [style.band(x, floor, np.full(4, top), style.RECORDS["rings"], "To be cored", 0.13)] if nested else []
     across, title = ("distance", "Distance from the plot's centre (m)") if nested else ("number", "Tree")
     for name, (colour, symbol) in _FATES.items():
         some = fates[fates.fate == name]

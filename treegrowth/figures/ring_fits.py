@@ -3,9 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from treegrowth.analysis import biomass, ring_facts
-from treegrowth.analysis.ring_problem import RingProblem
-from treegrowth.analysis.ring_results import Life
 from treegrowth.arrays import Floats, Ints
 from treegrowth.data.site import Site
 from treegrowth.data.species import species_name
@@ -15,7 +12,10 @@ from treegrowth.figures.plot import Plot
 from treegrowth.figures.style import Trace
 from treegrowth.fitting.fit import Fit
 from treegrowth.memo import memo
-from treegrowth.models.state_space import RING_MODELS
+from treegrowth.rings import biomass, ring_facts
+from treegrowth.rings.ring_results import Life
+from treegrowth.rings.ring_target import RingTarget
+from treegrowth.rings.state_space import RING_MODELS
 
 INCREMENT = "Radial increment (mm)"
 _DASHES = dict(zip(RING_MODELS, ("dash", "dot", "solid"), strict=True))
@@ -32,17 +32,17 @@ def _ring_marks(site: Site, tree_id: str, years: Ints, held_out: bool) -> list[T
     return [style.points(when, widths.to_numpy(), colour, name, 5, outline=None)] if len(widths) else []
 
 
-def increments(problem: RingProblem, tree_id: str, life: Life) -> Plot:
-    marks = _ring_marks(problem.trees.site, tree_id, life.years, not problem.model.with_rings)
+def increments(target: RingTarget, tree_id: str, life: Life) -> Plot:
+    marks = _ring_marks(target.trees.site, tree_id, life.years, not target.model.with_rings)
     traces = [*fits.ribbon(life.years.astype(float), life.increment, "increments"), *marks]
     return style.figure(traces, _span(life.years), style.axis(INCREMENT, rangemode="tozero"), 380)
 
 
-def diameters(problem: RingProblem, tree_id: str, life: Life, truth: pd.DataFrame | None) -> Plot:
+def diameters(target: RingTarget, tree_id: str, life: Life, truth: pd.DataFrame | None) -> Plot:
     traces = [
         *fits.ribbon(life.years.astype(float), life.diameter, "diameters"),
         *ring_data.true_diameter(truth, tree_id, life.years[0]),
-        *ring_data.reading_marks(problem.trees.site, tree_id, held_out=not problem.model.with_census),
+        *ring_data.reading_marks(target.trees.site, tree_id, held_out=not target.model.with_census),
     ]
     return style.figure(traces, _span(life.years), style.DIAMETER, 380)
 
@@ -81,8 +81,8 @@ def interval_widths(lives: dict[str, Life], quantity: str, title: str) -> Plot:
 
 
 @memo
-def chronologies(fit: Fit[RingProblem], species: list[str], columns: int) -> Plot:
-    records, span = fit.problem.trees, fit.problem.spans["year_effect"]
+def chronologies(fit: Fit[RingTarget], species: list[str], columns: int) -> Plot:
+    records, span = fit.target.trees, fit.target.spans["year_effect"]
     years = records.reported_years.astype(float)
     low, middle, high = (
         np.exp(fit.estimates[name][span].reshape(len(records.species_codes), -1)[:, : len(years)])
@@ -107,8 +107,8 @@ def chronologies(fit: Fit[RingProblem], species: list[str], columns: int) -> Plo
 
 
 @memo
-def tree_effects(fit: Fit[RingProblem]) -> Plot:
-    records, span = fit.problem.trees, fit.problem.spans["tree_effect"]
+def tree_effects(fit: Fit[RingTarget]) -> Plot:
+    records, span = fit.target.trees, fit.target.spans["tree_effect"]
     low, middle, high = (np.exp(fit.estimates[name][span]) for name in ("q05", "q50", "q95"))
     rank, cored = np.argsort(np.argsort(middle)) + 1, np.isin(np.arange(len(records)), records.rings.tree)
     traces = [
@@ -127,31 +127,31 @@ def tree_effects(fit: Fit[RingProblem]) -> Plot:
 
 
 def stands_overlaid(
-    results: dict[str, Fit[RingProblem]], quantity: str, title: str, factor: float = 1, extra: list[Trace] | None = None
+    results: dict[str, Fit[RingTarget]], quantity: str, title: str, factor: float = 1, extra: list[Trace] | None = None
 ) -> Plot:
     traces = [
         trace
         for name, fit in results.items()
-        for trace in _overlay(name, fit.problem.trees.reported_years, *(factor * fit.estimates[quantity]))
+        for trace in _overlay(name, fit.target.trees.reported_years, *(factor * fit.estimates[quantity]))
     ]
-    censused = [fit.problem.trees for fit in results.values() if fit.problem.model.with_census]
+    censused = [fit.target.trees for fit in results.values() if fit.target.model.with_census]
     shapes = [style.rule("x", biomass.first_complete_year(records), " first census") for records in censused[:1]]
     y = style.axis(title, rangemode="normal" if quantity == "biomass" else "tozero")
     return style.figure(traces + (extra or []), style.YEAR, y, 420, shapes=shapes, showlegend=True)
 
 
 def species_overlaid(
-    results: dict[str, Fit[RingProblem]], species: list[str], title: str, factor: float, columns: int
+    results: dict[str, Fit[RingTarget]], species: list[str], title: str, factor: float, columns: int
 ) -> Plot:
     panels = []
     for code in species:
         traces, top = [], 0.0
         for name, fit in results.items():
-            records = fit.problem.trees
+            records = fit.target.trees
             if code in records.species_codes:
                 levels = factor * fit.estimates["species_biomass"][records.species_codes.index(code)]
                 traces += _overlay(name, records.reported_years, *levels)
                 top = max(top, float(levels.max()))
         panels.append(Panel(code, None, traces, (0, 1.05 * top), species_name(code)))
-    years = next(iter(results.values())).problem.trees.reported_years
+    years = next(iter(results.values())).target.trees.reported_years
     return tree_grid(panels, title, (years[0], years[-1]), Marks(columns), 150)

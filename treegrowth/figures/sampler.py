@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from treegrowth.analysis.posterior import Posterior
 from treegrowth.arrays import Floats
 from treegrowth.figures import style
 from treegrowth.figures.grid import Marks
 from treegrowth.figures.plot import Plot
 from treegrowth.fitting.fit import Fit
 from treegrowth.memo import memo
+from treegrowth.posterior.target import Posterior
 
 PAIR_DRAWS, PAIR_DIVERGENCES, TRACE_POINTS = 400, 60, 1024
 
@@ -37,7 +37,7 @@ def traces(chains: dict[int, Floats], title: str, draws: int, steps: dict[int, i
 def column_traces(posterior: Posterior[Any], column: int, height: int = 220) -> Plot:
     chains, draws, _ = posterior.draws.shape
     step = -(-draws // TRACE_POINTS)
-    parameter = posterior.problem.columns[column].parameter
+    parameter = posterior.target.columns[column].parameter
     thinned = {chain: posterior.draws[chain, ::step, column] for chain in range(chains)}
     return traces(thinned, parameter.short_title, draws, dict.fromkeys(thinned, step), height)
 
@@ -45,10 +45,10 @@ def column_traces(posterior: Posterior[Any], column: int, height: int = 220) -> 
 @memo
 def pairs(posterior: Posterior[Any], tree: int) -> Plot:
     """Every two of a tree's parameters. Each point carries the position of its draw."""
-    problem = posterior.problem
-    columns = problem.tree_columns[:, tree].tolist()
+    target = posterior.target
+    columns = target.tree_columns[:, tree].tolist()
     if len(columns) == 1:
-        columns.append(len(problem.columns) - 1)
+        columns.append(len(target.columns) - 1)
     values = posterior.draws[:, :, columns].reshape(posterior.size, -1)
     ordinary = posterior.spaced(PAIR_DRAWS)
     divergent = np.flatnonzero(posterior.divergent)
@@ -57,7 +57,7 @@ def pairs(posterior: Posterior[Any], tree: int) -> Plot:
         (divergent[:: len(divergent) // PAIR_DIVERGENCES + 1], style.TROUBLE, "Divergent", 5, "x"),
     ]
     side = len(columns) - 1
-    titles = [problem.columns[column].parameter.short_title for column in columns]
+    titles = [target.columns[column].parameter.short_title for column in columns]
     marks = []
     axes: dict[str, Any] = {}
     for n in range(side):
@@ -78,7 +78,7 @@ def pairs(posterior: Posterior[Any], tree: int) -> Plot:
 
 @memo
 def ess_by_tree(fit: Fit[Any], marks: Marks, height: int = 260) -> Plot:
-    trees, ess = fit.problem.trees, fit.diagnosis.evidence.ess
+    trees, ess = fit.target.trees, fit.diagnosis.evidence.ess
     troubled = np.isin(trees.ids, marks.problems)
     bars = {
         "type": "bar",

@@ -6,7 +6,7 @@ from treegrowth.arrays import Floats
 from treegrowth.figures import style
 from treegrowth.figures.plot import Plot
 from treegrowth.models import tape
-from treegrowth.models.priors import normal_log_density
+from treegrowth.posterior.priors import normal_log_density
 
 BARK, WOOD = "#a9825a", "#efd9ad"
 _LOOKING_DOWN = np.radians(20)

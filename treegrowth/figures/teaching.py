@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from treegrowth.analysis.one_tree import LinePosterior
-from treegrowth.analysis.toy_samplers import DIVERGENT_ENERGY_ERROR, Trajectory, Walk
 from treegrowth.arrays import Floats
+from treegrowth.demos.one_tree import LinePosterior
+from treegrowth.demos.toy_samplers import DIVERGENT_ENERGY_ERROR, Trajectory, Walk
 from treegrowth.figures import style
 from treegrowth.figures.plot import Plot
 from treegrowth.figures.style import Trace

@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from treegrowth.analysis import predictive, stand_growth
-from treegrowth.analysis.posterior import Posterior
 from treegrowth.arrays import Flags
+from treegrowth.checks import predictive, stand_growth
 from treegrowth.figures import fits, style
 from treegrowth.figures.forest import Truth, true_curve
 from treegrowth.figures.plot import Plot
 from treegrowth.models.model import Parameter
+from treegrowth.posterior.target import Posterior
 
 RATE = "Mean growth rate (cm/year)"
 _DOT = style.faded(style.MODEL, 0.45)
@@ -55,7 +55,7 @@ def pooled_against_alone(pooling: stand_growth.Pooling, short: Flags, ids: tuple
 
 
 def one_tree_pooled(posterior: Posterior, tree: int, truth: Truth) -> Plot:
-    trees = posterior.problem.trees
+    trees = posterior.target.trees
     years = trees.year_grid
     low, middle, high = stand_growth.band_alone(posterior, tree, years)
     pooled = predictive.ribbons(posterior, [tree], years, of_readings=False)[:, 0]

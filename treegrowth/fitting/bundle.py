@@ -4,8 +4,8 @@ import io
 import zipfile
 from typing import Any
 
+from treegrowth.engines.toolchain import find_toolchain
 from treegrowth.fitting.request import Request, to_json
-from treegrowth.fitting.toolchain import find_toolchain
 
 BUNDLE_VERSION = 1
 _SCRIPT = '''"""Repeats a fit from the Tree Growth Workshop, which ran it with CmdStan {version}.
@@ -36,7 +36,7 @@ print(fit.diagnose())
 
 
 def bundle(request: Request[Any]) -> bytes:
-    settings, trees = request.settings, request.problem.trees
+    settings, trees = request.settings, request.target.trees
     options: dict[str, object] = {
         "chains": settings.chains,
         "seed": settings.seed,

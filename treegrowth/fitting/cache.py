@@ -12,16 +12,16 @@ from typing import Any
 import numpy as np
 
 from treegrowth import places
-from treegrowth.analysis.posterior import Posterior, Q, Question
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.request import Request, to_json
+from treegrowth.posterior.target import Posterior, Q, Target
 from treegrowth.refusal import positive_setting
 
 MEMORY_BYTES = 250_000_000
 _log = logging.getLogger(__name__)
 
 
-def _same_terms(one: Question, other: Question) -> bool:
+def _same_terms(one: Target, other: Target) -> bool:
     """Equal requests may differ in what the sampler never sees: ids, numbers, years, and other models' priors."""
     same_trees = one.trees is other.trees or (
         one.trees.source == other.trees.source
@@ -29,7 +29,7 @@ def _same_terms(one: Question, other: Question) -> bool:
         and one.trees.species == other.trees.species
         and to_json(one.observed()) == to_json(other.observed())
     )
-    return same_trees and one.beliefs == other.beliefs and one.model.title == other.model.title
+    return same_trees and one.prior_values == other.prior_values and one.model.title == other.model.title
 
 
 class FitCache:
@@ -49,10 +49,10 @@ class FitCache:
             if fit is None:
                 return None
             self._remember(fit)
-        if fit.request is request or _same_terms(fit.problem, request.problem):
+        if fit.request is request or _same_terms(fit.target, request.target):
             return fit
-        request = request.outlined(fit.problem.outline)
-        return replace(fit, request=request, posterior=replace(fit.posterior, problem=request.problem))
+        request = request.outlined(fit.target.outline)
+        return replace(fit, request=request, posterior=replace(fit.posterior, target=request.target))
 
     def put(self, fit: Fit[Any]) -> None:
         with self._lock:
@@ -96,7 +96,7 @@ class FitCache:
                     for group in ("sampler.", "estimates.", "derived.")
                 }
                 request = request.outlined(tuple(map(str, arrays.get("outline", ()))))
-                posterior = Posterior(request.problem, arrays["draws"], groups["sampler."], groups["derived."])
+                posterior = Posterior(request.target, arrays["draws"], groups["sampler."], groups["derived."])
                 fit = Fit(request, posterior, groups["estimates."], float(arrays["core_seconds"]))
             except (FileNotFoundError, NotADirectoryError):
                 continue
@@ -115,7 +115,7 @@ class FitCache:
         arrays |= {f"sampler.{name}": array for name, array in fit.posterior.sampler.items()}
         arrays |= {f"estimates.{name}": array for name, array in fit.estimates.items()}
         arrays |= {f"derived.{name}": array for name, array in fit.posterior.derived.items()}
-        arrays |= {"outline": np.array(fit.problem.outline, str)}
+        arrays |= {"outline": np.array(fit.target.outline, str)}
         self.folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
             draft = Path(scratch) / "fit.npz"

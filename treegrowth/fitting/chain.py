@@ -11,20 +11,20 @@ from typing import Any
 import numpy as np
 import psutil
 
-from treegrowth.analysis import estimators
-from treegrowth.analysis.posterior import Question
 from treegrowth.arrays import Floats
-from treegrowth.fitting import programs
-from treegrowth.fitting.processes import POLL_SECONDS, Limits, supervise
+from treegrowth.engines import programs
+from treegrowth.engines.processes import POLL_SECONDS, Limits, supervise
+from treegrowth.engines.toolchain import find_toolchain
 from treegrowth.fitting.request import Request
-from treegrowth.fitting.toolchain import find_toolchain
+from treegrowth.posterior import estimators
+from treegrowth.posterior.target import Target
 
-GLIMPSE_SECONDS = 0.4
+PROGRESS_SECONDS = 0.4
 TRACE_POINTS, TRACED_COLUMNS, DRAWS_FOR_ESS = 200, 100, 50
 
 
 @dataclass(frozen=True)
-class Glimpse:
+class ChainProgress:
     """How a running chain is doing. `traces` holds thinned draws of the slowest columns and the last one."""
 
     iteration: int = 0
@@ -66,8 +66,8 @@ def _set_up(request: Request[Any], chain: int, folder: Path) -> list[str]:
 class _GrowingCsv:
     """CmdStan's output, read a piece at a time while it is written."""
 
-    def __init__(self, path: Path, problem: Question) -> None:
-        self._path, self._problem = path, problem
+    def __init__(self, path: Path, target: Target) -> None:
+        self._path, self._problem = path, target
         self._offset = 0
         self._header: list[str] = []
         self._draws: list[Floats] = []
@@ -102,48 +102,48 @@ class _GrowingCsv:
         return dict(zip(self._statistics, np.concatenate(self._sampler).T, strict=True))
 
 
-def _with_traces(glimpse: Glimpse, draws: Floats, ess: Floats) -> Glimpse:
+def _with_traces(progress: ChainProgress, draws: Floats, ess: Floats) -> ChainProgress:
     step = -(-len(draws) // TRACE_POINTS)
     traced = [*np.argsort(ess)[:TRACED_COLUMNS].tolist(), len(ess) - 1]
-    return replace(glimpse, ess=ess, traces={c: draws[::step, c].copy() for c in traced}, trace_step=step)
+    return replace(progress, ess=ess, traces={c: draws[::step, c].copy() for c in traced}, trace_step=step)
 
 
 class _Watcher:
-    def __init__(self, output: _GrowingCsv, report: Callable[[Glimpse], None]) -> None:
+    def __init__(self, output: _GrowingCsv, report: Callable[[ChainProgress], None]) -> None:
         self.output, self.report = output, report
         self.iteration = 0
         self.processor_seconds = 0.0
-        self._glimpse = Glimpse()
+        self._progress = ChainProgress()
         self._next_report = self._next_ess = 0.0
 
     def hear(self, line: str) -> None:
         if progress := re.match(r"Iteration:\s*(\d+)", line):
             self.iteration = int(progress[1])
 
-    def count(self) -> Glimpse:
+    def count(self) -> ChainProgress:
         self.output.read_on()
         divergences = int(self.output.sampler()["divergent"].sum()) if len(self.output) else 0
-        return replace(self._glimpse, iteration=self.iteration, draws=len(self.output), divergences=divergences)
+        return replace(self._progress, iteration=self.iteration, draws=len(self.output), divergences=divergences)
 
     def look(self) -> None:
         now = time.monotonic()
         if now < self._next_report:
             return
-        self._next_report = now + GLIMPSE_SECONDS
-        self._glimpse = self.count()
+        self._next_report = now + PROGRESS_SECONDS
+        self._progress = self.count()
         if now >= self._next_ess and len(self.output) >= DRAWS_FOR_ESS:
             draws = self.output.draws()
-            self._glimpse = _with_traces(self._glimpse, draws, estimators.chain_ess(draws))
+            self._progress = _with_traces(self._progress, draws, estimators.chain_ess(draws))
             # However large the fit, watching it takes no more than a twenty-fifth of the time.
             self._next_ess = now + 25 * (time.monotonic() - now)
-        self.report(self._glimpse)
+        self.report(self._progress)
 
 
 def run_chain(
     request: Request[Any],
     chain: int,
     limits: Limits,
-    report: Callable[[Glimpse], None] = lambda glimpse: None,
+    report: Callable[[ChainProgress], None] = lambda progress: None,
     watch: Callable[[psutil.Process], None] = lambda sampler: None,
 ) -> Chain:
     """Sample, calling `report` as it goes. `watch` raises to cancel."""
@@ -151,7 +151,7 @@ def run_chain(
     with tempfile.TemporaryDirectory(prefix="treegrowth-") as scratch:
         folder = Path(scratch)
         command = [str(executable), *_set_up(request, chain, folder)]
-        output = _GrowingCsv(folder / "draws.csv", request.problem)
+        output = _GrowingCsv(folder / "draws.csv", request.target)
         watcher = _Watcher(output, report)
 
         def tick(sampler: psutil.Process) -> None:
@@ -168,10 +168,10 @@ def run_chain(
             on_line=watcher.hear,
             on_tick=tick,
         )
-        last_glimpse = watcher.count()
+        last_progress = watcher.count()
     draws, sampler = output.draws(), output.sampler()
-    estimates = estimators.describe_chain(draws, request.problem.heavy_by_design)
-    report(_with_traces(last_glimpse, draws, estimates["chain_ess"]))
+    estimates = estimators.describe_chain(draws, request.target.heavy_by_design)
+    report(_with_traces(last_progress, draws, estimates["chain_ess"]))
     estimates["energy_fraction"] = np.array(estimators.energy_fraction(sampler["energy"]))
     derived = {name: np.concatenate([part[name] for part in output.derived]) for name in output.derived[0]}
     return Chain(draws, sampler, estimates, watcher.processor_seconds + POLL_SECONDS / 2, derived)

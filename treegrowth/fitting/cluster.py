@@ -17,9 +17,9 @@ from typing import Any
 import psutil
 
 import treegrowth
+from treegrowth.engines.processes import FitFailure, give_way, kill_tree
+from treegrowth.engines.toolchain import find_toolchain
 from treegrowth.fitting import credentials
-from treegrowth.fitting.processes import FitFailure, give_way, kill_tree
-from treegrowth.fitting.toolchain import find_toolchain
 from treegrowth.refusal import positive_setting
 
 _CONFIG = {
@@ -56,7 +56,7 @@ def release() -> str:
     return f"treegrowth {treegrowth.__version__} with CmdStan {find_toolchain().version}"
 
 
-class Outpost:
+class ChildProcess:
     """A function of this module, run at low priority in a child process that cannot outlive this one."""
 
     def __init__(self, function: str, *arguments: object) -> None:
@@ -88,7 +88,7 @@ class Outpost:
         self._scratch.cleanup()
 
 
-class Cluster(Outpost):
+class Cluster(ChildProcess):
     def __init__(self, invitation: Invitation | None = None) -> None:
         if not (invitation or worker_count()):
             raise FitFailure("TREEGROWTH_WORKERS is 0, and no other machine may join: nothing could run a fit.")

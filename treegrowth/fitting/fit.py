@@ -8,11 +8,11 @@ from typing import Any, Generic
 
 import pandas as pd
 
-from treegrowth.analysis.diagnostics import Diagnosis, diagnose
-from treegrowth.analysis.posterior import Posterior, Q
 from treegrowth.arrays import Floats
+from treegrowth.diagnostics.verdict import Diagnosis, diagnose
+from treegrowth.engines.toolchain import find_toolchain
 from treegrowth.fitting.request import Request
-from treegrowth.fitting.toolchain import find_toolchain
+from treegrowth.posterior.target import Posterior, Q
 
 _ARVIZ_NAMES = {
     "lp": "lp",
@@ -34,8 +34,8 @@ class Fit(Generic[Q]):
     """Sampling time, summed over the chains."""
 
     @property
-    def problem(self) -> Q:
-        return self.request.problem
+    def target(self) -> Q:
+        return self.request.target
 
     @cached_property
     def diagnosis(self) -> Diagnosis:
@@ -45,24 +45,24 @@ class Fit(Generic[Q]):
     @cached_property
     def summary(self) -> pd.DataFrame:
         names = ("mean", "sd", "q05", "q50", "q95", "ess_bulk", "ess_tail", "r_hat")
-        index = [column.name for column in self.problem.columns]
+        index = [column.name for column in self.target.columns]
         return pd.DataFrame({name: self.estimates[name] for name in names}, index=index)
 
     def to_datatree(self) -> Any:
         """The fit as ArviZ holds one."""
         from arviz_base import from_dict
 
-        problem, sampler = self.problem, self.posterior.sampler
-        parameters = problem.model.parameters
+        target, sampler = self.target, self.posterior.sampler
+        parameters = target.model.parameters
         draws = {
-            p.name: self.posterior.draws[:, :, problem.spans[p.name] if p.per else problem.spans[p.name].start]
+            p.name: self.posterior.draws[:, :, target.spans[p.name] if p.per else target.spans[p.name].start]
             for p in parameters
         }
         statistics = {new: sampler[old] for old, new in _ARVIZ_NAMES.items()}
         observed: dict[str, Any] = {}
         constants: dict[str, Any] = {}
         dims = {p.name: [p.per] for p in parameters if p.per}
-        for kind, table in problem.observed().items():
+        for kind, table in target.observed().items():
             *labels, measured = table
             observed[measured] = table[measured]
             constants |= {f"{kind}_{label}": table[label] for label in labels}
@@ -74,13 +74,13 @@ class Fit(Generic[Q]):
                 "observed_data": observed,
                 "constant_data": constants,
             },
-            coords={p.per: list(problem.names(p.per)) for p in parameters if p.per},
+            coords={p.per: list(target.names(p.per)) for p in parameters if p.per},
             dims=dims,
         )
-        if (summaries := problem.summaries(self.estimates)) is not None:
+        if (summaries := target.summaries(self.estimates)) is not None:
             tree["summaries"] = summaries
         tree["posterior"].attrs |= {
-            "model": problem.model.name,
+            "model": target.model.name,
             "stan_program": self.request.code,
             "stan_data": self.request.stan_data,
             "cmdstan_version": find_toolchain().version,

@@ -10,17 +10,17 @@ from typing import Any, Self
 
 import numpy as np
 
-from treegrowth.analysis.posterior import Posterior, Q
-from treegrowth.fitting import lab_limits, programs
+from treegrowth.engines import lab_limits, programs
+from treegrowth.engines.processes import FitFailure, Limits
 from treegrowth.fitting.cache import FitCache
 from treegrowth.fitting.chain import Chain
 from treegrowth.fitting.cluster import Cluster, Invitation
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.follow_up import follow_up, join
 from treegrowth.fitting.job import Job, Stage
-from treegrowth.fitting.processes import FitFailure, Limits
 from treegrowth.fitting.queue import Queue
 from treegrowth.fitting.request import Request
+from treegrowth.posterior.target import Posterior, Q
 from treegrowth.refusal import Refusal, positive_setting
 
 _PROGRESS_TOPIC = "chain-progress"
@@ -87,10 +87,10 @@ class Fitter:
             return self._cluster.client
 
     def _hear(self, event: tuple[float, bytes]) -> None:
-        job_id, chain, glimpse = pickle.loads(event[1])
+        job_id, chain, progress = pickle.loads(event[1])
         for job in self.queue.live():
             if job.id == job_id:
-                job.glimpses[chain] = glimpse
+                job.progress_by_chain[chain] = progress
 
     def _follow(self, job: Job) -> None:
         try:
@@ -135,7 +135,7 @@ class Fitter:
         )
         job.reached = Stage.DIAGNOSING
         posterior = Posterior(
-            request.problem,
+            request.target,
             np.stack([c.draws for c in chains]),
             join(np.stack, [c.sampler for c in chains]),
             join(np.stack, [c.derived for c in chains]),
@@ -152,7 +152,7 @@ class Fitter:
         try:
             while not all(future.done() for future in futures):
                 # Hundreds of jobs may stand in the queue, and those need not be looked at so often.
-                if job.unwanted.wait(0.02 if job.glimpses or time.monotonic() < job.asked_at + 5 else 0.2):
+                if job.unwanted.wait(0.02 if job.progress_by_chain or time.monotonic() < job.asked_at + 5 else 0.2):
                     raise _Cancelled
                 if self._cluster is None or not self._cluster.is_alive():
                     raise FitFailure("The workers stopped during the fit; trying again will restart them.")

@@ -5,10 +5,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from treegrowth.analysis import biomass, comparison, estimators
-from treegrowth.analysis.posterior import Posterior
-from treegrowth.analysis.ring_problem import RingProblem
 from treegrowth.arrays import Floats
+from treegrowth.checks import comparison
+from treegrowth.posterior import estimators
+from treegrowth.posterior.target import Posterior
+from treegrowth.rings import biomass
+from treegrowth.rings.ring_target import RingTarget
 
 NUMBERS_PER_TASK, TREES_PER_TASK, LATENT_DRAWS = 300_000, 90, 1600
 
@@ -28,9 +30,9 @@ def _blocks(array: Floats, axis: int) -> list[Floats]:
 def follow_up(posterior: Posterior[Any], on_workers: OnWorkers) -> dict[str, Floats]:
     calls = [(block, posterior.divergent) for block in _blocks(posterior.draws, axis=2)]
     pooled = join(np.concatenate, on_workers(estimators.describe_pooled, calls))
-    if isinstance(posterior.problem, RingProblem):
+    if isinstance(posterior.target, RingTarget):
         return pooled | _latents(posterior, on_workers)
-    return pooled | _loo(posterior, on_workers) if posterior.problem.has_curves else pooled
+    return pooled | _loo(posterior, on_workers) if posterior.target.has_curves else pooled
 
 
 def _loo(posterior: Posterior[Any], on_workers: OnWorkers) -> dict[str, Floats]:
@@ -39,7 +41,7 @@ def _loo(posterior: Posterior[Any], on_workers: OnWorkers) -> dict[str, Floats]:
 
 
 def _latents(posterior: Posterior[Any], on_workers: OnWorkers) -> dict[str, Floats]:
-    records, (chains, draws, _) = posterior.problem.trees, posterior.draws.shape
+    records, (chains, draws, _) = posterior.target.trees, posterior.draws.shape
     within_chain = np.arange(0, draws, -(-posterior.size // LATENT_DRAWS))
     values = posterior.values((draws * np.arange(chains)[:, None] + within_chain).ravel())
     groups = np.array_split(np.arange(len(records)), min(2 + len(records) // TREES_PER_TASK, len(records)))

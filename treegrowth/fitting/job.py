@@ -6,11 +6,11 @@ import uuid
 from enum import StrEnum
 from typing import Any
 
-from treegrowth.fitting.chain import Glimpse
+from treegrowth.engines.processes import FitFailure
+from treegrowth.engines.toolchain import find_toolchain
+from treegrowth.fitting.chain import ChainProgress
 from treegrowth.fitting.fit import Fit
-from treegrowth.fitting.processes import FitFailure
 from treegrowth.fitting.request import Request
-from treegrowth.fitting.toolchain import find_toolchain
 
 
 class Stage(StrEnum):
@@ -31,7 +31,7 @@ class Job:
     def __init__(self, request: Request[Any], background: bool) -> None:
         self.request, self.background = request, background
         self.id = uuid.uuid4().hex
-        self.glimpses: dict[int, Glimpse] = {}
+        self.progress_by_chain: dict[int, ChainProgress] = {}
         self.fit: Fit[Any] | None = None
         self.failure: FitFailure | None = None
         self.ended = threading.Event()
@@ -48,19 +48,19 @@ class Job:
     def priority(self) -> int:
         """Short fits go ahead of long ones, and both ahead of those that nobody is looking at."""
         settings = self.request.settings
-        work = self.request.problem.effort * (settings.warmup + settings.draws)
+        work = self.request.target.effort * (settings.warmup + settings.draws)
         return -work.bit_length() - 100 * self.background
 
     @property
     def stage(self) -> Stage:
         if self.reached is Stage.COMPILING and not find_toolchain().is_installed():
             return Stage.INSTALLING
-        return Stage.SAMPLING if self.reached is Stage.WAITING and self.glimpses else self.reached
+        return Stage.SAMPLING if self.reached is Stage.WAITING and self.progress_by_chain else self.reached
 
     @property
     def share_done(self) -> float:
         settings = self.request.settings
-        iterations = sum(glimpse.iteration for glimpse in list(self.glimpses.values()))
+        iterations = sum(progress.iteration for progress in list(self.progress_by_chain.values()))
         return iterations / (settings.chains * (settings.warmup + settings.draws))
 
     def cancel(self, learner: str = "") -> None:

@@ -27,7 +27,7 @@ class Queue:
     def live(self) -> list[Job]:
         """Those that have reached a core, then the rest in the order in which they will."""
         jobs = [job for job in list(self._jobs.values()) if not job.ended.is_set()]
-        return sorted(jobs, key=lambda job: (not job.glimpses, not job.admitted, -job.priority, job.asked_at))
+        return sorted(jobs, key=lambda job: (not job.progress_by_chain, not job.admitted, -job.priority, job.asked_at))
 
     def awaited_by(self, learner: str) -> list[Job]:
         return [job for job in self.live() if learner in job.waiting]

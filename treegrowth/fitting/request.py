@@ -9,22 +9,22 @@ from typing import Any, Generic
 import numpy as np
 from pydantic import Field
 
-from treegrowth.analysis.lab_problem import LabProblem
-from treegrowth.analysis.posterior import Q
 from treegrowth.data.trees import Roster
-from treegrowth.fitting import programs
-from treegrowth.fitting.toolchain import find_toolchain
+from treegrowth.engines import programs
+from treegrowth.engines.toolchain import find_toolchain
+from treegrowth.lab.lab_target import LabTarget
 from treegrowth.memo import memo
 from treegrowth.models.model import Model
-from treegrowth.models.state_space import StateSpace
-from treegrowth.refusal import Checked, Refusal
+from treegrowth.posterior.target import Q
+from treegrowth.refusal import Refusal, Validated
+from treegrowth.rings.state_space import StateSpace
 
 # Raise it when starting values, estimators or the stored layout change: older fits are then made again.
 CACHE_FORMAT = 1
 MOST_TREES, MOST_NUMBERS = 3000, 50_000_000
 
 
-class Settings(Checked):
+class SamplerSettings(Validated):
     """The defaults are those of the published case study."""
 
     seed: int = Field(default=8438338, ge=0, le=2**31 - 1)
@@ -44,8 +44,8 @@ class Settings(Checked):
 QUICK_LOOK = {"warmup": 250, "draws": 250}
 
 
-def default_settings(model: Model | StateSpace) -> Settings:
-    return Settings(**model.sampler)
+def default_settings(model: Model | StateSpace) -> SamplerSettings:
+    return SamplerSettings(**model.sampler)
 
 
 def to_json(values: Any) -> str:
@@ -60,11 +60,11 @@ def _known_keys(trees: Roster, *terms: object) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Request(Generic[Q]):
-    problem: Q
-    settings: Settings
+    target: Q
+    settings: SamplerSettings
 
     def __post_init__(self) -> None:
-        if (trees := len(self.problem.trees)) > MOST_TREES:
+        if (trees := len(self.target.trees)) > MOST_TREES:
             raise Refusal(f"One fit takes at most {MOST_TREES:,} trees, not {trees:,}: choose some plots or species.")
         if self.numbers > MOST_NUMBERS:
             raise Refusal(
@@ -74,39 +74,37 @@ class Request(Generic[Q]):
 
     @property
     def numbers(self) -> int:
-        return self.settings.chains * self.settings.draws * self.problem.width
+        return self.settings.chains * self.settings.draws * self.target.width
 
     @property
     def from_lab(self) -> bool:
-        return isinstance(self.problem, LabProblem)
+        return isinstance(self.target, LabTarget)
 
     def outlined(self, outline: tuple[str, ...]) -> "Request[Q]":
-        return Request(self.problem.outlined(outline), self.settings) if outline != self.problem.outline else self
+        return Request(self.target.outlined(outline), self.settings) if outline != self.target.outline else self
 
     @property
     def code(self) -> str:
-        return (
-            self.problem.code if isinstance(self.problem, LabProblem) else programs.source(self.problem.model.program)
-        )
+        return self.target.code if isinstance(self.target, LabTarget) else programs.source(self.target.model.program)
 
     @cached_property
     def stan_data(self) -> str:
-        return to_json(self.problem.stan_data())
+        return to_json(self.target.stan_data())
 
     @cached_property
     def key(self) -> str:
-        problem, version, settings = self.problem, find_toolchain().version, dict(self.settings)
-        known = _known_keys(problem.trees, self.code, problem.terms, settings, version)
+        target, version, settings = self.target, find_toolchain().version, dict(self.settings)
+        known = _known_keys(target.trees, self.code, target.terms, settings, version)
         if not known:
-            parts = [[CACHE_FORMAT, version, problem.context()], self.code, self.stan_data, settings]
-            owner = problem.trees.source.owner if problem.trees.source else ""
+            parts = [[CACHE_FORMAT, version, target.context()], self.code, self.stan_data, settings]
+            owner = target.trees.source.owner if target.trees.source else ""
             known.append(owner + hashlib.sha256(to_json(parts).encode()).hexdigest()[:32])
         return known[0]
 
     def starting_values(self, chain: int) -> str:
-        return to_json(self.problem.start(np.random.default_rng([self.settings.seed, chain])))
+        return to_json(self.target.start(np.random.default_rng([self.settings.seed, chain])))
 
     @cached_property
     def metric(self) -> str | None:
-        variances = self.problem.model.rough_variances(self.problem.trees)
+        variances = self.target.model.rough_variances(self.target.trees)
         return None if variances is None else to_json({"inv_metric": variances})

@@ -10,9 +10,10 @@ import arviz_stats.base  # noqa: F401  (loaded as the worker starts, not during 
 import psutil
 from distributed import get_worker, secede
 
-from treegrowth.fitting import programs, trial
-from treegrowth.fitting.chain import Chain, Glimpse, run_chain
-from treegrowth.fitting.processes import FitFailure, Limits, give_way
+from treegrowth.engines import programs
+from treegrowth.engines.processes import FitFailure, Limits, give_way
+from treegrowth.fitting import trial
+from treegrowth.fitting.chain import Chain, ChainProgress, run_chain
 from treegrowth.fitting.request import Request
 from treegrowth.refusal import positive_setting
 
@@ -56,8 +57,8 @@ def outline(request: Request[Any], limits: Limits) -> tuple[str, ...]:
 def sample(request: Request[Any], chain: int, limits: Limits, topic: str, job: str) -> Chain:
     worker = get_worker()
 
-    def report(glimpse: Glimpse) -> None:
-        worker.log_event(topic, pickle.dumps((job, chain, glimpse)))
+    def report(progress: ChainProgress) -> None:
+        worker.log_event(topic, pickle.dumps((job, chain, progress)))
 
     with _watching() as watch:
         return run_chain(request, chain, limits, report, watch)

@@ -6,17 +6,17 @@ from pathlib import Path
 
 import psutil
 
-from treegrowth.analysis.lab_problem import LabProblem
-from treegrowth.analysis.posterior import stem
-from treegrowth.fitting import programs
-from treegrowth.fitting.processes import Limits, supervise
+from treegrowth.engines import programs
+from treegrowth.engines.processes import Limits, supervise
+from treegrowth.engines.toolchain import find_toolchain
 from treegrowth.fitting.request import Request
-from treegrowth.fitting.toolchain import find_toolchain
+from treegrowth.lab.lab_target import LabTarget
+from treegrowth.posterior.target import stem
 
 _ONE_DRAW = "data file=data.json init=start.json output file=draw.csv method=sample num_warmup=0 num_samples=1"
 
 
-def outline(request: Request[LabProblem], limits: Limits, watch: Callable[[psutil.Process], None]) -> tuple[str, ...]:
+def outline(request: Request[LabTarget], limits: Limits, watch: Callable[[psutil.Process], None]) -> tuple[str, ...]:
     executable = programs.build(request.code, True, watch)
     with tempfile.TemporaryDirectory(prefix="treegrowth-") as scratch:
         folder = Path(scratch)
@@ -28,7 +28,7 @@ def outline(request: Request[LabProblem], limits: Limits, watch: Callable[[psuti
         header, draw = (
             line.split(",") for line in (folder / "draw.csv").read_text().splitlines() if line[:1] not in "#"
         )
-    sampled = request.problem.model.source.parameters
+    sampled = request.target.model.source.parameters
     # The fixed zeros and ones of a Cholesky factor or a correlation matrix would pass for stuck parameters.
     return tuple(
         name

@@ -7,11 +7,21 @@ from treegrowth.models.linear import HeterogeneousLinear, HomogeneousLinear, Reg
 from treegrowth.models.model import Model
 from treegrowth.models.noise import NOISES
 from treegrowth.models.square_root import SquareRoot
-from treegrowth.models.state_space import RING_MODELS, StateSpace
+from treegrowth.rings.state_space import RING_MODELS, StateSpace
 
 REGRESSION = Regression()
 _KINDS = (HomogeneousLinear, HeterogeneousLinear, SquareRoot, Gompertz, GompertzTimescale, Hierarchical)
 MODELS: dict[str, Model] = {kind.name: kind() for kind in _KINDS}
 ALL_MODELS: dict[str, Model | StateSpace] = {**MODELS, **RING_MODELS}
-KNOBS = {knob.name: knob for model in MODELS.values() for noise in NOISES.values() for knob in model.knobs(noise)}
-KNOBS |= {knob.name: knob for model in RING_MODELS.values() for prior in model.priors for knob in prior.knobs}
+HYPERPARAMETERS = {
+    hyperparameter.name: hyperparameter
+    for model in MODELS.values()
+    for noise in NOISES.values()
+    for hyperparameter in model.hyperparameters(noise)
+}
+HYPERPARAMETERS |= {
+    hyperparameter.name: hyperparameter
+    for model in RING_MODELS.values()
+    for prior in model.priors
+    for hyperparameter in prior.hyperparameters
+}

@@ -8,7 +8,7 @@ from treegrowth.arrays import Floats, Ints
 from treegrowth.data.trees import Trees
 from treegrowth.models import curves
 from treegrowth.models.model import SIGMA, Model, Parameter, Values
-from treegrowth.models.priors import DIAMETER, GROWTH_RATE, HALF_TIME, TOTAL_GROWTH, Containment, Prior
+from treegrowth.posterior.priors import DIAMETER, GROWTH_RATE, HALF_TIME, TOTAL_GROWTH, Containment, Prior
 
 
 class Gompertz(Model):

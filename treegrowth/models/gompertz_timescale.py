@@ -9,12 +9,12 @@ from treegrowth.data.trees import Trees
 from treegrowth.models import curves
 from treegrowth.models.gompertz import Gompertz
 from treegrowth.models.model import SIGMA, Parameter
-from treegrowth.models.priors import DIAMETER, HALF_TIME, TOTAL_GROWTH, Containment, Knob, LogNormal
+from treegrowth.posterior.priors import DIAMETER, HALF_TIME, TOTAL_GROWTH, Containment, Hyperparameter, LogNormal
 
 TIME_SCALE = LogNormal(
     "time_scale",
-    Knob("time_scale_median", "Typical time scale of growth", "years", 20, 2, 200),
-    Knob("time_scale_width", "Width of the time scale's prior, in logs", "", 0.3, 0.05, 1.5),
+    Hyperparameter("time_scale_median", "Typical time scale of growth", "years", 20, 2, 200),
+    Hyperparameter("time_scale_width", "Width of the time scale's prior, in logs", "", 0.3, 0.05, 1.5),
 )
 
 

@@ -9,12 +9,18 @@ from treegrowth.data.trees import Trees
 from treegrowth.models import curves
 from treegrowth.models.least_squares import bow, fit_lines, fit_parabolas
 from treegrowth.models.model import SIGMA, Model, Parameter, Values
-from treegrowth.models.priors import DIAMETER, GROWTH_RATE, Containment, Knob
+from treegrowth.posterior.priors import DIAMETER, GROWTH_RATE, Containment, Hyperparameter
 
 CURVATURE_UNIT = "cm/year a decade"
-RATE_SPREAD = Knob("rate_spread", "Largest plausible spread of rates within a species", "cm/year", 0.5, 0.01, 10)
-RATE_CHANGE = Knob("rate_change", "Largest plausible change in a species' rate", CURVATURE_UNIT, 0.2, 0.005, 5)
-CHANGE_SPREAD = Knob("change_spread", "Largest plausible spread of such changes", CURVATURE_UNIT, 0.2, 0.005, 5)
+RATE_SPREAD = Hyperparameter(
+    "rate_spread", "Largest plausible spread of rates within a species", "cm/year", 0.5, 0.01, 10
+)
+RATE_CHANGE = Hyperparameter(
+    "rate_change", "Largest plausible change in a species' rate", CURVATURE_UNIT, 0.2, 0.005, 5
+)
+CHANGE_SPREAD = Hyperparameter(
+    "change_spread", "Largest plausible spread of such changes", CURVATURE_UNIT, 0.2, 0.005, 5
+)
 
 
 class Hierarchical(Model):

@@ -8,7 +8,7 @@ from treegrowth.arrays import Floats, Ints
 from treegrowth.data.trees import Trees
 from treegrowth.models import curves
 from treegrowth.models.model import SIGMA, Model, Parameter, Values
-from treegrowth.models.priors import DIAMETER, GROWTH_RATE, Containment
+from treegrowth.posterior.priors import DIAMETER, GROWTH_RATE, Containment
 
 FIRST_DIAMETER = Parameter("d0", "d₀", "diameter in the first year", "cm")
 

@@ -11,7 +11,7 @@ from treegrowth.arrays import Floats, Ints
 from treegrowth.data.trees import Trees
 from treegrowth.models.least_squares import fit_lines
 from treegrowth.models.noise import Noise
-from treegrowth.models.priors import Beliefs, Knob, Prior
+from treegrowth.posterior.priors import Hyperparameter, Prior, PriorValues
 
 Values: TypeAlias = Mapping[str, Floats]
 """Parameter values by name. Each has draws on its first axis, and trees or species (or one) on its second."""
@@ -72,13 +72,17 @@ class Model(ABC):
     def all_priors(self, noise: Noise) -> tuple[Prior, ...]:
         return (*self.priors, noise.prior)
 
-    def knobs(self, noise: Noise) -> tuple[Knob, ...]:
-        return tuple(dict.fromkeys(knob for prior in self.all_priors(noise) for knob in prior.knobs))
+    def hyperparameters(self, noise: Noise) -> tuple[Hyperparameter, ...]:
+        return tuple(
+            dict.fromkeys(
+                hyperparameter for prior in self.all_priors(noise) for hyperparameter in prior.hyperparameters
+            )
+        )
 
     def parameter(self, name: str) -> Parameter:
         return next(parameter for parameter in self.parameters if parameter.name == name)
 
-    def stan_data(self, trees: Trees, beliefs: Beliefs, noise: Noise) -> dict[str, Any]:
+    def stan_data(self, trees: Trees, prior_values: PriorValues, noise: Noise) -> dict[str, Any]:
         data = {
             "N": len(trees.year),
             "N_trees": len(trees),
@@ -88,7 +92,7 @@ class Model(ABC):
             **self.design(trees),
         }
         for prior in self.all_priors(noise):
-            data |= prior.stan_data(beliefs)
+            data |= prior.stan_data(prior_values)
         return data
 
     def start(self, trees: Trees, noise: Noise, rng: np.random.Generator) -> dict[str, Any]:
@@ -103,12 +107,12 @@ class Model(ABC):
         return self.typical(trees, level, rate, rng) | {"sigma": sigma}
 
     def draw_prior(
-        self, trees: Trees, beliefs: Beliefs, noise: Noise, draws: int, rng: np.random.Generator
+        self, trees: Trees, prior_values: PriorValues, noise: Noise, draws: int, rng: np.random.Generator
     ) -> dict[str, Floats]:
         values = {}
         for prior in self.all_priors(noise):
             per = self.parameter(prior.parameter).per
-            values[prior.parameter] = prior.draw(beliefs, (draws, len(trees.names(per)) if per else 1), rng)
+            values[prior.parameter] = prior.draw(prior_values, (draws, len(trees.names(per)) if per else 1), rng)
         return self.derive(values, trees, rng)
 
     def diameters(self, values: Values, trees: Trees, tree: Ints, year: Floats) -> Floats:

@@ -7,10 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from treegrowth.arrays import Floats, Numbers
-from treegrowth.models.priors import TAPE_ERROR, Containment, Knob, normal_log_density
+from treegrowth.posterior.priors import TAPE_ERROR, Containment, Hyperparameter, normal_log_density
 
 DEGREES_OF_FREEDOM = 4
-RELATIVE_ERROR = Knob("relative_error", "Largest plausible σ, as a share of the diameter", "cm/cm", 0.01, 0.001, 0.5)
+RELATIVE_ERROR = Hyperparameter(
+    "relative_error", "Largest plausible σ, as a share of the diameter", "cm/cm", 0.01, 0.001, 0.5
+)
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ from treegrowth.data.trees import Trees
 from treegrowth.models.model import Model, Values
 from treegrowth.models.noise import NORMAL, Noise
 from treegrowth.models.practice import CENSUSES, REFERENCE_YEAR
-from treegrowth.models.priors import Beliefs
-from treegrowth.refusal import Checked
+from treegrowth.posterior.priors import PriorValues
+from treegrowth.refusal import Validated
 
 STALLED_VISITS, STALLED_RATE = 4, 0.003
 
 
-class Recipe(Checked):
+class Recipe(Validated):
     trees: int = Field(default=12, ge=2, le=10_000)
     rate: float = Field(default=0.3, gt=0)
     """Median growth rate, cm/year."""
@@ -51,10 +51,10 @@ def _measure(model: Model, design: Trees, truth: Values, noise: Noise, rng: np.r
     return replace(design, diameter=noise.read(true, truth["sigma"][0], noise.draw_standard(rng, true.shape)))
 
 
-def from_prior(model: Model, design: Trees, beliefs: Beliefs, seed: int) -> Simulation:
+def from_prior(model: Model, design: Trees, prior_values: PriorValues, seed: int) -> Simulation:
     """New readings at the visits of `design`. Nothing is rejected, not even a negative diameter."""
     rng = np.random.default_rng(seed)
-    truth = model.draw_prior(design, beliefs, NORMAL, 1, rng)
+    truth = model.draw_prior(design, prior_values, NORMAL, 1, rng)
     return Simulation(model, _measure(model, design, truth, NORMAL, rng), truth)
 
 

@@ -9,7 +9,7 @@ from treegrowth.data.trees import Trees
 from treegrowth.models import curves
 from treegrowth.models.linear import FIRST_DIAMETER, first_diameter
 from treegrowth.models.model import SIGMA, Model, Parameter, Values
-from treegrowth.models.priors import DIAMETER, GROWTH_RATE, Containment
+from treegrowth.posterior.priors import DIAMETER, GROWTH_RATE, Containment
 
 
 class SquareRoot(Model):

@@ -9,7 +9,7 @@ import streamlit as st
 
 from treegrowth.classroom.keys import as_typed
 from treegrowth.refusal import Refusal
-from treegrowth.ui import learner
+from treegrowth.ui import session
 from treegrowth.ui.words import plain
 from treegrowth.ui.workshop import workshop
 
@@ -17,15 +17,15 @@ LAB_SWITCH = "lab"
 
 
 def is_instructor() -> bool:
-    return workshop().records.holds_key(learner.token(), workshop().key)
+    return workshop().store.holds_key(session.token(), workshop().key)
 
 
 def may_run_code() -> bool:
-    return is_instructor() or workshop().records.is_on(LAB_SWITCH)
+    return is_instructor() or workshop().store.is_on(LAB_SWITCH)
 
 
 def is_presenting() -> bool:
-    return learner.choices().presenting and is_instructor()
+    return session.choices().presenting and is_instructor()
 
 
 def guarded(refresh_seconds: float) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -45,7 +45,7 @@ def guarded(refresh_seconds: float) -> Callable[[Callable[..., None]], Callable[
 def slowly(is_right: Callable[[], bool], otherwise: str) -> bool:
     """Judge a guess at a secret, and say so on the page if it is wrong."""
     try:
-        if workshop().brake.attempt(learner.token(), str(st.context.ip_address), is_right):
+        if workshop().rate_limiter.guess(session.token(), str(st.context.ip_address), is_right):
             return True
         st.error(otherwise, icon=":material/lock:")
     except Refusal as refusal:
@@ -56,12 +56,12 @@ def slowly(is_right: Callable[[], bool], otherwise: str) -> bool:
 def sign_in(typed: str) -> bool:
     key = workshop().key
     if right := slowly(lambda: secrets.compare_digest(as_typed(typed).encode(), key.encode()), "That is not the key."):
-        workshop().records.hand_key(learner.token(), key)
+        workshop().store.hand_key(session.token(), key)
     return right
 
 
 def sign_out() -> None:
-    workshop().records.hand_key(learner.token(), None)
+    workshop().store.hand_key(session.token(), None)
 
 
 def ask_for_key() -> None:

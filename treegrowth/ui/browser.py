@@ -27,7 +27,7 @@ class BrowserHeaders:
                 # A page that the browser has cached is answered with 304, and needs its cookie all the same.
                 if "text/html" in HTTPConnection(scope).headers.get("accept", ""):
                     token = token_or_new(HTTPConnection(scope).cookies.get(COOKIE))
-                    secure = "; Secure" * (scope["scheme"] == "https")
+                    secure = "; Secure" if scope["scheme"] == "https" else ""
                     cookie = f"{COOKIE}={token}; Max-Age={_COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax{secure}"
                     headers.append("Set-Cookie", cookie)
                     headers["Content-Security-Policy"] = _POLICY

@@ -4,11 +4,11 @@ from typing import Any
 
 import streamlit as st
 
-from treegrowth.fitting.request import QUICK_LOOK, Request, Settings, default_settings
+from treegrowth.fitting.request import QUICK_LOOK, Request, SamplerSettings, default_settings
 from treegrowth.models import MODELS
 from treegrowth.models.model import Model
 from treegrowth.models.noise import NOISES, NORMAL, Noise
-from treegrowth.ui import learner
+from treegrowth.ui import session
 from treegrowth.ui.widgets import remembered
 from treegrowth.ui.words import plain
 
@@ -23,36 +23,38 @@ _SETTINGS = {
 
 
 def _limits(field: str) -> tuple[Any, Any]:
-    lower, upper = Settings.model_fields[field].metadata
+    lower, upper = SamplerSettings.model_fields[field].metadata
     return lower.ge, upper.le
 
 
-def _apply(request: Request[Any], beliefs: dict[str, float], settings: Settings) -> None:
-    name = request.problem.model.name
-    learner.change(lambda old: old.believing(beliefs).but(settings=old.settings | {name: settings}))
+def _apply(request: Request[Any], prior_values: dict[str, float], settings: SamplerSettings) -> None:
+    name = request.target.model.name
+    session.change(lambda old: old.with_prior_values(prior_values).replace(settings=old.settings | {name: settings}))
     st.rerun()
 
 
 def priors_and_sampler(request: Request[Any]) -> None:
-    problem, settings = request.problem, request.settings
+    target, settings = request.target, request.settings
     with st.form(f"fit_{request.key}", border=False):
         left, right = st.columns(2, gap="large")
-        beliefs = {}
+        prior_values = {}
         with left:
             st.markdown("**Priors.** Each holds in every model that shares it.")
-            for prior in problem.priors:
+            for prior in target.priors:
                 symbol = next(
-                    p.symbol for p in getattr(problem, "base", problem).model.parameters if p.name == prior.parameter
+                    p.symbol for p in getattr(target, "base", target).model.parameters if p.name == prior.parameter
                 )
-                for knob in prior.knobs:
-                    beliefs[knob.name] = st.number_input(
-                        f"{symbol}: {knob.label.lower()}" + f" ({knob.unit})" * bool(knob.unit),
-                        float(knob.low),
-                        float(knob.high),
-                        knob.value(problem.beliefs),
-                        step=knob.default / 10,
+                for hyperparameter in prior.hyperparameters:
+                    prior_values[hyperparameter.name] = st.number_input(
+                        f"{symbol}: {hyperparameter.label.lower()}"
+                        + (f" ({hyperparameter.unit})" if hyperparameter.unit else ""),
+                        float(hyperparameter.low),
+                        float(hyperparameter.high),
+                        hyperparameter.value(target.prior_values),
+                        step=hyperparameter.default / 10,
                         format="%g",
-                        help=f"Now {prior.describe(problem.beliefs)}. From {knob.low:g} to {knob.high:g}.",
+                        help=f"Now {prior.describe(target.prior_values)}. "
+                        f"From {hyperparameter.low:g} to {hyperparameter.high:g}.",
                     )
         changes = {}
         with right:
@@ -64,23 +66,23 @@ def priors_and_sampler(request: Request[Any]) -> None:
                     changes[field] = st.number_input(label, low, high, getattr(settings, field), step, help=words)
         with st.container(horizontal=True):
             if st.form_submit_button("Fit with these", type="primary"):
-                _apply(request, beliefs, settings.but(**changes))
+                _apply(request, prior_values, settings.replace(**changes))
             rough = f"Quick look: {QUICK_LOOK['warmup']} + {QUICK_LOOK['draws']} iterations, rough"
             if st.form_submit_button(rough, icon=":material/bolt:"):
-                _apply(request, beliefs, settings.but(**changes | QUICK_LOOK))
+                _apply(request, prior_values, settings.replace(**changes | QUICK_LOOK))
             if st.form_submit_button("The lesson's sampler settings", type="tertiary"):
-                _apply(request, beliefs, default_settings(problem.model))
+                _apply(request, prior_values, default_settings(target.model))
 
 
 def model_and_program(request: Request[Any]) -> None:
-    problem = request.problem
+    target = request.target
     if request.from_lab:
         st.code(request.code, language="stan", line_numbers=True)
         return
-    st.latex(problem.model.equation)
-    st.latex(problem.noise.equation)
-    priors = {prior.parameter: prior.describe(problem.beliefs) for prior in problem.priors}
-    parameters = problem.model.parameters
+    st.latex(target.model.equation)
+    st.latex(target.noise.equation)
+    priors = {prior.parameter: prior.describe(target.prior_values) for prior in target.priors}
+    parameters = target.model.parameters
     st.table(
         {
             "Symbol": [parameter.symbol for parameter in parameters],

@@ -4,13 +4,13 @@ from typing import Any
 
 import streamlit as st
 
-from treegrowth.analysis.checks import Level
-from treegrowth.analysis.diagnostics import Verdict
-from treegrowth.classroom import outline
+from treegrowth.diagnostics.sampler_checks import Level
+from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.figures import sampler
 from treegrowth.fitting.fit import Fit
-from treegrowth.ui import learner
-from treegrowth.ui.widgets import chart
+from treegrowth.lesson import outline
+from treegrowth.ui import charts, learner
+from treegrowth.ui.charts import chart
 from treegrowth.ui.words import listed, plain, sentence, tree_list
 
 SUSPECTS_SHOWN = 5
@@ -32,7 +32,7 @@ def verdict(fit: Fit[Any]) -> None:
     words = f"**The sampling is {diagnosis.verdict}.** {plain(diagnosis.explanation)}"
     suspects = [suspect.tree for suspect in diagnosis.suspects]
     if (
-        named := [tree_list(fit.problem.trees, suspects)] * bool(suspects)
+        named := ([tree_list(fit.target.trees, suspects)] if suspects else [])
         + list(map(plain, diagnosis.other_suspects))[:4]
     ):
         words += f" The evidence points at **{listed(named)}**."
@@ -42,7 +42,7 @@ def verdict(fit: Fit[Any]) -> None:
 
 
 def investigate_button(fit: Fit[Any], tree: int, key: str) -> None:
-    trees, has_curves = fit.problem.trees, fit.problem.has_curves
+    trees, has_curves = fit.target.trees, fit.target.has_curves
 
     def focus() -> None:
         learner.focus_on(trees.ids[tree])
@@ -58,7 +58,7 @@ def investigate_button(fit: Fit[Any], tree: int, key: str) -> None:
 
 
 def suspects(fit: Fit[Any], key: str) -> None:
-    trees, ranked = fit.problem.trees, fit.diagnosis.suspects
+    trees, ranked = fit.target.trees, fit.diagnosis.suspects
     left, right = st.columns(2)
     with left:
         for rank, suspect in enumerate(ranked[:SUSPECTS_SHOWN], 1):
@@ -75,13 +75,13 @@ def suspects(fit: Fit[Any], key: str) -> None:
             worst = fit.diagnosis.evidence.slowest_column[fit.diagnosis.worst]
             chart(
                 sampler.column_traces(fit.posterior, worst, 260),
-                f"No problem tree. This is the trace of {plain(fit.problem.describe(worst))}, the tree that the "
+                f"No problem tree. This is the trace of {plain(fit.target.describe(worst))}, the tree that the "
                 "sampler likes least; chains that agree overlap in one fuzzy band.",
                 f"{key}_trace",
             )
     with right:
         chart(
-            sampler.ess_by_tree(fit, learner.marks(fit)),
+            sampler.ess_by_tree(fit, charts.marks(fit)),
             f"How many independent draws each tree's {fit.posterior.size:,} are worth: its effective sample "
             f"size, or ESS. Above the dotted line, at {fit.diagnosis.enough_ess}, there are enough.",
             f"{key}_ess",
@@ -108,7 +108,7 @@ def checks(fit: Fit[Any]) -> None:
         border="horizontal",
     )
     st.caption(
-        f"Among {len(fit.problem.columns):,} parameters a few will cross a limit by chance. "
+        f"Among {len(fit.target.columns):,} parameters a few will cross a limit by chance. "
         "Such a crossing is marked, but does not change the verdict."
     )
 

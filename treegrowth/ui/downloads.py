@@ -15,7 +15,7 @@ def file_button(label: str, make: Any, name: str, key: str, **more: Any) -> None
 
 
 def download(fit: Fit[Any], key: str) -> None:
-    name = fit.problem.model.name
+    name = fit.target.model.name
     with st.container(horizontal=True):
         file_button("Download this fit (ArviZ NetCDF)", fit.to_netcdf, f"{name}.nc", key)
         file_button("Repeat it at home (zip)", partial(bundle, fit.request), f"{name}.zip", f"{key}_zip")

@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 import streamlit as st
 
-from treegrowth.fitting.stanc import LONGEST_PROGRAM
+from treegrowth.lab.stanc import LONGEST_PROGRAM
 from treegrowth.ui.widgets import saved_text
 
 LINE_PIXELS, TOP_PIXELS, SPARE_LINES = 20, 10, 30
@@ -15,7 +15,7 @@ def _gutter(lines: int, marked: int | None) -> str:
     """The line numbers are a picture behind the text, so that they scroll with it."""
     numbers = "".join(f'<text x="34" y="{TOP_PIXELS + LINE_PIXELS * n - 6}">{n}</text>' for n in range(1, lines + 1))
     top = TOP_PIXELS + LINE_PIXELS * ((marked or 0) - 1)
-    mark = f'<rect y="{top}" width="2400" height="{LINE_PIXELS}" fill="#e2590b" opacity="0.22"/>' * bool(marked)
+    mark = f'<rect y="{top}" width="2400" height="{LINE_PIXELS}" fill="#e2590b" opacity="0.22"/>' if marked else ""
     size = f'width="2400" height="{TOP_PIXELS + LINE_PIXELS * lines}"'
     style = 'font-family="monospace" font-size="12" text-anchor="end" fill="#858c94"'
     return quote(f'<svg xmlns="http://www.w3.org/2000/svg" {size} {style}>{mark}{numbers}</svg>')

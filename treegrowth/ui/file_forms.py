@@ -74,19 +74,19 @@ def _form(table: Table, start: Layout, with_years: bool, key: str) -> Layout:
 
     layout = Layout(sheet=table.sheet, ids=several("What identifies a tree?", "ids", 6))
     sizes = "Diameters: one column, or one for each census" if with_years else "Diameter at coring"
-    layout = layout.but(diameters=several(sizes, "diameters", None if with_years else 1))
+    layout = layout.replace(diameters=several(sizes, "diameters", None if with_years else 1))
     if with_years:
         if len(layout.diameters) < 2:
-            layout = layout.but(year=one("Year, date or census number", "year", "Choose a column"))
-        layout = layout.but(years=_years(table, layout, start, key))
+            layout = layout.replace(year=one("Year, date or census number", "year", "Choose a column"))
+        layout = layout.replace(years=_years(table, layout, start, key))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         units = st.segmented_control("Units", list(CM_PER_UNIT), default=start.units, key=f"{key}_units")
         girth = st.toggle("These are girths", start.girth, key=f"{key}_girth")
     roles = _EXTRAS if with_years else dict(list(_EXTRAS.items())[:2])
     found = [label.lower() for role, label in roles.items() if getattr(start, role)]
-    with st.expander("Other columns" + f": {', '.join(found)}" * bool(found)):
+    with st.expander("Other columns" + (f": {', '.join(found)}" if found else "")):
         extras = {role: one(label, role) for role, label in roles.items()}
-    return layout.but(units=units, girth=girth, **extras)
+    return layout.replace(units=units, girth=girth, **extras)
 
 
 def confirm_layout(file: File, stored: Layout | None, with_years: bool = True) -> tuple[Table, Layout] | None:
@@ -128,7 +128,7 @@ def data_check(findings: Sequence[Finding], key: str) -> None:
     st.table(
         {
             "The data check found": [
-                f"**{each.what}**" + f" in {plain(each.file)}" * bool(each.file) for each in findings
+                f"**{each.what}**" + (f" in {plain(each.file)}" if each.file else "") for each in findings
             ],
             "Times": [f"{each.count:,}" for each in findings],
             "Rows": [each.places(5) for each in findings],

@@ -6,33 +6,34 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from treegrowth.analysis import predictive
-from treegrowth.analysis.diagnostics import Verdict
-from treegrowth.analysis.posterior import Problem, Q
+from treegrowth.checks import predictive
+from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.figures import fits, priors
 from treegrowth.figures.forest import Truth
 from treegrowth.figures.grid import TREES_PER_PAGE
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.request import Request
 from treegrowth.models.model import Model, Parameter
-from treegrowth.ui import controls, diagnostics, learner
+from treegrowth.posterior.target import CurveTarget, Q
+from treegrowth.ui import charts, controls, diagnostics, learner
+from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download
 from treegrowth.ui.waiting import fit_or_progress
-from treegrowth.ui.widgets import chart, page_of, pick_tree, tabs
+from treegrowth.ui.widgets import page_of, pick_tree, tabs
 from treegrowth.ui.words import count, tree_list
 
 
 def sigma(fit: Fit) -> str:
-    row, unit = fit.summary.loc["sigma"], fit.problem.noise.prior.bound.unit
+    row, unit = fit.summary.loc["sigma"], fit.target.noise.prior.bound.unit
     return f"{row['mean']:.3g} {unit} (90% between {row['q05']:.3g} and {row['q95']:.3g})"
 
 
 def sigma_over_bound(fit: Fit) -> float:
-    return float(fit.summary.loc["sigma", "mean"] / fit.problem.noise.prior.bound.value(fit.problem.beliefs))
+    return float(fit.summary.loc["sigma", "mean"] / fit.target.noise.prior.bound.value(fit.target.prior_values))
 
 
 def misses(fit: Fit) -> str:
-    missed, trees = predictive.retrodict(fit.posterior).missed_trees, fit.problem.trees
+    missed, trees = predictive.retrodict(fit.posterior).missed_trees, fit.target.trees
     if not missed:
         return f"No tree's readings lie more than {predictive.MISS_CM} cm from its curve on average."
     which = tree_list(trees, missed) if len(missed) <= 6 else f"{len(missed):,} of the {len(trees):,} trees"
@@ -40,7 +41,7 @@ def misses(fit: Fit) -> str:
 
 
 def _shown_trees(fit: Fit, key: str) -> list[int]:
-    total = len(fit.problem.trees)
+    total = len(fit.target.trees)
     if total <= TREES_PER_PAGE:
         return list(range(total))
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -54,7 +55,7 @@ def _shown_trees(fit: Fit, key: str) -> list[int]:
 
 
 def ribbons(fit: Fit, key: str, truth: Truth = None) -> None:
-    grid = fits.ribbon_grid(fit.posterior, _shown_trees(fit, key), learner.marks(fit), truth or learner.truth())
+    grid = fits.ribbon_grid(fit.posterior, _shown_trees(fit, key), charts.marks(fit), truth or learner.truth())
     inside = predictive.retrodict(fit.posterior).inside.mean()
     finding = f"Where the fitted model expects readings to fall; {inside:.0%} are in the 90% band. {misses(fit)}"
     chart(grid, f"{finding} Click a tree to focus it.", f"{key}_ribbons", focuses=True)
@@ -62,7 +63,7 @@ def ribbons(fit: Fit, key: str, truth: Truth = None) -> None:
 
 def residuals(fit: Fit, key: str) -> None:
     chart(
-        fits.residual_grid(fit.posterior, _shown_trees(fit, key), learner.marks(fit)),
+        fits.residual_grid(fit.posterior, _shown_trees(fit, key), charts.marks(fit)),
         "A residual is what the curve leaves unexplained. A tape's errors would scatter about zero with no "
         f"pattern; a slope or a bow is growth that the model has missed. {misses(fit)}",
         f"{key}_residuals",
@@ -71,10 +72,10 @@ def residuals(fit: Fit, key: str) -> None:
 
 
 def parameters(fit: Fit, key: str) -> None:
-    parameter = pick_parameter(fit.problem.model, f"{key}_parameter")
-    medians = fit.estimates["q50"][fit.problem.spans[parameter.name]]
+    parameter = pick_parameter(fit.target.model, f"{key}_parameter")
+    medians = fit.estimates["q50"][fit.target.spans[parameter.name]]
     chart(
-        fits.parameter_intervals(fit, parameter, learner.marks(fit)),
+        fits.parameter_intervals(fit, parameter, charts.marks(fit)),
         f"{parameter.symbol} runs from {medians.min():.3g} to {medians.max():.3g} {parameter.unit} across the trees. "
         "A long bar is a value that the readings leave open.",
         f"{key}_intervals",
@@ -91,7 +92,7 @@ def result_tabs(request: Request[Q], views: dict[str, Callable[[Fit[Q]], None]],
         return lambda: view(fit) if fit else _not_yet()
 
     shown = {title: when_fitted(view) for title, view in views.items()}
-    if request.problem.has_curves and not request.from_lab:
+    if request.target.has_curves and not request.from_lab:
         shown["Equations and Stan"] = lambda: controls.model_and_program(request)
     tabs(shown | {"Priors and sampler": lambda: controls.priors_and_sampler(request)}, key)
     return fit
@@ -129,7 +130,7 @@ def pick_parameter(model: Model, key: str) -> Parameter:
 
 def close_up(fit: Fit, key: str) -> None:
     """The tree in focus, beside sigma and its prior."""
-    trees, check = fit.problem.trees, predictive.retrodict(fit.posterior)
+    trees, check = fit.target.trees, predictive.retrodict(fit.posterior)
     left, right = st.columns(2, vertical_alignment="bottom")
     with left:
         tree = pick_tree(trees, otherwise=int(check.misfit.argmax()))
@@ -150,11 +151,11 @@ def close_up(fit: Fit, key: str) -> None:
         )
 
 
-def _if_too_few_visits(problem: Problem) -> None:
+def _if_too_few_visits(target: CurveTarget) -> None:
     own = len(
-        {prior.parameter for prior in problem.model.priors if problem.model.parameter(prior.parameter).per == "tree"}
+        {prior.parameter for prior in target.model.priors if target.model.parameter(prior.parameter).per == "tree"}
     )
-    if (most := int(problem.trees.visits.max())) <= own:
+    if (most := int(target.trees.visits.max())) <= own:
         st.info(
             f"No tree has more than **{most} readings**, and this curve has {own} parameters for each, so it can pass "
             f"through them all. σ then only repeats its prior, and a close fit proves nothing: that takes {own + 1}.",
@@ -166,13 +167,13 @@ def model_page(model: str, interpret: Callable[[Fit], str]) -> Fit | None:
     """The body of a model's page. `interpret` says what this fit means."""
     alarm = st.container()
     request = learner.request(model)
-    _if_too_few_visits(request.problem)
+    _if_too_few_visits(request.target)
     fit = fit_tabs(request, model)
     if fit is None:
         return None
     if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
         suspects = [suspect.tree for suspect in fit.diagnosis.suspects]
-        why = f"The sampler struggles with {tree_list(fit.problem.trees, suspects)}." if suspects else "See why below."
+        why = f"The sampler struggles with {tree_list(fit.target.trees, suspects)}." if suspects else "See why below."
         with alarm, st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f":red[:material/dangerous: **This fit is not to be trusted.**] {why}")
             if suspects:

@@ -6,11 +6,11 @@ import streamlit as st
 from streamlit.navigation.page import Page
 
 from treegrowth import places
-from treegrowth.classroom import outline
-from treegrowth.classroom.choices import LONGEST_TEXT
-from treegrowth.classroom.questions import Progress, progress
+from treegrowth.classroom.progress import Progress, progress
+from treegrowth.lesson import outline
+from treegrowth.lesson.answers import LONGEST_TEXT
 from treegrowth.refusal import Refusal
-from treegrowth.ui import access, learner, presence, sharing
+from treegrowth.ui import access, learner, presence, session, sharing
 from treegrowth.ui.toolbar import toolbar
 from treegrowth.ui.waiting import fits_elsewhere
 from treegrowth.ui.widgets import saved_text
@@ -29,7 +29,7 @@ _STYLE, _LARGE_TYPE, _AUTOSAVE = (
 
 
 def navigation() -> dict[str, list[Page]]:
-    choices = learner.choices()
+    choices = session.choices()
     st.session_state.marks = marks = {step.slug: progress(choices, step.slug) for step in outline.STEPS}
     parts: dict[str, list[Page]] = {}
     for page in outline.PAGES.values():
@@ -47,7 +47,7 @@ def show(entry: Page) -> None:
         _arrive(page)
     presenting = access.is_presenting()
     st.set_page_config(initial_sidebar_state="collapsed" if presenting else "auto")
-    head = f"<style>{_STYLE}{_LARGE_TYPE * presenting}</style><script>{_AUTOSAVE}</script>"
+    head = f"<style>{_STYLE}{_LARGE_TYPE if presenting else ''}</style><script>{_AUTOSAVE}</script>"
     st.html(head, unsafe_allow_javascript=True)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         toolbar(step)
@@ -72,23 +72,23 @@ def _arrive(page: outline.Page) -> None:
     if key := st.query_params.pop("key", None):
         access.sign_in(key)
     sharing.receive()
-    if isinstance(page, outline.Step) and learner.choices().visited[-1:] != (page.slug,):
-        learner.change(lambda old: old.having_visited(page.slug))
-        st.session_state.marks[page.slug] = progress(learner.choices(), page.slug)
+    if isinstance(page, outline.Step) and session.choices().visited[-1:] != (page.slug,):
+        session.change(lambda old: old.having_visited(page.slug))
+        st.session_state.marks[page.slug] = progress(session.choices(), page.slug)
 
 
 def _departures() -> None:
     name = learner.stand_name()
-    if departures := learner.choices().departures(name):
+    if departures := session.choices().departures(name):
         with st.container(horizontal=True, vertical_alignment="center", border=True, wrap=False):
             st.markdown(f":material/alt_route: You have left the lesson's path: {listed(departures)}.", width="stretch")
-            st.button("Reset to the lesson", on_click=learner.change, args=(lambda old: old.reset(name),))
+            st.button("Reset to the lesson", on_click=session.change, args=(lambda old: old.reset(name),))
 
 
 @st.fragment
 def _notes(step: outline.Step) -> None:
     def save(text: str) -> None:
-        learner.change(lambda old: old.but(notes=old.notes | {step.slug: text}))
+        session.change(lambda old: old.replace(notes=old.notes | {step.slug: text}))
 
     if not access.is_presenting():
         st.text_area(
@@ -96,7 +96,7 @@ def _notes(step: outline.Step) -> None:
             max_chars=LONGEST_TEXT,
             height=68,
             placeholder="Saved as you type. They go into your report, and the instructor's page does not show them.",
-            **saved_text(f"notes_{step.slug}", learner.choices().notes.get(step.slug, ""), save),
+            **saved_text(f"notes_{step.slug}", session.choices().notes.get(step.slug, ""), save),
         )
 
 

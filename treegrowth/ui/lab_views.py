@@ -5,20 +5,20 @@ from functools import partial
 
 import streamlit as st
 
-from treegrowth.analysis.derived import derived_summary
-from treegrowth.analysis.lab_problem import LabProblem
 from treegrowth.figures import sampler
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.request import Request
+from treegrowth.lab.derived import derived_summary
+from treegrowth.lab.lab_target import LabTarget
 from treegrowth.ui import diagnostics, fit_views
-from treegrowth.ui.widgets import chart
+from treegrowth.ui.charts import chart
 from treegrowth.ui.words import plain
 
 TRACES_OFFERED = 2000
 
 
-def _summary(fit: Fit[LabProblem]) -> None:
-    shared = fit.problem.shared_columns
+def _summary(fit: Fit[LabTarget]) -> None:
+    shared = fit.target.shared_columns
     st.dataframe(
         fit.summary.loc[[*shared, *fit.summary.index.drop(shared)]].rename_axis("parameter").round(3), height=320
     )
@@ -27,7 +27,7 @@ def _summary(fit: Fit[LabProblem]) -> None:
         st.dataframe(derived.rename_axis("quantity").round(3), height=220)
 
 
-def _traces(fit: Fit[LabProblem]) -> None:
+def _traces(fit: Fit[LabTarget]) -> None:
     slowest_first = fit.estimates["ess_bulk"].argsort()[:TRACES_OFFERED].tolist()
     column = st.selectbox(
         "Parameter, slowest first", slowest_first, format_func=fit.summary.index.__getitem__, width=360
@@ -40,18 +40,18 @@ def _traces(fit: Fit[LabProblem]) -> None:
     )
 
 
-def _checks(fit: Fit[LabProblem]) -> None:
-    if fit.problem.has_tree_parameters:
+def _checks(fit: Fit[LabTarget]) -> None:
+    if fit.target.has_tree_parameters:
         diagnostics.panel(fit, "lab")
     else:
         diagnostics.verdict(fit)
         diagnostics.checks(fit)
 
 
-def results(request: Request[LabProblem]) -> Fit[LabProblem] | None:
-    views: dict[str, Callable[[Fit[LabProblem]], None]] = {}
-    if request.problem.has_curves:
+def results(request: Request[LabTarget]) -> Fit[LabTarget] | None:
+    views: dict[str, Callable[[Fit[LabTarget]], None]] = {}
+    if request.target.has_curves:
         views["Curves and readings"] = partial(fit_views.ribbons, key="lab")
         views["Residuals"] = partial(fit_views.residuals, key="lab")
     views |= {"Summary": _summary, "Traces": _traces, "Diagnostics": _checks}
-    return fit_views.with_diagnostics(request, views, f"lab_view_{request.problem.has_curves}")
+    return fit_views.with_diagnostics(request, views, f"lab_view_{request.target.has_curves}")

@@ -8,12 +8,14 @@ import numpy as np
 import streamlit as st
 
 from treegrowth.arrays import Floats
-from treegrowth.classroom import questions, room
-from treegrowth.classroom.choices import LONGEST_TEXT, Answer
-from treegrowth.classroom.questions import QUESTIONS, Question
+from treegrowth.classroom import room
+from treegrowth.classroom.progress import progress
 from treegrowth.figures.room import bars
-from treegrowth.ui import access, learner
-from treegrowth.ui.widgets import chart, saved, saved_text
+from treegrowth.lesson.answers import LONGEST_TEXT, Answer
+from treegrowth.lesson.questions import QUESTIONS, Question
+from treegrowth.ui import access, session
+from treegrowth.ui.charts import chart
+from treegrowth.ui.widgets import saved, saved_text
 from treegrowth.ui.words import plain
 from treegrowth.ui.workshop import workshop
 
@@ -87,10 +89,10 @@ def _number(text: str | None) -> float | None:
 
 
 def _save(question: Question, marking: _Marking, given: object) -> None:
-    if given is None or (given == "" and question.key not in learner.choices().answers):
+    if given is None or (given == "" and question.key not in session.choices().answers):
         return
     text = f"{given:g}" if isinstance(given, float) else str(given)
-    learner.change(lambda old: old.having_answered(question.key, text, marking.judge(text), marking.explanation))
+    session.change(lambda old: old.having_answered(question.key, text, marking.judge(text), marking.explanation))
 
 
 def _field(question: Question, marking: _Marking, given: str | None) -> None:
@@ -131,8 +133,8 @@ def _respond(question: Question, marking: _Marking, answer: Answer) -> None:
 def room_spread(
     question: Question, first: bool = True, judge: Callable[[str], bool | None] = lambda given: None
 ) -> None:
-    own = workshop().records.number(learner.token())
-    others = [choices for number, choices in workshop().records.everyone().items() if number != own]
+    own = workshop().store.number(session.token())
+    others = [choices for number, choices in workshop().store.everyone().items() if number != own]
     counts = room.spread(question, others, first)
     if total := sum(counts.values()):
         finding = f"{'First' if first else 'Latest'} answers: {total:,}. No names are shown."
@@ -155,9 +157,9 @@ def _present(question: Question, marking: _Marking) -> None:
 
 @st.fragment
 def _show(question: Question, marking: _Marking) -> None:
-    choices = learner.choices()
+    choices = session.choices()
     # An answer reruns only its question, unless the page's mark in the navigation has to change.
-    if st.session_state.marks[question.page] != questions.progress(choices, question.page):
+    if st.session_state.marks[question.page] != progress(choices, question.page):
         st.rerun()
     with st.container(border=True, gap="xsmall"):
         lead = (

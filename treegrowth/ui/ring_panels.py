@@ -5,35 +5,35 @@ from typing import TypeAlias
 import pandas as pd
 import streamlit as st
 
-from treegrowth.analysis.diagnostics import Verdict
-from treegrowth.analysis.ring_problem import RingProblem
-from treegrowth.classroom import outline
 from treegrowth.data.ring_records import RingRecords, Scope
 from treegrowth.data.site import REAL_RINGS, Site
+from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.request import Request
-from treegrowth.models.state_space import RING_MODELS, RINGS, RINGS_CENSUS, StateSpace
-from treegrowth.ui import diagnostics, learner
+from treegrowth.lesson import outline
+from treegrowth.rings.ring_target import RingTarget
+from treegrowth.rings.state_space import RING_MODELS, RINGS, RINGS_CENSUS, StateSpace
+from treegrowth.ui import diagnostics, learner, session
 from treegrowth.ui.waiting import fits_or_progress
 from treegrowth.ui.widgets import pick_tree, remembered
 
-RingFit: TypeAlias = Fit[RingProblem]
+RingFit: TypeAlias = Fit[RingTarget]
 ALL_PLOTS = "All plots"
 
 
 def site() -> Site:
-    return learner.desk().site(learner.desk().source(REAL_RINGS).name)
+    return session.workspace().site(session.workspace().source(REAL_RINGS).name)
 
 
 def truth() -> pd.DataFrame | None:
-    return site().truth if learner.choices().show_truth else None
+    return site().truth if session.choices().show_truth else None
 
 
 def pick_scope(with_years: bool = True) -> Scope:
     """The learner's plot and first year, which hold on all these pages."""
     plots, years = site().plots, site().first_years
-    scope, own = Scope(since=years[-1]), f"_{site().source.name}" * bool(site().source.owner)
-    options = plots + [ALL_PLOTS] * (len(plots) > 1)
+    scope, own = Scope(since=years[-1]), (f"_{site().source.name}" if site().source.owner else "")
+    options = plots + ([ALL_PLOTS] if len(plots) > 1 else [])
     plot = st.selectbox(
         "Plot",
         options,
@@ -42,8 +42,10 @@ def pick_scope(with_years: bool = True) -> Scope:
         **remembered(f"ring_plot{own}", plots[0], options),
     )
     if with_years:
-        scope = scope.but(since=st.selectbox("From", years, width=110, **remembered("ring_since", scope.since, years)))
-    return scope.but(plot=None if plot == ALL_PLOTS else plot)
+        scope = scope.replace(
+            since=st.selectbox("From", years, width=110, **remembered("ring_since", scope.since, years))
+        )
+    return scope.replace(plot=None if plot == ALL_PLOTS else plot)
 
 
 def has_censuses(scope: Scope) -> bool:
@@ -71,9 +73,11 @@ def pick_well_known_tree(records: RingRecords) -> str:
     return records.ids[pick_tree(records, int(known.argmax()))]
 
 
-def request(model: str, scope: Scope) -> Request[RingProblem]:
-    choices, chosen = learner.choices(), RING_MODELS[model]
-    return Request(RingProblem(chosen, chosen.records(site(), scope), choices.held), choices.settings_for(chosen))
+def request(model: str, scope: Scope) -> Request[RingTarget]:
+    choices, chosen = session.choices(), RING_MODELS[model]
+    return Request(
+        RingTarget(chosen, chosen.records(site(), scope), choices.all_prior_values), choices.settings_for(chosen)
+    )
 
 
 def all_three(scope: Scope) -> dict[str, RingFit]:
@@ -85,8 +89,11 @@ def all_three(scope: Scope) -> dict[str, RingFit]:
             ess, r_hat = fit.estimates["biomass_ess"].min(), fit.estimates["biomass_r_hat"].max()
             st.markdown(
                 f"The fit to **{title.lower()}** fails some checks."
-                + f" For the stand's biomass, the smallest ESS is {ess:,.0f} and the largest R-hat {r_hat:.2f}."
-                * site().can_be_weighed
+                + (
+                    f" For the stand's biomass, the smallest ESS is {ess:,.0f} and the largest R-hat {r_hat:.2f}."
+                    if site().can_be_weighed
+                    else ""
+                )
             )
             diagnostics.verdict(fit)
-    return {fit.problem.model.name: fit for fit in ready.values()}
+    return {fit.target.model.name: fit for fit in ready.values()}

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from treegrowth.analysis.diagnostics import Verdict
+from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.fitting.fit import Fit
 from treegrowth.ui.words import tree_list
 
@@ -18,7 +18,7 @@ def _row(fit: Fit[Any]) -> dict[str, str]:
         "Verdict": f":{_COLOURS[diagnosis.verdict]}[{diagnosis.verdict}]",
         "Divergences": f"{diagnosis.divergences:,} of {fit.posterior.size:,}",
         "Smallest ESS": f"{diagnosis.smallest_ess:,.0f}",
-        "Problem trees": tree_list(fit.problem.trees, suspects, most=3) if suspects else "none",
+        "Problem trees": tree_list(fit.target.trees, suspects, most=3) if suspects else "none",
         "Core time": f"{fit.core_seconds:.0f} s",
     }
 

@@ -2,11 +2,12 @@
 
 import streamlit as st
 
-from treegrowth.classroom import outline, transfer
+from treegrowth.classroom import transfer
 from treegrowth.classroom.choices import Choices
 from treegrowth.data.own import OWN
+from treegrowth.lesson import outline
 from treegrowth.refusal import Refusal
-from treegrowth.ui import addresses, learner
+from treegrowth.ui import addresses, session
 from treegrowth.ui.words import plain
 
 PARAMETER = "settings"
@@ -14,14 +15,14 @@ PARAMETER = "settings"
 
 def share_button(step: outline.Step) -> None:
     with st.popover("Share", icon=":material/link:", type="tertiary"):
-        link = f"{addresses.join_urls()[0]}/{step.path}?{PARAMETER}={learner.desk().link()}"
+        link = f"{addresses.join_urls()[0]}/{step.path}?{PARAMETER}={session.workspace().link()}"
         st.code(link, language=None, wrap_lines=True, width=420)
         st.caption("This page, with your trees, priors and settings: no answers, no uploads, and not who you are.")
 
 
 def _adopt() -> None:
     shared = st.session_state.pop("shared_settings")
-    learner.change(lambda old: transfer.with_settings(old, shared))
+    session.change(lambda old: transfer.with_settings(old, shared))
 
 
 def receive() -> None:
@@ -32,8 +33,11 @@ def receive() -> None:
         except Refusal as refusal:
             st.toast(plain(str(refusal)), icon=":material/link_off:", duration="long")
             return
-        own = learner.choices()
-        if own.stand != OWN and transfer.settings_of(own).but(focus=None) in (Choices(), shared.but(focus=None)):
+        own = session.choices()
+        if own.stand != OWN and transfer.settings_of(own).replace(focus=None) in (
+            Choices(),
+            shared.replace(focus=None),
+        ):
             _adopt()
 
 

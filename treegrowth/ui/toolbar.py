@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from treegrowth.classroom import outline
 from treegrowth.data.catalogue import DataSet
-from treegrowth.ui import access, learner, sharing
+from treegrowth.lesson import outline
+from treegrowth.ui import access, charts, session, sharing
 from treegrowth.ui.missing_data import missing_data
 from treegrowth.ui.widgets import saved
 from treegrowth.ui.words import plain
@@ -12,25 +12,25 @@ from treegrowth.ui.workshop import workshop
 
 
 def toolbar(step: outline.Step | None) -> None:
-    choices = learner.choices()
-    route = " · on the 90-minute route" * bool(step and step.short_route_minutes and not access.is_presenting())
+    choices = session.choices()
+    route = " · on the 90-minute route" if step and step.short_route_minutes and not access.is_presenting() else ""
     st.caption(f"Step {step.number} of {len(outline.STEPS)}{route}" if step else "Beside the lesson")
     if not workshop().preparation.ended.is_set():
         _preparation_progress(set(workshop().preparation.present))
     if access.is_instructor():
-        st.toggle("Present", **saved("presenting", choices.presenting, lambda on: learner.choose(presenting=on)))
+        st.toggle("Present", **saved("presenting", choices.presenting, lambda on: session.choose(presenting=on)))
     if step is None:
         return
-    source = learner.desk().source(step.data)
+    source = session.workspace().source(step.data)
     if source.simulated:
-        st.toggle("True curves", **saved("show_truth", choices.show_truth, lambda on: learner.choose(show_truth=on)))
+        st.toggle("True curves", **saved("show_truth", choices.show_truth, lambda on: session.choose(show_truth=on)))
     with st.popover(
         plain(source.title), icon=":material/science:" if source.simulated else ":material/forest:", type="tertiary"
     ):
         _data_picker(step.data, source)
     if not access.is_presenting():
         sharing.share_button(step)
-    if not (access.is_presenting() or learner.is_on_phone()):
+    if not (access.is_presenting() or charts.is_on_phone()):
         for page in (outline.PAGES["glossary"], outline.PAGES["my-work"]):
             st.page_link(page.file, label=page.name, icon=page.icon)
 
@@ -38,13 +38,13 @@ def toolbar(step: outline.Step | None) -> None:
 def _data_picker(real: str, source: DataSet) -> None:
     st.caption("The data that every page uses")
     # Buttons, since a closed popover misses changes to a widget's value, and later hands the old one back.
-    for choice, each in learner.desk().sources(real).items():
+    for choice, each in session.workspace().sources(real).items():
         st.button(
             plain(each.title),
             icon=":material/radio_button_checked:" if each == source else ":material/radio_button_unchecked:",
             type="tertiary",
             key=f"data_{choice}",
-            on_click=learner.choose,
+            on_click=session.choose,
             kwargs={"stand": choice},
         )
     st.page_link(outline.PAGES["your-data"].file, label="Bring your own", icon=":material/upload_file:")

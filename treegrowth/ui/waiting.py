@@ -4,13 +4,13 @@ from collections.abc import Collection
 
 import streamlit as st
 
-from treegrowth.analysis.posterior import Q
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.job import Job, Stage
 from treegrowth.fitting.queue import QueueFull
 from treegrowth.fitting.request import Request
+from treegrowth.posterior.target import Q
 from treegrowth.refusal import Refusal
-from treegrowth.ui import access, learner
+from treegrowth.ui import access, session
 from treegrowth.ui.live import live_panel
 from treegrowth.ui.words import listed, plain
 from treegrowth.ui.workshop import workshop
@@ -29,14 +29,14 @@ def _ask(request: Request[Q]) -> Fit[Q] | Job | Refusal | None:
     job = fitter.queue.job(request)
     if fit := finished(request):
         return fit
-    if request.key in learner.choices().cancelled or (job and (job.failure or job.stopped)):
+    if request.key in session.choices().cancelled or (job and (job.failure or job.stopped)):
         return None
     if request.from_lab and not access.may_run_code():
-        return Refusal(f"{request.problem.model.title} can run only while the instructor has the lab open.")
+        return Refusal(f"{request.target.model.title} can run only while the instructor has the lab open.")
     # A job that has only just finished is left to show its fit on the next run.
     if job is None or job.stage is not Stage.DONE:
         try:
-            job = fitter.start(request, learner.token())
+            job = fitter.start(request, session.token())
         except QueueFull as full:
             return full
     st.session_state.setdefault("jobs_on_page", set()).add(job)
@@ -45,7 +45,7 @@ def _ask(request: Request[Q]) -> Fit[Q] | Job | Refusal | None:
 
 def fit_or_progress(request: Request[Q], title: str = "") -> Fit[Q] | None:
     """The fit if it is ready. Otherwise this starts it, shows how it is going, and returns None."""
-    title = title or request.problem.model.title
+    title = title or request.target.model.title
     return fits_or_progress({title: request}).get(title)
 
 
@@ -73,24 +73,24 @@ def _until_there_is_room(others: set[Job]) -> None:
 
 def _cancel(jobs: Collection[Job]) -> None:
     keys = [job.request.key for job in jobs]
-    learner.change(lambda old: old.but(cancelled=(*old.cancelled, *keys)[-REMEMBERED_CANCELS:]))
+    session.change(lambda old: old.replace(cancelled=(*old.cancelled, *keys)[-REMEMBERED_CANCELS:]))
     for job in jobs:
-        job.cancel(learner.token())
+        job.cancel(session.token())
 
 
 def fits_elsewhere() -> None:
     """To be called after the page has run: a way to stop long fits that the learner has walked away from."""
     on_page = st.session_state.pop("jobs_on_page", set())
-    if jobs := [job for job in workshop().fitter.queue.awaited_by(learner.token()) if job not in on_page]:
+    if jobs := [job for job in workshop().fitter.queue.awaited_by(session.token()) if job not in on_page]:
         with st.container(horizontal=True, vertical_alignment="center"):
-            titles = listed([f"{job.request.problem.model.title} ({job.share_done:.0%})" for job in jobs])
+            titles = listed([f"{job.request.target.model.title} ({job.share_done:.0%})" for job in jobs])
             st.caption(f"Still running for you elsewhere: {titles}.", width="content")
             st.button("Stop", on_click=_cancel, args=(jobs,), type="tertiary", icon=":material/stop_circle:")
 
 
 def _no_fit(request: Request[Q], title: str) -> None:
     def again() -> None:
-        learner.change(lambda old: old.but(cancelled=tuple(key for key in old.cancelled if key != request.key)))
+        session.change(lambda old: old.replace(cancelled=tuple(key for key in old.cancelled if key != request.key)))
         workshop().fitter.queue.forget_ending(request)
 
     job = workshop().fitter.queue.job(request)

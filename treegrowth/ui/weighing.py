@@ -4,7 +4,7 @@ import streamlit as st
 
 from treegrowth.data.site import Site
 from treegrowth.data.species import ALLOMETRY, Equation, published_equation, species_name
-from treegrowth.ui import learner
+from treegrowth.ui import session
 from treegrowth.ui.words import listed, plain
 
 OWN_NUMBERS = "My own b₀ and b₁"
@@ -35,8 +35,8 @@ def _form(site: Site) -> None:
                 "of a species with similar wood."
             )
         equations = tuple((code, equation) for code in species if (equation := _equation(site, code)))
-        if st.form_submit_button("Weigh with these", type="primary") and (own := learner.choices().own_site):
-            learner.desk().keep_site(own.but(plot_hectares=area, equations=equations))
+        if st.form_submit_button("Weigh with these", type="primary") and (own := session.choices().own_site):
+            session.workspace().keep_site(own.replace(plot_hectares=area, equations=equations))
             st.rerun()
 
 
@@ -47,9 +47,9 @@ def can_weigh(site: Site) -> bool:
             with st.expander(f"Plots of {site.plot_hectares:g} ha, whose trees are all taken to be in your files"):
                 _form(site)
         return True
-    lacks = ["the area of a plot"] * (not site.plot_hectares)
+    lacks = ["the area of a plot"] if not site.plot_hectares else []
     names = [plain(species_name(code)) for code in site.without_equation[:8]]
-    lacks += [f"a biomass equation for {listed(names)}"] * bool(names)
+    lacks += [f"a biomass equation for {listed(names)}"] if names else []
     st.info(f"Biomass needs **{listed(lacks)}**, which your files do not give.", icon=":material/help:")
     _form(site)
     return False

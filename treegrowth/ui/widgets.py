@@ -1,6 +1,5 @@
 """Small pieces that most pages use."""
 
-import re
 from collections.abc import Callable, Collection
 from typing import Any
 
@@ -10,11 +9,8 @@ from treegrowth.data.species import species_name
 from treegrowth.data.stand import Stand
 from treegrowth.data.trees import Roster
 from treegrowth.figures.grid import TREES_PER_PAGE
-from treegrowth.figures.plot import Plot
-from treegrowth.ui import access, learner
+from treegrowth.ui import access, learner, session
 from treegrowth.ui.words import plain
-
-PLOT_CONFIG = {"displayModeBar": False, "displaylogo": False}
 
 
 def saved(key: str, value: Any, save: Callable[[Any], None]) -> dict[str, Any]:
@@ -34,29 +30,14 @@ def remembered(
     key: str, default: Any, allowed: Collection[Any] | None = None, limits: tuple[float, float] | None = None
 ) -> dict[str, Any]:
     """Arguments for a widget whose value is kept among the learner's picks. A link may have put anything there."""
-    value: Any = learner.choices().picks.get(key, default)
+    value: Any = session.choices().picks.get(key, default)
     if type(value) is not type(default) or (limits and not limits[0] <= value <= limits[1]):
         value = default
     if allowed is not None and isinstance(value, list):
         value = [item for item in value if item in allowed]
     elif allowed is not None and value not in allowed:
         value = default
-    return saved(key, value, lambda new: learner.change(lambda old: old.but(picks=old.picks | {key: new})))
-
-
-def chart(figure: Plot, finding: str, key: str, focuses: bool = False) -> None:
-    """A plot and the caption that says what it shows. With `focuses`, clicking a tree brings it into focus."""
-
-    def focus() -> None:
-        for point in st.session_state[key].selection.points[:1]:
-            if tree_id := point.get("customdata"):
-                learner.focus_on(tree_id)
-
-    if access.is_presenting():
-        figure = figure.enlarged()
-    clicks: dict[str, Any] = {"on_select": focus, "selection_mode": "points"} if focuses else {}
-    st.plotly_chart(figure, key=key, config=PLOT_CONFIG, alt=re.sub(r"[*\\]", "", finding) or None, **clicks)
-    st.caption(finding)
+    return saved(key, value, lambda new: session.change(lambda old: old.replace(picks=old.picks | {key: new})))
 
 
 def tabs(views: dict[str, Callable[[], None]], key: str) -> None:

@@ -28,7 +28,7 @@ def tree_list(trees: Roster, which: Sequence[int], most: int = 5) -> str:
     if len(which) == 1:
         return tree_name(trees, which[0])
     numbers = [str(trees.numbers[tree]) for tree in sorted(which[:most])]
-    return "trees " + listed(numbers + [f"{len(which) - most:,} more"] * (len(which) > most))
+    return "trees " + listed(numbers + ([f"{len(which) - most:,} more"] if len(which) > most else []))
 
 
 def sentence(words: str) -> str:

@@ -8,12 +8,12 @@ from functools import cache
 from typing import Any
 
 from treegrowth import places
-from treegrowth.analysis.predictive import retrodict
+from treegrowth.checks.predictive import retrodict
 from treegrowth.classroom import keys
-from treegrowth.classroom.records import Records
+from treegrowth.classroom.store import LearnerStore
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.fitter import Fitter
-from treegrowth.fitting.lesson import Preparation
+from treegrowth.lesson.preparation import Preparation
 from treegrowth.ui import addresses
 from treegrowth.ui.launch_notice import announce
 
@@ -21,22 +21,22 @@ from treegrowth.ui.launch_notice import announce
 def _think_ahead(fit: Fit[Any]) -> None:
     """What every page of a fit begins with, so that its first visitor need not wait for it."""
     _ = fit.diagnosis, fit.summary
-    if fit.problem.has_curves:
+    if fit.target.has_curves:
         retrodict(fit.posterior)
 
 
 class Workshop:
     def __init__(self) -> None:
-        self.records = Records(places.records() / "learners.sqlite")
+        self.store = LearnerStore(places.records() / "learners.sqlite")
         self.key = keys.instructor_key(places.records() / "instructor.key")
-        self.brake = keys.Brake()
+        self.rate_limiter = keys.RateLimiter()
         self.fitter = Fitter()
         self.preparation = Preparation(self.fitter, when_ready=_think_ahead)
         self.opens_browser = False
 
     def close(self) -> None:
         self.fitter.close()
-        self.records.close()
+        self.store.close()
 
 
 @cache

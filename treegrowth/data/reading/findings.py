@@ -33,11 +33,13 @@ class Finding:
     """Named where several were read together."""
 
     def places(self, most: int = 8) -> str:
-        return ", ".join(map(str, self.rows[:most])) + f" and {len(self.rows) - most:,} more" * (len(self.rows) > most)
+        return ", ".join(map(str, self.rows[:most])) + (
+            f" and {len(self.rows) - most:,} more" if len(self.rows) > most else ""
+        )
 
     def __str__(self) -> str:
-        where = f" in row{'s' * (len(self.rows) > 1)} {self.places()}" * bool(self.rows)
-        where += f" of {self.file}" * bool(self.file)
+        where = f" in row{'s' * (len(self.rows) > 1)} {self.places()}" if self.rows else ""
+        where += f" of {self.file}" if self.file else ""
         return f"{self.what}: {self.count:,}{where}, such as {', '.join(self.examples)}. {self.outcome}."
 
 

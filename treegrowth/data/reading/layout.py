@@ -8,7 +8,7 @@ from pydantic import Field
 
 from treegrowth.data.reading import cells, names
 from treegrowth.data.reading.tables import Table
-from treegrowth.refusal import Checked, Refusal
+from treegrowth.refusal import Refusal, Validated
 
 CM_PER_UNIT = {"cm": 1.0, "mm": 0.1, "in": 2.54}
 MOST_CENSUSES = 100
@@ -20,7 +20,7 @@ _FORMATS = {
 _UNNAMED = f"{cells.SEASON}?|x|y|yr|year|census"
 
 
-class Layout(Checked):
+class Layout(Validated):
     """A long table has a `year` column and one of `diameters`. A wide one has a column for each census."""
 
     sheet: str | None = None
@@ -118,8 +118,8 @@ def propose(table: Table, with_years: bool = True) -> Layout:
     wide = _wide_columns(table) if with_years and not (year and single) else ()
     diameters = wide or tuple(single if len(single) == 1 else ())
     year = year if with_years and not wide else None
-    roles = ("species", "plot", "canopy", "notes", *("status", "height") * (not wide))
-    return Layout().but(
+    roles = ("species", "plot", "canopy", "notes", *(("status", "height") if not wide else ()))
+    return Layout().replace(
         sheet=table.sheet,
         ids=_propose_ids(table, year),
         year=year,
@@ -169,6 +169,7 @@ def in_words(table: Table, layout: Layout) -> str:
     sizes = layout.diameters
     if layout.years and not layout.year:
         sizes = tuple(f"{column} ({year})" for column, year in zip(sizes, layout.years, strict=True))
-    parts = [f"trees from {' + '.join(layout.ids)}"] + [f"years from {layout.year}"] * bool(layout.year)
-    parts += [f"{'girths' if layout.girth else 'diameters'} ({layout.units}) from {', '.join(sizes)}"] * bool(sizes)
-    return f"Read {table.name}{f', sheet {table.sheet}' * bool(table.sheet)}: {'; '.join(parts)}."
+    parts = [f"trees from {' + '.join(layout.ids)}"] + ([f"years from {layout.year}"] if layout.year else [])
+    parts += [f"{'girths' if layout.girth else 'diameters'} ({layout.units}) from {', '.join(sizes)}"] if sizes else []
+    sheet = f", sheet {table.sheet}" if table.sheet else ""
+    return f"Read {table.name}{sheet}: {'; '.join(parts)}."

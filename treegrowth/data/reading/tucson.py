@@ -126,7 +126,7 @@ def read_tucson(text: str, where: str = "the file") -> tuple[pd.DataFrame, list[
     for name, lines in by_name.items():
         for nth, series in enumerate(_series(lines), 1):
             twins += series[:1] * (nth > 1)
-            segments += [(name + f" ({nth})" * (nth > 1), *segment) for segment in _segments(series)]
+            segments += [(name + (f" ({nth})" if nth > 1 else ""), *segment) for segment in _segments(series)]
     marks = {mark for *_, mark in segments if mark}
     unclosed = [(name, rings[-1][2]) for name, rings, mark in segments if mark is None]
     if unclosed and (len(marks) != 1 or 2 * len(unclosed) >= len(segments)):

@@ -1,0 +1,80 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from tests.helpers import SAMPLES
+from treegrowth.classroom.choices import Choices
+from treegrowth.classroom.store import LearnerStore
+from treegrowth.data.cleaning import Rules
+from treegrowth.lesson.answers import Answer
+from treegrowth.models import MODELS
+from treegrowth.refusal import Refusal
+
+
+def test_choices_survive_a_restart_and_belong_to_one_learner(tmp_path):
+    with closing(LearnerStore(tmp_path / "records")) as store:
+        store.change("first token", lambda old: old.with_prior_values({"diameter": 80}))
+        store.change("first token", lambda old: old.replace(focus="007"))
+    with closing(LearnerStore(tmp_path / "records")) as store:
+        assert store.read("first token") == Choices(prior_values={"diameter": 80}, focus="007")
+        assert store.read("second token") == Choices()
+    assert b"first token" not in (tmp_path / "records").read_bytes()
+
+
+def test_records_of_format_1_open_whole(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "records")) as database:
+        database.executescript((SAMPLES / "records_format_1.sql").read_text())
+    with closing(LearnerStore(tmp_path / "records")) as store:
+        choices = store.read("sample")
+    assert (choices.stand, choices.focus, choices.show_truth) == ("practice", "SIM-1-022", True)
+    assert choices.rules_for("practice") == Rules(first=30, plots=("1",), min_visits=5, dropped=("SIM-1-003",))
+    assert choices.settings_for(MODELS["gompertz"]).draws == 250
+    assert (choices.prior_values, choices.answers) == (
+        {"tape_error": 0.5},
+        {"clean_sampler": Answer(given="No", first="No")},
+    )
+
+
+def test_records_from_a_newer_release_are_left_alone(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "records")) as database:
+        database.execute("PRAGMA user_version = 99")
+    with pytest.raises(Refusal, match="newer release"):
+        LearnerStore(tmp_path / "records")
+
+
+def test_departures_are_named_and_reset_keeps_the_rest():
+    choices = Choices(rules={"practice": Rules(first=30)}, focus="x").with_prior_values(
+        {"diameter": 80, "growth_rate": 2}
+    )
+    assert choices.departures("practice") == [
+        "your own choice of trees",
+        "largest plausible diameter at 80 cm",
+    ]
+    assert choices.reset("practice").departures("practice") == [] and choices.reset("practice").focus == "x"
+
+
+def test_an_upgrade_that_fails_leaves_the_old_records(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "records")) as database:
+        database.executescript((SAMPLES / "records_format_1.sql").read_text() + "CREATE TABLE switches (in_the_way);")
+        with pytest.raises(Refusal):
+            LearnerStore(tmp_path / "records")
+        assert "guesses" in database.execute("SELECT choices FROM learners").fetchone()[0]
+
+
+def test_a_code_moves_work_and_sets_the_browsers_own_aside(tmp_path):
+    with closing(LearnerStore(tmp_path / "records")) as store:
+        for browser in ("laptop", "lab"):
+            store.change(browser, lambda old, name=browser: old.replace(name=name))
+        mine, theirs = store.code("laptop"), store.code("lab")
+        assert not store.resume("lab", "NOSUCHCODE") and store.resume("lab", mine)
+        store.change("lab", lambda old: old.replace(focus="007"))
+        assert store.read("laptop") == Choices(name="laptop", focus="007")
+        assert store.resume("third", theirs) and store.read("third") == Choices(name="lab")
+
+
+def test_a_new_key_signs_instructors_out(tmp_path):
+    with closing(LearnerStore(tmp_path / "records")) as store:
+        store.hand_key("projector", "old key")
+        assert store.holds_key("projector", "old key")
+        assert not store.holds_key("projector", "new key") and not store.holds_key("other", "old key")

@@ -1,1 +1,0 @@
-"""What a posterior says, and whether to believe it."""

@@ -1,0 +1,1 @@
+"""Whether a growth curve describes the trees: residuals, predictive checks, forecasts and comparison."""

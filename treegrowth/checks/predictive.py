@@ -1,0 +1,86 @@
+"""Can the model reproduce the readings that it was fitted to?"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from treegrowth.arrays import Flags, Floats, Ints
+from treegrowth.memo import memo
+from treegrowth.models import curves
+from treegrowth.posterior.priors import TAPE_ERROR
+from treegrowth.posterior.target import CurveTarget, Posterior
+
+DRAWS = 800
+RIBBON_QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
+MISS_CM = 2 * TAPE_ERROR.default
+"""A tree whose readings lie this far from its curve, on average, is beyond what any tape explains."""
+
+
+def quantiles(draws: Floats, levels: tuple[float, ...] = RIBBON_QUANTILES) -> Floats:
+    """Quantiles over the first axis. For hundreds of draws, one sort is far quicker than np.quantile."""
+    ordered = np.sort(np.ascontiguousarray(np.moveaxis(draws, 0, -1)))
+    return np.moveaxis(ordered[..., np.round(np.array(levels) * (len(draws) - 1)).astype(int)], -1, 0)
+
+
+def simulate_readings(posterior: Posterior, tree: Ints, year: Floats, draws: int = DRAWS) -> tuple[Floats, Floats]:
+    """Draws of the true diameters, and of what a tape would read."""
+    which, noise = posterior.spaced(draws), posterior.target.noise
+    diameters = posterior.diameters(tree, year, which)
+    # One error a draw, the same in every year, leaves each year's distribution right and the ribbons smooth.
+    errors = noise.draw_standard(np.random.default_rng(0), (len(which) // 2 + 1, 1))
+    errors = np.column_stack([errors, -errors]).reshape(-1, 1)[: len(which)]
+    return diameters, noise.read(diameters, posterior.values(which)["sigma"], errors)
+
+
+@memo
+def ribbons(posterior: Posterior, trees: list[int], years: Floats, of_readings: bool = True) -> Floats:
+    """RIBBON_QUANTILES by trees by years, of new readings or of the true diameters."""
+    simulated = simulate_readings(posterior, np.repeat(trees, len(years)), np.tile(years, len(trees)))
+    return quantiles(simulated[of_readings]).reshape(len(RIBBON_QUANTILES), len(trees), len(years))
+
+
+@dataclass(frozen=True, eq=False)
+class Retrodiction:
+    residual: Floats
+    """Each reading less the posterior mean of its diameter, in cm."""
+    inside: Flags
+    """Whether each reading is within its central 90% predictive interval."""
+    misfit: Floats
+    """Each tree's root mean squared residual, in cm."""
+
+    @property
+    def missed_trees(self) -> list[int]:
+        """Worst first. This is about the model; trouble for the sampler is another matter."""
+        return [int(tree) for tree in np.argsort(-self.misfit) if self.misfit[tree] > MISS_CM]
+
+
+@memo
+def retrodict(posterior: Posterior) -> Retrodiction:
+    trees = posterior.target.trees
+    diameters, readings = simulate_readings(posterior, trees.tree, trees.year)
+    low, high = quantiles(readings, (0.05, 0.95))
+    residual = trees.diameter - diameters.mean(axis=0)
+    inside = (low <= trees.diameter) & (trees.diameter <= high)
+    return Retrodiction(residual, inside, np.sqrt(trees.mean(residual**2)))
+
+
+def prior_curves(target: CurveTarget, years: Floats, count: int, seed: int = 0) -> Floats:
+    """Trees that the priors alone would grow, as an array of trees by years."""
+    one, model = target.trees.only([0]), target.model
+    values = model.draw_prior(one, target.prior_values, target.noise, count, np.random.default_rng(seed))
+    return model.diameters(values, one, np.zeros(len(years), int), years)
+
+
+def prior_shapes(target: CurveTarget, years_from_reference: Floats, count: int) -> tuple[Floats, Flags]:
+    """The share grown by each year of trees from a Gompertz prior, and which do half of it within five years."""
+    one = target.trees.only([0])
+    values = target.model.draw_prior(one, target.prior_values, target.noise, count, np.random.default_rng(0))
+    grown = curves.gompertz(years_from_reference, 1, values["beta"] / values["delta_d"], values["delta_t_half"])
+    quarter_to_three_quarters = np.log(np.log(0.25) / np.log(0.75)) / curves.gompertz_rate(
+        values["delta_d"], values["beta"]
+    )
+    return grown, np.ravel(quarter_to_three_quarters < 5)
+
+
+def share_of_sprinters(target: CurveTarget) -> float:
+    return float(prior_shapes(target, np.empty(0), 20_000)[1].mean())

@@ -1,0 +1,126 @@
+"""One learner's saved work, and the data and fits that follow from it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any
+
+from treegrowth.classroom import transfer
+from treegrowth.classroom.choices import Choices, OwnStand
+from treegrowth.classroom.past_fits import PastFit
+from treegrowth.classroom.report import report
+from treegrowth.classroom.store import LearnerStore
+from treegrowth.data.catalogue import CATALOGUE, DataSet
+from treegrowth.data.cleaning import clean
+from treegrowth.data.own import OWN, OwnSite, OwnTable
+from treegrowth.data.reading.files import File
+from treegrowth.data.reading.tables import read_tables
+from treegrowth.data.site import Site, load_site
+from treegrowth.data.stand import PRACTICE, REAL, Stand, load_stand
+from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.fitter import Fitter
+from treegrowth.fitting.request import Request
+from treegrowth.lesson.preparation import STAND_IN, Preparation
+from treegrowth.models import baseline
+from treegrowth.refusal import Refusal
+
+
+def _owner(learner: int | None) -> str:
+    return f"{OWN}{learner}-"
+
+
+@lru_cache(maxsize=100)
+def _own_data(store: LearnerStore, learner: int, reading: OwnTable | OwnSite) -> Any:
+    read = reading.stand if isinstance(reading, OwnTable) else reading.site
+    return read(partial(store.file, learner), _owner(learner))
+
+
+@dataclass(frozen=True)
+class Workspace:
+    token: str
+    store: LearnerStore
+    fitter: Fitter
+    preparation: Preparation
+
+    def choices(self) -> Choices:
+        return self.store.read(self.token)
+
+    def sources(self, real: str) -> dict[str, DataSet]:
+        """For the pages about a real data set: the data on offer, by the value of `Choices.stand` that picks it."""
+        choices = self.choices()
+        own = (choices.own_stand and choices.own_stand.table) if real == REAL else choices.own_site
+        offered = {REAL: CATALOGUE[real]} if real in self.preparation.present else {}
+        return offered | {PRACTICE: CATALOGUE[STAND_IN[real]]} | ({OWN: own.source()} if own else {})
+
+    def source(self, real: str) -> DataSet:
+        offered = self.sources(real)
+        return offered.get(self.choices().stand or REAL) or next(iter(offered.values()))
+
+    def _own(self, name: str, reading: OwnTable | OwnSite | None) -> Any:
+        if reading is None or reading.source().name != name:
+            raise Refusal("Those data were removed or replaced, so only this summary of the fit is left.")
+        return _own_data(self.store, self.store.number(self.token), reading)
+
+    def stand(self, name: str) -> Stand:
+        own = self.choices().own_stand
+        return self._own(name, own.table if own else None) if name.startswith(OWN) else load_stand(name)
+
+    def site(self, name: str) -> Site:
+        return self._own(name, self.choices().own_site) if name.startswith(OWN) else load_site(name)
+
+    def file(self, digest: str) -> bytes:
+        return self.store.file(self.store.number(self.token), digest)
+
+    def keep_stand(self, table: OwnTable, stand: Stand, file: File) -> None:
+        own = OwnStand(
+            table=table, rules=baseline.propose_rules(stand), prior_values=baseline.propose_prior_values(stand)
+        )
+        self._keep(lambda old: old.replace(stand=OWN, own_stand=own), [file])
+
+    def keep_site(self, site: OwnSite, files: Iterable[File] = ()) -> None:
+        self._keep(lambda old: old.replace(stand=OWN, own_site=site), files)
+
+    def remove(self, field: str) -> None:
+        self._keep(lambda old: old.replace(**{field: None}), [])
+        self._forget_uploads()
+        self.store.scrub()
+
+    def _keep(self, change: Callable[[Choices], Choices], files: Iterable[File]) -> None:
+        self.store.change(self.token, change, {file.digest: file.content for file in files})
+
+    def _forget_uploads(self) -> None:
+        self.fitter.cache.erase(_owner(self.store.number(self.token)))
+        for remembered in (_own_data, clean, read_tables):
+            remembered.cache_clear()
+
+    def request_of(self, past_fit: PastFit) -> Request[Any]:
+        if past_fit.scope:
+            return past_fit.ring_request(self.site(past_fit.data or ""))
+        name = past_fit.data or self.source(REAL).name
+        return past_fit.request(clean(self.stand(name), past_fit.rules or self.choices().rules_for(name)).trees)
+
+    def fit_of(self, past_fit: PastFit) -> Fit[Any] | None:
+        """Nothing is started."""
+        try:
+            return self.fitter.cache.get(self.request_of(past_fit))
+        except Refusal:
+            return None
+
+    def report(self) -> str:
+        return report(self.choices(), self.fit_of)
+
+    def export(self) -> str:
+        choices = self.choices()
+        return transfer.export(choices, {digest: self.file(digest) for digest in sorted(choices.digests)})
+
+    def link(self) -> str:
+        """A tree in focus is named only if it is a public one."""
+        choices = self.choices()
+        public = load_stand(PRACTICE if choices.stand == PRACTICE else self.preparation.best(REAL))
+        return transfer.to_link(choices if choices.focus in public.tree_ids else choices.replace(focus=None))
+
+    def erase(self) -> None:
+        for job in self.fitter.queue.awaited_by(self.token):
+            job.cancel(self.token)
+        self._forget_uploads()
+        self.store.erase(self.token)

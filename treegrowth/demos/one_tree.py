@@ -1,0 +1,50 @@
+"""One tree's straight line with σ taken as known: a posterior simple enough to have a formula."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from treegrowth.arrays import Floats
+from treegrowth.models import REGRESSION
+from treegrowth.posterior.priors import TAPE_ERROR, PriorValues, normal_log_density
+
+KNOWN_SIGMA = TAPE_ERROR.default
+
+
+@dataclass(frozen=True)
+class LinePosterior:
+    """A normal distribution over (d0, beta)."""
+
+    mean: Floats
+    covariance: Floats
+
+    @property
+    def sd(self) -> Floats:
+        return np.sqrt(np.diag(self.covariance))
+
+    def rate_density(self, beta: Floats) -> Floats:
+        return np.exp(normal_log_density(beta, self.mean[1], self.sd[1]))
+
+    def rate_interval(self) -> tuple[float, float]:
+        """The central 90% of beta."""
+        return float(self.mean[1] - 1.645 * self.sd[1]), float(self.mean[1] + 1.645 * self.sd[1])
+
+    def lines(self, years_since_first: Floats, count: int) -> Floats:
+        standard = np.random.default_rng(0).standard_normal((count, 2))
+        d0, beta = (self.mean + standard @ np.linalg.cholesky(self.covariance).T).T
+        return np.abs(d0)[:, None] + beta[:, None] * years_since_first
+
+    def contour(self, radius: float) -> Floats:
+        """Points `radius` standard deviations from the mean, as rows of (d0, beta)."""
+        angle = np.linspace(0, 2 * np.pi, 80)
+        circle = np.column_stack([np.cos(angle), np.sin(angle)])
+        return self.mean + radius * circle @ np.linalg.cholesky(self.covariance).T
+
+
+def line_posterior(years_since_first: Floats, diameters: Floats, prior_values: PriorValues) -> LinePosterior:
+    """With no readings this is the prior. One reading puts d0 far from zero, so its bound there is ignored."""
+    scales = REGRESSION.priors[0].stan_data(prior_values) | REGRESSION.priors[1].stan_data(prior_values)
+    design = np.column_stack([np.ones(len(diameters)), years_since_first])
+    prior_precision = np.diag([scales["d0_scale"] ** -2, scales["beta_scale"] ** -2])
+    covariance = np.linalg.inv(prior_precision + design.T @ design / KNOWN_SIGMA**2)
+    return LinePosterior(covariance @ design.T @ diameters / KNOWN_SIGMA**2, covariance)

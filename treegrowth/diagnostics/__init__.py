@@ -1,0 +1,1 @@
+"""Whether the sampler did its job, and which tree troubled it."""

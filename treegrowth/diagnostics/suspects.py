@@ -1,0 +1,117 @@
+"""Which tree gives the sampler trouble? Only the draws are consulted, never an id or a position."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from treegrowth.arrays import Flags, Floats, Ints
+from treegrowth.diagnostics import sampler_checks
+from treegrowth.posterior.target import Posterior, Target
+
+LAGGING_FACTOR = 4
+"""A tree lags when its ESS is this many times below the typical tree's, and too low in itself."""
+SLOW_FACTOR = 2
+"""Enough to count against a tree when there is other evidence too."""
+CLEAR_LEAD = 1
+"""In units of trouble: twice the evidence against the runner-up."""
+FEWEST_DIVERGENCES = 25
+"""With fewer, where the divergent draws lie is noise."""
+SEPARATION_BY_CHANCE, SEPARATION_BEYOND_CHANCE = 1.8, 2.5
+"""For the Kolmogorov–Smirnov distance times √divergences; chance alone seldom takes any column past 2."""
+
+
+@dataclass(frozen=True)
+class Suspect:
+    tree: int
+    column: int
+    """Its slowest parameter."""
+    evidence: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One entry for each tree."""
+
+    slowest_column: np.ndarray
+    ess: Floats
+    lag: Floats
+    r_hat: Floats
+    tail_shape: Floats
+    separation: Floats
+    gathers_divergences: Flags
+    trouble: Floats
+    """The evidence weighed together. Each unit is worth a halving of the ESS."""
+
+    @property
+    def typical_ess(self) -> float:
+        return _typical(self.ess)
+
+
+def _typical(ess: Floats) -> float:
+    # With two or three trees a culprit would drag the median down with it, so lean to the better half.
+    return float(np.quantile(ess, 0.5, method="higher"))
+
+
+def _lag(ess: Floats) -> Floats:
+    return _typical(ess) / np.maximum(ess, 1)
+
+
+def weigh_evidence(posterior: Posterior[Any], estimates: dict[str, Floats], columns: Ints) -> Evidence:
+    """`columns` is parameters by members: trees as a rule, but species or years will do as well."""
+    by_parameter = np.nan_to_num(estimates["ess_bulk"], nan=1)[columns]
+    ess = by_parameter.min(axis=0)
+    r_hat = np.nan_to_num(estimates["r_hat"], nan=2, posinf=2)[columns].max(axis=0)
+    tail_shape = sampler_checks.typical_tail_shape(estimates)[columns].max(axis=0)
+    separation = estimates["separation"][columns].max(axis=0)
+    divergences = int(posterior.divergent.sum())
+    # A chain that diverges again and again on one spot sets those draws apart for every tree alike.
+    stands_out = (separation > 1.8 * np.median(separation)) & (divergences >= FEWEST_DIVERGENCES)
+    strength = separation * np.sqrt(divergences) * stands_out
+    trouble = (
+        np.log2(_lag(ess))
+        + 1.5 * np.clip(strength - SEPARATION_BY_CHANCE, 0, 3)
+        + 10 * np.clip(r_hat - sampler_checks.R_HAT_LIMIT, 0, 0.1)
+        + 0.25 * (tail_shape > sampler_checks.TAIL_LIMIT)
+    )
+    slowest = columns[by_parameter.argmin(axis=0), np.arange(len(ess))]
+    gathers = strength > SEPARATION_BEYOND_CHANCE
+    return Evidence(slowest, ess, _lag(ess), r_hat, tail_shape, separation, gathers, trouble)
+
+
+def name_suspects(posterior: Posterior[Any], evidence: Evidence, enough_ess: float) -> tuple[Suspect, ...]:
+    """The trees that stand out in a fit that has failed, worst first."""
+    lags = (evidence.lag >= LAGGING_FACTOR) & (evidence.ess < enough_ess)
+    # Signs that are each too weak alone can still add up to one clear leader.
+    leads = evidence.trouble >= np.sort(evidence.trouble)[-2:][0] + CLEAR_LEAD
+    accused = lags | ((evidence.gathers_divergences | leads) & (evidence.lag >= SLOW_FACTOR))
+    ranked = [int(tree) for tree in np.argsort(-evidence.trouble) if accused[tree]]
+    return tuple(Suspect(tree, int(evidence.slowest_column[tree]), case(posterior, evidence, tree)) for tree in ranked)
+
+
+def case(posterior: Posterior[Any], evidence: Evidence, tree: int) -> tuple[str, ...]:
+    """The evidence on one tree, in words."""
+    symbol = posterior.target.columns[evidence.slowest_column[tree]].parameter.symbol
+    ess, lag = evidence.ess[tree], evidence.lag[tree]
+    points = [f"The {posterior.size:,} draws of its {symbol} are worth {ess:,.0f}; a typical one's, {ess * lag:,.0f}."]
+    if evidence.gathers_divergences[tree]:
+        points.append(
+            f"Divergent draws gather at particular values of its parameters (distance {evidence.separation[tree]:.2f} "
+            f"from the other draws; {np.median(evidence.separation):.2f} for a typical one)."
+        )
+    if evidence.r_hat[tree] > sampler_checks.R_HAT_LIMIT:
+        points.append(f"The chains disagree about it (R-hat {evidence.r_hat[tree]:.2f}).")
+    if evidence.tail_shape[tree] > sampler_checks.TAIL_LIMIT:
+        points.append(f"One of its parameters has a heavy tail (ξ̂ {evidence.tail_shape[tree]:.2f}).")
+    return tuple(points)
+
+
+def provisional_suspects(target: Target, ess_by_chain: list[Floats], diverging: bool = False) -> list[tuple[int, int]]:
+    """Lagging trees and their slowest columns, worst first, from chains that are still running."""
+    by_parameter = np.sum(ess_by_chain, axis=0)[target.tree_columns]
+    lag = _lag(by_parameter.min(axis=0))
+    return [
+        (int(tree), int(target.tree_columns[by_parameter[:, tree].argmin(), tree]))
+        for tree in np.argsort(-lag)[:3]
+        if lag[tree] >= (SLOW_FACTOR if diverging else LAGGING_FACTOR)
+    ]

@@ -1,0 +1,1 @@
+"""What runs Stan: the toolchain, compiled programs and supervised processes."""

@@ -1,0 +1,25 @@
+"""Summaries of what a lab program derives from its parameters."""
+
+import numpy as np
+import pandas as pd
+
+from treegrowth.checks.predictive import quantiles
+from treegrowth.lab.lab_target import LabTarget
+from treegrowth.lab.program import CURVES
+from treegrowth.memo import memo
+from treegrowth.posterior.target import Posterior
+
+MOST_ROWS_EACH = 500
+
+
+@memo
+def derived_summary(posterior: Posterior[LabTarget]) -> pd.DataFrame:
+    tables = []
+    for name, draws in posterior.derived.items():
+        if name != CURVES or not posterior.target.has_curves:
+            some = draws.reshape(posterior.size, -1)[:, :MOST_ROWS_EACH]
+            with np.errstate(all="ignore"):
+                figures = np.vstack([some.mean(axis=0), some.std(axis=0), quantiles(some, (0.05, 0.5, 0.95))]).T
+            index = posterior.target.elements[name][:MOST_ROWS_EACH]
+            tables.append(pd.DataFrame(figures, index, ["mean", "sd", "q05", "q50", "q95"], float))
+    return pd.concat(tables) if tables else pd.DataFrame()

@@ -1,0 +1,131 @@
+"""A learner's own Stan program, and what the lab's naming convention makes of it."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from treegrowth.arrays import Floats, Ints
+from treegrowth.data.trees import Trees
+from treegrowth.models.least_squares import bow
+from treegrowth.models.model import Model, Parameter, Values
+from treegrowth.models.noise import LOG_NORMAL, NORMAL, STUDENT_T, Noise
+from treegrowth.rings.state_space import StateSpace
+
+LAB, CURVES = "lab", "d_new"
+YEARS_BEFORE, YEARS_AFTER, YEAR_STEP = 30, 55, 5
+DATA = {
+    "int N": "readings",
+    "int N_trees": "",
+    "array[N] int tree": "whose reading each one is",
+    "vector[N] diameter": "cm",
+    "vector[N] year": "counted from the middle of the record",
+    "vector[N] years_since_first": "counted from the tree's first reading",
+    "int N_species": "",
+    "array[N_trees] int species": "",
+    "vector[N_trees] mean_diameter": "cm",
+    "vector[N_trees] mean_year": "of each tree's visits, counted like year",
+    "int N_new": "where the plots need the curve",
+    "array[N_new] int tree_new": "",
+    "vector[N_new] year_new": "",
+    "vector[N_new] years_since_first_new": "",
+}
+_LIKELIHOODS = {r"normal\(": NORMAL, r"readings\(": NORMAL, r"student_t\(4,": STUDENT_T, r"lognormal\(": LOG_NORMAL}
+
+
+def without_comments(code: str) -> str:
+    return re.sub(r'"[^"\n]*"|//[^\n]*|/\*.*?\*/', " ", code, flags=re.S)
+
+
+def declaration(code: str, name: str) -> str:
+    """The type of a variable of the parameters block or a later one, without white space."""
+    blocks = re.split(r"\bparameters\s*\{", without_comments(code), maxsplit=1)[-1]
+    for statement in re.split(r"[;{}]", blocks):
+        if found := re.search(rf"\b{name}\s*(?:$|=|,)", statement):
+            return re.sub(r"\s", "", statement[: found.start()])
+    return ""
+
+
+def grid_years(trees: Trees) -> Floats:
+    """Every year with a reading, and enough others that straight lines between them pass for the curve."""
+    start, end = trees.year_grid[0], trees.year_grid[-1]
+    within = np.linspace(start, end, 15).round()
+    return np.unique([*trees.year, *within, *np.arange(start - YEARS_BEFORE, end + YEARS_AFTER, YEAR_STEP)])
+
+
+def lab_data(trees: Trees) -> dict[str, Any]:
+    years = grid_years(trees)
+    tree, year = np.repeat(np.arange(len(trees)), len(years)), np.tile(years, len(trees))
+    return {
+        "year": trees.year - trees.reference_year,
+        "years_since_first": trees.year - trees.first_year[trees.tree],
+        "N_species": len(trees.species_codes),
+        "species": trees.species_index + 1,
+        "mean_diameter": trees.mean(trees.diameter),
+        "mean_year": trees.mean_year - trees.reference_year,
+        "N_new": len(tree),
+        "tree_new": tree + 1,
+        "year_new": year - trees.reference_year,
+        "years_since_first_new": year - trees.first_year[tree],
+        "years_new": year - trees.mean_year[tree],
+        "bow_new": bow(trees, tree, year),
+    }
+
+
+@dataclass(frozen=True)
+class Program:
+    """A valid program, with the names that `stanc` found in it."""
+
+    code: str
+    inputs: tuple[str, ...]
+    parameters: tuple[str, ...]
+    derived: tuple[str, ...]
+    """Transformed parameters and generated quantities."""
+
+    @cached_property
+    def noise(self) -> Noise | None:
+        """If the one statement about the readings is of a form that the plots can simulate."""
+        bare = re.sub(r"\s", "", without_comments(self.code))
+        statements = re.findall(r"\bdiameter(?:\[\w+\])?~([^;]*);", bare)
+        if len(statements) != 1:
+            return None
+        forms = (
+            noise for form, noise in _LIKELIHOODS.items() if re.fullmatch(rf"{form}.*,sigma(,noise)?\)", statements[0])
+        )
+        return next(forms, None)
+
+    @cached_property
+    def departures(self) -> list[str]:
+        """What the naming convention asks for, and this program lacks."""
+        wants = {
+            "a parameter `real sigma`": "sigma" in self.parameters and "[" not in declaration(self.code, "sigma"),
+            "one line `diameter ~ normal(…, sigma);`": self.noise is not None,
+            "`vector[N_new] d_new` under `generated quantities`": CURVES in self.derived
+            and declaration(self.code, CURVES).endswith("[N_new]"),
+        }
+        return [what for what, is_there in wants.items() if not is_there]
+
+
+class LabModel(Model):
+    name = LAB
+    equation = ""
+
+    def __init__(
+        self, title: str, starter: str, source: Program, base: Model | StateSpace, outline: tuple[str, ...] = ()
+    ) -> None:
+        """`outline` is CmdStan's names for the numbers of a draw. Only a trial run can tell them."""
+        self.title, self.starter, self.source, self.base, self.outline = title, starter, source, base, outline
+        self.sampler = base.sampler or {"warmup": 500, "draws": 500}
+        self.parameters: tuple[Parameter, ...] = ()
+
+    def curve(self, values: Values, trees: Trees, tree: Ints, year: Floats) -> Floats:
+        years = grid_years(trees)
+        position = np.interp(year, years, np.arange(len(years)))
+        before = np.minimum(position.astype(int), len(years) - 2)
+        at, share = tree * len(years) + before, position - before
+        return values[CURVES][:, at] * (1 - share) + values[CURVES][:, at + 1] * share
+
+    def typical(self, trees: Trees, level: Floats, rate: Floats, rng: np.random.Generator) -> dict[str, Any]:
+        return self.base.typical(trees, level, rate, rng) if isinstance(self.base, Model) else {}

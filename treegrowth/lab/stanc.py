@@ -1,0 +1,56 @@
+"""Checking a learner's program with Stan's own compiler, which takes a moment and runs none of it."""
+
+import json
+import re
+import tempfile
+from functools import lru_cache
+from pathlib import Path
+
+from treegrowth.engines.processes import FitFailure, Limits, supervise
+from treegrowth.engines.toolchain import find_toolchain
+from treegrowth.lab.program import Program
+from treegrowth.refusal import Refusal
+
+LONGEST_PROGRAM = 20_000
+_LIMITS = Limits(seconds=5, memory_mb=500, output_mb=2)
+
+
+class StanError(Refusal):
+    def __init__(self, message: str, line: int | None = None, excerpt: str = "") -> None:
+        super().__init__(message)
+        self.line, self.excerpt = line, excerpt
+
+
+def _explain(log: str) -> StanError:
+    line = re.search(r"line (\d+)", log)
+    *before, message = re.split(r"^ +-{20,}\n", log, flags=re.M)
+    if "without specifying a definition" in message:
+        message += " External C++ is not allowed in the lab."
+    return StanError(" ".join(message.split())[:1000], line and int(line[1]), before[-1].rstrip() if before else "")
+
+
+@lru_cache(maxsize=256)
+def check(code: str) -> Program:
+    if len(code) > LONGEST_PROGRAM:
+        raise StanError(f"A program may have at most {LONGEST_PROGRAM:,} characters.")
+    if include := re.search(r"#\s*include", code):
+        raise StanError(
+            "#include is not allowed in the lab: paste the code in.", code.count("\n", 0, include.start()) + 1
+        )
+    toolchain = find_toolchain()
+    if not toolchain.is_installed():
+        raise StanError("CmdStan is still being installed, so the program cannot be checked yet.")
+    said: list[str] = []
+    with tempfile.TemporaryDirectory(prefix="treegrowth-") as scratch:
+        Path(scratch, "program.stan").write_text(code, "utf-8", errors="replace")
+        command = [str(toolchain.cmdstan / "bin" / "stanc"), "--info", "program.stan"]
+        try:
+            supervise(command, doing="Checking the program", folder=Path(scratch), limits=_LIMITS, on_line=said.append)
+        except FitFailure as failure:
+            raise _explain(failure.log) if " error " in failure.log else StanError(str(failure)) from None
+    text = "".join(said)
+    info, _ = json.JSONDecoder().raw_decode(text, re.search(r"^\{", text, re.M).start())  # type: ignore[union-attr]
+    if not info["parameters"]:
+        raise StanError("The program has no parameters, so there is nothing to sample.")
+    derived = (*info["transformed parameters"], *info["generated quantities"])
+    return Program(code, tuple(info["inputs"]), tuple(info["parameters"]), derived)

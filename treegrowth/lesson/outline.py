@@ -1,0 +1,93 @@
+"""The lesson's steps in order, and the pages beside it. A new page is a file in `pages/` and a line here."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from treegrowth import places
+from treegrowth.data.site import REAL_RINGS
+from treegrowth.data.stand import REAL
+
+
+@dataclass(frozen=True)
+class Page:
+    slug: str
+    part: str
+    name: str
+    question: str
+    """The title."""
+    icon: str = field(default="", kw_only=True)
+
+    @property
+    def label(self) -> str:
+        return self.name
+
+    @property
+    def path(self) -> str:
+        """In the address. The first step is the bare one."""
+        return "" if self is STEPS[0] else self.slug
+
+    @cached_property
+    def file(self) -> str:
+        return str(places.ROOT / "pages" / f"{self.slug.replace('-', '_')}.py")
+
+
+@dataclass(frozen=True)
+class Step(Page):
+    minutes: int
+    short_route_minutes: int = 0
+    """Zero for a page that the 90-minute route skips."""
+
+    @property
+    def data(self) -> str:
+        """The real data set that the page is about."""
+        return REAL_RINGS if self.part == _RINGS else REAL
+
+    @cached_property
+    def number(self) -> int:
+        return STEPS.index(self) + 1
+
+    @property
+    def label(self) -> str:
+        return f"{self.number}. {self.name}"
+
+
+_DATA, _IDEAS, _FITS, _FURTHER = "The data", "The ideas", "Three models", "Going further"
+_RINGS = "Rings and biomass"
+STEPS = (
+    Step("start", _DATA, "Start", "What can a tape measure tell us about a forest?", 5, 5),
+    Step("forest", _DATA, "The forest", "Where do these numbers come from?", 15, 10),
+    Step("which-trees", _DATA, "Which trees", "Which trees can we learn from?", 10),
+    Step("curves", _IDEAS, "Growth curves", "What shape does growth take?", 20, 10),
+    Step("tape", _IDEAS, "The tape", "How wrong can a tape be?", 20, 10),
+    Step("bayes", _IDEAS, "Bayes and priors", "How do readings change what we believe?", 20, 10),
+    Step("stan", _IDEAS, "Stan", "How do we tell a computer the story?", 15),
+    Step("sampler", _IDEAS, "The sampler", "How does Stan explore a posterior?", 15, 5),
+    Step("one-rate", _FITS, "One rate for all", "Do all trees grow at the same rate?", 15, 10),
+    Step("own-rates", _FITS, "A rate for each tree", "Does each tree keep a steady pace?", 15, 5),
+    Step("gompertz", _FITS, "Gompertz", "Can an S-shaped curve follow every tree?", 15, 10),
+    Step("problem-tree", _FITS, "The problem tree", "Why does one tree trouble the sampler?", 25, 15),
+    Step("remedies", _FURTHER, "Remedies", "Can we keep the awkward tree?", 25),
+    Step("noise", _FURTHER, "The noise", "Is the noise really a tape's?", 20),
+    Step("compare", _FURTHER, "Compare", "Which model should we believe?", 35),
+    Step("recovery", _FURTHER, "Find the truth", "Can the model find the truth?", 20),
+    Step("whole-stand", _FURTHER, "The whole stand", "What do hundreds of trees tell us?", 30),
+    Step("two-records", _RINGS, "Two records", "What do rings know that censuses do not?", 20),
+    Step("by-hand", _RINGS, "Without a model", "Can we just subtract the rings?", 15),
+    Step("state-space", _RINGS, "The state-space model", "How can one model hear both records?", 30),
+    Step("ring-fit", _RINGS, "The fit", "How did each tree grow, year by year?", 25),
+    Step("what-each-adds", _RINGS, "What each record adds", "What does each record add?", 15),
+    Step("biomass", _RINGS, "Biomass", "How much carbon has this forest taken up?", 25),
+)
+_OWN, _TOOLS = "On your own", "Your desk"
+OTHER_PAGES = (
+    Page("your-data", _OWN, "Your data", "What do your own trees say?", icon=":material/upload_file:"),
+    Page("lab", _OWN, "Stan lab", "Can you write the model yourself?", icon=":material/code:"),
+    Page("my-work", _TOOLS, "My work", "What have you done so far?", icon=":material/backpack:"),
+    Page("glossary", _TOOLS, "Glossary", "What does that word mean?", icon=":material/menu_book:"),
+    Page("instructor", _TOOLS, "Instructor", "How is the room doing?", icon=":material/co_present:"),
+)
+PAGES = {page.slug: page for page in (*STEPS, *OTHER_PAGES)}
+
+
+def step(slug: str) -> Step:
+    return next(step for step in STEPS if step.slug == slug)

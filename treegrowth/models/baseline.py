@@ -1,0 +1,61 @@
+"""The lesson's rules and priors, adjusted where a user's trees are outside them."""
+
+import math
+
+import numpy as np
+
+from treegrowth.data.cleaning import Rules, clean
+from treegrowth.data.stand import Stand
+from treegrowth.models import HYPERPARAMETERS
+
+ALL_TREES_UP_TO, LESSON_TREES = 30, 18
+HEADROOM = 1.5
+
+
+def propose_rules(stand: Stand) -> Rules:
+    visits = stand.visits
+    counts = visits[visits.diameter.notna() & (visits.vigor != "dead")].groupby("tree_id").size()
+    repeated, lesson = counts[counts > 1], Rules()
+    enough = int(repeated.quantile(0.75, interpolation="lower")) if len(repeated) else 2
+    rules = lesson.replace(first=None, min_visits=min(lesson.min_visits, enough))
+    kept = clean(stand, rules).kept
+    if kept is None or len(kept) <= ALL_TREES_UP_TO:
+        return rules
+    return rules.replace(first=stand.tree_ids.index(kept.ids[LESSON_TREES - 1]) + 1)
+
+
+def _round_up(value: float) -> float:
+    scale = 10 ** math.floor(math.log10(value))
+    return float(f"{next(step * scale for step in (1, 1.5, 2, 3, 5, 7.5, 10) if step * scale >= value):.3g}")
+
+
+def propose_prior_values(stand: Stand) -> dict[str, float]:
+    """Only the order of magnitude is taken from the data, by medians, so that one slip cannot widen a prior."""
+    visits = stand.visits[stand.visits.diameter.notna() & (stand.visits.vigor != "dead")]
+    by_tree = visits.groupby("tree_id")
+    rates = (by_tree.diameter.diff() / by_tree.year.diff()).groupby(visits.tree_id).median()
+    size, rate = np.nan_to_num([by_tree.diameter.median().quantile(0.99), rates.quantile(0.95)])
+    span = float(stand.visits.year.max() - stand.visits.year.min())
+    larger, faster = (
+        HEADROOM * size / HYPERPARAMETERS["diameter"].default,
+        2 * rate / HYPERPARAMETERS["growth_rate"].default,
+    )
+    factors = dict.fromkeys(
+        ["diameter", "tape_error"], larger if size > 0.8 * HYPERPARAMETERS["diameter"].default else 0
+    )
+    factors |= dict.fromkeys(["growth_rate", "rate_spread", "rate_change", "change_spread"], faster)
+    # A Gompertz curve gains about three time scales' worth of its fastest growth.
+    gain = rate * max(span, 3 * HYPERPARAMETERS["time_scale_median"].default * (faster > 1))
+    factors |= {"total_growth": HEADROOM * gain / HYPERPARAMETERS["total_growth"].default}
+    factors |= {"half_time": 0.75 * span / HYPERPARAMETERS["half_time"].default}
+    return {
+        name: min(_round_up(factor * HYPERPARAMETERS[name].default), HYPERPARAMETERS[name].high)
+        for name, factor in factors.items()
+        if factor > 1
+    }
+
+
+def in_words(prior_values: dict[str, float]) -> list[str]:
+    """Each changed prior as a phrase, such as “largest plausible diameter at 300 cm”."""
+    pairs = [(HYPERPARAMETERS[name], value) for name, value in prior_values.items()]
+    return [f"{each.label[0].lower()}{each.label[1:]} at {value:g} {each.unit}".strip() for each, value in pairs]

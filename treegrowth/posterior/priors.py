@@ -1,0 +1,103 @@
+"""Priors, each stated by numbers that a forester can judge."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from treegrowth.arrays import Floats
+from treegrowth.refusal import Refusal
+
+# A half-normal of scale bound / 2.57 has 99% below the bound; a normal of bound / 2.32 has 1% in each tail.
+HALF_NORMAL_REACH, NORMAL_REACH = 2.57, 2.32
+
+PriorValues: TypeAlias = Mapping[str, float]
+"""The knobs that a learner has turned, by name. The others stand at the lesson's values."""
+
+
+@dataclass(frozen=True)
+class Hyperparameter:
+    name: str
+    label: str
+    unit: str
+    default: float
+    low: float
+    high: float
+
+    def value(self, prior_values: PriorValues) -> float:
+        value = float(prior_values.get(self.name, self.default))
+        if not self.low <= value <= self.high:
+            raise Refusal(f"“{self.label}” must lie between {self.low:g} and {self.high:g}, not {value:g}.")
+        return value
+
+
+def normal_log_density(x: Floats, mean: Floats | float, sd: Floats | float) -> Floats:
+    return -0.5 * ((x - mean) / sd) ** 2 - np.log(sd) - 0.5 * float(np.log(2 * np.pi))
+
+
+@dataclass(frozen=True)
+class Containment:
+    """A normal about zero, or its positive half, that keeps nearly all its mass within a bound."""
+
+    parameter: str
+    bound: Hyperparameter
+    positive: bool = True
+
+    @property
+    def hyperparameters(self) -> tuple[Hyperparameter, ...]:
+        return (self.bound,)
+
+    def scale(self, prior_values: PriorValues) -> float:
+        return self.bound.value(prior_values) / (HALF_NORMAL_REACH if self.positive else NORMAL_REACH)
+
+    def stan_data(self, prior_values: PriorValues) -> dict[str, float]:
+        return {f"{self.parameter}_scale": self.scale(prior_values)}
+
+    def draw(self, prior_values: PriorValues, size: tuple[int, ...], rng: np.random.Generator) -> Floats:
+        draws = rng.normal(0, self.scale(prior_values), size)
+        return np.abs(draws) if self.positive else draws
+
+    def log_density(self, prior_values: PriorValues, x: Floats) -> Floats:
+        whole = normal_log_density(x, 0, self.scale(prior_values))
+        return np.where(x >= 0, whole + np.log(2), -np.inf) if self.positive else whole
+
+    def describe(self, prior_values: PriorValues) -> str:
+        bound = f"{self.bound.value(prior_values):g} {self.bound.unit}"
+        return f"99% below {bound}" if self.positive else f"98% within ±{bound}"
+
+
+@dataclass(frozen=True)
+class LogNormal:
+    parameter: str
+    median: Hyperparameter
+    width: Hyperparameter
+
+    @property
+    def hyperparameters(self) -> tuple[Hyperparameter, ...]:
+        return (self.median, self.width)
+
+    def stan_data(self, prior_values: PriorValues) -> dict[str, float]:
+        return {hyperparameter.name: hyperparameter.value(prior_values) for hyperparameter in self.hyperparameters}
+
+    def draw(self, prior_values: PriorValues, size: tuple[int, ...], rng: np.random.Generator) -> Floats:
+        return rng.lognormal(np.log(self.median.value(prior_values)), self.width.value(prior_values), size)
+
+    def log_density(self, prior_values: PriorValues, x: Floats) -> Floats:
+        centre = float(np.log(self.median.value(prior_values)))
+        return normal_log_density(np.log(x), centre, self.width.value(prior_values)) - np.log(x)
+
+    def describe(self, prior_values: PriorValues) -> str:
+        low, high = self.median.value(prior_values) * np.exp(np.array([-1.96, 1.96]) * self.width.value(prior_values))
+        digits = 0 if low > 3 else 2
+        return f"95% between {low:.{digits}f} and {high:.{digits}f} {self.median.unit}"
+
+
+Prior: TypeAlias = Containment | LogNormal
+
+# Knobs that several models share, so that one belief holds in all of them.
+DIAMETER = Hyperparameter("diameter", "Largest plausible diameter", "cm", 150, 5, 1000)
+GROWTH_RATE = Hyperparameter("growth_rate", "Fastest plausible growth", "cm/year", 2, 0.05, 20)
+TOTAL_GROWTH = Hyperparameter("total_growth", "Largest plausible growth between plateaus", "cm", 30, 2, 500)
+HALF_TIME = Hyperparameter("half_time", "Furthest plausible half-way year from mid-record", "years", 50, 5, 500)
+TAPE_ERROR = Hyperparameter("tape_error", "Largest plausible σ of a reading", "cm", 0.25, 0.02, 10)

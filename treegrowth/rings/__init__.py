@@ -1,0 +1,1 @@
+"""The state-space model of rings and censuses, its latents, and biomass."""

@@ -1,0 +1,78 @@
+"""The simulator behind the practice plot. Run this module to write `workshop_data/practice-rings/` again."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from treegrowth.arrays import Floats, Ints
+from treegrowth.data import site
+from treegrowth.data.catalogue import CATALOGUE
+from treegrowth.rings import ring_simulation
+
+SEED = 1
+YEARS = np.arange(1930, 2014)
+CENSUSES = (1962, 1969, 1975, 1987, 1991, 2001, 2011)
+SPECIES = {"ACRU": 0.35, "BEAL": 0.15, "QURU": 0.3, "TSCA": 0.2}
+TRUTH = ring_simulation.Scales(-0.15, 0.5, 0.38, np.array([0.45, 0.5, 0.3, 0.4]), 0.35, 0.02)
+TREES, RECRUIT_SHARE, DEATH_RISK = 110, 0.38, 0.011
+CORE_LETTERS = "nsw"
+
+
+def _grow(rng: np.random.Generator) -> tuple[Ints, Floats, Floats]:
+    """Species, and trees by years of increments and diameters. A diameter is NaN unless the tree is alive."""
+    species = rng.choice(len(SPECIES), TREES, p=list(SPECIES.values()))
+    increment = ring_simulation.increments(TRUTH, species, len(YEARS), rng)
+    start = np.where(rng.random(TREES) < RECRUIT_SHARE, rng.uniform(-15, -4, TREES), rng.gamma(2.2, 6, TREES))
+    diameter = ring_simulation.diameters(start[:, None], increment)
+    last_alive = CENSUSES[0] - 1 + rng.geometric(DEATH_RISK, TREES)
+    # Nobody dies between the last census and the coring, which neither record could show.
+    last_alive[last_alive >= CENSUSES[-1]] = YEARS[-1]
+    return species, increment, np.where((diameter > 0) & (last_alive[:, None] >= YEARS), diameter, np.nan)
+
+
+def _tucson(series: str, first_year: int, widths: Floats) -> Iterator[str]:
+    # 999 closes a series, so a ring of 9.99 mm is written as 9.98.
+    hundredths = [998 if value == 999 else value for value in np.round(widths * 100).astype(int).tolist()]
+    values = pd.Series([*hundredths, 999], index=np.arange(first_year, first_year + len(widths) + 1))
+    for _, decade in values.groupby(values.index // 10):
+        yield f"{series:<8}{decade.index[0]:>4}" + "".join(f"{value:>6}" for value in decade) + "\n"
+
+
+def write_site(folder: Path, seed: int = SEED) -> None:
+    rng = np.random.default_rng(seed)
+    species, increment, diameter = _grow(rng)
+    ids = pd.Index([f"SIM{number:03d}" for number in range(1, TREES + 1)], name="ID")
+    distance = np.round(site.PLOT_RADIUS_M * np.sqrt(rng.random(TREES)), 1)
+    facts = pd.DataFrame({"site": "P1", "species": np.array(list(SPECIES))[species], "distance": distance}, ids)
+    true = pd.DataFrame(diameter, ids, YEARS)
+
+    taken = true[list(CENSUSES)]
+    census = (taken * ring_simulation.tape(TRUTH, np.ones(taken.shape), rng)).where(taken >= site.SMALLEST_COUNTED_CM)
+    early = rng.random(TREES) < 0.4
+    census.loc[early, 1991] = census.loc[~early, 1987] = np.nan
+    census = census.dropna(how="all").round(1).rename(columns=lambda year: f"D{year % 100:02d}")
+
+    final = true[YEARS[-1]]
+    cored = (final >= site.LARGE_TREE_CM) | ((final >= site.SMALLEST_CORED_CM) & (distance <= site.INNER_RADIUS_M))
+    lines: list[str] = []
+    for tree in np.flatnonzero(cored):
+        born = int(np.argmax(diameter[tree] > 1))
+        for letter in CORE_LETTERS[: rng.choice([1, 2, 3], p=[0.1, 0.5, 0.4])]:
+            # Few cores reach the pith.
+            first = min(born + int(rng.exponential(12)), len(YEARS) - 15)
+            lines += _tucson(
+                ids[tree] + letter, YEARS[first], ring_simulation.core(TRUTH, increment[tree, first:], rng)
+            )
+    at_coring = facts[cored].assign(dbh=np.round(ring_simulation.tape(TRUTH, final[cored].to_numpy(), rng), 1))
+
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "cores.rwl").write_text("".join(lines), "utf-8", newline="\n")
+    truth = true[ids.isin(census.index) | cored].round(2).rename_axis("tree_id")
+    for name, table in (("census", census.join(facts)), ("trees", at_coring), ("truth", truth)):
+        table.to_csv(folder / f"{name}.csv", lineterminator="\n")
+
+
+if __name__ == "__main__":
+    write_site(CATALOGUE[site.PRACTICE_RINGS].folder)

@@ -1,0 +1,211 @@
+"""Ring and census records, rearranged into the sums and sparse matrices that `state_space.stan` works on."""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from treegrowth.arrays import Floats, Ints
+from treegrowth.data.joining import CM_PER_MM_OF_RADIUS
+from treegrowth.data.ring_records import RingRecords
+
+SLOWEST_ROUGH_GROWTH_CM = 0.02
+
+
+def _csr(name: str, values: Any, rows: Ints, columns: Ints, shape: tuple[int, int]) -> dict[str, Any]:
+    """Entries with the same row and column are summed."""
+    matrix = sparse.csr_array((np.broadcast_to(values, rows.shape).astype(float), (rows, columns)), shape=shape)
+    parts = {"size": matrix.nnz, "w": matrix.data, "v": matrix.indices + 1, "u": matrix.indptr + 1}
+    return {f"{name}_{part}": value for part, value in parts.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class RingArrays:
+    """Arrays over tree-years have trees on their first axis and years on their second."""
+
+    records: RingRecords
+
+    @cached_property
+    def _ring_sums(self) -> Floats:
+        """The count, sum and sum of squares of the log widths in each tree-year. A zero ring has no logarithm."""
+        records = self.records
+        rings = records.rings[records.rings.width > 0]
+        cell, logs = rings.tree * len(records.years) + rings.year - records.years[0], np.log(rings.width)
+        shape = len(records), len(records.years)
+        return np.array([np.bincount(cell, logs**power, np.prod(shape)).reshape(shape) for power in range(3)], float)
+
+    @cached_property
+    def cores(self) -> Ints:
+        return self._ring_sums[0].astype(int)
+
+    @cached_property
+    def log_width(self) -> Floats:
+        """The mean over cores, or zero."""
+        return self._ring_sums[1] / np.maximum(self.cores, 1)
+
+    @cached_property
+    def visit_tree(self) -> Ints:
+        return self.records.visits.tree.to_numpy()
+
+    @cached_property
+    def visit_year(self) -> Ints:
+        """As positions among the years."""
+        return self.records.visits.year.to_numpy() - self.records.years[0]
+
+    @cached_property
+    def linked(self) -> Ints:
+        """The visits to trees with more than one reading."""
+        return np.flatnonzero(np.bincount(self.records.readings.tree)[self.visit_tree] > 1)
+
+    @cached_property
+    def gap_ends(self) -> Ints:
+        """The visits that have an earlier one to the same tree."""
+        return np.flatnonzero(np.diff(self.visit_tree) == 0) + 1
+
+    @cached_property
+    def fitted(self) -> Ints:
+        return np.union1d(np.flatnonzero(self.cores.any(axis=1)), self.visit_tree[self.gap_ends])
+
+    @cached_property
+    def cored_trees_by_species(self) -> Floats:
+        """In an average year."""
+        return np.bincount(self.records.species_index, (self.cores > 0).mean(axis=1)).astype(float)
+
+    @cached_property
+    def rough_diameter(self) -> Floats:
+        """At each visit: what the rings say if they span the visits, or else the nearest rising sequence."""
+        from scipy.optimize import isotonic_regression
+
+        read = self.records.visits.diameter.to_numpy()
+        rough = read.copy()
+        for tree in np.unique(self.visit_tree[self.gap_ends]):
+            visits = np.flatnonzero(self.visit_tree == tree)
+            years = self.visit_year[visits]
+            rough[visits] = isotonic_regression(read[visits]).x
+            if np.mean(self.cores[tree, years[0] + 1 : years[-1] + 1] > 0) > 0.8:
+                grown = np.cumsum(CM_PER_MM_OF_RADIUS * np.exp(self.log_width[tree]) * (self.cores[tree] > 0))[years]
+                ringed = grown + np.median(read[visits] - grown)
+                rough[visits] = ringed if np.abs(ringed / read[visits] - 1).max() < 0.3 else rough[visits]
+        return rough
+
+    @cached_property
+    def rough_growth(self) -> Floats:
+        ends = self.gap_ends
+        slowest = SLOWEST_ROUGH_GROWTH_CM * (self.visit_year[ends] - self.visit_year[ends - 1])
+        return np.maximum(self.rough_diameter[ends] - self.rough_diameter[ends - 1], slowest)
+
+    @cached_property
+    def rough_level(self) -> Floats:
+        """Each fitted tree's mean log increment, from its rings or else from its visits."""
+        ends, count = self.gap_ends, len(self.records)
+        years = np.bincount(self.visit_tree[ends], self.visit_year[ends] - self.visit_year[ends - 1], count)
+        growth = np.bincount(self.visit_tree[ends], self.rough_growth, count)
+        ringed = (self.cores > 0).sum(axis=1)[self.fitted]
+        from_rings = self.log_width.sum(axis=1)[self.fitted] / np.maximum(ringed, 1)
+        from_visits = (growth / np.maximum(years, 1))[self.fitted] / CM_PER_MM_OF_RADIUS
+        return np.where(ringed > 0, from_rings, np.log(np.maximum(from_visits, 0.1)) - 0.2)
+
+    @cached_property
+    def _kinds(self) -> tuple[Ints, Ints]:
+        """The kinds as rows of species and number of cores, and the kind of each tree-year."""
+        species = np.broadcast_to(self.records.species_index[:, None], self.cores.shape)
+        kinds, kind = np.unique(np.column_stack([species.ravel(), self.cores.ravel()]), axis=0, return_inverse=True)
+        return kinds, kind.reshape(self.cores.shape)
+
+    def _effect(self, tree: Ints, year: Ints) -> Ints:
+        return self.records.species_index[tree] * len(self.records.years) + year
+
+    def _ring_data(self) -> dict[str, Any]:
+        kinds, kind_of = self._kinds
+        tree, year = np.nonzero(self.cores)
+        kind, width, effect = kind_of[tree, year], self.log_width[tree, year], self._effect(tree, year)
+        level = np.searchsorted(self.fitted, tree)
+        pairs, pair = np.unique(np.column_stack([level, kind]), axis=0, return_inverse=True)
+        effects = len(self.records.species_codes) * len(self.records.years)
+        by_kind = (kind, effect, (len(kinds), effects))
+        count, total, squares = self._ring_sums
+        return {
+            "N_kinds": len(kinds),
+            "kind_species": kinds[:, 0] + 1,
+            "kind_cores": kinds[:, 1],
+            "kind_rings": np.bincount(kind, minlength=len(kinds)),
+            "between_cores": np.sum(squares - total * self.log_width),
+            "between_cores_count": count.sum() - len(tree),
+            "N_pairs": len(pairs),
+            "pair_tree": pairs[:, 0] + 1,
+            "pair_kind": pairs[:, 1] + 1,
+            "pair_rings": np.bincount(pair),
+            "pair_sum": np.bincount(pair, width),
+            **_csr("pairs", 1, pair, effect, (len(pairs), effects)),
+            **_csr("kinds", 1, *by_kind),
+            "kinds_sum": _csr("kinds", width, *by_kind)["kinds_w"],
+            "kind_squares": np.bincount(kind, width**2, len(kinds)),
+        }
+
+    def _gap_data(self) -> dict[str, Any]:
+        ends, nobody = self.gap_ends, -1
+        lengths = self.visit_year[ends] - self.visit_year[ends - 1]
+        gap = np.repeat(np.arange(len(ends)), lengths)
+        tree = self.visit_tree[ends][gap]
+        year = self.visit_year[ends][gap] - (np.cumsum(lengths)[gap] - 1 - np.arange(len(gap)))
+        ringed = np.bincount(gap, self.cores[tree, year], len(ends)) > 0
+        level = np.searchsorted(self.fitted, self.visit_tree[ends])
+        owner = np.where(ringed, level, nobody)[gap]
+        cells, first, cell = np.unique(
+            np.column_stack([owner, self._effect(tree, year)]), axis=0, return_index=True, return_inverse=True
+        )
+        misfit = self.rough_diameter - self.records.visits.diameter.to_numpy()
+        return {
+            "N_cells": len(cells),
+            "cell_tree": np.maximum(cells[:, 0], 0) + 1,
+            "cell_is_own": (cells[:, 0] != nobody).astype(int),
+            "cell_year": cells[:, 1] + 1,
+            "cell_kind": self._kinds[1][tree[first], year[first]] + 1,
+            "cell_log_width": self.log_width[tree[first], year[first]],
+            "N_gaps": len(ends),
+            "gap_tree": level + 1,
+            "gap_is_shared": (~ringed).astype(int),
+            **_csr("gaps", 1, gap, cell, (len(ends), len(cells))),
+            "rough_growth": self.rough_growth,
+            "rough_misfit": misfit[ends],
+        }
+
+    def _visit_data(self) -> dict[str, Any]:
+        records, linked = self.records, self.linked
+        visit = records.readings.groupby(["tree", "year"]).ngroup().to_numpy()
+        used = np.isin(visit, linked)
+        ends = np.searchsorted(linked, self.gap_ends)
+        rounds = records.visits.groupby("tree").cumcount().to_numpy()[self.gap_ends] - 1
+        return {
+            "N_visits": len(self.visit_tree),
+            "N_linked": len(linked),
+            "linked": linked + 1,
+            "starts": np.setdiff1d(np.arange(len(linked)), ends) + 1,
+            "begins": ends,
+            "ends": ends + 1,
+            "N_rounds": len(np.bincount(rounds)),
+            "gaps_by_round": np.argsort(rounds, kind="stable") + 1,
+            "round_start": np.append(0, np.cumsum(np.bincount(rounds))) + 1,
+            "visit_reading": records.visits.diameter.to_numpy(),
+            "N_readings": int(used.sum()),
+            "reading_visit": np.searchsorted(linked, visit[used]) + 1,
+            "log_reading": np.log(records.readings.diameter.to_numpy()[used]),
+            "rough_diameter": self.rough_diameter[linked],
+        }
+
+    @cached_property
+    def loose(self) -> Floats:
+        """How far each species' year effects are left to their prior."""
+        return 1 / (1 + self.cored_trees_by_species)
+
+    @cached_property
+    def stan_data(self) -> dict[str, Any]:
+        fitted = {"N_fitted": len(self.fitted), "fitted": self.fitted + 1, "loose": self.loose}
+        return fitted | self._ring_data() | self._gap_data() | self._visit_data()
+
+
+@lru_cache(maxsize=32)
+def arrays_of(records: RingRecords) -> RingArrays:
+    return RingArrays(records)

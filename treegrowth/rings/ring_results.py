@@ -1,0 +1,113 @@
+"""Reading a state-space fit: ribbons, shares of variance, and tables."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from treegrowth.arrays import Floats, Ints
+from treegrowth.data.ring_records import RingRecords
+from treegrowth.data.site import SMALLEST_COUNTED_CM
+from treegrowth.memo import memo
+from treegrowth.posterior.target import Posterior
+from treegrowth.rings import biomass
+from treegrowth.rings.ring_target import RingTarget
+
+
+@dataclass(frozen=True)
+class Life:
+    """One tree, in the reported years when it was more likely alive than not. Arrays are quantiles by years."""
+
+    years: Ints
+    increment: Floats
+    diameter: Floats
+    kilograms: Floats
+
+    def width(self, quantity: str, years: Ints) -> float:
+        """The mean width of the 90% interval over these years."""
+        levels = getattr(self, quantity)[:, np.isin(self.years, years)]
+        return float(np.mean(levels[-1] - levels[0]))
+
+    def weighed(self, share: float) -> "Life":
+        return replace(self, kilograms=share * self.kilograms)
+
+    def holds(self, readings: pd.DataFrame) -> int:
+        """How many of these diameters lie within the 90% ribbon."""
+        inside = readings[readings.year.isin(self.years)]
+        low, high = self.diameter[[0, -1]][:, np.searchsorted(self.years, inside.year)]
+        return int(inside.diameter.between(low, high).sum())
+
+
+def life(records: RingRecords, estimates: dict[str, Floats], tree_id: str) -> Life | None:
+    if tree_id not in records.ids:
+        return None
+    tree = records.ids.index(tree_id)
+    living = (estimates["alive"][tree] >= 0.5) & (records.years <= records.site.last_year)
+    diameter = estimates["diameter"][tree][:, living]
+    mass = biomass.kilograms(diameter, records.equation(tree))
+    return (
+        Life(records.years[living], estimates["increment"][tree][:, living], diameter, mass) if living.any() else None
+    )
+
+
+@memo
+def variance_shares(posterior: Posterior[RingTarget]) -> dict[str, Floats]:
+    """Draws of the percentage of a log ring's variance due to each source, for the stand's mix of species."""
+    values, records = posterior.values(), posterior.target.trees
+    mix = np.bincount(records.species_index) / len(records)
+    parts = {
+        "Which tree": values["tree_sd"][:, 0] ** 2,
+        "Which year": values["year_sd"][:, 0] ** 2,
+        "The tree's own ups and downs": values["sigma_process"] ** 2 @ mix,
+    }
+    if "sigma_ring" in values:
+        parts["Which side was cored"] = values["sigma_ring"][:, 0] ** 2
+    total = np.sum(list(parts.values()), axis=0)
+    return {name: 100 * part / total for name, part in parts.items()}
+
+
+def _intervals(name: str, levels: Floats, centre: str = "mean") -> dict[str, Floats]:
+    return {f"{name}_{part}": values for part, values in zip((centre, "q05", "q95"), levels, strict=True)}
+
+
+def stand_table(records: RingRecords, estimates: dict[str, Floats]) -> pd.DataFrame:
+    columns = _intervals("biomass_Mg_ha", estimates["biomass"])
+    columns |= _intervals("carbon_Mg_ha", biomass.CARBON_SHARE * estimates["biomass"])
+    for flow in biomass.FLOWS:
+        columns |= _intervals(f"{flow}_Mg_ha_year", estimates[flow])
+    return pd.DataFrame({"year": records.reported_years, **columns})
+
+
+def species_table(records: RingRecords, estimates: dict[str, Floats]) -> pd.DataFrame:
+    return pd.concat(
+        pd.DataFrame(
+            {"species": species, "year": records.reported_years}
+            | _intervals("biomass_Mg_ha", levels)
+            | _intervals("carbon_Mg_ha", biomass.CARBON_SHARE * levels)
+        )
+        for species, levels in zip(records.species_codes, estimates["species_biomass"], strict=True)
+    )
+
+
+def tree_table(records: RingRecords, estimates: dict[str, Floats]) -> pd.DataFrame:
+    tables = []
+    for tree_id, species in zip(records.ids, records.species, strict=True):
+        if one := life(records, estimates, tree_id):
+            # The biomass equations do not hold for smaller stems.
+            mass = np.where(one.diameter[2] >= SMALLEST_COUNTED_CM, one.kilograms, np.nan)
+            columns = {"tree_id": tree_id, "species": species, "year": one.years}
+            for name, levels in (("increment_mm", one.increment), ("diameter_cm", one.diameter), ("biomass_kg", mass)):
+                columns |= _intervals(name, levels[[2, 0, 4]], "median")
+            tables.append(pd.DataFrame(columns))
+    return pd.concat(tables)
+
+
+def true_biomass(records: RingRecords, truth: pd.DataFrame) -> pd.Series:
+    """Of a simulated site's census trees, in Mg/ha by year."""
+    weights = biomass.per_hectare(records)
+    sizes = truth.reindex(index=list(records.ids), columns=records.reported_years).to_numpy()
+    mass = [
+        weight * biomass.kilograms(size, records.site.equation(kind))
+        for weight, size, kind in zip(weights, sizes, records.species, strict=True)
+    ]
+    return pd.Series(np.where(sizes >= SMALLEST_COUNTED_CM, mass, 0).sum(axis=0), records.reported_years)

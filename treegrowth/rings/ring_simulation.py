@@ -1,0 +1,53 @@
+"""The state-space model, run forwards."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from treegrowth.arrays import Floats, Ints, Numbers
+from treegrowth.data.joining import CM_PER_MM_OF_RADIUS
+from treegrowth.posterior.priors import PriorValues
+from treegrowth.rings.state_space import BETA_0, TREE_SD
+
+VERY_WIDE = 1000
+
+
+@dataclass(frozen=True)
+class Scales:
+    beta_0: float
+    tree_sd: float
+    year_sd: float
+    sigma_process: Numbers
+    """One for all, or one a species."""
+    sigma_ring: float
+    sigma_diameter: float
+
+
+def increments(scales: Scales, species: Ints, years: int, rng: np.random.Generator) -> Floats:
+    """Trees by years, in mm. With one seed, changing a scale changes nothing else."""
+    kinds = species.max() + 1
+    tree_effect = scales.beta_0 + scales.tree_sd * rng.standard_normal((len(species), 1))
+    year_effect = scales.year_sd * rng.standard_normal((kinds, years))
+    process = np.broadcast_to(scales.sigma_process, kinds)[species, None] * rng.standard_normal((len(species), years))
+    return np.exp(tree_effect + year_effect[species] + process)
+
+
+def diameters(start: Numbers, increment: Floats) -> Floats:
+    return start + np.cumsum(CM_PER_MM_OF_RADIUS * increment, axis=-1)
+
+
+def core(scales: Scales, increment: Floats, rng: np.random.Generator) -> Floats:
+    return increment * np.exp(scales.sigma_ring * rng.standard_normal(increment.shape))
+
+
+def tape(scales: Scales, diameter: Floats, rng: np.random.Generator) -> Floats:
+    return diameter * np.exp(scales.sigma_diameter * rng.standard_t(3, diameter.shape))
+
+
+def prior_ring_widths(prior_values: PriorValues | None, count: int) -> Floats:
+    """The base-10 logarithm of trees' typical ring widths in mm: under these beliefs, or if None, very wide priors."""
+    rng, size = np.random.default_rng(0), (count,)
+    if prior_values is None:
+        beta_0, tree_sd = rng.normal(0, VERY_WIDE, size), rng.uniform(0, VERY_WIDE, size)
+        return rng.normal(beta_0, tree_sd) / np.log(10)
+    return rng.normal(BETA_0.draw(prior_values, size, rng), TREE_SD.draw(prior_values, size, rng)) / np.log(10)

@@ -1,0 +1,157 @@
+"""The state-space model of yearly growth, seen through rings, censuses or both."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from treegrowth.arrays import Floats
+from treegrowth.data.ring_records import RingRecords, Scope, select
+from treegrowth.data.site import Site
+from treegrowth.models.model import Parameter
+from treegrowth.posterior.priors import Containment, Hyperparameter, LogNormal, Prior, PriorValues
+from treegrowth.rings.ring_arrays import arrays_of
+
+FIXED_SIGMA_DIAMETER = 0.02
+LOGS = "in logs"
+
+
+def _bound(parameter: str, label: str, scale: float, positive: bool = True) -> Containment:
+    bound = round(scale * (2.57 if positive else 2.32), 6)
+    return Containment(
+        parameter, Hyperparameter(f"{parameter}_bound", label, LOGS, bound, bound / 50, bound * 10), positive
+    )
+
+
+def _taught(parameter: str, what: str, median: float, width: float) -> LogNormal:
+    return LogNormal(
+        parameter,
+        Hyperparameter(f"{parameter}_median", f"Typical {what} where there are no rings", LOGS, median, 0.05, 1.5),
+        Hyperparameter(f"{parameter}_width", f"Width of that prior on the {what}", "", width, 0.02, 1),
+    )
+
+
+BETA_0 = _bound("beta_0", "Furthest plausible typical ring from 1 mm", 1, positive=False)
+TREE_SD = _bound("tree_sd", "Largest plausible spread between trees", 1)
+YEAR_SD = _bound("year_sd", "Largest plausible spread between years", 0.5)
+SIGMA_PROCESS = _bound("sigma_process", "Largest plausible process noise", 1)
+SIGMA_RING = _bound("sigma_ring", "Largest plausible scatter between cores", 0.5)
+SIGMA_DIAMETER = _bound("sigma_diameter", "Largest plausible error of a diameter", 0.05)
+TAUGHT_YEAR_SD = _taught("year_sd", "spread between years", 0.4, 0.15)
+TAUGHT_SIGMA_PROCESS = _taught("sigma_process", "process noise", 0.5, 0.3)
+_ALL_PRIORS = (
+    BETA_0,
+    TREE_SD,
+    YEAR_SD,
+    SIGMA_PROCESS,
+    SIGMA_RING,
+    SIGMA_DIAMETER,
+    TAUGHT_YEAR_SD,
+    TAUGHT_SIGMA_PROCESS,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class StateSpace:
+    name: str
+    title: str
+    with_rings: bool
+    with_census: bool
+    sampler: dict[str, Any] = field(default_factory=dict)
+    program: str = "state_space.stan"
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        """The last is shown while a fit runs."""
+        return (
+            Parameter("tree_effect", "βᵢ", "a tree's mean log increment", LOGS),
+            Parameter("year_effect", "βₜₖ", "a species' good or bad year", LOGS, per="species_year"),
+            Parameter("visit_diameter", "D", "diameter at a visit", "cm", per="visit"),
+            Parameter("sigma_process", "σ process", "a tree's own ups and downs", LOGS, per="species"),
+            *([Parameter("sigma_ring", "σ ring", "scatter between cores", LOGS, per=None)] if self.with_rings else []),
+            *(
+                [Parameter("sigma_diameter", "σ diameter", "error of a diameter", LOGS, per=None)]
+                if self.with_census
+                else []
+            ),
+            Parameter("year_sd", "year sd", "spread between years", LOGS, per=None),
+            Parameter("tree_sd", "tree sd", "spread between trees", LOGS, per=None),
+            Parameter("beta_0", "β₀", "mean log increment", "log mm", per=None),
+        )
+
+    @property
+    def priors(self) -> tuple[Prior, ...]:
+        from_rings = (YEAR_SD, SIGMA_PROCESS, SIGMA_RING) if self.with_rings else (TAUGHT_YEAR_SD,)
+        return (BETA_0, TREE_SD, *from_rings, *((TAUGHT_SIGMA_PROCESS, SIGMA_DIAMETER) if self.with_census else ()))
+
+    def records(self, site: Site, scope: Scope) -> RingRecords:
+        return select(site, scope, self.with_rings, self.with_census)
+
+    def common_data(self, records: RingRecords, prior_values: PriorValues) -> dict[str, Any]:
+        """What the fast program and the direct one both take."""
+        data = {
+            "N_trees": len(records),
+            "N_species": len(records.species_codes),
+            "N_years": len(records.years),
+            "species": records.species_index + 1,
+            "cored": (arrays_of(records).cored_trees_by_species > 0).astype(int),
+            "has_rings": int(self.with_rings),
+            "has_census": int(self.with_census),
+            "fixed_sigma_diameter": FIXED_SIGMA_DIAMETER,
+        }
+        for prior in _ALL_PRIORS:
+            # A belief that this model does not use must not change its key.
+            data |= prior.stan_data(prior_values if prior in self.priors else {})
+        return data
+
+    def stan_data(self, records: RingRecords, prior_values: PriorValues) -> dict[str, Any]:
+        return self.common_data(records, prior_values) | arrays_of(records).stan_data
+
+    def start_scales(self, records: RingRecords, rng: np.random.Generator) -> dict[str, Any]:
+        def near(value: float, count: int | None = None) -> Any:
+            return value * rng.uniform(0.7, 1.4, count)
+
+        return {
+            "beta_0": rng.normal(-0.3, 0.3),
+            "tree_sd": near(0.6),
+            "year_sd": near(0.4),
+            "sigma_process": near(0.4, len(records.species_codes)),
+            "sigma_ring": near(0.35, int(self.with_rings)),
+            "sigma_diameter": near(0.015, int(self.with_census)),
+        }
+
+    def start(self, records: RingRecords, rng: np.random.Generator) -> dict[str, Any]:
+        arrays, species = arrays_of(records), len(records.species_codes)
+        scales = self.start_scales(records, rng)
+        process = scales.pop("sigma_process")
+        return scales | {
+            "process_free": np.where(arrays.cored_trees_by_species > 0, process, np.log(process)),
+            "level": arrays.rough_level + rng.normal(0, 0.1, len(arrays.fitted)),
+            "mean_z": rng.standard_normal(species),
+            "year_free": rng.normal(0, 0.3, (len(records.years) - 1, species)),
+            "start_z": rng.normal(0, 0.5, len(arrays.linked) - len(arrays.gap_ends)),
+            "gap_z": rng.normal(0, 0.5, len(arrays.gap_ends)),
+        }
+
+    def rough_variances(self, records: RingRecords) -> Floats | None:
+        arrays, years = arrays_of(records), len(records.years)
+        trees, cored = max(len(arrays.fitted), 1), arrays.cored_trees_by_species
+        rings = (arrays.cores > 0).sum(axis=1)
+        return np.concatenate(
+            [
+                [0.5 / trees, 0.6 / trees, 1 / (40 + years * np.count_nonzero(cored))],
+                np.where(cored > 0, 0.3 / (30 + years * cored), 0.08),
+                ([1 / (20 + rings.sum())] if self.with_rings else []),
+                ([3 / (20 + len(arrays.gap_ends))] if self.with_census else []),
+                np.where(rings > 0, 0.25 / np.maximum(rings, 1), 0.06)[arrays.fitted],
+                np.ones(len(cored)),
+                np.repeat(0.16 ** (1 - arrays.loose) * arrays.loose, years - 1),
+                np.full(len(arrays.linked), 0.8),
+            ]
+        )
+
+
+RINGS = StateSpace("rings", "Rings", True, False, {"warmup": 200, "draws": 400})
+CENSUS = StateSpace("census", "Censuses", False, True, {"warmup": 300, "draws": 1200})
+RINGS_CENSUS = StateSpace("rings-census", "Rings and censuses", True, True, {"warmup": 300, "draws": 800})
+RING_MODELS = {model.name: model for model in (RINGS, CENSUS, RINGS_CENSUS)}
