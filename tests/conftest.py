@@ -17,7 +17,7 @@ from treegrowth.data.cleaning import Rules, clean
 from treegrowth.data.site import load_site
 from treegrowth.data.stand import load_stand
 from treegrowth.engines import programs
-from treegrowth.engines.processes import kill_tree
+from treegrowth.engines.reaper import kill_tree
 from treegrowth.fitting.fitter import Fitter
 from treegrowth.models import ALL_MODELS, REGRESSION
 from treegrowth.refusal import Refusal

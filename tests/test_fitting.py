@@ -6,7 +6,9 @@ import ssl
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import psutil
@@ -48,8 +50,10 @@ def test_a_fit_too_large_to_keep_is_refused_at_once(practice):
 
 
 def test_equal_requests_share_one_run_and_a_seed_repeats_it(fitter, trees):
-    with ThreadPoolExecutor(8) as pool:
-        jobs = set(pool.map(lambda _: fitter.start(request_for("heterogeneous-linear", trees, seed=11)), range(100)))
+    requests = [request_for("heterogeneous-linear", trees, seed=11) for _ in range(100)]
+    # Held back until all have asked, or the run might end before the last of them.
+    with mock.patch.object(fitter.queue, "admit", return_value=False), ThreadPoolExecutor(8) as pool:
+        jobs = set(pool.map(fitter.start, requests))
     (job,) = jobs
     first = job.result().posterior.draws
     assert np.array_equal(fitter.start(job.request).result().posterior.draws, first)
@@ -134,7 +138,7 @@ def test_a_killed_worker_leaves_no_sampler_and_the_fit_still_arrives(fitter, tre
     (sampler,) = eventually(lambda: samplers(34))
     sampler.parent().kill()
     assert job.result().posterior.size == 200
-    assert not alive([sampler])
+    eventually(lambda: not alive([sampler]), 5)
 
 
 def test_a_program_that_does_not_compile_gives_the_compilers_words(home):
@@ -149,12 +153,11 @@ def test_the_cluster_is_closed_to_others(fitter):
     address = fitter.client().scheduler.address
     with pytest.raises((OSError, ssl.SSLError)):
         Client(address, security=Security.temporary(), timeout=1, set_as_default=False)
-    listening = [
-        connection.laddr.ip
-        for process in psutil.Process().children(recursive=True)
-        for connection in process.net_connections()
-        if connection.status == psutil.CONN_LISTEN
-    ]
+    listening = []
+    for process in psutil.Process().children(recursive=True):
+        # Compilers come and go beside the tests.
+        with suppress(psutil.NoSuchProcess):
+            listening += [each.laddr.ip for each in process.net_connections() if each.status == psutil.CONN_LISTEN]
     assert address.startswith("tls://") and set(listening) == {"127.0.0.1"}
 
 

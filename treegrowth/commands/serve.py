@@ -20,6 +20,7 @@ def _check_free(host: str, port: int) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    """Start the workshop, once its ports are known to be free."""
     for port in (arguments.port, arguments.worker_port):
         if port is not None:
             _check_free(arguments.host, port)

@@ -23,6 +23,7 @@ class _Unreachable(Refusal):
 
 
 def run(arguments: argparse.Namespace) -> None:
+    """Lend this machine's cores to a server until interrupted."""
     if not re.fullmatch(r"(tls://)?[^\s/]+:\d{1,5}", arguments.address):
         raise Refusal(f"The address must look like tls://HOST:PORT, not {arguments.address!r}.")
     address = "tls://" + arguments.address.removeprefix("tls://")

@@ -1,21 +1,25 @@
 """Child processes that end when their work is cancelled or passes its limits."""
 
+import errno
 import math
+import shutil
 import subprocess
 import threading
-import time
 from collections import deque
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
+from treegrowth.engines.reaper import end_with_this_process, family, kill_tree
 from treegrowth.refusal import Refusal
 
 POLL_SECONDS = 0.1
+POLLS_PER_FAMILY_SEARCH = 5
 LOG_LINES, LONGEST_LINE = 200, 2000
+FULL_DISK = "the disk is full on the computer that runs the fits. Free some space there, then try again."
 
 
 class FitFailure(Refusal):
@@ -31,13 +35,18 @@ class FitFailure(Refusal):
 
 @dataclass(frozen=True)
 class Limits:
+    """What a child process may use, together with all that it starts."""
+
     seconds: float
+    """Of processor time, so that waiting on a busy machine does not count."""
     memory_mb: float = math.inf
     output_mb: float = math.inf
     """Files in the working folder, and ten times what is printed, which costs more to follow."""
+    idle_seconds: float = 120
+    """How long it may go without using the processor at all."""
 
     def impose(self, child: psutil.Process) -> None:
-        """Where the kernel offers it: for what happens between two looks, or after the supervisor has died."""
+        """Have the kernel enforce looser limits too, where it can, for what happens between two polls."""
         with suppress(psutil.Error, AttributeError):
             child.rlimit(psutil.RLIMIT_CPU, (math.ceil(self.seconds) + 5,) * 2)
             child.rlimit(psutil.RLIMIT_CORE, (0, 0))
@@ -47,34 +56,60 @@ class Limits:
 
     @property
     def memory_words(self) -> str:
+        """The memory limit, as a message names it."""
         return f"its memory limit of {self.memory_mb:,.0f} MB"
 
-    def passed(self, pid: int, seconds: float, folder: Path, printed: int) -> str:
-        """Which of them the process has passed, in words; or nothing."""
-        if seconds > self.seconds:
-            return f"its time limit of {self.seconds:g} seconds"
-        with suppress(psutil.Error, OSError):
-            if self.output_mb < math.inf and (
-                10 * printed + sum(file.stat().st_size for file in folder.iterdir()) > self.output_mb * 2**20
-            ):
-                return f"its output limit of {self.output_mb:,.0f} MB"
-            if self.memory_mb < math.inf and sum(p.memory_info().rss for p in _family(pid)) > self.memory_mb * 2**20:
-                return self.memory_words
-        return ""
+
+class _Meter:
+    """What a child and its descendants have used so far."""
+
+    def __init__(self, pid: int, folder: Path, limits: Limits) -> None:
+        self.pid, self.folder, self.limits = pid, folder, limits
+        self.printed = 0
+        self._family: list[psutil.Process] = []
+        self._seconds: dict[psutil.Process, float] = {}
+        self._polls = self._idle_polls = 0
+
+    def limit_passed(self) -> str:
+        """Measure again, and name the limit that has been passed, if any."""
+        # Finding descendants means reading every process of the machine.
+        if self._polls % POLLS_PER_FAMILY_SEARCH == 0:
+            self._family = family(self.pid)
+        self._polls += 1
+        before, memory, output = sum(self._seconds.values()), 0, 10 * self.printed
+        for process in self._family:
+            with suppress(psutil.Error):
+                self._seconds[process] = sum(process.cpu_times()[:2])
+                memory += process.memory_info().rss
+        with suppress(OSError):
+            output += sum(file.stat().st_size for file in self.folder.iterdir())
+        seconds, limits = sum(self._seconds.values()), self.limits
+        # Counted in polls and not by the clock, which runs on while a laptop sleeps.
+        self._idle_polls = 0 if seconds > before else self._idle_polls + 1
+        if seconds > limits.seconds:
+            return f"its time limit of {limits.seconds:g} seconds of processor time"
+        if self._idle_polls * POLL_SECONDS > limits.idle_seconds:
+            return f"its limit of {limits.idle_seconds:g} seconds without doing any work"
+        if output > limits.output_mb * 2**20:
+            return f"its output limit of {limits.output_mb:,.0f} MB"
+        return limits.memory_words if memory > limits.memory_mb * 2**20 else ""
 
 
-def _family(pid: int) -> list[psutil.Process]:
-    with suppress(psutil.Error):
-        parent = psutil.Process(pid)
-        return [*parent.children(recursive=True), parent]
-    return []
+@contextmanager
+def naming_a_full_disk() -> Iterator[None]:
+    """Turn a write that fails for lack of space into a FitFailure that says so."""
+    try:
+        yield
+    except OSError as error:
+        # The second is how `tempfile` says that it could write nowhere.
+        if error.errno in (errno.ENOSPC, errno.EDQUOT) or "No usable temporary directory" in str(error):
+            raise FitFailure(f"The fit could not go on, because {FULL_DISK}", str(error)) from error
+        raise
 
 
-def kill_tree(pid: int) -> None:
-    """End a process and all that it started."""
-    for process in _family(pid):
-        with suppress(psutil.Error):
-            process.kill()
+def _ran_out_of_disk(folder: Path, log: str) -> bool:
+    # Another chain may have failed first and freed its space, so the log is asked too. C++ says only "iostream error".
+    return "No space left" in log or "iostream error" in log or shutil.disk_usage(folder).free < 2**20
 
 
 def give_way(process: psutil.Process, niceness: int) -> None:
@@ -95,8 +130,6 @@ def supervise(
 ) -> None:
     """Run a command to its end. An exception from `on_tick` ends it early."""
     log: deque[str] = deque(maxlen=LOG_LINES)
-    started, printed, passed = time.monotonic(), 0, ""
-    # Should this process die, the child's next line meets a broken pipe, which ends the child too.
     child = psutil.Popen(
         command,
         cwd=folder,
@@ -108,22 +141,23 @@ def supervise(
         errors="replace",
     )
     limits.impose(child)
+    meter, passed = _Meter(child.pid, folder, limits), ""
 
     def listen() -> None:
-        nonlocal printed
         while line := child.stdout.readline(LONGEST_LINE):
-            printed += len(line)
+            meter.printed += len(line)
             log.append(line)
             on_line(line)
 
     listener = threading.Thread(target=listen, daemon=True)
     listener.start()
     try:
+        end_with_this_process(child)
         while listener.is_alive() and not passed:
             with suppress(psutil.Error):
                 on_tick(child)
             listener.join(POLL_SECONDS)
-            passed = limits.passed(child.pid, (time.monotonic() - started) * listener.is_alive(), folder, printed)
+            passed = meter.limit_passed()
     finally:
         if listener.is_alive():
             kill_tree(child.pid)
@@ -134,6 +168,8 @@ def supervise(
         passed = limits.memory_words
     if passed:
         raise FitFailure(f"{doing} was stopped at {passed}.", "".join(log))
+    if status and _ran_out_of_disk(folder, "".join(log)):
+        raise FitFailure(f"{doing} could not go on, because {FULL_DISK}", "".join(log))
     if status < 0:
         raise FitFailure(f"{doing} ended abruptly (signal {-int(status)}).", "".join(log))
     if status:

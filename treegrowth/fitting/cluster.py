@@ -17,7 +17,8 @@ from typing import Any
 import psutil
 
 import treegrowth
-from treegrowth.engines.processes import FitFailure, give_way, kill_tree
+from treegrowth.engines.processes import FitFailure, give_way, naming_a_full_disk
+from treegrowth.engines.reaper import kill_tree
 from treegrowth.engines.toolchain import find_toolchain
 from treegrowth.fitting import credentials
 from treegrowth.refusal import positive_setting
@@ -60,7 +61,8 @@ class ChildProcess:
     """A function of this module, run at low priority in a child process that cannot outlive this one."""
 
     def __init__(self, function: str, *arguments: object) -> None:
-        self._scratch = tempfile.TemporaryDirectory(prefix="treegrowth-", ignore_cleanup_errors=True)
+        with naming_a_full_disk():
+            self._scratch = tempfile.TemporaryDirectory(prefix="treegrowth-", ignore_cleanup_errors=True)
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-c", _BOOT, str(Path(__file__).parents[2]), function, *map(str, arguments)],
             stdin=subprocess.PIPE,

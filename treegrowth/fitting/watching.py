@@ -7,7 +7,7 @@ from contextlib import ExitStack, contextmanager
 import psutil
 from distributed import get_worker, secede
 
-from treegrowth.engines.processes import FitFailure, give_way
+from treegrowth.engines.processes import FitFailure, give_way, naming_a_full_disk
 from treegrowth.refusal import positive_setting
 
 TURN_SECONDS = positive_setting("TREEGROWTH_TURN_SECONDS", 15)
@@ -40,5 +40,5 @@ def watching() -> Iterator[Callable[[psutil.Process], None]]:
             secede()
             give_way(child, 19)
 
-    with ExitStack() as at_the_end:
+    with naming_a_full_disk(), ExitStack() as at_the_end:
         yield watch

@@ -14,6 +14,7 @@ from treegrowth.classroom.store import LearnerStore
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.fitter import Fitter
 from treegrowth.lesson.preparation import Preparation
+from treegrowth.open_files import raise_open_file_limit
 from treegrowth.ui import addresses
 from treegrowth.ui.launch_notice import announce
 
@@ -46,6 +47,7 @@ def workshop() -> Workshop:
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
+    raise_open_file_limit()
     shared = workshop()
     shared.preparation.start(with_fits=os.environ.get("TREEGROWTH_FIT_AHEAD") != "0")
     # The libraries' objects live for good, and a full collection that looks them over stops every page for 0.2 s.
