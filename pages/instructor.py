@@ -7,10 +7,10 @@ from treegrowth.classroom import room
 from treegrowth.figures.room import bars
 from treegrowth.lesson import outline
 from treegrowth.lesson.questions import on_page
-from treegrowth.ui import access, addresses, presence
+from treegrowth.ui import access, addresses, presence, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import file_button
-from treegrowth.ui.questions import room_spread
+from treegrowth.ui.questions import others_in_the_room, room_spread
 from treegrowth.ui.widgets import saved, tabs
 from treegrowth.ui.words import count, plain
 from treegrowth.ui.workshop import workshop
@@ -42,10 +42,13 @@ def whereabouts() -> None:
 
 
 def answers() -> None:
+    own = store.number(session.token())
     with st.container(horizontal=True, vertical_alignment="bottom"):
         step = st.selectbox("Page", outline.STEPS, format_func=lambda step: step.label, width=300)
         first = st.segmented_control("Count", ["First tries", "Latest"], default="First tries", required=True)
-        file_button("Every answer (CSV)", lambda: room.answers_csv(store.everyone()), "answers.csv", "answers_csv")
+        file_button(
+            "Every answer (CSV)", lambda: room.answers_csv(room.the_class(store, own)), "answers.csv", "answers_csv"
+        )
     spreads(step, first == "First tries")
 
 
@@ -57,7 +60,7 @@ def spreads(step: outline.Step, first: bool) -> None:
             if question.kind != "reflection":
                 room_spread(question, first)
                 continue
-            written = room.reflections(question, store.everyone().values())
+            written = room.reflections(question, others_in_the_room())
             with st.expander(f"Read them before you project them: {count(len(written), 'reflection')}"):
                 for text in written[-REFLECTIONS_SHOWN:]:
                     st.text(text)

@@ -3,6 +3,7 @@ import secrets
 import streamlit as st
 
 from treegrowth.classroom import transfer
+from treegrowth.classroom.answering import answer_to
 from treegrowth.classroom.choices import Choices
 from treegrowth.classroom.keys import as_typed, spelled
 from treegrowth.classroom.progress import Progress, progress
@@ -11,6 +12,7 @@ from treegrowth.lesson.questions import QUESTIONS, on_page
 from treegrowth.ui import access, session
 from treegrowth.ui.downloads import file_button
 from treegrowth.ui.frame import MARKS
+from treegrowth.ui.my_answers import my_answers
 from treegrowth.ui.past_fits import past_fits_tab
 from treegrowth.ui.widgets import saved_text, tabs
 from treegrowth.ui.words import count, plain
@@ -38,7 +40,7 @@ def progress_by_page() -> None:
             with st.container(gap=None):
                 st.markdown(f"**{part}**")
                 for step in (step for step in outline.STEPS if step.part == part):
-                    done = [question.key in choices.answers for question in on_page(step.slug)]
+                    done = [bool(answer_to(choices, question)) for question in on_page(step.slug)]
                     label = f"{step.number}\\. {step.name} :gray[{sum(done)} of {len(done)}]"
                     st.page_link(step.file, label=label, icon=MARKS[progress(choices, step.slug)])
 
@@ -85,7 +87,7 @@ def leave() -> None:
 
 if news := st.session_state.pop("news", ""):
     st.success(news, icon=":material/check_circle:")
-answered = [answer for key, answer in choices.answers.items() if key in QUESTIONS]
+answered = [question for question in QUESTIONS.values() if answer_to(choices, question)]
 st.markdown(
     f"{plain(choices.name) + ', you' if choices.name else 'You'} have answered **{len(answered)} of {len(QUESTIONS)}** "
     f"questions and seen **{count(len(choices.past_fits), 'fit')}**. All of it is saved on this server as you go. "
@@ -102,6 +104,12 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     make_report = workspace.report
     file_button("My report (HTML)", make_report, "tree-growth-report.html", "report", type="primary")
 tabs(
-    {"Progress": progress_by_page, "Past fits": past_fits_tab, "Another computer": move, "Sign out or erase": leave},
+    {
+        "Progress": progress_by_page,
+        "My answers": my_answers,
+        "Past fits": past_fits_tab,
+        "Another computer": move,
+        "Sign out or erase": leave,
+    },
     "desk_view",
 )

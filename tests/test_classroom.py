@@ -21,6 +21,7 @@ from hypothesis import strategies as st
 from tests.helpers import SAMPLES, request_for
 from treegrowth import places
 from treegrowth.classroom import keys, room, transfer
+from treegrowth.classroom.answering import having_answered
 from treegrowth.classroom.choices import Choices
 from treegrowth.classroom.past_fits import PastFit
 from treegrowth.classroom.progress import Progress, progress
@@ -31,6 +32,7 @@ from treegrowth.engines import programs
 from treegrowth.engines.toolchain import find_toolchain
 from treegrowth.fitting.bundle import bundle
 from treegrowth.lesson import outline, questions
+from treegrowth.lesson.grading import AnswerKey, Mark
 from treegrowth.lesson.questions import QUESTIONS
 from treegrowth.refusal import Refusal
 
@@ -41,7 +43,7 @@ def answered(**given):
     choices = Choices()
     for key, tries in given.items():
         for text in tries:
-            choices = choices.having_answered(key, text, None, "")
+            choices = having_answered(choices, AnswerKey(QUESTIONS[key], "", lambda given: Mark()), text)
     return choices
 
 
@@ -121,7 +123,7 @@ def test_wrong_guesses_are_slowed_and_then_not_looked_at(monkeypatch):
 
 def test_a_link_carries_settings_and_nothing_personal():
     settings = Choices(rules={"practice": Rules(first=30)}, prior_values={"diameter": 80}, picks={"noise": "student-t"})
-    mine = settings.having_answered("own_bound", "private", None, "").replace(name="Ann", notes={"tape": "private"})
+    mine = settings.replace(answers=answered(own_bound=["private"]).answers, name="Ann", notes={"tape": "private"})
     assert transfer.to_link(mine) == transfer.to_link(settings)
     assert transfer.read_link(transfer.to_link(mine)) == settings
 
@@ -149,7 +151,8 @@ def test_a_bad_work_file_is_refused_with_its_cause(content, cause):
 
 def test_the_report_has_answers_figures_and_open_questions_and_text_stays_text(fitter, trees, practice):
     fit = fitter.fit(request_for("heterogeneous-linear", trees))
-    choices = Choices(name=HOSTILE, notes={"tape": HOSTILE}).having_answered("own_bound", HOSTILE, None, HOSTILE)
+    key = AnswerKey(QUESTIONS["own_bound"], "", lambda given: Mark(None, HOSTILE))
+    choices = having_answered(Choices(name=HOSTILE, notes={"tape": HOSTILE}), key, HOSTILE)
     page = report(choices.having_seen(PastFit.finished(fit, practice.source, Rules())), lambda past_fit: fit)
     body = page[page.index("<body>") :]
     words = re.sub(r"<script.*?</script>", "", body, flags=re.S)

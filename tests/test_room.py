@@ -32,10 +32,10 @@ def test_a_wrong_choice_gets_its_own_feedback_and_a_number_is_judged_by_the_lear
     learner = visit()
     learner.open("which-trees")
     assert "never looks at growth" in learner.set({"answer_survivors": "No: the rule only counts visits"}).text
-    assert "✓ Yes" in learner.set({"answer_survivors": "Yes: it leaves out trees that died early"}).text
+    assert "✓ That is right" in learner.set({"answer_survivors": "Yes: it leaves out trees that died early"}).text
     remaining = int(re.search(r"(\d+) trees and", learner.set({"rule_min_visits": 6}).text)[1])
     assert "too high" in learner.set({"answer_six_visits": remaining + 1}).text
-    assert f"✓ Yes.**] {remaining} would remain" in learner.set({"answer_six_visits": remaining}).text
+    assert f"✓ That is right.**] {remaining} would remain" in learner.set({"answer_six_visits": remaining}).text
 
 
 def test_work_is_private_moves_by_code_and_can_be_erased(visit, home):
@@ -131,5 +131,5 @@ def test_a_server_killed_in_mid_fit_loses_no_answer_leaves_no_process_and_fits_a
     # And this time the cache cannot be written.
     (tmp_path / "fits").touch()
     with serving(environment=environment) as server, Visitor(server.url, learner.token) as learner:
-        assert "✓ Yes" in learner.open("sampler").text
+        assert "✓ That is right" in learner.open("sampler").text
         assert "tree's 300 are worth" in learner.when_fitted(learner.open("gompertz")).text

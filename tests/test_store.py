@@ -7,7 +7,6 @@ from tests.helpers import SAMPLES
 from treegrowth.classroom.choices import Choices
 from treegrowth.classroom.store import LearnerStore
 from treegrowth.data.cleaning import Rules
-from treegrowth.lesson.answers import Answer
 from treegrowth.models import MODELS
 from treegrowth.refusal import Refusal
 
@@ -30,10 +29,8 @@ def test_records_of_format_1_open_whole(tmp_path):
     assert (choices.stand, choices.focus, choices.show_truth) == ("practice", "SIM-1-022", True)
     assert choices.rules_for("practice") == Rules(first=30, plots=("1",), min_visits=5, dropped=("SIM-1-003",))
     assert choices.settings_for(MODELS["gompertz"]).draws == 250
-    assert (choices.prior_values, choices.answers) == (
-        {"tape_error": 0.5},
-        {"clean_sampler": Answer(given="No", first="No")},
-    )
+    assert choices.prior_values == {"tape_error": 0.5}
+    assert {key: (each.first, each.given) for key, each in choices.answers.items()} == {"clean_sampler": ("No", "No")}
 
 
 def test_records_from_a_newer_release_are_left_alone(tmp_path):

@@ -53,6 +53,8 @@ class Choices(Validated):
     """The keys of fits that must not start again by themselves."""
     name: Annotated[str, Field(max_length=80)] = ""
     answers: dict[str, Answer] = {}
+    skipped: tuple[str, ...] = ()
+    """The questions that the learner went past, to see what the page held back."""
     notes: dict[str, Text] = {}
     """By page."""
     visited: tuple[str, ...] = ()
@@ -109,11 +111,6 @@ class Choices(Validated):
 
     def having_seen(self, past_fit: PastFit) -> "Choices":
         return self.replace(past_fits=(*self.past_fits, past_fit)[-MOST_PAST_FITS:])
-
-    def having_answered(self, key: str, given: str, right: bool | None, explanation: str) -> "Choices":
-        first = self.answers[key].first if key in self.answers else given
-        answer = Answer(given="", first=first).replace(given=given, right=right, explanation=explanation)
-        return self.replace(answers=self.answers | {key: answer})
 
     def having_visited(self, slug: str) -> "Choices":
         return self.replace(visited=(*(other for other in self.visited if other != slug), slug))

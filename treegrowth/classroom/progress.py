@@ -2,11 +2,14 @@
 
 from enum import Enum
 
+from treegrowth.classroom.answering import answer_to
 from treegrowth.classroom.choices import Choices
 from treegrowth.lesson.questions import on_page
 
 
 class Progress(Enum):
+    """The states that the navigation marks."""
+
     UNSEEN = "not yet opened"
     SEEN = "opened"
     BEGUN = "some questions answered"
@@ -14,7 +17,8 @@ class Progress(Enum):
 
 
 def progress(choices: Choices, slug: str) -> Progress:
-    answered = [question.key in choices.answers for question in on_page(slug)]
+    """Only answers to today's questions count."""
+    answered = [bool(answer_to(choices, question)) for question in on_page(slug)]
     if any(answered):
         return Progress.DONE if all(answered) else Progress.BEGUN
     return Progress.SEEN if slug in choices.visited else Progress.UNSEEN

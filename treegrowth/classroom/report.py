@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from treegrowth import places
 from treegrowth.checks import predictive
+from treegrowth.classroom import answering
 from treegrowth.classroom.choices import Choices
 from treegrowth.classroom.past_fits import PastFit
 from treegrowth.data.catalogue import CATALOGUE
@@ -85,11 +86,13 @@ def report(choices: Choices, fit_of: Callable[[PastFit], Fit[Any] | None]) -> st
         version=REPORT_VERSION,
         today=datetime.date.today(),
         choices=choices,
-        steps=[(step, questions.on_page(step.slug)) for step in outline.STEPS],
+        steps=outline.STEPS,
+        answers=answering.entries(choices),
         open_questions=[
-            (outline.step(question.page), question)
-            for question in questions.QUESTIONS.values()
-            if question.key not in choices.answers
+            (step, question)
+            for step in outline.STEPS
+            for question in questions.on_page(step.slug)
+            if not answering.answer_to(choices, question)
         ],
         entries=entries,
         sources=CATALOGUE,

@@ -1,51 +1,68 @@
-"""The class as its instructor sees it."""
+"""The class as its instructor sees it. The instructor's own answers are no part of it."""
 
 from collections import Counter
 from collections.abc import Iterable
 
 import pandas as pd
 
+from treegrowth.classroom.answering import answer_to, entries
 from treegrowth.classroom.choices import Choices
+from treegrowth.classroom.store import LearnerStore
 from treegrowth.data.export import safe_csv
-from treegrowth.lesson import outline
-from treegrowth.lesson.questions import QUESTIONS, Question
+from treegrowth.lesson.answers import Answer
+from treegrowth.lesson.questions import Question
 
 MOST_BARS = 8
+RIGHT_ANSWERS = "Right answers"
 
 
-def spread(question: Question, everyone: Iterable[Choices], first: bool) -> dict[str, int]:
+def the_class(store: LearnerStore, instructor: int | None) -> dict[int, Choices]:
+    """Everyone but the instructor who is looking, by learner number."""
+    return {number: choices for number, choices in store.everyone().items() if number != instructor}
+
+
+def _answers(question: Question, everyone: Iterable[Choices]) -> list[Answer]:
+    return [answer for choices in everyone if (answer := answer_to(choices, question)) and not answer.by_instructor]
+
+
+def spread(question: Question, everyone: Iterable[Choices], first: bool, revealed: bool = False) -> dict[str, int]:
     """How many gave each answer. Every option is listed; numbers and trees beyond the commonest are lumped."""
-    answers = [choices.answers[question.key] for choices in everyone if question.key in choices.answers]
-    given = [answer.first if first else answer.given for answer in answers]
+    answers = _answers(question, everyone)
     if question.kind == "choice":
+        given = [answer.shown(first) for answer in answers]
         return {option: given.count(option) for option in question.options}
-    counts = Counter(given)
-    commonest = dict(counts.most_common(MOST_BARS))
-    rest = counts.total() - sum(commonest.values())
-    return commonest | ({"Other answers": rest} if rest else {})
+    # Each learner has their own trees and fit, so only their own mark says whether their number is right.
+    listed = [answer for answer in answers if not (revealed and (answer.first_right if first else answer.right))]
+    counts = {RIGHT_ANSWERS: len(answers) - len(listed)} if revealed else {}
+    counts |= dict(Counter(answer.shown(first) for answer in listed).most_common(MOST_BARS))
+    rest = len(answers) - sum(counts.values())
+    return counts | ({"Other answers": rest} if rest else {})
 
 
 def reflections(question: Question, everyone: Iterable[Choices]) -> list[str]:
-    return [answer.given for choices in everyone if (answer := choices.answers.get(question.key)) and answer.given]
+    """What the class wrote in their own words."""
+    return [answer.given for answer in _answers(question, everyone)]
 
 
 def answers_csv(everyone: dict[int, Choices]) -> str:
-    """Notes are the learners' own, and stay out of it."""
+    """Every answer, with the wording that was answered. Notes are the learners' own, and stay out of it."""
     rows = [
         (
             number,
             choices.name,
-            outline.step(question.page).number,
-            question.page,
-            key,
-            question.ask,
-            answer.first * (question.kind != "reflection"),
-            answer.given,
-            {True: "yes", False: "no", None: ""}[answer.right],
+            entry.step.number if entry.step else "",
+            entry.step.slug if entry.step else entry.answer.wording.page,
+            entry.key,
+            entry.answer.wording.ask,
+            "" if entry.answer.wording.kind == "reflection" else entry.answer.shown(first=True),
+            entry.answer.shown(),
+            {True: "yes", False: "no", None: ""}[entry.answer.right],
+            entry.answer.wording.unit,
+            "yes" if entry.is_current else "no",
         )
         for number, choices in everyone.items()
-        for key, question in QUESTIONS.items()
-        if (answer := choices.answers.get(key))
+        for entry in entries(choices)
+        if not entry.answer.by_instructor
     ]
-    columns = ["learner", "name", "step", "page", "key", "question", "first_answer", "answer", "right"]
-    return safe_csv(pd.DataFrame(rows, columns=columns))
+    columns = "learner name step page key question first_answer answer right unit still_asked"
+    return safe_csv(pd.DataFrame(rows, columns=columns.split()))

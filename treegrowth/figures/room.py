@@ -7,6 +7,7 @@ from treegrowth.figures.plot import Plot
 
 
 def bars(counts: dict[str, int], right: Collection[str] = ()) -> Plot:
+    """One bar for each answer or page, with a tick on those that are right."""
     labels = [("✓ " if name in right else "") + style.text(name) for name in counts]
     trace = {
         "type": "bar",

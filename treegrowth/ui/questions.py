@@ -1,179 +1,171 @@
-"""Asking the lesson's questions. None of them blocks the way on."""
+"""Asking the lesson's questions. Each way of asking returns whether the page may show what it holds back."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from treegrowth.arrays import Floats
-from treegrowth.classroom import room
+from treegrowth.classroom import answering, room
+from treegrowth.classroom.choices import Choices
 from treegrowth.classroom.progress import progress
 from treegrowth.figures.room import bars
+from treegrowth.lesson import grading
 from treegrowth.lesson.answers import LONGEST_TEXT, Answer
+from treegrowth.lesson.grading import AnswerKey
 from treegrowth.lesson.questions import QUESTIONS, Question
 from treegrowth.ui import access, session
 from treegrowth.ui.charts import chart
+from treegrowth.ui.my_answers import VERDICTS, stored_words
 from treegrowth.ui.widgets import saved, saved_text
-from treegrowth.ui.words import plain
+from treegrowth.ui.words import count, plain
 from treegrowth.ui.workshop import workshop
 
-NEAR_TIE = 0.05
+
+def ask(key: str, right: int | None = None, pending: bool = False, **facts: Any) -> bool:
+    """A choice or a reflection. `right` is the right option's position; `pending` keeps a prediction unmarked."""
+    return _ask(grading.for_choice(QUESTIONS[key], right, pending, **facts))
 
 
-@dataclass(frozen=True)
-class _Marking:
-    """What this learner's data and fit make of a question."""
-
-    solution: str | None
-    """The right answer in words. None for a reflection, or a prediction whose result is not in yet."""
-    because: str
-    feedback: Callable[[str], str | None]
-    """Why an answer is wrong, or None if it is right."""
-    options: Mapping[str, str]
-
-    def judge(self, given: str) -> bool | None:
-        return None if self.solution is None else self.feedback(given) is None
-
-    @property
-    def explanation(self) -> str:
-        return f"The answer: **{plain(self.solution)}**. {self.because}" if self.solution else self.because
+def ask_number(key: str, right: float, also: Sequence[float] = (), mistake: float | None = None, **facts: Any) -> bool:
+    """A number. `also` is what other sound methods give, and `mistake` what the usual slip gives."""
+    return _ask(grading.for_number(QUESTIONS[key], right, also, mistake, **facts))
 
 
-def ask(key: str, right: int | None = None, **facts: Any) -> None:
-    """A choice or a reflection. `right` is the position of the right option, where that depends on the data."""
-    question = QUESTIONS[key]
-    options = list(question.options)
-    solution = question.fixed_answer if right is None else options[right]
-    because = question.because.format(**facts) if solution or not options else ""
-
-    def feedback(given: str) -> str | None:
-        return None if given == solution else question.options.get(given, "")
-
-    _show(question, _Marking(solution, because, feedback, dict(zip(options, options, strict=True))))
+def ask_tree(key: str, labels: Mapping[str, str], values: Floats, lowest: bool = False, **facts: Any) -> bool:
+    """One of these trees. The right one has the highest value, or the lowest, or one too near it to tell apart."""
+    return _ask(grading.for_tree(QUESTIONS[key], labels, values, lowest, plain, **facts))
 
 
-def ask_number(key: str, right: float, **facts: Any) -> None:
-    question = QUESTIONS[key]
-
-    def feedback(given: str) -> str | None:
-        if (number := _number(given)) is None or not question.is_near(number, right):
-            return f"That is too {'high' if (number or 0) > right else 'low'}. {question.wrong}"
-        return None
-
-    solution = f"{right:,.0f}" if right >= 100 else f"{right:.3g}"
-    because = question.because.format(right=right, **facts)
-    _show(question, _Marking(f"{solution} {question.unit}", because, feedback, {}))
+def _ask(key: AnswerKey) -> bool:
+    is_open = _is_open(key.question)
+    _show(key, is_open)
+    return is_open
 
 
-def ask_tree(key: str, labels: Mapping[str, str], values: Floats, lowest: bool = False, **facts: Any) -> None:
-    """The right tree has the highest value, or the lowest, or one that no eye could tell from it."""
-    question, by_id = QUESTIONS[key], dict(zip(labels, values, strict=True))
-    best = list(labels)[int(np.argmin(values) if lowest else np.argmax(values))]
-
-    def feedback(given: str) -> str | None:
-        if given not in by_id:
-            return "That tree is no longer among these."
-        return question.wrong.format(own=by_id[given]) if abs(by_id[given] - by_id[best]) > tie else None
-
-    tie = NEAR_TIE * abs(by_id[best])
-    _show(question, _Marking(labels[best], question.because.format(value=by_id[best], **facts), feedback, labels))
+def _revealed_to_the_room() -> dict[str, bool]:
+    return st.session_state.setdefault("revealed", {})
 
 
-def _number(text: str | None) -> float | None:
-    try:
-        return float(text or "")
-    except ValueError:
-        return None
+def _is_open(question: Question) -> bool:
+    if not question.holds_back:
+        return True
+    if access.is_presenting():
+        return _revealed_to_the_room().get(question.key, False)
+    return answering.is_revealed(session.choices(), question)
 
 
-def _save(question: Question, marking: _Marking, given: object) -> None:
-    if given is None or (given == "" and question.key not in session.choices().answers):
-        return
-    text = f"{given:g}" if isinstance(given, float) else str(given)
-    session.change(lambda old: old.having_answered(question.key, text, marking.judge(text), marking.explanation))
+@st.fragment
+def _show(key: AnswerKey, was_open: bool) -> None:
+    question = key.question
+    # An answer reruns only its question, unless it unlocks something or changes the page's mark in the navigation.
+    mark = progress(session.choices(), question.page)
+    if _is_open(question) != was_open or st.session_state.marks[question.page] != mark:
+        st.rerun()
+    lead = "Guess first" if question.prediction else "In your words" if question.kind == "reflection" else "Your turn"
+    with st.container(border=True, gap="xsmall"):
+        st.markdown(f":material/psychology_alt: **{lead}.** {question.ask}")
+        if access.is_presenting():
+            _present(key, was_open)
+        else:
+            _put_to_the_learner(key, was_open)
 
 
-def _field(question: Question, marking: _Marking, given: str | None) -> None:
-    key, label = f"answer_{question.key}", question.ask.replace("*", "")
+def _put_to_the_learner(key: AnswerKey, is_open: bool) -> None:
+    question, choices = key.question, session.choices()
+    if answering.remarked(choices, key) != choices:
+        session.change(lambda old: answering.remarked(old, key))
+    answer = answering.answer_to(session.choices(), question)
+    _field(key, answer.given if answer else None)
+    if answer:
+        _respond(key, answer)
+    if answer is None or (answer.right is False and not question.prediction):
+        st.expander("A hint", type="compact").markdown(question.hint)
+    if not is_open:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown("More of this page will appear after you answer or skip this question.")
+            st.button(
+                "Skip this question",
+                key=f"skip_{question.key}",
+                on_click=lambda: session.change(lambda old: answering.having_skipped(old, question)),
+            )
+
+
+def _field(key: AnswerKey, given: str | None) -> None:
+    question, label = key.question, key.question.ask.replace("*", "")
+
+    def save(new: object) -> None:
+        if new is not None:
+            text, by_instructor = f"{new:.12g}" if isinstance(new, float) else str(new), access.is_instructor()
+            session.change(lambda old: answering.having_answered(old, key, text, by_instructor))
 
     def field(value: object, keep: Callable[..., dict[str, Any]] = saved) -> dict[str, Any]:
-        return keep(key, value, lambda new: _save(question, marking, new)) | {"label_visibility": "collapsed"}
+        return keep(f"answer_{question.key}", value, save) | {"label_visibility": "collapsed"}
 
-    listed = given if given in marking.options else None
     if question.kind == "choice":
-        st.pills(label, marking.options, wrap=True, **field(listed))
+        st.pills(label, list(question.options), wrap=True, **field(given))
     elif question.kind == "tree":
-        names = marking.options.__getitem__
-        st.selectbox(label, marking.options, None, names, placeholder="Pick a tree", width=300, **field(listed))
+        listed, names = given if given in key.labels else None, key.labels.__getitem__
+        st.selectbox(label, list(key.labels), None, names, placeholder="Pick a tree", width=300, **field(listed))
     elif question.kind == "number":
-        hint = f"A number, in {question.unit}" if "/" in question.unit or question.unit == "cm" else "A number"
-        st.number_input(label, value=None, step=0.01, format="%g", placeholder=hint, width=260, **field(_number(given)))
+        hint = f"Type a number ({question.unit})" if question.unit else "Type a number"
+        number, step = grading.as_number(given), 10.0**-question.decimals
+        st.number_input(label, value=None, step=step, format="%g", placeholder=hint, width=280, **field(number))
     else:
-        st.text_area(label, max_chars=LONGEST_TEXT, placeholder="A sentence or two", **field(given or "", saved_text))
+        hint = "Write a sentence or two."
+        st.text_area(label, max_chars=LONGEST_TEXT, placeholder=hint, **field(given or "", saved_text))
 
 
-def _respond(question: Question, marking: _Marking, answer: Answer) -> None:
-    if question.kind == "reflection":
-        st.markdown(f":material/check: Saved. {marking.because}")
-    elif marking.solution is None:
-        st.markdown(":material/check: Noted. Now try it, and see.")
-    elif (feedback := marking.feedback(answer.given)) is None:
-        st.markdown(f":green[**✓ Yes.**] {marking.because}")
+def _respond(key: AnswerKey, answer: Answer) -> None:
+    """The verdict is always the stored one, so that the report cannot differ from the page."""
+    mark, verdict = key.mark(answer.given), VERDICTS[answer.right]
+    if key.question.kind == "reflection":
+        st.markdown(f":material/check: Your answer is saved. {mark.explanation}")
+    elif answer.right is None:
+        st.markdown(":material/check: Your guess is saved. Carry on, and you will see whether it was right.")
+    elif mark.right != answer.right:
+        st.markdown(f"{verdict} {stored_words(answer.explanation)}")
+        if mark.right is not None:
+            st.caption(f"You answered “{plain(answer.shown())}” when this page showed other trees or another fit.")
     elif answer.right:
-        st.markdown(f"You were right when you answered, and the trees or the fit have changed. {marking.explanation}")
-    elif question.prediction:
-        st.markdown(f":orange[**Not so.**] {feedback} {marking.explanation}")
+        st.markdown(f"{verdict} {mark.explanation}")
+    elif key.question.prediction:
+        st.markdown(f":orange[**The result is different from your guess.**] {mark.feedback} {mark.explanation}")
     else:
-        st.markdown(f":orange[**Not yet.**] {feedback}")
-        st.expander("Show the answer", type="compact").markdown(marking.explanation)
+        st.markdown(f":orange[**That is not right yet.**] {mark.feedback} You can try again.")
+        st.expander("Show the answer", type="compact").markdown(mark.explanation)
 
 
-def room_spread(
-    question: Question, first: bool = True, judge: Callable[[str], bool | None] = lambda given: None
-) -> None:
-    own = workshop().store.number(session.token())
-    others = [choices for number, choices in workshop().store.everyone().items() if number != own]
-    counts = room.spread(question, others, first)
-    if total := sum(counts.values()):
-        finding = f"{'First' if first else 'Latest'} answers: {total:,}. No names are shown."
-        chart(bars(counts, list(filter(judge, counts))), finding, f"spread_{question.key}")
-    else:
+def others_in_the_room() -> list[Choices]:
+    """The work of everyone but the instructor at this browser."""
+    store = workshop().store
+    return list(room.the_class(store, store.number(session.token())).values())
+
+
+def room_spread(question: Question, first: bool = True, revealed: AnswerKey | None = None) -> None:
+    """Chart the room's answers. With a key, the right ones are marked."""
+    counts = room.spread(question, others_in_the_room(), first, revealed is not None)
+    if not (total := sum(counts.values())):
         st.caption("Nobody has answered yet.")
+        return
+    right = [room.RIGHT_ANSWERS, *(option for option in question.options if revealed and revealed.mark(option).right)]
+    finding = (
+        f"The bars count the {'first' if first else 'latest'} answers of {count(total, 'learner')}, without names."
+    )
+    chart(bars(counts, right), finding, f"spread_{question.key}")
 
 
-def _present(question: Question, marking: _Marking) -> None:
+def _present(key: AnswerKey, is_open: bool) -> None:
+    question, shown = key.question, _revealed_to_the_room()
     if question.kind == "choice":
         st.markdown("".join(f"\n- {option}" for option in question.options))
     with st.container(horizontal=True):
         polled = question.kind != "reflection" and st.toggle("The room's answers", key=f"poll_{question.key}")
-        revealed = st.toggle("Reveal", key=f"reveal_{question.key}")
+        revealed = shown.get(question.key, False)
+        st.toggle("Reveal", **saved(f"reveal_{question.key}", revealed, lambda on: shown.update({question.key: on})))
     if polled:
-        access.guarded(2)(room_spread)(question, True, lambda given: revealed and marking.judge(given))
+        access.guarded(2)(room_spread)(question, True, key if revealed and key.explanation else None)
     if revealed:
-        st.markdown(marking.explanation or "Run the fit to find out.")
-
-
-@st.fragment
-def _show(question: Question, marking: _Marking) -> None:
-    choices = session.choices()
-    # An answer reruns only its question, unless the page's mark in the navigation has to change.
-    if st.session_state.marks[question.page] != progress(choices, question.page):
-        st.rerun()
-    with st.container(border=True, gap="xsmall"):
-        lead = (
-            "Guess first" if question.prediction else "In your words" if question.kind == "reflection" else "Your turn"
-        )
-        st.markdown(f":material/psychology_alt: **{lead}.** {question.ask}")
-        if access.is_presenting():
-            _present(question, marking)
-            return
-        answer = choices.answers.get(question.key)
-        _field(question, marking, answer.given if answer else None)
-        if answer and answer.right is None and marking.solution:
-            _save(question, marking, answer.given)
-        if answer and answer.given:
-            _respond(question, marking, answer)
-        if not (answer and answer.given and (question.prediction or marking.judge(answer.given) is not False)):
-            st.expander("A hint", type="compact").markdown(question.hint)
+        st.markdown(key.explanation or "Carry on down the page to find out the answer.")
+    elif not is_open:
+        st.caption("More of this page will appear when you turn on Reveal.")
