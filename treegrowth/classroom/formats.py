@@ -12,6 +12,7 @@ CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
 
 
 def new_code(length: int = 12) -> str:
+    """A random secret that a person can copy by hand."""
     return "".join(secrets.choice(CODE_LETTERS) for _ in range(length))
 
 
@@ -39,6 +40,25 @@ def _from_format_1(database: sqlite3.Connection) -> None:
         database.execute("INSERT INTO browsers VALUES (?, ?, NULL)", [browser, added.lastrowid])
 
 
+def _add_columns_of_format_3(database: sqlite3.Connection) -> None:
+    for table, column in (
+        ("browsers", "turn INTEGER NOT NULL DEFAULT 0"),
+        ("learners", "origin TEXT"),
+        ("learners", "changed REAL NOT NULL DEFAULT 0"),
+        ("learners", "expires REAL"),
+        ("learners", "replaced_by INTEGER REFERENCES learners ON DELETE CASCADE"),
+    ):
+        database.execute(f"ALTER TABLE {table} ADD COLUMN {column}")
+    database.execute("UPDATE learners SET origin = hex(randomblob(16))")
+    # With these, one learner's work is found without reading the others', which may be damaged.
+    for column in ("origin", "expires", "replaced_by"):
+        database.execute(f"CREATE INDEX learners_by_{column} ON learners ({column})")
+    database.execute(
+        "CREATE TRIGGER end_turns BEFORE DELETE ON learners "
+        "BEGIN UPDATE browsers SET turn = turn + 1 WHERE learner = old.id; END"
+    )
+
+
 def _from_format_2(database: sqlite3.Connection) -> None:
     for learner, stored in database.execute("SELECT id, choices FROM learners").fetchall():
         choices = from_release_0_2(json.loads(stored))
@@ -53,4 +73,5 @@ def upgrade(database: sqlite3.Connection, version: int) -> None:
         _from_format_1(database)
     if version in (1, 2):
         _from_format_2(database)
+    _add_columns_of_format_3(database)
     database.execute(f"PRAGMA user_version = {STORE_VERSION}")

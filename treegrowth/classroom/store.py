@@ -1,23 +1,30 @@
 """Learners' work, saved in SQLite as it changes, so that a reload or a restart loses nothing.
 
 A browser is known by the token in its cookie, and points at one learner. A learner's private code points
-another browser at them too.
+another browser at them too. A browser's *turn* counts the times that it has changed hands or been locked, so that
+a tab from an earlier turn can be refused.
 """
 
 import hashlib
+import secrets
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+
+from pydantic import ValidationError
 
 from treegrowth.classroom import formats
 from treegrowth.classroom.choices import Choices
 from treegrowth.refusal import Refusal
 
 FILES_MB = 60
+PASSER_BY_SECONDS = 24 * 3600
+"""How long the record is kept of someone who opened one step and did nothing."""
 _OF_BROWSER = "(SELECT learner FROM browsers WHERE id = ?)"
 
 
@@ -31,9 +38,25 @@ def _parse(stored: str) -> Choices:
     return Choices.model_validate_json(stored)
 
 
+def work_in(choices: Choices) -> dict[str, Any]:
+    """What the learner wrote or chose, without what is recorded by merely looking at pages."""
+    return choices.model_dump(exclude={"visited", "past_fits", "presenting", "cancelled"}, exclude_defaults=True)
+
+
+class DamagedRecords(Refusal):
+    """Part of the database cannot be read."""
+
+    def __init__(self, cause: object) -> None:
+        super().__init__(f"Part of the server's file of saved work, learners.sqlite, is damaged ({cause}).")
+
+
 class LearnerStore:
+    """The database of learners, their browsers and their files."""
+
     def __init__(self, path: Path) -> None:
         self._lock = threading.RLock()
+        self.unreadable: set[int] = set()
+        """The learners whom `everyone` had to leave out."""
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(mode=0o600)
@@ -43,19 +66,29 @@ class LearnerStore:
                 raise Refusal(f"{path} was written by a newer release of the workshop: upgrade to open it.")
             for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON"):
                 self._database.execute(f"PRAGMA {pragma}")
-            with self._writing() as database:
-                formats.upgrade(database, version)
+            if version < formats.STORE_VERSION:
+                with self._writing() as database:
+                    formats.upgrade(database, version)
+        except DamagedRecords as error:
+            raise Refusal(f"Cannot keep learners' records in {path}: {error.__cause__}.") from error
         except (OSError, sqlite3.Error) as error:
             raise Refusal(f"Cannot keep learners' records in {path}: {error}.") from error
 
     def close(self) -> None:
+        """Let go of the file."""
         with self._lock:
             self._database.close()
 
+    def _rows(self, query: str, *arguments: object) -> list[Any]:
+        try:
+            with self._lock:
+                return self._database.execute(query, arguments).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise DamagedRecords(error) from error
+
     def _value(self, query: str, *arguments: object) -> Any:
-        with self._lock:
-            row = self._database.execute(query, arguments).fetchone()
-        return row[0] if row else None
+        rows = self._rows(query, *arguments)
+        return rows[0][0] if rows else None
 
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
@@ -64,18 +97,45 @@ class LearnerStore:
                 self._database.execute("BEGIN IMMEDIATE")
                 yield self._database
         except sqlite3.Error as error:
-            raise Refusal(f"The server could not save that ({error}); earlier work is safe.") from error
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_CORRUPT:
+                raise DamagedRecords(error) from error
+            raise Refusal(f"The server could not save that ({error}). Your earlier work is safe.") from error
 
-    def _point(self, token: str, learner: int | None) -> None:
-        upsert = "INSERT INTO browsers VALUES (?, ?, NULL) ON CONFLICT (id) DO UPDATE SET learner = excluded.learner"
-        self._database.execute(upsert, [digest(token), learner])
+    def _set_browser(self, token: str, changes: str, *arguments: object) -> None:
+        self._database.execute("INSERT OR IGNORE INTO browsers (id) VALUES (?)", [digest(token)])
+        self._database.execute(f"UPDATE browsers SET {changes} WHERE id = ?", [*arguments, digest(token)])
 
-    def _enrol(self, token: str) -> int | None:
-        learner = self._database.execute("INSERT INTO learners VALUES (NULL, ?, '{}')", [formats.new_code()]).lastrowid
-        self._point(token, learner)
+    def _hand_over(self, token: str, learner: int | None) -> None:
+        self._set_browser(token, "learner = ?, turn = turn + 1", learner)
+
+    def _enrol(self, token: str, origin: str | None = None) -> int | None:
+        now = time.time()
+        # A damaged record of a passer-by must not keep a newcomer out.
+        with suppress(sqlite3.DatabaseError):
+            expired = "(SELECT id FROM learners WHERE expires < ?)"
+            self._database.execute(
+                f"DELETE FROM browsers WHERE learner IN {expired} AND turn = 0 AND key IS NULL", [now]
+            )
+            self._database.execute(f"DELETE FROM learners WHERE id IN {expired}", [now])
+        learner = self._database.execute(
+            "INSERT INTO learners (code, choices, origin, expires) VALUES (?, '{}', ?, ?)",
+            [formats.new_code(), origin or secrets.token_hex(16), now + PASSER_BY_SECONDS],
+        ).lastrowid
+        self._set_browser(token, "learner = ?", learner)
         return learner
 
+    def _choices(self, learner: int | None) -> Choices:
+        try:
+            return _parse(self._value("SELECT choices FROM learners WHERE id = ?", learner) or "{}")
+        except ValidationError as error:
+            raise DamagedRecords("a learner's record cannot be understood") from error
+
     def _store(self, learner: int | None, choices: Choices, files: Mapping[str, bytes]) -> None:
+        if work_in(choices) != work_in(self._choices(learner)):
+            worked = "UPDATE learners SET changed = ?, expires = NULL, replaced_by = NULL WHERE id = ?"
+            self._database.execute(worked, [time.time(), learner])
+        elif len(choices.visited) > 1:
+            self._database.execute("UPDATE learners SET expires = NULL WHERE id = ?", [learner])
         self._database.execute("UPDATE learners SET choices = ? WHERE id = ?", [choices.model_dump_json(), learner])
         rows = [(learner, name, content) for name, content in files.items()]
         self._database.executemany("INSERT OR IGNORE INTO files VALUES (?, ?, ?)", rows)
@@ -88,6 +148,7 @@ class LearnerStore:
             raise Refusal(f"Your files would come to more than the limit of {FILES_MB} MB.")
 
     def file(self, learner: int | None, name: str) -> bytes:
+        """An upload, by its digest."""
         if (
             content := self._value("SELECT content FROM files WHERE learner = ? AND digest = ?", learner, name)
         ) is None:
@@ -98,8 +159,13 @@ class LearnerStore:
         """The learner at this browser, if they have saved anything."""
         return self._value(f"SELECT {_OF_BROWSER}", digest(token))
 
+    def turn_of(self, token: str) -> int:
+        """How many times this browser has changed hands or been locked."""
+        return self._value("SELECT turn FROM browsers WHERE id = ?", digest(token)) or 0
+
     def read(self, token: str) -> Choices:
-        return _parse(self._value(f"SELECT choices FROM learners WHERE id = {_OF_BROWSER}", digest(token)) or "{}")
+        """The work of the learner at this browser."""
+        return self._choices(self.number(token))
 
     def change(self, token: str, change: Callable[[Choices], Choices], files: Mapping[str, bytes] = {}) -> None:
         """Applied to what is stored now, so that a learner's two tabs do not undo each other."""
@@ -107,29 +173,76 @@ class LearnerStore:
             self._store(self.number(token) or self._enrol(token), change(self.read(token)), files)
 
     def everyone(self) -> dict[int, Choices]:
-        with self._lock:
-            rows = self._database.execute("SELECT id, choices FROM learners ORDER BY id").fetchall()
-        return {learner: _parse(stored) for learner, stored in rows}
+        """Each learner once, by number. They are read one by one, so that a damaged record hides no other."""
+        found, unreadable = {}, set()
+        for (learner,) in self._rows(
+            "SELECT id FROM learners INDEXED BY learners_by_replaced_by WHERE replaced_by IS NULL"
+        ):
+            try:
+                found[learner] = self._choices(learner)
+            except DamagedRecords:
+                unreadable.add(learner)
+        self.unreadable = unreadable
+        return found
 
     def code(self, token: str) -> str:
-        self.change(token, lambda old: old)
-        return self._value(f"SELECT code FROM learners WHERE id = {_OF_BROWSER}", digest(token))
+        """The learner's private code. Once it has been shown, their record no longer expires."""
+        query = f"SELECT code FROM learners WHERE id = {_OF_BROWSER} AND expires IS NULL"
+        if not self._value(query, digest(token)):
+            with self._writing() as database:
+                learner = self.number(token) or self._enrol(token)
+                database.execute("UPDATE learners SET expires = NULL WHERE id = ?", [learner])
+        return self._value(query, digest(token))
 
     def resume(self, token: str, code: str) -> bool:
         """Point this browser at the code's learner, if there is one. Its earlier learner keeps their own code."""
         with self._writing():
             if learner := self._value("SELECT id FROM learners WHERE code = ?", code):
-                self._point(token, learner)
+                self._hand_over(token, learner)
         return learner is not None
 
-    def begin(self, token: str, choices: Choices, files: Mapping[str, bytes] = {}) -> None:
-        """Point this browser at a new learner."""
+    def origin(self, token: str) -> tuple[str | None, float]:
+        """The label that a learner shares with their saved files, which opens nothing; and when they last worked."""
+        rows = self._rows(f"SELECT origin, changed FROM learners WHERE id = {_OF_BROWSER}", digest(token))
+        return rows[0] if rows else (None, 0)
+
+    def with_origin(self, origin: str | None) -> dict[int, Choices]:
+        """The learners who saved a file with this label, or began from one."""
+        found = {}
+        for (learner,) in self._rows("SELECT id FROM learners WHERE origin = ?", origin):
+            with suppress(DamagedRecords):
+                if self._value("SELECT replaced_by FROM learners WHERE id = ?", learner) is None:
+                    found[learner] = self._choices(learner)
+        return found
+
+    def begin(self, token: str, choices: Choices, files: Mapping[str, bytes] = {}, origin: str | None = None) -> None:
+        """Point this browser at a new learner.
+
+        They replace any learner of the same origin with just the same work. That one is not counted, and is erased
+        with them, unless it is worked on again. It is never opened, so a file is no key to later work.
+        """
+        with self._writing() as database:
+            same = [old for old, theirs in self.with_origin(origin).items() if work_in(theirs) == work_in(choices)]
+            learner = self._enrol(token, origin)
+            self._hand_over(token, learner)
+            self._store(learner, choices, files)
+            database.executemany("UPDATE learners SET replaced_by = ? WHERE id = ?", [(learner, old) for old in same])
+
+    def replaced_by(self, learner: int | None) -> list[int]:
+        """The earlier copies of a learner, which are erased with them."""
+        copies = [copy for (copy,) in self._rows("SELECT id FROM learners WHERE replaced_by = ?", learner)]
+        return copies + [earlier for copy in copies for earlier in self.replaced_by(copy)]
+
+    def sign_out(self, token: str) -> None:
+        """Make this browser forget its learner and the instructor's key."""
         with self._writing():
-            self._store(self._enrol(token), choices, files)
+            self._set_browser(token, "learner = NULL, key = NULL, turn = turn + 1")
 
     def erase(self, token: str) -> None:
+        """Delete the learner at this browser, and sign it out."""
         with self._writing() as database:
             database.execute(f"DELETE FROM learners WHERE id = {_OF_BROWSER}", [digest(token)])
+            self._set_browser(token, "key = NULL, turn = turn + 1")
         self.scrub()
 
     def scrub(self) -> None:
@@ -138,16 +251,24 @@ class LearnerStore:
         self._value("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def holds_key(self, token: str, key: str) -> bool:
+        """Whether this browser has been unlocked with today's key."""
         return self._value("SELECT key FROM browsers WHERE id = ?", digest(token)) == digest(key)
 
-    def hand_key(self, token: str, key: str | None) -> None:
-        with self._writing() as database:
-            self._point(token, self.number(token))
-            database.execute("UPDATE browsers SET key = ? WHERE id = ?", [key and digest(key), digest(token)])
+    def hand_key(self, token: str, key: str) -> None:
+        """Unlock the instructor's page in this browser."""
+        with self._writing():
+            self._set_browser(token, "key = ?", digest(key))
+
+    def lock(self, token: str) -> None:
+        """Take the key back, from every tab of this browser."""
+        with self._writing():
+            self._set_browser(token, "key = NULL, turn = turn + 1")
 
     def is_on(self, switch: str) -> bool:
+        """The state of one of the instructor's switches."""
         return bool(self._value("SELECT is_on FROM switches WHERE name = ?", switch))
 
     def turn(self, switch: str, on: bool) -> None:
+        """Set one of the instructor's switches."""
         with self._writing() as database:
             database.execute("INSERT OR REPLACE INTO switches VALUES (?, ?)", [switch, on])

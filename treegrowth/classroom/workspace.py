@@ -1,9 +1,9 @@
 """One learner's saved work, and the data and fits that follow from it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, TypeVar
 
 from treegrowth.classroom import transfer
 from treegrowth.classroom.choices import Choices, OwnStand
@@ -24,6 +24,8 @@ from treegrowth.lesson.preparation import STAND_IN, Preparation
 from treegrowth.models import baseline
 from treegrowth.refusal import Refusal
 
+T = TypeVar("T")
+
 
 def _owner(learner: int | None) -> str:
     return f"{OWN}{learner}-"
@@ -41,9 +43,37 @@ class Workspace:
     store: LearnerStore
     fitter: Fitter
     preparation: Preparation
+    turn: int | None = None
+    """The browser's turn for which this was made. Without one, it follows whoever is at the browser."""
+
+    @property
+    def is_current(self) -> bool:
+        """False once the browser has been signed out, locked or given to another learner."""
+        return self.turn in (None, self.store.turn_of(self.token))
+
+    def checked(self, value: T) -> T:
+        """Something just read through the browser's token, unless the browser has changed hands."""
+        if not self.is_current:
+            raise Refusal("This tab is out of date, because someone has signed out or in. Please reload it.")
+        return value
+
+    @property
+    def number(self) -> int | None:
+        """The learner's number in the store, if they have saved anything."""
+        return self.checked(self.store.number(self.token))
+
+    @property
+    def learner_id(self) -> str:
+        """Who waits for a fit: the same in all of a learner's browsers, and never the next person's."""
+        return str(self.number or f"{self.token}-{self.store.turn_of(self.token)}")
 
     def choices(self) -> Choices:
-        return self.store.read(self.token)
+        """The learner's work as it is stored now."""
+        return self.checked(self.store.read(self.token))
+
+    def change(self, change: Callable[[Choices], Choices], files: Mapping[str, bytes] = {}) -> None:
+        """Store a change to the learner's work, with any files that it needs."""
+        self.store.change(self.token, lambda old: change(self.checked(old)), files)
 
     def sources(self, real: str) -> dict[str, DataSet]:
         """For the pages about a real data set: the data on offer, by the value of `Choices.stand` that picks it."""
@@ -59,7 +89,7 @@ class Workspace:
     def _own(self, name: str, reading: OwnTable | OwnSite | None) -> Any:
         if reading is None or reading.source().name != name:
             raise Refusal("Those data were removed or replaced, so only this summary of the fit is left.")
-        return _own_data(self.store, self.store.number(self.token), reading)
+        return _own_data(self.store, self.number, reading)
 
     def stand(self, name: str) -> Stand:
         own = self.choices().own_stand
@@ -69,7 +99,7 @@ class Workspace:
         return self._own(name, self.choices().own_site) if name.startswith(OWN) else load_site(name)
 
     def file(self, digest: str) -> bytes:
-        return self.store.file(self.store.number(self.token), digest)
+        return self.store.file(self.number, digest)
 
     def keep_stand(self, table: OwnTable, stand: Stand, file: File) -> None:
         own = OwnStand(
@@ -86,10 +116,10 @@ class Workspace:
         self.store.scrub()
 
     def _keep(self, change: Callable[[Choices], Choices], files: Iterable[File]) -> None:
-        self.store.change(self.token, change, {file.digest: file.content for file in files})
+        self.change(change, {file.digest: file.content for file in files})
 
     def _forget_uploads(self) -> None:
-        self.fitter.cache.erase(_owner(self.store.number(self.token)))
+        self.fitter.cache.erase(_owner(self.number))
         for remembered in (_own_data, clean, read_tables):
             remembered.cache_clear()
 
@@ -120,7 +150,9 @@ class Workspace:
         return transfer.to_link(choices if choices.focus in public.tree_ids else choices.replace(focus=None))
 
     def erase(self) -> None:
-        for job in self.fitter.queue.awaited_by(self.token):
-            job.cancel(self.token)
+        for job in self.fitter.queue.awaited_by(self.learner_id):
+            job.cancel(self.learner_id)
         self._forget_uploads()
+        for copy in self.store.replaced_by(self.number):
+            self.fitter.cache.erase(_owner(copy))
         self.store.erase(self.token)

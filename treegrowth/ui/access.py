@@ -61,7 +61,7 @@ def sign_in(typed: str) -> bool:
 
 
 def sign_out() -> None:
-    workshop().store.hand_key(session.token(), None)
+    workshop().store.lock(session.token())
 
 
 def ask_for_key() -> None:

@@ -24,6 +24,11 @@ def workspace() -> Workspace:
     return Workspace(token(), shared.store, shared.fitter, shared.preparation)
 
 
+def learner_id() -> str:
+    """Who waits for a fit."""
+    return workspace().learner_id
+
+
 def choices() -> Choices:
     return workshop().store.read(token())
 

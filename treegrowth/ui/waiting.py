@@ -36,7 +36,7 @@ def _ask(request: Request[Q]) -> Fit[Q] | Job | Refusal | None:
     # A job that has only just finished is left to show its fit on the next run.
     if job is None or job.stage is not Stage.DONE:
         try:
-            job = fitter.start(request, session.token())
+            job = fitter.start(request, session.learner_id())
         except QueueFull as full:
             return full
     st.session_state.setdefault("jobs_on_page", set()).add(job)
@@ -75,13 +75,13 @@ def _cancel(jobs: Collection[Job]) -> None:
     keys = [job.request.key for job in jobs]
     session.change(lambda old: old.replace(cancelled=(*old.cancelled, *keys)[-REMEMBERED_CANCELS:]))
     for job in jobs:
-        job.cancel(session.token())
+        job.cancel(session.learner_id())
 
 
 def fits_elsewhere() -> None:
     """To be called after the page has run: a way to stop long fits that the learner has walked away from."""
     on_page = st.session_state.pop("jobs_on_page", set())
-    if jobs := [job for job in workshop().fitter.queue.awaited_by(session.token()) if job not in on_page]:
+    if jobs := [job for job in workshop().fitter.queue.awaited_by(session.learner_id()) if job not in on_page]:
         with st.container(horizontal=True, vertical_alignment="center"):
             titles = listed([f"{job.request.target.model.title} ({job.share_done:.0%})" for job in jobs])
             st.caption(f"Still running for you elsewhere: {titles}.", width="content")
