@@ -77,8 +77,9 @@ def _from_table(table: Table, units: str | None) -> tuple[pd.DataFrame, list[Fin
     rows = rows[~cells.is_blank(rows.text)]
     if units not in (None, *MM_PER_UNIT):
         raise Refusal(f"The units of ring widths must be one of {', '.join(MM_PER_UNIT)}, not {units!r}.")
-    factor = MM_PER_UNIT[stated.pop() if says_units else units or "mm"]
-    width = factor * cells.numbers(rows.text, table.name, thousands_possible=factor < 1).to_numpy()
+    units = stated.pop() if says_units else units or "mm"
+    factor = MM_PER_UNIT[units]
+    width = factor * cells.numbers(rows.text, table.name, units, thousands_possible=factor < 1).to_numpy()
     year = cells.numbers(rows.when, table.name, thousands_possible=False).to_numpy()
     rows = rows.assign(width=width, year=year).rename_axis("row").reset_index()
     undated, text = ~((rows.year % 1 == 0) & (rows.year.abs() < 20_000)) | (rows.series == ""), rows.width.isna()

@@ -41,30 +41,27 @@ class Table:
         return name if name in self.cells else {c.casefold(): c for c in self.columns}.get(name.casefold(), name)
 
 
+def _separator(text: str) -> str:
+    # Imported late, since it takes a tenth of a second.
+    import clevercsv
+
+    sample = "\n".join([line for line in text[:100_000].split("\n") if line.strip()][:ROWS_SEARCHED])
+    dialect = clevercsv.Detector().detect(sample[:20_000], delimiters=list(",;\t|"))
+    return dialect.delimiter if dialect and dialect.delimiter else ","
+
+
 def _delimited(file: File) -> tuple[list[list[str]], str]:
     text = file.text
     check_size(file.name, text.count("\n"), 1)
     comments = next(_COMMENTS.finditer(text))[0]
     body = text[len(comments) :]
-    sample = "\n".join([line for line in body[:100_000].split("\n") if line.strip()][:ROWS_SEARCHED])
-    # A title can hide the separator of a short table, so the header decides whenever it can be told.
-    separator = max(",;\t|", key=lambda mark: max(map(names.roles_among, _split(sample, mark)), default=0))
-    if max(map(names.roles_among, _split(sample, separator)), default=0) < 2:
-        import clevercsv
-
-        dialect = clevercsv.Detector().detect(sample[:20_000], delimiters=list(",;\t|"))
-        separator = dialect.delimiter if dialect and dialect.delimiter else separator
-    reader = csv.reader(io.StringIO(body), delimiter=separator, strict=True, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(body), delimiter=_separator(body), strict=True, skipinitialspace=True)
     rows: list[list[str]] = [[]] * comments.count("\n")
     try:
         rows.extend(reader)
     except csv.Error as error:
         raise Refusal(f"Row {len(rows) + 1} of {file.name} has a stray quotation mark ({error}).") from None
     return rows, comments
-
-
-def _split(sample: str, separator: str) -> list[list[str]]:
-    return [line.split(separator) for line in sample.split("\n")[:12]]
 
 
 def _filled(row: list[str]) -> int:
