@@ -14,6 +14,8 @@ DOWNLOAD_TIMEOUT_SECONDS = 15
 
 @dataclass(frozen=True)
 class DataSet:
+    """A data set's name, title and credit, and where its files come from."""
+
     name: str
     title: str
     about: str
@@ -29,11 +31,13 @@ class DataSet:
 
     @property
     def folder(self) -> Path:
+        """Where its files are kept on this machine."""
         if self.simulated:
             return places.WORKSHOP_DATA / self.name
         return (places.supplied_data() or places.home() / "data") / self.name
 
     def url(self, file: str) -> str:
+        """The address from which one of its files is downloaded."""
         return self.base_url + self.subfolders.get(file.rpartition(".")[2], "") + file
 
     def _has(self, file: str) -> bool:
@@ -41,6 +45,7 @@ class DataSet:
         return path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == self.sha256[file]
 
     def is_intact(self) -> bool:
+        """Whether every file is here and matches its published checksum."""
         return all(map(self._has, self.sha256))
 
     def fetch(self) -> None:

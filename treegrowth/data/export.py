@@ -15,6 +15,6 @@ def _as_text(cell: object) -> object:
 
 
 def safe_csv(table: pd.DataFrame, decimals: int = 6) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe. The mark in front tells Excel it is UTF-8."""
+    """The table as CSV that Excel opens as UTF-8, with an apostrophe before any text that looks like a formula."""
     table = table.astype(dict.fromkeys(table.select_dtypes("float32"), float)).round(decimals)
     return "\ufeff" + table.map(_as_text).to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC)

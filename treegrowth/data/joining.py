@@ -20,6 +20,8 @@ _TWIN = r" \(\d+\)$"
 
 @dataclass(frozen=True, eq=False)
 class Joined:
+    """The tables of trees, rings and readings that make a `Site`, and what was noticed in joining them."""
+
     trees: pd.DataFrame
     rings: pd.DataFrame
     readings: pd.DataFrame
@@ -72,7 +74,7 @@ def _facts(table: TreeTable | None, visits: pd.DataFrame, series: Collection[str
 
 
 def join(files: Sequence[RingFile], table: TreeTable | None, visits: pd.DataFrame | None) -> Joined:
-    """With no table and no censuses, a tree's diameter is twice the sum of its longest core."""
+    """Match cores to trees. With no table and no censuses, a tree's diameter is twice the sum of its longest core."""
     rings, found = _all_rings(files)
     from_rings_alone = table is None and visits is None
     if visits is None:

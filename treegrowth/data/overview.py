@@ -10,6 +10,8 @@ from treegrowth.memo import memo
 
 @dataclass(frozen=True)
 class Overview:
+    """Counts that describe a stand. A step is the change between two readings of one tree."""
+
     trees: int
     diameters: int
     first_year: int
@@ -21,6 +23,7 @@ class Overview:
 
 @memo
 def overview(stand: Stand) -> Overview:
+    """Count a stand's trees, readings and deaths, before any cleaning."""
     visits = stand.visits
     steps = visits.dropna(subset="diameter").groupby("tree_id").diameter.diff().dropna()
     return Overview(
@@ -36,7 +39,7 @@ def overview(stand: Stand) -> Overview:
 
 @memo
 def gains(stand: Stand) -> pd.Series:
-    """By tree id, from the first reading to the last."""
+    """Each tree's gain in diameter (cm) from its first reading to its last, by tree id."""
     by_tree = stand.visits.groupby("tree_id", sort=False).diameter
     return (by_tree.last() - by_tree.first()).fillna(0)
 

@@ -27,36 +27,48 @@ Contents: TypeAlias = Callable[[str], bytes]
 
 
 class Named(Validated):
+    """A stored file's name, and the digest by which its bytes are found."""
+
     name: Annotated[str, Field(max_length=255)]
     digest: str
 
     @classmethod
     def of(cls, file: File) -> "Named":
+        """The name and digest of a file in hand."""
         return cls(name=file.name[-255:], digest=file.digest)
 
     def open(self, contents: Contents) -> File:
+        """The file itself, with its bytes fetched from `contents`."""
         return File(self.name, contents(self.digest))
 
 
 class OwnTable(Validated):
+    """A user's table of diameters or of trees, and which of its columns hold what."""
+
     file: Named
     layout: Layout
 
     def table(self, contents: Contents) -> Table:
+        """The file's cells as text, from the chosen sheet."""
         return read_table(self.file.open(contents), self.layout.sheet)
 
     def census(self, contents: Contents) -> Census:
+        """The table read and checked as repeat diameters."""
         return read_census(self.table(contents), self.layout)
 
     def source(self, owner: str = "") -> DataSet:
+        """The data set that this is. Its name changes if the file or the layout does."""
         return _source(self, self.file.name, "These are your own trees.", owner)
 
     def stand(self, contents: Contents, owner: str = "") -> Stand:
+        """The table as a stand that the lesson can run on."""
         census = self.census(contents)
         return Stand(self.source(owner), census.visits, findings=census.findings)
 
 
 class OwnSite(Validated):
+    """A user's ring files, the tables joined to them, and what biomass needs."""
+
     rings: Annotated[tuple[Named, ...], Field(min_length=1, max_length=MOST_RING_FILES)]
     units: Literal["mm", "cm", "in", "0.01mm", "0.001mm"] | None = None
     """Of the tables of widths that do not say."""
@@ -67,13 +79,16 @@ class OwnSite(Validated):
 
     @property
     def files(self) -> list[Named]:
+        """Every file that the site is read from."""
         return [*self.rings, *(table.file for table in (self.trees, self.census) if table)]
 
     def source(self, owner: str = "") -> DataSet:
+        """The data set that this is. The plot area and the equations do not change its name."""
         title = self.rings[0].name + (f" and {len(self.rings) - 1} more" if len(self.rings) > 1 else "")
         return _source(self.replace(plot_hectares=None, equations=()), title, "These are your own cores.", owner)
 
     def site(self, contents: Contents, owner: str = "") -> Site:
+        """The files read and joined as a site that the ring models can run on."""
         trees = read_trees(self.trees.table(contents), self.trees.layout) if self.trees else None
         files = [read_rings(named.open(contents), self.units) for named in self.rings]
         site = Site.of(self.source(owner), join(files, trees, self.census and self.census.census(contents).visits))

@@ -19,6 +19,8 @@ FEWEST_YEARS = 3
 
 
 class Scope(Validated):
+    """Which plot, years and trees of a site a fit takes."""
+
     plot: str | None = None
     """None is all of them."""
     since: int = Field(default=1960, ge=1000)
@@ -29,7 +31,7 @@ class Scope(Validated):
 
 @dataclass(frozen=True, eq=False)
 class RingRecords(Roster):
-    """`table` has a row for each tree. `rings` and `readings` name trees by position, in their column `tree`."""
+    """The data of one state-space fit. The `tree` of `rings` and `readings` is a position in `table`."""
 
     site: Site
     table: pd.DataFrame
@@ -40,10 +42,12 @@ class RingRecords(Roster):
 
     @cached_property
     def plots(self) -> list[str]:
+        """The plots in which these trees stand."""
         return sorted(self.table["plot"].unique())
 
     @cached_property
     def reported_years(self) -> Ints:
+        """The years for which results are shown: those up to the site's last well-covered year."""
         return self.years[self.years <= self.site.last_year]
 
     @cached_property
@@ -53,13 +57,16 @@ class RingRecords(Roster):
 
     @cached_property
     def zero_rings(self) -> int:
+        """How many rings have no width, and so are left out of the fit."""
         return int((self.rings.width == 0).sum())
 
     def equation(self, tree: int) -> Equation | None:
+        """The biomass equation of the tree at this position, if its species has one."""
         return self.site.equation(self.species[tree])
 
     @memo
     def names(self, dimension: str) -> tuple[str, ...]:
+        """What the elements of a parameter are called, along one of its dimensions."""
         if dimension == "species_year":
             return tuple(f"{species} {year}" for species in self.species_codes for year in self.years)
         if dimension == "visit":
@@ -69,7 +76,7 @@ class RingRecords(Roster):
 
 @lru_cache(maxsize=32)
 def select(site: Site, scope: Scope, with_rings: bool, with_census: bool) -> RingRecords:
-    """Trees are numbered within the chosen plots, so that a tree has one number in all three fits."""
+    """The records within a scope. Trees are numbered within its plots, so each has one number in all three fits."""
     if scope.plot not in (None, *site.plots):
         raise Refusal(f"{site.source.title} has no plot {scope.plot!r}; choose from {', '.join(site.plots)}.")
     if unknown := [tree_id for tree_id in scope.dropped if tree_id not in site.trees.index]:

@@ -29,6 +29,8 @@ SMALLEST_COUNTED_CM = 5
 
 @dataclass(frozen=True, eq=False)
 class Site:
+    """The trees, ring widths and tape readings of a place where trees were cored."""
+
     source: DataSet
     trees: pd.DataFrame
     """By tree id: plot, species, distance (m), in_census, and if cored, last_ring and cored_diameter."""
@@ -45,24 +47,25 @@ class Site:
 
     @classmethod
     def of(cls, source: DataSet, joined: Joined) -> "Site":
+        """A site made of joined files, with no plot area or equations of its own."""
         return cls(source, joined.trees, joined.rings, joined.readings, joined.findings)
 
     @cached_property
     def last_year(self) -> int:
-        """The last that nearly all the living trees' rings cover: coring may take more than one season."""
+        """The last year that nearly all living trees' rings cover, since coring may take more than one season."""
         ends = self.trees.last_ring.dropna()
         living = ends[ends >= ends.max() - 3]
         return self.source.design.get("last_year") or int(living.quantile(0.1, interpolation="lower"))
 
     @property
     def first_years(self) -> tuple[int, ...]:
-        """Where a fit may start. The last, half a century back, is the default."""
+        """The years in which a fit may start. The last, half a century back, is the default."""
         latest = max((self.last_year - 50) // 10 * 10, 1060)
         return latest - 60, latest - 30, latest
 
     @cached_property
     def plots(self) -> list[str]:
-        """Those that have cores."""
+        """The plots that have cores."""
         return sorted(self.trees["plot"][self.trees.last_ring.notna()].unique())
 
     @cached_property
@@ -98,15 +101,18 @@ class Site:
         }
 
     def equation(self, species: str) -> Equation | None:
+        """A species' biomass equation: the user's if they gave one, else the published one."""
         return self.own_equations.get(species) or published_equation(species)
 
     @cached_property
     def without_equation(self) -> list[str]:
+        """The species that have no biomass equation, commonest first."""
         species = self.trees.species[self.trees["plot"].isin(self.plots)].value_counts().index
         return [code for code in species if self.equation(code) is None]
 
     @property
     def can_be_weighed(self) -> bool:
+        """Whether the plot area and all the equations that biomass needs are known."""
         return bool(self.plot_hectares) and not self.without_equation
 
 
@@ -115,6 +121,7 @@ _ONE_READER = threading.Lock()
 
 
 def load_site(name: str) -> Site:
+    """A named site, downloaded if need be."""
     if name not in (REAL_RINGS, PRACTICE_RINGS):
         known = f"{REAL_RINGS} or {PRACTICE_RINGS}"
         raise Refusal(f"Ring and census models take the data {known}, or files with --rings; not {name!r}.")
@@ -129,6 +136,7 @@ def _named_site(name: str, folder: Path) -> Site:
 
 
 def read_site(source: DataSet, folder: Path) -> Site:
+    """Read and join the files of a catalogued site from a folder."""
     files = [folder / file for file in source.sha256] or sorted(folder.iterdir())
     census, trees = (read_table(File.at(folder / source.design[role])) for role in ("census_file", "trees_file"))
     cored, mapped = (read_trees(each, propose(each, with_years=False).replace(units="cm")) for each in (trees, census))

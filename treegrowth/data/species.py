@@ -34,8 +34,10 @@ _EQUATIONS = {
 
 
 def species_name(code: str) -> str:
+    """The common name for a species code, or the code itself if it is not known."""
     return _NAMES.get(code, code)
 
 
 def published_equation(species: str) -> Equation | None:
+    """The biomass equation for a species' code, common name or Latin name, if there is one."""
     return _EQUATIONS.get(species.casefold())

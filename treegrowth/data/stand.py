@@ -21,19 +21,18 @@ REAL, PRACTICE = "av06", "practice"
 
 @dataclass(frozen=True, eq=False)
 class Stand:
-    """`visits` has tree_id, year, diameter (cm), species, plot, vigor, canopy and notes.
-
-    Its trees are in order of id, and each tree's visits in time order. A simulated stand also has
-    `truth`: the parameters of each tree's offset Gompertz curve, indexed by tree id.
-    """
+    """The records of a stand before cleaning."""
 
     source: DataSet
     visits: pd.DataFrame
+    """tree_id, year, diameter (cm), species, plot, vigor, canopy and notes, in order of id and then of year."""
     truth: pd.DataFrame | None = None
+    """Of a simulated stand: the parameters of each tree's offset Gompertz curve, by tree id."""
     findings: tuple[Finding, ...] = ()
 
     @cached_property
     def tree_ids(self) -> tuple[str, ...]:
+        """The id of every tree, in order."""
         return tuple(self.visits.tree_id.unique())
 
     @cached_property
@@ -47,14 +46,16 @@ class Stand:
 
     @cached_property
     def species(self) -> list[str]:
-        """Commonest first."""
+        """The species codes, commonest first."""
         return list(self.visits.species.value_counts().index)
 
     @cached_property
     def plots(self) -> list[str]:
+        """The names of the plots, with 9 before 10."""
         return sorted(self.visits["plot"].unique(), key=lambda plot: (len(plot), plot))
 
     def record(self, tree_id: str) -> pd.DataFrame:
+        """All the visits to one tree, in time order."""
         return self.visits.iloc[self._rows[tree_id]]
 
 

@@ -14,7 +14,7 @@ from treegrowth.memo import memo
 
 @dataclass(frozen=True, eq=False)
 class Roster:
-    """Who the trees of a fit are. A tree keeps its number when another is dropped."""
+    """The ids, numbers and species of a fit's trees. A tree keeps its number when another is dropped."""
 
     ids: tuple[str, ...]
     numbers: tuple[int, ...]
@@ -23,16 +23,19 @@ class Roster:
 
     @property
     def credit(self) -> str:
+        """Who is to be credited for the data."""
         return self.source.credit if self.source else "Simulated."
 
     def __len__(self) -> int:
         return len(self.ids)
 
     def label(self, index: int) -> str:
+        """The number and id of the tree at this position, as a page shows them."""
         return f"Tree {self.numbers[index]} · {self.ids[index]}"
 
     @cached_property
     def labels(self) -> dict[str, str]:
+        """Every tree's label, by its id."""
         return {tree_id: self.label(index) for index, tree_id in enumerate(self.ids)}
 
     def names(self, dimension: str) -> tuple[str, ...]:
@@ -41,16 +44,18 @@ class Roster:
 
     @cached_property
     def species_codes(self) -> tuple[str, ...]:
+        """The species that are present, in alphabetical order."""
         return tuple(sorted(set(self.species)))
 
     @cached_property
     def species_index(self) -> Ints:
+        """Each tree's position in `species_codes`."""
         return np.searchsorted(self.species_codes, self.species)
 
 
 @dataclass(frozen=True, eq=False)
 class Trees(Roster):
-    """One entry of each array per reading, grouped by tree and in time order."""
+    """The readings that a growth curve is fitted to: one entry of each array per reading, by tree and then year."""
 
     tree: Ints
     year: Floats
@@ -58,6 +63,7 @@ class Trees(Roster):
     reference_year: int
 
     def readings(self, index: int) -> slice:
+        """Where one tree's readings are in the arrays."""
         return slice(self.first[index], self.last[index] + 1)
 
     def mean(self, per_reading: Floats) -> Floats:
@@ -66,6 +72,7 @@ class Trees(Roster):
 
     @cached_property
     def visits(self) -> Ints:
+        """How many readings each tree has."""
         return np.bincount(self.tree)
 
     @cached_property
@@ -75,14 +82,17 @@ class Trees(Roster):
 
     @cached_property
     def first(self) -> Ints:
+        """The position of each tree's first reading."""
         return self.last - self.visits + 1
 
     @cached_property
     def first_year(self) -> Floats:
+        """The year of each tree's first reading."""
         return self.year[self.first]
 
     @cached_property
     def mean_year(self) -> Floats:
+        """The mean year of each tree's readings."""
         return self.mean(self.year)
 
     @cached_property
@@ -105,7 +115,9 @@ class Trees(Roster):
         )
 
     def only(self, indices: Sequence[int]) -> Self:
+        """Only the trees at these positions."""
         return self.keep(np.isin(self.tree, indices))
 
     def without(self, tree_ids: Sequence[str]) -> Self:
+        """All the trees but those with these ids."""
         return self.only([i for i, tree_id in enumerate(self.ids) if tree_id not in tree_ids])

@@ -8,10 +8,10 @@ KEPT_PROGRAMS = 100
 
 
 def sampling() -> Limits:
-    """For each chain."""
+    """The limits on each chain."""
     return Limits(positive_setting("TREEGROWTH_LAB_SECONDS", 300), memory_mb=1000, output_mb=300)
 
 
 def trial() -> Limits:
-    """For the single draw that is taken first, so that an endless loop is ended soon."""
+    """The limits on the single draw that is taken first, so that an endless loop is ended soon."""
     return Limits(min(sampling().seconds, 20), sampling().memory_mb, output_mb=10)

@@ -21,14 +21,18 @@ OLDEST_USABLE = (2, 37)
 
 @dataclass(frozen=True)
 class Toolchain:
+    """A CmdStan installation. `conda_prefix` is set if the workshop installs it, and None for the user's own."""
+
     version: str
     cmdstan: Path
     conda_prefix: Path | None = None
 
     def is_installed(self) -> bool:
+        """Whether it is ready to compile."""
         return self.conda_prefix is None or (self.conda_prefix / "complete").exists()
 
     def install(self) -> None:
+        """Install CmdStan and its compiler from conda-forge, unless they are there. Safe across processes."""
         if self.conda_prefix is None or self.is_installed():
             return
         self.conda_prefix.parent.mkdir(parents=True, exist_ok=True)
@@ -58,7 +62,7 @@ class Toolchain:
         return [*(["cmd", "/c"] if windows else ["bash"]), str(file), *command]
 
     def run_environment(self) -> dict[str, str]:
-        """For compiled programs. Windows finds their libraries through PATH."""
+        """The environment in which compiled programs run. Windows finds their libraries through PATH."""
         prefix = self.conda_prefix
         libraries = [prefix / "Library" / "bin"] if prefix else [self.cmdstan / "stan/lib/stan_math/lib/tbb"]
         return {

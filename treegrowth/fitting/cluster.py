@@ -47,13 +47,14 @@ class Invitation:
 
 
 def worker_count() -> int:
+    """How many workers this machine runs: TREEGROWTH_WORKERS, or one for each core."""
     from dask.system import CPU_COUNT
 
     return int(positive_setting("TREEGROWTH_WORKERS", CPU_COUNT, smallest=0))
 
 
 def release() -> str:
-    """Machines that share fits must agree on this."""
+    """The versions of the workshop and CmdStan, on which machines that share fits must agree."""
     return f"treegrowth {treegrowth.__version__} with CmdStan {find_toolchain().version}"
 
 
@@ -75,22 +76,26 @@ class ChildProcess:
         )
 
     def greeting(self) -> Any:
-        """What the child says once it is running."""
+        """Wait until the child is running, and return what it then reports."""
         line = self.process.stdout.readline() if self.process.stdout else ""
         if not line:
             raise FitFailure("The workers that run fits could not be started; the terminal says why.")
         return json.loads(line)
 
     def is_alive(self) -> bool:
+        """Whether the child is still running."""
         return self.process.poll() is None
 
     def close(self) -> None:
+        """End the child and all that it started, and delete their temporary files."""
         kill_tree(self.process.pid)
         self.process.communicate()
         self._scratch.cleanup()
 
 
 class Cluster(ChildProcess):
+    """A Dask scheduler and its local workers in a child process, and a client that is connected to them."""
+
     def __init__(self, invitation: Invitation | None = None) -> None:
         if not (invitation or worker_count()):
             raise FitFailure("TREEGROWTH_WORKERS is 0, and no other machine may join: nothing could run a fit.")
@@ -106,6 +111,7 @@ class Cluster(ChildProcess):
         self.client.set_metadata("release", release())
 
     def close(self) -> None:
+        """Disconnect the client and end the cluster."""
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         self.client.close(timeout=2)
         super().close()
@@ -128,6 +134,7 @@ def _greet_and_stay(greeting: object) -> None:
 
 
 def serve(workers: str, host: str = "127.0.0.1", port: str = "0", key_file: str = "") -> None:
+    """In the child process: run the scheduler and the local workers until the parent ends."""
     from distributed import LocalCluster
 
     _settle()

@@ -12,10 +12,12 @@ _CERTIFICATE = "-----BEGIN CERTIFICATE-----"
 
 
 def file() -> Path:
+    """Where the credentials are kept once other machines have been invited."""
     return places.records() / "worker.pem"
 
 
 def new() -> str:
+    """A fresh key and self-signed certificate."""
     from distributed import Security
 
     made = Security.temporary()
@@ -23,13 +25,14 @@ def new() -> str:
 
 
 def ensure() -> Path:
-    """The file that invited workers need a copy of."""
+    """The file that invited workers need a copy of, made or renewed if need be."""
     if not file().exists() or time.time() - file().stat().st_mtime > _RENEW_AFTER_SECONDS:
         places.write_secret(file(), new())
     return file()
 
 
 def security(pem: str) -> Any:
+    """Dask's TLS settings, with this one key for the client, the scheduler and the workers."""
     from distributed import Security
 
     key, mark, rest = pem.partition(_CERTIFICATE)

@@ -31,6 +31,7 @@ _propose = memo(layouts.propose)
 
 
 def uploaded(label: str, key: str, several: bool = False) -> list[File]:
+    """Show a file uploader, and return the files in it."""
     found: Any = st.file_uploader(label, accept_multiple_files=several, key=key, max_upload_size=LARGEST_FILE_MB)
     return [File(each.name, each.getvalue()) for each in (found if several else [found]) if each]
 
@@ -115,6 +116,7 @@ def confirm_layout(file: File, stored: Layout | None, with_years: bool = True) -
 
 
 def summary_in_words(summary: Summary, series: str, values: str, units: str) -> str:
+    """A file's counts, years and total as Markdown, given the words for its series, values and units."""
     return (
         f"**{summary.series:,} {series}** and **{summary.observations:,} {values}**, from {summary.first_year} to "
         f"{summary.last_year}, adding up to {round(summary.total, 3):,.12g} {units}"
@@ -122,6 +124,7 @@ def summary_in_words(summary: Summary, series: str, values: str, units: str) -> 
 
 
 def data_check(findings: Sequence[Finding], key: str) -> None:
+    """Show what the data check found, with a download of every row concerned."""
     if not findings:
         st.success("The data check found nothing to set aside or to query.", icon=":material/check_circle:")
         return

@@ -41,7 +41,7 @@ def _form(site: Site) -> None:
 
 
 def can_weigh(site: Site) -> bool:
-    """If not, the page says what is missing, and asks for it."""
+    """Whether the site's biomass can be worked out. If not, the page says what is missing and asks for it."""
     if site.can_be_weighed:
         if site.source.owner:
             with st.expander(f"Plots of {site.plot_hectares:g} ha, whose trees are all taken to be in your files"):

@@ -21,6 +21,7 @@ CANOPY_CLASSES = {"d": "dominant", "c": "co-dominant", "i": "intermediate", "s":
 
 
 def is_blank(text: pd.Series) -> pd.Series:
+    """Which cells are empty, or hold a mark for a missing value such as NA."""
     return text.str.lower().isin(BLANKS)
 
 
@@ -40,7 +41,7 @@ def _check_marks(text: pd.Series, where: str) -> None:
 
 
 def numbers(text: pd.Series, where: str, units: str = "", thousands_possible: bool = True) -> pd.Series:
-    """NaN where the text is no number. Points and decimal commas are both read."""
+    """The cells as numbers, or NaN. Points and decimal commas are both read, and `units` may follow a number."""
     if not text.str.isascii().all():
         text = text.str.normalize("NFKC").str.replace("−", "-")
     text = text.str.lower().str.removesuffix(units).str.strip().str.removeprefix("'")
@@ -52,19 +53,20 @@ def numbers(text: pd.Series, where: str, units: str = "", thousands_possible: bo
 
 
 def full_year(two_digits: int) -> int:
-    """The latest that is not in the future."""
+    """The latest year that ends in these two digits and is not in the future."""
     now = datetime.date.today().year
     return now - (now - two_digits) % 100
 
 
 def full_year_in(text: str) -> float:
+    """The first plausible year of four digits in the text, or NaN."""
     patterns = (r"(?<![\d.,])(\d{4})(?!\d)|\.(\d{4})(?!\d)", r"^(\d{4})[01]\d[0-3]\d$")
     found = (int("".join(match.groups(""))) for pattern in patterns for match in re.finditer(pattern, text))
     return next((year for year in found if FIRST_YEAR <= year <= LAST_YEAR), np.nan)
 
 
 def years(text: pd.Series) -> pd.Series:
-    """Only the year of a date is needed, so the order of day and month cannot be mistaken."""
+    """The year of each date, or NaN. Day and month are not needed, so their order cannot be mistaken."""
     dates = pd.Series(text.unique(), text.unique(), dtype="str")
     # In 07-04-98 the year is last, unless some date of the column starts with a number that cannot be a day.
     year_is_first = dates.str.fullmatch(r"(3[2-9]|[4-9]\d)[-/.]\d\d?[-/.]\d\d?").any()
@@ -78,11 +80,12 @@ def years(text: pd.Series) -> pd.Series:
 
 
 def says_dead(text: pd.Series) -> pd.Series:
+    """Which cells say that the tree is dead or gone."""
     return text.str.lower().str.fullmatch(_DEAD)
 
 
 def vigors(text: pd.Series, column: str) -> pd.Series:
-    """good, fair, poor, unknown or dead; NaN for a code that is not understood."""
+    """Status codes as good, fair, poor, unknown or dead; NaN for a code that is not understood."""
     name, code = names.simplified(column), text.str.lower().str.removesuffix(".0")
     yes, no = ("1", "true", "t", "yes", "y"), ("0", "false", "f", "no", "n")
     known = dict.fromkeys(BLANKS, "unknown") | {"d": "dead", "m": "dead", "g": "dead"}

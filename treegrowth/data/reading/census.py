@@ -20,6 +20,8 @@ _VISIT = ["tree_id", "year", "diameter", "species", "plot", "vigor", "canopy", "
 
 @dataclass(frozen=True, eq=False)
 class Census:
+    """A table of repeat diameters, read and checked."""
+
     summary: Summary
     visits: pd.DataFrame
     """What is left after the check, as a `Stand` holds it."""
@@ -64,12 +66,14 @@ def _is_code(value: pd.Series, tree_id: pd.Series) -> pd.Series:
 
 
 def diameters_in_cm(value: pd.Series, tree_id: pd.Series, layout: Layout) -> pd.Series:
+    """Readings converted to diameters in cm; NaN for missing-value codes and impossible sizes."""
     diameter = value * (CM_PER_UNIT[layout.units or "cm"] / (math.pi if layout.girth else 1))
     return diameter.mask(_is_code(value, tree_id) | (diameter > LARGEST_TRUNK_CM))
 
 
 @memo
 def read_census(table: Table, layout: Layout) -> Census:
+    """Read a long or wide table into one row a visit, and run the data check on it."""
     require_complete(table, layout)
     rows = _rows(table, layout)
     rows = rows.assign(value=cells.numbers(rows.text, table.name, layout.units or "").to_numpy())
@@ -125,6 +129,7 @@ def _described(visits: pd.DataFrame) -> pd.DataFrame:
 
 
 def looks_like_centimetres(table: Table, layout: Layout) -> bool:
+    """Whether sizes in unstated units are plausible for trunks if taken as cm."""
     sizes = np.concatenate([cells.numbers(table.column(column), table.name) for column in layout.diameters])
     sizes = sizes[(sizes > 0) & ~np.isin(sizes, _CODES)] / (math.pi if layout.girth else 1)
     is_whole = not layout.girth and bool(np.all(sizes % 1 == 0))

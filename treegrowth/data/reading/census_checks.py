@@ -44,7 +44,7 @@ def _jumps(visits: pd.DataFrame) -> pd.Series:
 
 
 def check(visits: pd.DataFrame) -> tuple[pd.DataFrame, list[Finding]]:
-    """`visits` is in order of tree and year."""
+    """Set aside repeats and moved measuring heights, and list oddities. `visits` is in order of tree and year."""
     visits, found = _without_repeats(visits)
     shift = _shift_in_height(visits)
     moved = shift > SAME_HEIGHT

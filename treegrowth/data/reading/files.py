@@ -17,6 +17,8 @@ ROWS_SEARCHED = 40
 
 @dataclass(frozen=True)
 class File:
+    """A user's file in memory. One that is too large is refused."""
+
     name: str
     content: bytes
 
@@ -26,6 +28,7 @@ class File:
 
     @classmethod
     def at(cls, path: str | Path) -> "File":
+        """Read a file from the disk."""
         try:
             with open(path, "rb") as file:
                 return cls(Path(path).name, file.read(LARGEST_FILE_MB * 2**20 + 1))
@@ -34,14 +37,17 @@ class File:
 
     @cached_property
     def digest(self) -> str:
+        """The SHA-256 of the content, under which the file is stored."""
         return hashlib.sha256(self.content).hexdigest()
 
     @property
     def is_workbook(self) -> bool:
+        """Whether it starts as an xlsx workbook does, whatever its name."""
         return self.content.startswith(b"PK\x03\x04")
 
     @cached_property
     def text(self) -> str:
+        """The content decoded, with Unix line endings."""
         found = charset_normalizer.from_bytes(self.content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=9)
         if found.best() is None or "\0" in (text := str(found.best())):
             raise Refusal(f"{self.name} is neither text nor an xlsx workbook: save it as CSV or xlsx.")
@@ -49,6 +55,7 @@ class File:
 
 
 def check_size(name: str, rows: int, columns: int) -> None:
+    """Refuse a table with too many rows, columns or cells."""
     sizes = (rows - ROWS_SEARCHED, MOST_ROWS, "rows"), (columns, MOST_COLUMNS, "columns")
     for size, limit, what in (*sizes, (rows * columns, MOST_CELLS, "cells")):
         if size > limit:

@@ -9,7 +9,7 @@ import pandas as pd
 
 
 class Summary(NamedTuple):
-    """Of a file as it stands, before anything is cleaned."""
+    """Counts and the total of a file's values before cleaning, for users to check against their own."""
 
     series: int
     observations: int
@@ -19,11 +19,14 @@ class Summary(NamedTuple):
 
     @classmethod
     def of(cls, series: pd.Series, years: pd.Series, values: pd.Series) -> "Summary":
+        """Summarise values that are given with the series and year of each."""
         return cls(series.nunique(), len(values), int(years.min()), int(years.max()), round(math.fsum(values), 6))
 
 
 @dataclass(frozen=True)
 class Finding:
+    """One kind of fault in a file: where it occurs, and what was done about it."""
+
     what: str
     outcome: str
     rows: tuple[int, ...]
@@ -33,18 +36,20 @@ class Finding:
     """Named where several were read together."""
 
     def places(self, most: int = 8) -> str:
+        """The first few row numbers, in words."""
         return ", ".join(map(str, self.rows[:most])) + (
             f" and {len(self.rows) - most:,} more" if len(self.rows) > most else ""
         )
 
     def __str__(self) -> str:
-        where = f" in row{'s' * (len(self.rows) > 1)} {self.places()}" if self.rows else ""
+        rows = "rows" if len(self.rows) > 1 else "row"
+        where = f" in {rows} {self.places()}" if self.rows else ""
         where += f" of {self.file}" if self.file else ""
         return f"{self.what}: {self.count:,}{where}, such as {', '.join(self.examples)}. {self.outcome}."
 
 
 def finding(what: str, outcome: str, rows: Iterable[int], examples: Iterable[object]) -> list[Finding]:
-    """Empty if there are no examples."""
+    """A list that holds one Finding, or none if there are no examples."""
     shown = pd.Series(list(examples), dtype=object)
     if shown.empty:
         return []

@@ -21,7 +21,7 @@ _UNNAMED = f"{cells.SEASON}?|x|y|yr|year|census"
 
 
 class Layout(Validated):
-    """A long table has a `year` column and one of `diameters`. A wide one has a column for each census."""
+    """Which columns hold what. A long table has a `year` column; a wide one has a column for each census."""
 
     sheet: str | None = None
     ids: tuple[str, ...] = ()
@@ -40,10 +40,12 @@ class Layout(Validated):
 
     @property
     def has_years(self) -> bool:
+        """Whether the columns chosen so far can tell one census from another."""
         return bool(self.year) or len(self.diameters) > 1
 
 
 def tree_ids(table: Table, columns: tuple[str, ...]) -> pd.Series:
+    """Each row's id, made of these columns joined by hyphens."""
     first, *rest = (table.column(column) for column in columns)
     return first.str.cat(rest, sep="-").where(rest[-1] != "", "") if rest else first
 
@@ -78,7 +80,7 @@ def dated(column: str) -> tuple[str, str]:
 
 
 def column_years(columns: tuple[str, ...]) -> tuple[int, ...]:
-    """Empty if the headers only count the censuses, as DAP1 and DAP2 do, or may."""
+    """The year in each header. Empty if they may only count the censuses, as DAP1 and DAP2 do."""
     whens = [dated(column)[1] for column in columns]
     is_count = sorted(int(when or 0) for when in whens) == list(range(1, len(whens) + 1))
     if is_count or any(len(when) < 2 for when in whens):
@@ -113,7 +115,7 @@ def _propose_units(table: Table, diameters: tuple[str, ...]) -> str | None:
 
 
 def propose(table: Table, with_years: bool = True) -> Layout:
-    """What the file does not say is left empty. A table of trees, with one diameter each, has no years."""
+    """Work out a layout from the headers, leaving empty what the file does not say."""
     year, single = names.find("year", table.columns), names.candidates("diameter", table.columns)
     wide = _wide_columns(table) if with_years and not (year and single) else ()
     diameters = wide or tuple(single if len(single) == 1 else ())
@@ -161,11 +163,13 @@ def whats_missing(table: Table, layout: Layout, with_years: bool = True) -> tupl
 
 
 def require_complete(table: Table, layout: Layout, with_years: bool = True) -> None:
+    """Refuse a layout that lacks something, and name the option that gives it."""
     if missing := whats_missing(table, layout, with_years):
         raise Refusal(f"{table.name} does not say {missing[0]}: give that with {missing[1]}.")
 
 
 def in_words(table: Table, layout: Layout) -> str:
+    """A sentence that tells the user how the table was read."""
     sizes = layout.diameters
     if layout.years and not layout.year:
         sizes = tuple(f"{column} ({year})" for column, year in zip(sizes, layout.years, strict=True))

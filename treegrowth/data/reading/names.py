@@ -51,27 +51,29 @@ def _words(name: str) -> str:
 
 
 def units_in(text: str) -> set[str]:
+    """The units of length (cm, mm, in) that the text mentions."""
     return {unit for unit, spelling in _UNITS.items() if re.search(rf"\b({spelling})\b", _words(text))}
 
 
 @lru_cache(maxsize=4096)
 def simplified(name: str) -> str:
-    """Without case, accents, punctuation or units."""
+    """A column's name without case, accents, punctuation or units."""
     return re.sub(rf"(?<= )(in )?({'|'.join(_UNITS.values())}|m)\b| ", "", _words(name))
 
 
 def candidates(role: str, columns: Iterable[str]) -> list[str]:
-    """The columns that match the likeliest pattern that any of them does."""
+    """The columns that could hold this role: those that match its likeliest pattern that has any match."""
     simple = {column: simplified(column) for column in columns}
     found = ([c for c, name in simple.items() if re.fullmatch(pattern, name)] for pattern in ROLES[role])
     return next(filter(None, found), [])
 
 
 def find(role: str, columns: Iterable[str]) -> str | None:
+    """The likeliest column for this role, if there is one."""
     return next(iter(candidates(role, columns)), None)
 
 
 def roles_among(cells: list[str]) -> int:
-    """How much a row looks like a header."""
+    """How many kinds of column a row names, which tells how much it looks like a header."""
     short = [cell for cell in cells[:300] if len(cell) < 60]
     return sum(bool(candidates(role, short)) for role in ("tree", "year", "diameter", "species", "series", "width"))

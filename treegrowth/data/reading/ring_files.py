@@ -20,6 +20,8 @@ WIDEST_RING_MM, WIDEST_TYPICAL_MM = 100, 15
 
 @dataclass(frozen=True, eq=False)
 class RingFile:
+    """One file's ring widths, read and checked."""
+
     name: str
     rings: pd.DataFrame
     """series, year, width (mm) and row, by series and year."""
@@ -29,14 +31,17 @@ class RingFile:
 
     @property
     def summary(self) -> Summary:
+        """The counts, years and total width (mm) of its rings."""
         return Summary.of(self.rings.series, self.rings.year, self.rings.width)
 
     @property
     def is_plausible(self) -> bool:
+        """Whether the typical ring is narrow enough for the units to be right."""
         return bool(self.rings.width.median() < WIDEST_TYPICAL_MM)
 
 
 def is_tucson_file(file: File) -> bool:
+    """Whether the file is in the Tucson format, by its content or its name."""
     return not file.is_workbook and (is_tucson(file.text) or file.name.lower().endswith((".rwl", ".tuc")))
 
 
@@ -47,6 +52,7 @@ def _year_column(table: Table) -> str | None:
 
 
 def is_ring_table(table: Table) -> bool:
+    """Whether the table holds ring widths rather than diameters."""
     if names.find("width", table.columns):
         return not names.find("diameter", table.columns)
     year = _year_column(table)
@@ -90,7 +96,7 @@ def _from_table(table: Table, units: str | None) -> tuple[pd.DataFrame, list[Fin
 
 @memo
 def read_rings(file: File, units: str | None = None, sheet: str | None = None) -> RingFile:
-    """`units` are for a file that does not state its own."""
+    """Read and check ring widths in any known format. `units` are for a file that does not state its own."""
     if is_tucson_file(file):
         (rings, found), says_units = read_tucson(file.text, file.name), True
     else:

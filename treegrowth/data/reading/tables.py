@@ -19,6 +19,8 @@ _COMMENTS = re.compile(r"(?:[ \t]*(?:#(?:[ \t#-].*)?)?\n)*")
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """The cells below a header, as text, indexed by their row numbers in the file."""
+
     name: str
     cells: pd.DataFrame
     preamble: str = ""
@@ -27,9 +29,11 @@ class Table:
 
     @property
     def columns(self) -> list[str]:
+        """The names in the header."""
         return list(self.cells.columns)
 
     def column(self, name: str | None) -> pd.Series:
+        """A column's cells without surrounding spaces. For None, a column of empty cells."""
         if name is None:
             return pd.Series("", self.cells.index, dtype="str")
         if name not in self.cells:
@@ -97,7 +101,7 @@ def _table(name: str, rows: list[list[str]], comments: str = "", sheet: str | No
 
 @lru_cache(maxsize=8)
 def read_tables(file: File) -> list[Table]:
-    """One for a text, and one for each sheet that looks like data."""
+    """The tables in a file: one for a text, or one for each sheet that looks like data."""
     if file.is_workbook:
         sheets = {
             name: rows for name, rows in read_sheets(file).items() if sum(_filled(row) > 1 for row in rows[:99]) > 1
@@ -111,6 +115,7 @@ def read_tables(file: File) -> list[Table]:
 
 
 def read_table(file: File, sheet: str | None = None) -> Table:
+    """The file's only table, or that of the named sheet."""
     tables = read_tables(file)
     chosen = [table for table in tables if sheet in (None, table.sheet)]
     if len(chosen) != 1:

@@ -13,6 +13,8 @@ from treegrowth.data.reading.tables import Table
 
 @dataclass(frozen=True, eq=False)
 class TreeTable:
+    """A table of cored trees, read and checked."""
+
     trees: pd.DataFrame
     """By tree id: plot, species, distance (m) and diameter at coring (cm), each missing where it is not given."""
     owners: dict[str, str]
@@ -21,6 +23,7 @@ class TreeTable:
 
 
 def read_trees(table: Table, layout: Layout) -> TreeTable:
+    """Read each tree's plot, species and diameter at coring."""
     require_complete(table, layout, with_years=False)
     ids, found = tree_ids(table, layout.ids), []
     text = table.column(next(iter(layout.diameters), None))

@@ -51,7 +51,7 @@ def _parse(number: int, text: str) -> _Line | None:
 
 
 def is_tucson(text: str) -> bool:
-    """Decades follow one another, which the rows of a table of numbers do not."""
+    """Whether the text starts with Tucson lines, which end at decades as the rows of a table do not."""
     top = [line for line in text[:20_000].split("\n") if line.strip()[:1] not in ("", "#")][: MOST_HEADER_LINES + 3]
     lines = [line for line in (_parse(0, text) for text in top) if line]
     return bool(lines) and all(line.end % 10 == 0 or _PADDING & {line.values[-1]} for line in lines[:3])
@@ -118,14 +118,15 @@ def _millimetres(value: int, mark: int) -> float:
 
 
 def read_tucson(text: str, where: str = "the file") -> tuple[pd.DataFrame, list[Finding]]:
-    """One row a ring: series, year, width in mm and row. Negative widths mark gaps."""
+    """Read a Tucson text into one row a ring: series, year, width (mm) and row. Negative widths mark gaps."""
     by_name: dict[str, list[_Line]] = {}
     for line in _lines(text, where):
         by_name.setdefault(line.name, []).append(line)
     segments, twins = [], []
     for name, lines in by_name.items():
         for nth, series in enumerate(_series(lines), 1):
-            twins += series[:1] * (nth > 1)
+            if nth > 1:
+                twins.append(series[0])
             segments += [(name + (f" ({nth})" if nth > 1 else ""), *segment) for segment in _segments(series)]
     marks = {mark for *_, mark in segments if mark}
     unclosed = [(name, rings[-1][2]) for name, rings, mark in segments if mark is None]

@@ -51,6 +51,7 @@ def _as_text(cell: object) -> str:
 
 
 def read_sheets(file: File) -> dict[str, list[list[str]]]:
+    """Each sheet that is not empty, by name, as rows of text."""
     from python_calamine import CalamineError
 
     try:
