@@ -8,11 +8,12 @@ from treegrowth.ui.workshop import lifespan
 
 
 def main() -> None:
+    """Draw one page for one tab."""
     # Streamlit's caches must not be set up before its runtime is.
     from treegrowth.ui import frame
 
     st.set_page_config(page_icon=str(frame.ICON), layout="wide")
-    frame.show(st.navigation(frame.navigation(), expanded=True))
+    frame.draw()
 
 
 # Given a function and not a script, Streamlit ignores its legacy handling of a pages/ folder, which would

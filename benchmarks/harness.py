@@ -88,9 +88,10 @@ def serving(
     folder: Path = places.ROOT,
     log: Path | None = None,
     environment: Mapping[str, str] = {},
+    port: int | None = None,
 ) -> Iterator[Server]:
     """Run `command`, which takes a port as its last argument, until the block ends."""
-    port = free_port()
+    port = port or free_port()
     with open(log or os.devnull, "wb") as output:
         process = subprocess.Popen(
             [*command, str(port)],

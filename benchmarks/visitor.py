@@ -15,6 +15,8 @@ from websockets.typing import Subprotocol
 from treegrowth.ui.browser import COOKIE
 
 _FINISHED = (ForwardMsg.FINISHED_SUCCESSFULLY, ForwardMsg.FINISHED_FRAGMENT_RUN_SUCCESSFULLY)
+_IDLE_SECONDS = 60
+"""Every page has a timer this slow. It is no sign of a fit."""
 _FIELDS = {bool: "bool_value", str: "string_value", int: "double_value", float: "double_value"}
 
 
@@ -136,7 +138,7 @@ class Visitor:
             answer.elements = [element for element in answer.elements if element.HasField("toast")]
         if message.HasField("navigation"):
             self._page_hash = message.navigation.page_script_hash
-        if message.HasField("auto_rerun"):
+        if message.HasField("auto_rerun") and message.auto_rerun.interval < _IDLE_SECONDS:
             self.polls[message.auto_rerun.fragment_id] = message.auto_rerun.interval
         delta = message.delta
         if delta.HasField("new_element"):

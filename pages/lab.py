@@ -93,7 +93,7 @@ def workbench() -> None:
     left, right = st.columns([2, 1], gap="medium")
     line = fault.line if isinstance(fault, StanError) else None
     with left:
-        editor(code, f"lab_code_{key}", lambda text: save(code=text), line)
+        editor(lambda: draft().code, f"lab_code_{key}", lambda text: save(code=text), line)
     with right:
         if fault:
             st.error(plain(str(fault)), icon=":material/error:", title=f"Line {line}" if line else "Not yet")

@@ -4,13 +4,13 @@ import streamlit as st
 
 from treegrowth.classroom import transfer
 from treegrowth.classroom.answering import answer_to
-from treegrowth.classroom.choices import Choices
 from treegrowth.classroom.keys import as_typed, spelled
 from treegrowth.classroom.progress import Progress, progress
+from treegrowth.classroom.store import work_in
 from treegrowth.lesson import outline
 from treegrowth.lesson.questions import QUESTIONS, on_page
 from treegrowth.ui import access, session
-from treegrowth.ui.downloads import file_button
+from treegrowth.ui.downloads import file_button_after_typing
 from treegrowth.ui.frame import MARKS
 from treegrowth.ui.my_answers import my_answers
 from treegrowth.ui.past_fits import past_fits_tab
@@ -19,18 +19,6 @@ from treegrowth.ui.words import count, plain
 from treegrowth.ui.workshop import workshop
 
 store, token, choices, workspace = workshop().store, session.token(), session.choices(), session.workspace()
-
-
-def start_over(news: str, set_aside: str = "") -> None:
-    """Nothing of the last learner may linger in this browser's session."""
-    st.session_state.clear()
-    kept = f" The work that was here before is kept under the code **{spelled(set_aside)}**." if set_aside else ""
-    st.session_state.update(token=token, news=news + kept)
-    st.rerun()
-
-
-def code_if_worth_keeping() -> str:
-    return store.code(token) if choices.has_work else ""
 
 
 def progress_by_page() -> None:
@@ -45,44 +33,86 @@ def progress_by_page() -> None:
                     st.page_link(step.file, label=label, icon=MARKS[progress(choices, step.slug)])
 
 
+def open_file(saved: transfer.SavedWork) -> None:
+    if workspace.is_own(saved):
+        workspace.add_own_file(saved)
+        session.start_over(
+            "Your saved file has been added to your work here. Where a note, a reflection or a lab program differed, "
+            "both versions are kept. For everything else, the newer version is used."
+        )
+    if workspace.has_changed_here(saved):
+        st.warning(
+            "This server already holds your work, and it differs from the work in this file. To keep it all together, "
+            "first continue from your private code, and then open the file. If you have lost your code, you can open "
+            "the file as a separate copy. You will then be counted as two learners."
+        )
+        if not st.button("Open the file as a separate copy"):
+            return
+    store.begin(session.token(), saved.choices, saved.files, saved.origin)
+    session.start_over("Your saved work is open. It has a new private code.")
+
+
 def move() -> None:
+    if work_in(choices):
+        st.info(
+            "This browser already holds someone's work. If you open another person's work here, the present work "
+            "stays on the server, but only its private code can open it again. If it is yours, write that code down "
+            "first."
+        )
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("With this server", anchor=False)
         st.markdown("Your private code opens your work in any other browser. Anyone who has it can do the same.")
         if st.toggle("Show my code"):
-            st.code(spelled(store.code(token)), language=None, width=260)
+            show_code()
         with st.form("resume", clear_on_submit=True, border=False):
             code = as_typed(st.text_input("Continue from a code", max_chars=40, width=260, autocomplete="off"))
-            if st.form_submit_button("Continue"):
-                before = code_if_worth_keeping()
-                if access.slowly(lambda: store.resume(token, code), "No work is saved here under that code."):
-                    start_over("Welcome back.", before * (before != code))
+            unknown = "No work is saved here under that code."
+            if st.form_submit_button("Continue") and access.slowly(lambda: store.resume(token, code), unknown):
+                session.start_over("Welcome back.")
     with right:
         st.subheader("To another server, or your own", anchor=False)
         st.markdown("One file holds your answers, notes, settings and past fits.")
-        file_button("Save my work (JSON)", workspace.export, "treegrowth-work.json", "export")
+        file_button_after_typing("Save my work (JSON)", workspace.export, "treegrowth-work.json", "export")
         # A new key after each start-over, or the browser would hand in the same file again.
         key = st.session_state.setdefault("work_uploader", secrets.token_hex(4))
-        file = st.file_uploader("Open saved work", "json", key=key, max_upload_size=transfer.LARGEST_WORK_FILE_MB)
-        if file:
-            work, before = transfer.read_work(file.getvalue()), code_if_worth_keeping()
-            store.begin(token, *work)
-            start_over("Your saved work is open.", before)
+        if file := st.file_uploader("Open saved work", "json", key=key, max_upload_size=transfer.LARGEST_WORK_FILE_MB):
+            open_file(transfer.read_work(file.getvalue()))
+
+
+def show_code() -> None:
+    st.code(spelled(store.code(token)), language=None, width=260)
+
+
+def sign_out() -> None:
+    with st.container(border=True):
+        st.markdown("**Write down your private code first.** After you sign out, you need it to open your work again.")
+        show_code()
+        with st.container(horizontal=True):
+            if st.button("I have my code: sign out", type="primary"):
+                store.sign_out(session.token())
+                session.start_over(
+                    "You are signed out. To open your work again, use your code under *Another computer*."
+                )
+            st.button("Stay signed in", on_click=st.session_state.pop, args=("signing_out", None))
 
 
 def leave() -> None:
-    st.markdown("On a shared computer, sign out so that the next person starts afresh. Note your code first.")
-    if st.button("Sign out of this browser", icon=":material/logout:"):
-        access.sign_out()
-        store.begin(token, Choices())
-        start_over("This browser has forgotten you. Your code still opens your work.")
-    st.markdown("Or remove your name, answers, notes, settings and files from the server, for good.")
+    st.markdown("On a shared computer, sign out so that the next person cannot see or change your work.")
+    if st.session_state.get("signing_out"):
+        sign_out()
+    else:
+        st.button(
+            "Sign out of this browser",
+            icon=":material/logout:",
+            on_click=lambda: st.session_state.update(signing_out=True),
+        )
+    st.markdown("You can also remove your name, answers, notes, settings and files from the server permanently.")
     with st.popover("Erase my work", icon=":material/delete:"):
         st.markdown("This cannot be undone.")
         if st.button("Yes, erase everything", type="primary"):
             workspace.erase()
-            start_over("Your work is erased.")
+            session.start_over("Your work is erased.")
 
 
 if news := st.session_state.pop("news", ""):
@@ -99,10 +129,11 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         max_chars=80,
         width=300,
         help="It goes on your report, and beside your answers in the instructor's table. Never on the projector.",
-        **saved_text("name", choices.name, lambda name: session.choose(name=name)),
+        **saved_text(
+            "name", lambda: session.choices().name, lambda name: session.choose(name=" ".join(name.splitlines()))
+        ),
     )
-    make_report = workspace.report
-    file_button("My report (HTML)", make_report, "tree-growth-report.html", "report", type="primary")
+    file_button_after_typing("My report (HTML)", workspace.report, "tree-growth-report.html", "report", type="primary")
 tabs(
     {
         "Progress": progress_by_page,

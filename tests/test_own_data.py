@@ -120,7 +120,7 @@ def test_an_upload_is_private_travels_with_the_work_and_is_erased_with_it(learne
     with pytest.raises(Refusal):
         other.file(file.digest)
     assert other.fit_of(past_fit) is None
-    workspace.store.begin(other.token, *transfer.read_work(workspace.export().encode()))
+    workspace.store.begin(other.token, *transfer.read_work(workspace.export().encode())[:2])
     assert (
         other.choices() == workspace.choices()
         and other.stand(past_fit.data).tree_ids == workspace.stand(past_fit.data).tree_ids
@@ -160,7 +160,7 @@ def test_the_command_joins_files_as_the_named_site_does(fit_json, fitter):
 
 def test_a_work_file_of_format_1_opens_whole(tmp_path):
     with closing(LearnerStore(tmp_path / "records")) as store:
-        store.begin("browser", *transfer.read_work((SAMPLES / "work_format_1.json").read_bytes()))
+        store.begin("browser", *transfer.read_work((SAMPLES / "work_format_1.json").read_bytes())[:2])
         _check_sample(Workspace("browser", store, None, None))
 
 

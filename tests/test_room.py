@@ -54,7 +54,8 @@ def test_work_is_private_moves_by_code_and_can_be_erased(visit, home):
     assert stranger.find("notes_tape").proto.value == "a very private thought"
     owner.set({"desk_view": "Sign out or erase"})
     assert "erased" in owner.press("Yes, erase everything").text
-    stranger.open("tape")
+    assert "out of date" in stranger.open("tape").text
+    stranger.press("Continue in this tab")
     assert stranger.find("notes_tape").proto.value == ""
     assert not any(b"private thought" in file.read_bytes() for file in home.glob("learners.sqlite*"))
 

@@ -2,7 +2,7 @@
 
 import base64
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
@@ -19,10 +19,24 @@ SETTINGS = frozenset({"stand", "rules", "prior_values", "settings", "focus", "sh
 """All that a link carries: nothing that a learner wrote, and nothing that says who they are."""
 
 
-def export(choices: Choices, files: dict[str, bytes]) -> str:
+class SavedWork(NamedTuple):
+    """What a file of saved work holds."""
+
+    choices: Choices
+    files: dict[str, bytes]
+    origin: str | None = None
+    """A label that the file shares with the learner who saved it. It opens nothing."""
+    changed: float = 0
+    """When the work was last changed, in seconds since 1970."""
+
+
+def export(choices: Choices, files: dict[str, bytes], origin: str | None = None, changed: float = 0) -> str:
+    """All of a learner's work as JSON, without their private code."""
     work = {
         "format": WORK_FILE,
         "version": WORK_FILE_VERSION,
+        "origin": origin,
+        "changed": changed,
         "choices": choices.model_dump(mode="json", exclude={"presenting", "cancelled"}),
         "files": [base64.b64encode(content).decode() for content in files.values()],
     }
@@ -39,13 +53,16 @@ def _choices(wrapper: Any, newest: int, what: str) -> Choices:
         raise Refusal(f"That {what} is damaged: it sets {first_fault(error)}.") from None
 
 
-def read_work(content: bytes) -> tuple[Choices, dict[str, bytes]]:
+def read_work(content: bytes) -> SavedWork:
+    """A file of saved work, from this release or an earlier one."""
     try:
         work = json.loads(content)
         if work["format"] != WORK_FILE:
             raise ValueError
         choices = _choices(work, WORK_FILE_VERSION, "file")
-        return choices, {digest(file): file for file in map(base64.b64decode, work["files"])}
+        files = {digest(file): file for file in map(base64.b64decode, work["files"])}
+        origin = str(work["origin"])[:64] if work.get("origin") else None
+        return SavedWork(choices, files, origin, float(work.get("changed", 0)))
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         raise Refusal("That is not a file of work saved by this workshop.") from None
 
@@ -62,11 +79,13 @@ def settings_of(choices: Choices) -> Choices:
 
 
 def to_link(choices: Choices) -> str:
+    """The settings as text for an address."""
     wrapper = {"version": LINK_VERSION, "choices": settings_of(choices).model_dump(mode="json", exclude_defaults=True)}
     return base64.urlsafe_b64encode(json.dumps(wrapper, separators=(",", ":")).encode()).decode().rstrip("=")
 
 
 def read_link(text: str) -> Choices:
+    """The settings that a link carries."""
     try:
         return settings_of(_choices(json.loads(base64.urlsafe_b64decode(text + "==")), LINK_VERSION, "link"))
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
@@ -74,6 +93,7 @@ def read_link(text: str) -> Choices:
 
 
 def with_settings(choices: Choices, shared: Choices) -> Choices:
+    """A learner's work with the settings of a link."""
     changes = {name: getattr(shared, name) for name in SETTINGS}
     for name in ("rules", "picks"):
         changes[name] = changes[name] | _of_uploads(getattr(choices, name), True)

@@ -7,9 +7,10 @@ from typing import Any, TypeVar
 
 from treegrowth.classroom import transfer
 from treegrowth.classroom.choices import Choices, OwnStand
+from treegrowth.classroom.merging import combined
 from treegrowth.classroom.past_fits import PastFit
 from treegrowth.classroom.report import report
-from treegrowth.classroom.store import LearnerStore
+from treegrowth.classroom.store import LearnerStore, work_in
 from treegrowth.data.catalogue import CATALOGUE, DataSet
 from treegrowth.data.cleaning import clean
 from treegrowth.data.own import OWN, OwnSite, OwnTable
@@ -141,7 +142,26 @@ class Workspace:
 
     def export(self) -> str:
         choices = self.choices()
-        return transfer.export(choices, {digest: self.file(digest) for digest in sorted(choices.digests)})
+        files = {digest: self.file(digest) for digest in sorted(choices.digests)}
+        return transfer.export(choices, files, *self.store.origin(self.token))
+
+    def is_own(self, saved: transfer.SavedWork) -> bool:
+        """Whether this learner saved the file. Files of release 0.2 have no label, and are known by what is written."""
+        if saved.origin:
+            return saved.origin == self.store.origin(self.token)[0]
+        own = self.choices()
+        answers = [key for key, answer in saved.choices.answers.items() if answer == own.answers.get(key)]
+        return own.name == saved.choices.name and bool(own.name or 0 < len(answers) == len(saved.choices.answers))
+
+    def has_changed_here(self, saved: transfer.SavedWork) -> bool:
+        """Whether the learner who saved the file has other work on this server than the file holds."""
+        theirs = [work_in(choices) for choices in self.store.with_origin(saved.origin).values()]
+        return bool(theirs) and work_in(saved.choices) not in theirs
+
+    def add_own_file(self, saved: transfer.SavedWork) -> None:
+        """Join the learner's own saved file to their work here."""
+        is_newer = saved.changed > self.store.origin(self.token)[1]
+        self.change(lambda old: combined(old, saved.choices) if is_newer else combined(saved.choices, old), saved.files)
 
     def link(self) -> str:
         """A tree in focus is named only if it is a public one."""
@@ -150,8 +170,9 @@ class Workspace:
         return transfer.to_link(choices if choices.focus in public.tree_ids else choices.replace(focus=None))
 
     def erase(self) -> None:
-        for job in self.fitter.queue.awaited_by(self.learner_id):
-            job.cancel(self.learner_id)
+        waiter = self.learner_id
+        for job in self.fitter.queue.awaited_by(waiter):
+            job.cancel(waiter)
         self._forget_uploads()
         for copy in self.store.replaced_by(self.number):
             self.fitter.cache.erase(_owner(copy))

@@ -17,14 +17,17 @@ LAB_SWITCH = "lab"
 
 
 def is_instructor() -> bool:
+    """Whether this browser has been unlocked."""
     return workshop().store.holds_key(session.token(), workshop().key)
 
 
 def may_run_code() -> bool:
+    """Whether this learner may fit a program of their own."""
     return is_instructor() or workshop().store.is_on(LAB_SWITCH)
 
 
 def is_presenting() -> bool:
+    """Whether pages are drawn for a projector."""
     return session.choices().presenting and is_instructor()
 
 
@@ -54,17 +57,20 @@ def slowly(is_right: Callable[[], bool], otherwise: str) -> bool:
 
 
 def sign_in(typed: str) -> bool:
+    """Unlock the instructor's page in this browser, or say why not."""
     key = workshop().key
-    if right := slowly(lambda: secrets.compare_digest(as_typed(typed).encode(), key.encode()), "That is not the key."):
-        workshop().store.hand_key(session.token(), key)
-    return right
+    right = slowly(lambda: secrets.compare_digest(as_typed(typed).encode(), key.encode()), "That is not the key.")
+    return right and session.succeeds(lambda: workshop().store.hand_key(session.token(), key))
 
 
 def sign_out() -> None:
+    """Lock the instructor's page, in every tab of this browser."""
     workshop().store.lock(session.token())
+    session.start_over()
 
 
 def ask_for_key() -> None:
+    """The form that unlocks the instructor's page."""
     with st.form("instructor_key", width=480):
         typed = st.text_input("Instructor key", type="password", max_chars=100, autocomplete="off")
         st.caption("It is printed in the terminal where the workshop was started.")

@@ -1,5 +1,6 @@
 """Taking a fit home."""
 
+import secrets
 from functools import partial
 from typing import Any
 
@@ -7,11 +8,39 @@ import streamlit as st
 
 from treegrowth.fitting.bundle import bundle
 from treegrowth.fitting.fit import Fit
+from treegrowth.ui import session
+
+_PRESS_HIDDEN = """<style>div:has(> .st-key-hidden_download) { display: none }</style><script>
+clearInterval(window.pressing);
+window.pressing = setInterval(() => {
+  const button = document.querySelector(".st-key-hidden_download button");
+  if (button) { clearInterval(window.pressing); button.click(); }
+}, 50);
+"""
 
 
 def file_button(label: str, make: Any, name: str, key: str, **more: Any) -> None:
     """`make` is the content, or a function that is called only when the button is pressed."""
-    st.download_button(label, make, name, on_click="ignore", icon=":material/download:", key=key, **more)
+    workspace = session.workspace()
+
+    # This runs without the page, and perhaps after the browser has been locked or signed out.
+    def content() -> Any:
+        return workspace.checked(make() if callable(make) else make)
+
+    st.download_button(label, content, name, on_click="ignore", icon=":material/download:", key=key, **more)
+
+
+def file_button_after_typing(label: str, make: Any, name: str, key: str, **more: Any) -> None:
+    """The same, for a file that must hold what was typed just before the click.
+
+    A click on a download button can overtake the text. A click on a plain button cannot, so the learner presses one
+    of those, and a script then presses a hidden download button.
+    """
+    if st.button(label, icon=":material/download:", key=key, **more):
+        with st.container(key="hidden_download"):
+            file_button("Download", make, name, f"{key}_file")
+            # The browser runs a script again only if it has changed.
+            st.html(f"{_PRESS_HIDDEN}// {secrets.token_hex(4)}</script>", unsafe_allow_javascript=True)
 
 
 def download(fit: Fit[Any], key: str) -> None:

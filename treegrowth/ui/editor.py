@@ -21,16 +21,17 @@ def _gutter(lines: int, marked: int | None) -> str:
     return quote(f'<svg xmlns="http://www.w3.org/2000/svg" {size} {style}>{mark}{numbers}</svg>')
 
 
-def editor(code: str, key: str, save: Callable[[str], None], marked: int | None) -> None:
+def editor(stored: Callable[[], str], key: str, save: Callable[[str], None], marked: int | None) -> None:
+    """Edit the program that `stored` reads, with one line marked."""
     st.html(f"""<style>[class*="st-key-{key}"] textarea {{
       font: 13px/{LINE_PIXELS}px "Source Code Pro", monospace; white-space: pre; overflow-x: auto;
       padding: {TOP_PIXELS}px 8px 24px 46px;
-      background: url("data:image/svg+xml,{_gutter(code.count(chr(10)) + SPARE_LINES, marked)}") no-repeat local;
+      background: url("data:image/svg+xml,{_gutter(stored().count(chr(10)) + SPARE_LINES, marked)}") no-repeat local;
     }}</style>""")
     st.text_area(
         "Your Stan program",
         height=660,
         max_chars=LONGEST_PROGRAM,
         label_visibility="collapsed",
-        **saved_text(key, code, save),
+        **saved_text(key, stored, save),
     )

@@ -6,15 +6,19 @@ import streamlit as st
 from streamlit.navigation.page import Page
 
 from treegrowth import places
+from treegrowth.classroom.choices import Choices
 from treegrowth.classroom.progress import Progress, progress
+from treegrowth.classroom.store import DamagedRecords
 from treegrowth.lesson import outline
 from treegrowth.lesson.answers import LONGEST_TEXT
 from treegrowth.refusal import Refusal
 from treegrowth.ui import access, learner, presence, session, sharing
+from treegrowth.ui.browser import take_key
 from treegrowth.ui.toolbar import toolbar
 from treegrowth.ui.waiting import fits_elsewhere
 from treegrowth.ui.widgets import saved_text
-from treegrowth.ui.words import listed, plain
+from treegrowth.ui.words import count, listed, plain
+from treegrowth.ui.workshop import workshop
 
 ICON = places.WORKSHOP_DATA / "art" / "rings.svg"
 MARKS = {
@@ -23,13 +27,66 @@ MARKS = {
     Progress.BEGUN: ":material/contrast:",
     Progress.DONE: ":material/task_alt:",
 }
-_STYLE, _LARGE_TYPE, _AUTOSAVE = (
-    Path(__file__).with_name(file).read_text("utf-8") for file in ("page.css", "presenting.css", "autosave.js")
+_STYLE, _LARGE_TYPE, _AUTOSAVE, _OTHER_TABS = (
+    Path(__file__).with_name(file).read_text("utf-8")
+    for file in ("page.css", "presenting.css", "autosave.js", "other_tabs.js")
 )
 
 
-def navigation() -> dict[str, list[Page]]:
-    choices = session.choices()
+HEARTBEAT_SECONDS = 60
+
+
+def draw() -> None:
+    """The page that was asked for; or, if this tab cannot have it, the reason."""
+    try:
+        choices, damage = session.choices() if session.is_current() else None, None
+    except DamagedRecords as error:
+        choices, damage = None, error
+    entry = st.navigation(_navigation(choices or Choices()), expanded=True)
+    try:
+        if damage:
+            _damaged(damage)
+        elif choices is None:
+            _out_of_date()
+        else:
+            _show(entry)
+    except Refusal as refusal:
+        st.error(plain(str(refusal)), icon=":material/error:")
+
+
+def _out_of_date() -> None:
+    st.title("This tab is out of date", anchor=False)
+    st.markdown(
+        "Since this tab was opened, someone has signed out, opened other work, erased their work or locked the "
+        "instructor's page. The tab has been cleared, and your last action in it was not carried out."
+    )
+    if st.button("Continue in this tab", type="primary"):
+        session.start_over()
+
+
+def _damaged(damage: DamagedRecords) -> None:
+    st.title("Your saved work cannot be read", anchor=False)
+    st.error(plain(str(damage)), icon=":material/error:")
+    st.markdown(
+        "Please tell your instructor, who may have a backup of that file. You can start again with no answers. "
+        "If you saved your work to a file, you can then open it on *My work*."
+    )
+    if st.button("Start again", type="primary"):
+        workshop().store.sign_out(session.cookie())
+        session.start_over()
+
+
+@st.fragment(run_every=HEARTBEAT_SECONDS)
+def _heartbeat() -> None:
+    """Clears an idle tab whose work was erased in another browser.
+
+    Streamlit also redraws a page with such a timer when it reconnects. Without that, its downloads and fragments
+    would be dead after a restart of the server.
+    """
+    session.workspace()
+
+
+def _navigation(choices: Choices) -> dict[str, list[Page]]:
     st.session_state.marks = marks = {step.slug: progress(choices, step.slug) for step in outline.STEPS}
     parts: dict[str, list[Page]] = {}
     for page in outline.PAGES.values():
@@ -39,15 +96,17 @@ def navigation() -> dict[str, list[Page]]:
     return parts
 
 
-def show(entry: Page) -> None:
+def _show(entry: Page) -> None:
     page = outline.PAGES[entry.url_path or outline.STEPS[0].slug]
     step = page if isinstance(page, outline.Step) else None
     # Both containers are there even when empty, so that what follows keeps its place and is not drawn afresh.
     with st.container():
         _arrive(page)
+        _heartbeat()
     presenting = access.is_presenting()
     st.set_page_config(initial_sidebar_state="collapsed" if presenting else "auto")
-    head = f"<style>{_STYLE}{_LARGE_TYPE if presenting else ''}</style><script>{_AUTOSAVE}</script>"
+    script = f"window.turn = {session.workspace().turn};{_OTHER_TABS}{_AUTOSAVE}"
+    head = f"<style>{_STYLE}{_LARGE_TYPE if presenting else ''}</style><script>{script}</script>"
     st.html(head, unsafe_allow_javascript=True)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
         toolbar(step)
@@ -62,6 +121,11 @@ def show(entry: Page) -> None:
         st.error(plain(str(refusal)), icon=":material/error:")
     with notices:
         fits_elsewhere()
+        if (unreadable := workshop().store.unreadable) and page.slug == "instructor" and access.is_instructor():
+            st.warning(
+                f"Part of the file learners.sqlite is damaged, so the work of {count(len(unreadable), 'learner')} "
+                "cannot be read and is left out here. Everyone else can carry on."
+            )
     if step:
         _notes(step)
         _way_on(step)
@@ -69,7 +133,7 @@ def show(entry: Page) -> None:
 
 def _arrive(page: outline.Page) -> None:
     presence.note(page.slug)
-    if key := st.query_params.pop("key", None):
+    if key := take_key(session.token()) or st.query_params.pop("key", None):
         access.sign_in(key)
     sharing.receive()
     if isinstance(page, outline.Step) and session.choices().visited[-1:] != (page.slug,):
@@ -96,7 +160,7 @@ def _notes(step: outline.Step) -> None:
             max_chars=LONGEST_TEXT,
             height=68,
             placeholder="Saved as you type. They go into your report, and the instructor's page does not show them.",
-            **saved_text(f"notes_{step.slug}", session.choices().notes.get(step.slug, ""), save),
+            **saved_text(f"notes_{step.slug}", lambda: session.choices().notes.get(step.slug, ""), save),
         )
 
 

@@ -1,30 +1,42 @@
-"""Which page each connected browser is on. It is kept in memory only."""
+"""Which page each connected learner is on. It is kept in memory only."""
 
 from collections import Counter
+from contextlib import suppress
 
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from treegrowth.classroom.workspace import Workspace
+from treegrowth.refusal import Refusal
 from treegrowth.ui import session
 
-_seen: dict[str, tuple[str, str]] = {}
-"""By browser: its session and its page."""
+_seen: dict[str, tuple[Workspace, str]] = {}
+"""By tab, the latest last: whose it is, and its page."""
 _SWEEP_AT = 2000
 
 
 def _sweep() -> None:
-    for token, (session_id, _) in list(_seen.items()):
+    for session_id in list(_seen):
         if not runtime.get_instance().is_active_session(session_id):
-            _seen.pop(token, None)
+            _seen.pop(session_id, None)
 
 
 def note(slug: str) -> None:
+    """Record that this tab is on a page."""
     if len(_seen) > _SWEEP_AT:
         _sweep()
     if context := get_script_run_ctx():
-        _seen[session.token()] = context.session_id, slug
+        _seen.pop(context.session_id, None)
+        _seen[context.session_id] = session.workspace(), slug
 
 
 def others_by_page() -> Counter[str]:
-    _sweep()
-    return Counter(slug for token, (_, slug) in list(_seen.items()) if token != session.token())
+    """The other learners, each counted once, on the page that they used last."""
+    pages = {}
+    for session_id, (workspace, slug) in list(_seen.items()):
+        # A tab that is out of date is nobody's. One that has lost its connection may come back.
+        with suppress(Refusal):
+            if runtime.get_instance().is_active_session(session_id):
+                pages[workspace.learner_id] = slug
+    pages.pop(session.learner_id(), None)
+    return Counter(pages.values())

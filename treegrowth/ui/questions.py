@@ -102,6 +102,10 @@ def _field(key: AnswerKey, given: str | None) -> None:
     def field(value: object, keep: Callable[..., dict[str, Any]] = saved) -> dict[str, Any]:
         return keep(f"answer_{question.key}", value, save) | {"label_visibility": "collapsed"}
 
+    def written() -> str:
+        answer = session.choices().answers.get(question.key)
+        return answer.given if answer else ""
+
     if question.kind == "choice":
         st.pills(label, list(question.options), wrap=True, **field(given))
     elif question.kind == "tree":
@@ -113,7 +117,7 @@ def _field(key: AnswerKey, given: str | None) -> None:
         st.number_input(label, value=None, step=step, format="%g", placeholder=hint, width=280, **field(number))
     else:
         hint = "Write a sentence or two."
-        st.text_area(label, max_chars=LONGEST_TEXT, placeholder=hint, **field(given or "", saved_text))
+        st.text_area(label, max_chars=LONGEST_TEXT, placeholder=hint, **field(written, saved_text))
 
 
 def _respond(key: AnswerKey, answer: Answer) -> None:

@@ -1,10 +1,12 @@
 """Small pieces that most pages use."""
 
 from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
+from treegrowth.classroom.merging import closest, merged
 from treegrowth.data.species import species_name
 from treegrowth.data.stand import Stand
 from treegrowth.data.trees import Roster
@@ -19,11 +21,37 @@ def saved(key: str, value: Any, save: Callable[[Any], None]) -> dict[str, Any]:
     return {"key": key, "on_change": lambda: save(st.session_state[key])}
 
 
-def saved_text(key: str, value: str, save: Callable[[str], None]) -> dict[str, Any]:
-    """The same for text, which is sent back only if it differs: an echo would undo what has been typed since."""
+@dataclass
+class _Box:
+    """What a tab knows of one of its text boxes."""
+
+    bases: tuple[str, ...]
+    """The stored text that it was edited from. After a merge there are two: a box that is being typed in ignores it."""
+    unsaved: str | None = None
+    just_tried: bool = False
+
+
+def saved_text(key: str, stored: Callable[[], str], save: Callable[[str], None]) -> dict[str, Any]:
+    """The same for text, which `stored` reads. Another tab's changes are kept, and so is text that cannot be saved."""
+    box = st.session_state.setdefault(f"box_{key}", _Box(()))
+
+    def keep(typed: str) -> None:
+        text = merged(closest(typed, box.bases), stored(), typed)
+        if session.succeeds(lambda: save(text)):
+            box.bases, box.unsaved = (typed, text), None
+        else:
+            box.unsaved, box.just_tried = typed, True
+
+    if box.unsaved is not None and not box.just_tried:
+        keep(box.unsaved)
+    box.just_tried = False
+    value = stored() if box.unsaved is None else box.unsaved
+    if box.unsaved is None and box.bases[-1:] != (value,):
+        box.bases = (value,)
+    # Text is sent back only if it differs: an echo would undo what has been typed since.
     if st.session_state.get(key) != value:
         st.session_state[key] = value
-    return {"key": key, "on_change": lambda: save(st.session_state[key])}
+    return {"key": key, "on_change": lambda: keep(st.session_state[key])}
 
 
 def remembered(
@@ -49,6 +77,7 @@ def tabs(views: dict[str, Callable[[], None]], key: str) -> None:
 
 
 def pick_tree(trees: Roster, otherwise: int = 0) -> int:
+    """A menu for the tree in focus. Returns its position."""
     tree = learner.focus(trees, otherwise)
     st.selectbox(
         "Tree in focus",
@@ -68,6 +97,7 @@ def page_of(total: int, key: str) -> slice:
 
 
 def field_record(stand: Stand, tree_id: str) -> None:
+    """A table of what the crew wrote down about one tree."""
     record = stand.record(tree_id)
     st.table(
         {
@@ -86,6 +116,7 @@ def prose(text: str) -> None:
 
 
 def learned(*points: str) -> None:
+    """The summary at the end of a step."""
     bullets = "".join(f"\n- {point}" for point in points)
     if access.is_presenting():
         st.expander("What you have learned").markdown(bullets)
