@@ -1,3 +1,5 @@
+from collections.abc import Callable
+
 import streamlit as st
 
 from treegrowth import places
@@ -14,14 +16,13 @@ from treegrowth.refusal import Refusal
 from treegrowth.ui import session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import file_button
-from treegrowth.ui.file_forms import confirm_layout, data_check, summary_in_words, uploaded
+from treegrowth.ui.file_forms import confirm_layout, data_check, summary_in_words
+from treegrowth.ui.uploader import empty_uploaders, uploaded
 from treegrowth.ui.widgets import tabs
 from treegrowth.ui.words import count, listed, plain
 
 SHOWN_TREES, SHOWN_CORES = 60, 3
 workspace, choices = session.workspace(), session.choices()
-# Emptying an uploader takes a new key.
-round_ = st.session_state.setdefault("upload_round", 0)
 
 
 def templates(*names: str) -> None:
@@ -32,12 +33,7 @@ def templates(*names: str) -> None:
             file_button(name, content, name, f"template_{name}", type="tertiary")
 
 
-def remove(field: str) -> None:
-    workspace.remove(field)
-    st.session_state.upload_round += 1
-
-
-def in_use(title: str, start: str, field: str, more: str = "") -> None:
+def in_use(title: str, start: str, remove: Callable[[], None], uploaders: list[str], more: str) -> None:
     with st.container(border=True):
         st.markdown(f":green[:material/check_circle:] **{plain(title)}** is saved with your work. {more}")
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -45,7 +41,10 @@ def in_use(title: str, start: str, field: str, more: str = "") -> None:
             if st.button(f"Go to {step.name.lower()}", type="primary", icon=":material/arrow_forward:"):
                 session.choose(stand="own")
                 st.switch_page(step.file)
-            st.button("Remove it from the server", on_click=remove, args=(field,), icon=":material/delete:")
+            if st.button("Remove it from the server", icon=":material/delete:"):
+                remove()
+                empty_uploaders(*uploaders)
+                st.rerun()
 
 
 def diameters() -> None:
@@ -57,8 +56,14 @@ def diameters() -> None:
             else ""
         )
         rules = f"The lesson starts from its trees with {kept.rules.min_visits} readings or more."
-        in_use(kept.table.file.name, "forest", "own_stand", rules + priors)
-    files = uploaded("A table of repeat diameters: CSV, TSV or xlsx, long or wide", f"census_file_{round_}")
+        in_use(kept.table.file.name, "forest", workspace.remove_stand, ["census_file"], rules + priors)
+        if choices.own_site and choices.own_site.census:
+            st.info(
+                "Your tree rings are joined to these censuses. If you remove or replace this file, the rings are kept "
+                "without censuses, and their fits are deleted. You can then join a new file under *Tree rings*.",
+                icon=":material/link:",
+            )
+    files = uploaded("A table of repeat diameters: CSV, TSV or xlsx, long or wide", "census_file")
     if not (files or kept):
         templates("diameters-long.csv", "diameters-wide.csv")
         return
@@ -76,6 +81,7 @@ def diameters() -> None:
             )
         if (not kept or kept.table != reading) and st.button("Yes, use these trees", type="primary"):
             workspace.keep_stand(reading, stand, file)
+            empty_uploaders("census_file")
             st.rerun()
     low, high = census.visits.diameter.min(), census.visits.diameter.max()
     chart(
@@ -93,7 +99,10 @@ def read_widths(files: list[File], stored_units: str | None) -> str | None:
     units: str | None = ""
     if silent := [plain(each.name) for each in read if not each.says_units]:
         label = f"The units of the widths in {listed(silent)}"
-        units = st.segmented_control(label, list(ring_files.MM_PER_UNIT), default=stored_units, key="ring_units")
+        key = f"ring_units_{files[0].digest[:12]}"
+        units = st.segmented_control(
+            label, list(ring_files.MM_PER_UNIT), default=stored_units, key=key, persist_state="page"
+        )
         if units is None:
             st.warning("The file does not say **the units of the widths**. Please do, above.", icon=":material/help:")
             return None
@@ -111,9 +120,10 @@ def read_widths(files: list[File], stored_units: str | None) -> str | None:
 def whose_cores(kept: OwnSite | None) -> tuple[list[File], OwnTable | None, OwnTable | None] | None:
     st.subheader("Whose cores are they?", anchor=False)
     st.markdown(
-        "A core's id must be its tree's id and a letter or digit, unless the table has a column named `series`."
+        "A core's id must be its tree's id followed by a letter or a digit: the cores A1n and A1s belong to the tree "
+        "A1. If yours are named in another way, list them in a column named `series` in the table of trees."
     )
-    files = uploaded("A table of trees: id, and if known species, plot and diameter at coring", f"tree_file_{round_}")
+    files = uploaded("A table of trees: id, and if known species, plot and diameter at coring", "tree_file")
     stored, trees, census = kept.trees if kept else None, None, None
     files = files or ([stored.file.open(workspace.file)] if stored else [])
     if files:
@@ -122,20 +132,33 @@ def whose_cores(kept: OwnSite | None) -> tuple[list[File], OwnTable | None, OwnT
             return None
         trees = OwnTable(file=Named.of(files[0]), layout=confirmed[1])
     if offered := (kept and kept.census) or (choices.own_stand and choices.own_stand.table):
-        joined = st.toggle(f"These trees are in my censuses, {plain(offered.file.name)}", bool(kept and kept.census))
+        label, key = f"These trees are in my censuses, {plain(offered.file.name)}", f"join_{offered.source().name}"
+        joined = st.toggle(label, bool(kept and kept.census), key=f"{key}_{bool(kept)}", persist_state="page")
         census = offered if joined else None
     else:
-        st.caption("If the trees have censuses too, upload those under *Repeat diameters*, and come back.")
-    if trees or census or st.toggle("I have neither: take each diameter from the sum of the rings", bool(kept)):
+        st.caption(
+            "If the trees have censuses too, upload those under *Repeat diameters*, and come back. "
+            "The files that you have given here will wait for you."
+        )
+    neither = "I have neither: take each diameter from the sum of the rings"
+    if trees or census or st.toggle(neither, bool(kept), key=f"neither_{bool(kept)}", persist_state="page"):
         return files, trees, census
     return None
+
+
+def joined_to(site: OwnSite) -> str:
+    if site.census:
+        return f"The rings are joined to the censuses in {plain(site.census.file.name)}."
+    if site.trees:
+        return "The rings are not joined to any censuses."
+    return "There are no censuses and no table of trees, so each diameter is taken from the rings, and is too small."
 
 
 def rings() -> None:
     kept = choices.own_site
     if kept:
-        in_use(kept.source().title, "two-records", "own_site")
-    files = uploaded("Ring widths: Tucson .rwl, NOAA text, or a table", f"ring_files_{round_}", several=True)
+        in_use(kept.source().title, "two-records", workspace.remove_site, ["ring_files", "tree_file"], joined_to(kept))
+    files = uploaded("Ring widths: Tucson .rwl, NOAA text, or a table", "ring_files", several=True)
     if len(files) > MOST_RING_FILES:
         raise Refusal(f"That is {len(files)} files, and the limit is {MOST_RING_FILES}.")
     files = files or ([named.open(workspace.file) for named in kept.rings] if kept else [])
@@ -156,6 +179,7 @@ def rings() -> None:
         st.markdown(f"Joined: **{count(cored, 'cored tree')}**{others}.", width="stretch")
         if reading != kept and st.button("Yes, use these cores", type="primary"):
             workspace.keep_site(reading, files)
+            empty_uploaders("ring_files", "tree_file")
             st.rerun()
     data_check(site.findings, "ring_check")
 

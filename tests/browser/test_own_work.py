@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests import field_files
 from tests.browser.steps import FIT_MILLISECONDS, go, press, settled
-from tests.helpers import workbook
+from tests.helpers import eventually, workbook
 from treegrowth.engines import programs
 
 
@@ -15,12 +15,12 @@ def upload(page, name, content):
     page.locator("input[type=file]").first.set_input_files({"name": name, "mimeType": "text/plain", "buffer": content})
 
 
-def test_work_survives_a_reload_in_mid_sentence_and_moves_by_file_and_the_report_needs_nothing(page, tmp_path):
+def test_work_survives_a_reload_in_mid_sentence_and_moves_by_file_and_the_report_needs_nothing(page, home, tmp_path):
     page.goto("/one-rate")
     page.get_by_role("radio", name="No", exact=True).click(timeout=FIT_MILLISECONDS)
     expect(page.get_by_test_id("stSidebarNavLink").nth(8)).to_contain_text("contrast")
     page.get_by_label("My notes on this page").press_sequentially("Half a thou")
-    page.wait_for_timeout(1200)
+    eventually(lambda: any(b"Half a thou" in file.read_bytes() for file in home.glob("learners.sqlite*")))
     page.goto("/")
     page.get_by_text("Carry on where you left off").click()
     expect(page.get_by_label("My notes on this page")).to_have_value("Half a thou")

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from treegrowth.classroom import transfer
 from treegrowth.classroom.choices import Choices, OwnStand
+from treegrowth.classroom.forgetting import forget_fits, forget_tables
 from treegrowth.classroom.merging import combined
 from treegrowth.classroom.past_fits import PastFit
 from treegrowth.classroom.report import report
@@ -15,7 +16,6 @@ from treegrowth.data.catalogue import CATALOGUE, DataSet
 from treegrowth.data.cleaning import clean
 from treegrowth.data.own import OWN, OwnSite, OwnTable
 from treegrowth.data.reading.files import File
-from treegrowth.data.reading.tables import read_tables
 from treegrowth.data.site import Site, load_site
 from treegrowth.data.stand import PRACTICE, REAL, Stand, load_stand
 from treegrowth.fitting.fit import Fit
@@ -28,14 +28,28 @@ from treegrowth.refusal import Refusal
 T = TypeVar("T")
 
 
-def _owner(learner: int | None) -> str:
-    return f"{OWN}{learner}-"
+def _owner(learner: int | None, data: str = "") -> str:
+    """How the keys begin of the fits of one of a learner's uploads, or of all of them."""
+    return f"{OWN}{learner}-{data}"
+
+
+def _uploads(choices: Choices) -> set[str]:
+    readings = (choices.own_stand and choices.own_stand.table, choices.own_site)
+    return {reading.source().name for reading in readings if reading}
+
+
+def _with_stand(choices: Choices, own: OwnStand | None) -> Choices:
+    """Rings lose the censuses that they were joined to, since only the learner knows if the new trees are theirs."""
+    site = choices.own_site
+    if site and site.census != (own and own.table):
+        site = site.replace(census=None)
+    return choices.replace(own_stand=own, own_site=site)
 
 
 @lru_cache(maxsize=100)
 def _own_data(store: LearnerStore, learner: int, reading: OwnTable | OwnSite) -> Any:
     read = reading.stand if isinstance(reading, OwnTable) else reading.site
-    return read(partial(store.file, learner), _owner(learner))
+    return read(partial(store.file, learner), _owner(learner, reading.source().name))
 
 
 @dataclass(frozen=True)
@@ -73,8 +87,22 @@ class Workspace:
         return self.checked(self.store.read(self.token))
 
     def change(self, change: Callable[[Choices], Choices], files: Mapping[str, bytes] = {}) -> None:
-        """Store a change to the learner's work, with any files that it needs."""
-        self.store.change(self.token, lambda old: change(self.checked(old)), files)
+        """Store a change to the learner's work, with any files that it needs. An upload that it drops is forgotten."""
+        before = after = set[str]()
+
+        def noting_uploads(old: Choices) -> Choices:
+            nonlocal before, after
+            new = change(self.checked(old))
+            if (new.own_stand, new.own_site) != (old.own_stand, old.own_site):
+                before, after = _uploads(old), _uploads(new)
+            return new
+
+        self.store.change(self.token, noting_uploads, files)
+        if before - after:
+            # With no upload left from before, all the learner's fits go, those stored by earlier releases too.
+            gone = before - after if before & after else {""}
+            self._forget_uploads([_owner(self.number, name) for name in gone])
+            self.store.scrub()
 
     def sources(self, real: str) -> dict[str, DataSet]:
         """For the pages about a real data set: the data on offer, by the value of `Choices.stand` that picks it."""
@@ -103,26 +131,29 @@ class Workspace:
         return self.store.file(self.number, digest)
 
     def keep_stand(self, table: OwnTable, stand: Stand, file: File) -> None:
+        """Save a table of repeat diameters in place of any earlier one, and let the lesson use it."""
         own = OwnStand(
             table=table, rules=baseline.propose_rules(stand), prior_values=baseline.propose_prior_values(stand)
         )
-        self._keep(lambda old: old.replace(stand=OWN, own_stand=own), [file])
+        self.change(lambda old: _with_stand(old, own).replace(stand=OWN), {file.digest: file.content})
 
     def keep_site(self, site: OwnSite, files: Iterable[File] = ()) -> None:
-        self._keep(lambda old: old.replace(stand=OWN, own_site=site), files)
+        """Save ring files and their tables in place of any earlier ones, and let the lesson use them."""
+        self.change(lambda old: old.replace(stand=OWN, own_site=site), {file.digest: file.content for file in files})
 
-    def remove(self, field: str) -> None:
-        self._keep(lambda old: old.replace(**{field: None}), [])
-        self._forget_uploads()
-        self.store.scrub()
+    def remove_stand(self) -> None:
+        """Delete the table of repeat diameters, and every fit that used it."""
+        self.change(lambda old: _with_stand(old, None))
 
-    def _keep(self, change: Callable[[Choices], Choices], files: Iterable[File]) -> None:
-        self.change(change, {file.digest: file.content for file in files})
+    def remove_site(self) -> None:
+        """Delete the ring files and their table of trees, and every fit that used them."""
+        self.change(lambda old: old.replace(own_site=None))
 
-    def _forget_uploads(self) -> None:
-        self.fitter.cache.erase(_owner(self.number))
-        for remembered in (_own_data, clean, read_tables):
-            remembered.cache_clear()
+    def _forget_uploads(self, owners: list[str]) -> None:
+        for owner in owners:
+            forget_fits(self.fitter, owner)
+        _own_data.cache_clear()
+        forget_tables()
 
     def request_of(self, past_fit: PastFit) -> Request[Any]:
         if past_fit.scope:
@@ -173,7 +204,7 @@ class Workspace:
         waiter = self.learner_id
         for job in self.fitter.queue.awaited_by(waiter):
             job.cancel(waiter)
-        self._forget_uploads()
-        for copy in self.store.replaced_by(self.number):
-            self.fitter.cache.erase(_owner(copy))
+        learners = [self.number, *self.store.replaced_by(self.number)]
+        # First, or another tab could start the stopped fits again.
         self.store.erase(self.token)
+        self._forget_uploads([_owner(learner) for learner in learners])

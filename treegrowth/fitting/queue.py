@@ -70,6 +70,11 @@ class Queue:
         own = [job for job in list(self._jobs.values()) if learner in job.waiting and not job.ended.is_set()]
         return sorted(own, key=lambda job: (not job.admitted, -job.priority, -job.asked_at))[:RUNNING_PER_LEARNER]
 
+    def drop(self, owner: str) -> list[Job]:
+        """Take out and return all the jobs on this owner's uploads, ended or not."""
+        with self._lock:
+            return [self._jobs.pop(key) for key in list(self._jobs) if key.startswith(owner)]
+
     def forget_ending(self, request: Request[Any]) -> None:
         """So that a failed or stopped fit can be asked for again."""
         with self._lock:

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from treegrowth.data.export import safe_csv
 from treegrowth.data.reading import layout as layouts
-from treegrowth.data.reading.files import LARGEST_FILE_MB, File
+from treegrowth.data.reading.files import File
 from treegrowth.data.reading.findings import Finding, Summary
 from treegrowth.data.reading.layout import CM_PER_UNIT, Layout
 from treegrowth.data.reading.tables import Table, read_tables
@@ -30,30 +29,28 @@ _EXTRAS = {
 _propose = memo(layouts.propose)
 
 
-def uploaded(label: str, key: str, several: bool = False) -> list[File]:
-    """Show a file uploader, and return the files in it."""
-    found: Any = st.file_uploader(label, accept_multiple_files=several, key=key, max_upload_size=LARGEST_FILE_MB)
-    return [File(each.name, each.getvalue()) for each in (found if several else [found]) if each]
-
-
 def _pick_table(file: File, sheet: str | None, key: str) -> Table | None:
     tables = {table.sheet: table for table in read_tables(file)}
     if len(tables) == 1:
         return next(iter(tables.values()))
     start = list(tables).index(sheet) if sheet in tables else None
-    return tables.get(st.selectbox("Which sheet?", list(tables), start, key=f"{key}_sheet", width=360))
+    return tables.get(
+        st.selectbox("Which sheet?", list(tables), start, key=f"{key}_sheet", persist_state="page", width=360)
+    )
 
 
 def _years(table: Table, layout: Layout, start: Layout, key: str) -> tuple[str, ...]:
     if not (censuses := layouts.undated_censuses(table, layout)) or not layout.has_years:
         return ()
     same = (layout.diameters, layout.year) == (start.diameters, start.year)
-    known = start.years if same else layouts.column_years(layout.diameters) * (layout.year is None)
+    in_headers = () if layout.year else layouts.column_years(layout.diameters)
+    known = start.years if same else in_headers
     typed = st.text_input(
         f"The years of {', '.join(map(plain, censuses[:12]))}",
         ", ".join(map(str, known)),
         placeholder="Such as 2008, 2012",
         key=f"{key}_years_{hash(tuple(censuses))}",
+        persist_state="page",
     )
     return tuple(re.findall(r"[^\s,;]+", typed))
 
@@ -66,11 +63,19 @@ def _form(table: Table, start: Layout, with_years: bool, key: str) -> Layout:
         position = columns.index(chosen) if chosen in columns else None
         # A box that starts empty can be emptied again, so its proposal goes in through the state.
         st.session_state.setdefault(f"{key}_{field}", columns[position] if position is not None else None)
-        return st.selectbox(label, columns, None, placeholder=nothing, key=f"{key}_{field}")
+        return st.selectbox(label, columns, None, placeholder=nothing, key=f"{key}_{field}", persist_state="page")
 
     def several(label: str, field: str, most: int | None = None) -> tuple[str, ...]:
         return tuple(
-            st.multiselect(label, columns, getattr(start, field), key=f"{key}_{field}", max_selections=most, wrap=True)
+            st.multiselect(
+                label,
+                columns,
+                getattr(start, field),
+                key=f"{key}_{field}",
+                max_selections=most,
+                wrap=True,
+                persist_state="page",
+            )
         )
 
     layout = Layout(sheet=table.sheet, ids=several("What identifies a tree?", "ids", 6))
@@ -81,8 +86,10 @@ def _form(table: Table, start: Layout, with_years: bool, key: str) -> Layout:
             layout = layout.replace(year=one("Year, date or census number", "year", "Choose a column"))
         layout = layout.replace(years=_years(table, layout, start, key))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        units = st.segmented_control("Units", list(CM_PER_UNIT), default=start.units, key=f"{key}_units")
-        girth = st.toggle("These are girths", start.girth, key=f"{key}_girth")
+        units = st.segmented_control(
+            "Units", list(CM_PER_UNIT), default=start.units, key=f"{key}_units", persist_state="page"
+        )
+        girth = st.toggle("These are girths", start.girth, key=f"{key}_girth", persist_state="page")
     roles = _EXTRAS if with_years else dict(list(_EXTRAS.items())[:2])
     found = [label.lower() for role, label in roles.items() if getattr(start, role)]
     with st.expander("Other columns" + (f": {', '.join(found)}" if found else "")):
@@ -91,7 +98,7 @@ def _form(table: Table, start: Layout, with_years: bool, key: str) -> Layout:
 
 
 def confirm_layout(file: File, stored: Layout | None, with_years: bool = True) -> tuple[Table, Layout] | None:
-    """The table beside a form that proposes how to read it. None while a question is open."""
+    """Show the table beside a form that proposes how to read it. Return both, or None while a question is open."""
     key = f"read_{with_years}_{file.digest[:12]}"
     if (table := _pick_table(file, stored.sheet if stored else None, key)) is None:
         return None
