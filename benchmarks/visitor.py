@@ -166,9 +166,15 @@ class Visitor:
             answer = self.rerun()
         return answer
 
+    def whole_page(self, answer: Answer) -> Answer:
+        """The page once its fits are done, and every question that holds something back is skipped."""
+        answer = self.when_fitted(answer)
+        skip = next((widget.key for widget in self.widgets if widget.key.startswith("skip_")), None)
+        return self.whole_page(self.press(skip)) if skip else answer
+
     def every_view(self, page: str) -> Iterator[tuple[str, Answer]]:
         """The page with each of its tabs open in turn, once its fits are done."""
-        first = self.when_fitted(self.open(page))
+        first = self.whole_page(self.open(page))
         yield "", first
         for key, label in first.tabs[1:]:
             yield label, self.when_fitted(self.set({key: label}))

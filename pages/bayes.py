@@ -33,7 +33,7 @@ def add_visits(trees: Trees) -> None:
     with right:
         chart(
             teaching.rate_so_far(stages),
-            f"After {count(seen, 'visit')}, β is between **{low:.2f} and {high:.2f} cm/year** with 90% probability, "
+            f"After {count(seen, 'visit')}, β is between **{low:z.2f} and {high:z.2f} cm/year** with 90% probability, "
             f"if growth is a straight line and σ is {KNOWN_SIGMA} cm.",
             "rate",
         )

@@ -3,9 +3,8 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from treegrowth.demos.by_eye import sketches
+from treegrowth.demos.by_eye import LINKED, Setting, rates_by_hand, sketches
 from treegrowth.figures import forest, teaching
-from treegrowth.models import curves
 from treegrowth.models.least_squares import fit_lines
 from treegrowth.ui import learner
 from treegrowth.ui.charts import chart
@@ -32,34 +31,15 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         persist_state="session",
     )
 sketch, since_first = options[kind], years - years[0]
-LINKED = ("classic", "interpretable")
-
-# The two Gompertz forms keep one setting between them, in the interpretable form's terms.
 slot = (trees.ids[tree], "interpretable" if kind in LINKED else kind)
-settings = st.session_state.setdefault("by_eye", {})
-settings.setdefault(slot, [dial.start for dial in options[slot[1]].dials])
-
-
-def setting_of(form: str) -> list[float]:
-    first, *rest = settings[slot]
-    return [first, *curves.to_classic(first, *rest)] if form == "classic" else [first, *rest]
-
-
-def store(form: str, setting: list[float]) -> None:
-    first, *rest = setting
-    settings[slot] = [first, *curves.from_classic(first, *rest)] if form == "classic" else setting
-
-
-def turn(form: str, position: int, value: float) -> None:
-    setting = setting_of(form)
-    setting[position] = value
-    store(form, setting)
+start = Setting([dial.start for dial in options[slot[1]].dials])
+setting = st.session_state.setdefault("by_eye", {}).setdefault(slot, start)
 
 
 def sliders(form: str, skip: int = 0) -> None:
-    for position, (dial, value) in list(enumerate(zip(options[form].dials, setting_of(form), strict=True)))[skip:]:
-        key, move = f"dial_{form}_{dial.name}", partial(turn, form, position)
-        linked_slider(dial.label, float(dial.low), float(dial.high), dial.step, dial.clip(value), key, move)
+    for position, (dial, value) in list(enumerate(setting.sliders(form, options[form])))[skip:]:
+        key, move = f"dial_{form}_{dial.name}", partial(setting.turn, form, position)
+        linked_slider(dial.label, float(dial.low), float(dial.high), dial.step, float(value), key, move)
 
 
 @st.fragment
@@ -73,12 +53,14 @@ def fit_by_eye() -> None:
                 st.caption(f"The same curve in the {twin} form. Move either set of sliders, and the other follows.")
                 sliders(twin, skip=1)
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.button("Show me the closest fit", on_click=lambda: store(kind, sketch.best(since_first, diameters)))
+            st.button(
+                "Show me the closest fit", on_click=lambda: setting.put(kind, sketch.best(since_first, diameters))
+            )
             far = st.toggle("Zoom out", key="zoom_out")
     with right:
         grid = np.linspace(years[0] - 100, years[-1] + 100, 240) if far else trees.year_grid
-        curve = sketch.curve(grid - years[0], *setting_of(kind))
-        miss = sketch.miss(setting_of(kind), since_first, diameters)
+        curve = sketch.curve(grid - years[0], *setting.values(kind))
+        miss = sketch.miss(setting.values(kind), since_first, diameters)
         chart(
             teaching.by_eye(years, diameters, grid, curve, forest.true_curve(learner.truth(), slot[0], grid)),
             f"Your curve misses the readings by **{miss:.2f} cm** on average (root mean square). "
@@ -91,11 +73,11 @@ def fit_by_eye() -> None:
 fit_by_eye()
 prose(f"**{sketch.title}.** {sketch.idea}")
 
-ask_number("closest_rate", rate)
-ask("extrapolation")
-learned(
-    "Each curve is a claim about biology: steady diameter gain, steady wood gain, or a rise and then a plateau.",
-    "One curve can be written in several ways. Choose parameters that you can have opinions about.",
-    "Many settings fit about equally well. We need a method that keeps all of them, and a sense of what "
-    "“close enough” means.",
-)
+ask_number("closest_rate", rate, also=rates_by_hand(years, diameters), mistake=diameters[-1] - diameters[0])
+if ask("extrapolation"):
+    learned(
+        "Each curve is a claim about biology: steady diameter gain, steady wood gain, or a rise and then a plateau.",
+        "One curve can be written in several ways. Choose parameters that you can have opinions about.",
+        "Many settings fit about equally well. We need a method that keeps all of them, and a sense of what "
+        "“close enough” means.",
+    )

@@ -1,16 +1,22 @@
 """Curves to fit by eye: their sliders, how far a setting misses, and the setting that misses least."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from treegrowth.arrays import Floats
 from treegrowth.models import curves
 
+RATE_STEP = 0.005
+LINKED = ("classic", "interpretable")
+"""Two forms of one curve. They keep one setting between them, in the interpretable form's terms."""
+
 
 @dataclass(frozen=True)
 class Dial:
+    """One slider of a curve."""
+
     name: str
     label: str
     low: float
@@ -18,8 +24,9 @@ class Dial:
     start: float
     step: float
 
-    def clip(self, value: float) -> float:
-        return float(np.clip(value, self.low, self.high))
+    def reaching(self, value: float) -> "Dial":
+        """With its range stretched, if need be, to hold this value."""
+        return replace(self, low=min(self.low, value), high=max(self.high, value))
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,50 @@ class Sketch:
         return [float(value) for value in found.x]
 
 
+@dataclass
+class Setting:
+    """Where one tree's sliders stand for one curve. The sliders stretch, so they always show the curve drawn."""
+
+    stored: list[float]
+    in_hand: dict[tuple[str, int], float] = field(default_factory=dict)
+    """The slider last moved, and where it began: its range must not shrink while it is dragged."""
+
+    def values(self, form: str) -> list[float]:
+        """The curve's parameters in this form."""
+        first, *rest = self.stored
+        if form != "classic":
+            return [first, *rest]
+        with np.errstate(over="ignore"):
+            b, c = curves.to_classic(first, *rest)
+        return [first, float(np.clip(b, 1e-300, 1e300)), c]
+
+    def sliders(self, form: str, sketch: Sketch) -> list[tuple[Dial, float]]:
+        """Each slider of this form, with its value."""
+        return [
+            (dial.reaching(value).reaching(self.in_hand.get((form, position), value)), value)
+            for position, (dial, value) in enumerate(zip(sketch.dials, self.values(form), strict=True))
+        ]
+
+    def put(self, form: str, values: list[float]) -> None:
+        """Set every slider of this form."""
+        first, *rest = values
+        self.stored = [first, *curves.from_classic(first, *rest)] if form == "classic" else values
+        self.in_hand = {}
+
+    def turn(self, form: str, position: int, value: float) -> None:
+        """Move one slider."""
+        values = self.values(form)
+        began = self.in_hand.get((form, position), values[position])
+        self.put(form, [*values[:position], value, *values[position + 1 :]])
+        self.in_hand = {(form, position): began}
+
+
+def rates_by_hand(years: Floats, diameters: Floats) -> list[float]:
+    """Two sound slopes besides least squares: the closest through the first reading, and first to last."""
+    since, gained = years - years[0], diameters - diameters[0]
+    return [float(since @ gained / (since @ since)), float(gained[-1] / since[-1])] if since[-1] else []
+
+
 def sketches(diameters: Floats, rate: float = 0) -> dict[str, Sketch]:
     """All five curves, with dials that suit a tree of this size and growth rate, and start visibly off the mark."""
     pace, gain = max(1, np.ceil(rate * 1.3)), float(np.ptp(diameters))
@@ -71,7 +122,17 @@ def sketches(diameters: Floats, rate: float = 0) -> dict[str, Sketch]:
             r"d(t) = d_0 + \beta\,t",
             "The same gain in diameter every year. That is fair over short spans, but each further centimetre "
             "wraps a bigger trunk and costs more wood than the last, so no tree keeps it up for ever.",
-            (d0, Dial("beta", "β, growth rate (cm/year)", -0.2, 1.2 * pace, 0.1 * pace, 0.005)),
+            (
+                d0,
+                Dial(
+                    "beta",
+                    "β, growth rate (cm/year)",
+                    min(-0.2, np.floor(13 * rate) / 10),
+                    1.2 * pace,
+                    0.1 * pace,
+                    0.005,
+                ),
+            ),
             lambda t, d0, beta: curves.linear(t, d0, beta, 0),
         ),
         "square-root": Sketch(

@@ -74,7 +74,7 @@ def for_number(
     because = question.because.format(right=right, **facts)
     solution = f"{right:z,.{question.decimals}f} {question.unit}".strip()
     explanation = f"The answer is **{solution}**. {because}"
-    sound = (right, *also)
+    sound = [float(each) for each in (right, *also)]
 
     def mark(given: str) -> Mark:
         number = as_number(given)

@@ -1,8 +1,8 @@
 // Streamlit's slider reports only when it is let go. This one reports while it is dragged, one value at a time.
 export default ({ data, parentElement, setTriggerValue }) => {
   const [name, output, input] = ["span", "output", "input"].map((tag) => parentElement.querySelector(tag));
-  const show = () => {
-    output.textContent = Number(input.valueAsNumber.toPrecision(4));
+  const show = (value) => {
+    output.textContent = Number(value.toPrecision(5));
   };
   const send = () => {
     clearTimeout(input.waiting);
@@ -13,12 +13,15 @@ export default ({ data, parentElement, setTriggerValue }) => {
   Object.assign(input, { min: data.low, max: data.high, step: data.step });
   name.textContent = data.label;
   input.ariaLabel = data.label;
-  if (!input.moved && !input.matches(":active")) input.value = data.value;
+  if (!input.moved && !input.matches(":active")) {
+    input.value = data.value;
+    // The handle snaps to a step, but the number must be the one that the plot was drawn with.
+    show(data.value);
+  }
   input.oninput = () => {
     input.moved = true;
-    show();
+    show(input.valueAsNumber);
     if (!input.waiting) send();
   };
-  show();
   requestAnimationFrame(send);
 };

@@ -1,0 +1,3 @@
+from tests.hints import reasoned, written
+
+CASES = {"which_remedy": reasoned("better prior"), "defend_remedy": written}

@@ -1,0 +1,3 @@
+from tests.hints import reasoned
+
+CASES = {"who_borrows": reasoned("short records"), "association": reasoned("cannot tell")}
