@@ -93,9 +93,12 @@ class Setting:
 
 
 def rates_by_hand(years: Floats, diameters: Floats) -> list[float]:
-    """Two sound slopes besides least squares: the closest through the first reading, and first to last."""
+    """Sound slopes besides least squares: first to last, and the closest through the first reading, to a step."""
     since, gained = years - years[0], diameters - diameters[0]
-    return [float(since @ gained / (since @ since)), float(gained[-1] / since[-1])] if since[-1] else []
+    if not since[-1]:
+        return []
+    through_first = float(since @ gained / (since @ since))
+    return [float(gained[-1] / since[-1]), through_first - RATE_STEP, through_first + RATE_STEP]
 
 
 def sketches(diameters: Floats, rate: float = 0) -> dict[str, Sketch]:
@@ -104,7 +107,7 @@ def sketches(diameters: Floats, rate: float = 0) -> dict[str, Sketch]:
     first, size = round(float(diameters[0])), float(np.ceil(diameters.max()))
     d0 = Dial("d0", "d₀, first-year diameter (cm)", max(first - 10, 0), first + 10, first + 1, 0.05)
     d_max = Dial("d_max", "dₘₐₓ, final diameter (cm)", size / 2, 3 * size + 20, round(1.3 * size) + 1, 0.1)
-    beta = Dial("beta", "β, growth rate half-way (cm/year)", 0.01, 2 * pace, 0.4 * pace, 0.005)
+    beta = Dial("beta", "β, growth rate half-way (cm/year)", 0.01, 2 * pace, 0.4 * pace, RATE_STEP)
     # The Gompertz curve starts out through the first reading, like the others.
     through_first = np.log(np.log2(d_max.start / diameters[0])) / curves.gompertz_rate(d_max.start, beta.start)
     t_half = Dial(
@@ -130,7 +133,7 @@ def sketches(diameters: Floats, rate: float = 0) -> dict[str, Sketch]:
                     min(-0.2, np.floor(13 * rate) / 10),
                     1.2 * pace,
                     0.1 * pace,
-                    0.005,
+                    RATE_STEP,
                 ),
             ),
             lambda t, d0, beta: curves.linear(t, d0, beta, 0),
