@@ -1,12 +1,17 @@
 """Questions on a real server: holding back, skipping, presenting, and the learner's list of answers."""
 
 import re
+from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from benchmarks.harness import serving
 from benchmarks.visitor import Visitor
 from treegrowth import places
+from treegrowth.classroom.answering import having_answered
+from treegrowth.classroom.store import LearnerStore
+from treegrowth.lesson import grading
 from treegrowth.lesson.questions import QUESTIONS
 
 PAGE, GATE, NUMBER = "curves", "extrapolation", "closest_rate"
@@ -15,11 +20,11 @@ HELD_BACK, NOTICE = "What you have learned", "More of this page will appear"
 
 @pytest.fixture(scope="module")
 def room(tmp_path_factory):
-    """A server's address and its instructor's key."""
+    """A server's address, its instructor's key and its home."""
     home = tmp_path_factory.mktemp("asking")
     environment = {"TREEGROWTH_HOME": str(home), "TREEGROWTH_TOOLS": str(places.tools()), "TREEGROWTH_WORKERS": "1"}
     with serving(environment=environment) as server:
-        yield server.url, (home / "instructor.key").read_text().strip()
+        yield server.url, (home / "instructor.key").read_text().strip(), home
 
 
 def is_whole_page(shown):
@@ -76,3 +81,15 @@ def test_a_right_mark_stays_with_another_tree_in_focus_and_is_listed_in_my_work(
         learner.open("my-work")
         listed = learner.set({"desk_view": "My answers"}).text
         assert QUESTIONS[NUMBER].ask in listed and f"{rate:g} cm/year" in listed and "That is right" in listed
+
+
+def test_an_answer_to_older_words_is_listed_and_does_not_fill_todays_box(room):
+    question = next(each for each in QUESTIONS.values() if each.kind == "reflection" and each.page == "bayes")
+    older = grading.for_choice(replace(question, ask="Older words?"))
+    with Visitor(room[0]) as learner, closing(LearnerStore(room[2] / "learners.sqlite")) as store:
+        store.change(learner.token, lambda old: having_answered(old, older, "My old thought"))
+        learner.whole_page(learner.open(question.page))
+        assert learner.find(f"answer_{question.key}").proto.value == ""
+        learner.open("my-work")
+        listed = learner.set({"desk_view": "My answers"}).text
+        assert "Older words?" in listed and "My old thought" in listed and "earlier version" in listed

@@ -103,7 +103,7 @@ def _field(key: AnswerKey, given: str | None) -> None:
         return keep(f"answer_{question.key}", value, save) | {"label_visibility": "collapsed"}
 
     def written() -> str:
-        answer = session.choices().answers.get(question.key)
+        answer = answering.answer_to(session.choices(), question)
         return answer.given if answer else ""
 
     if question.kind == "choice":
