@@ -82,6 +82,7 @@ def test_the_report_follows_the_page_when_an_answer_becomes_right_and_a_right_ma
 def test_a_prediction_is_marked_once_its_result_is_in_and_keeps_that_mark():
     choices = giving(grading.for_choice(GUESS), "No")
     assert answer_to(choices, GUESS).right is None
+    assert remarked(choices, grading.for_choice(GUESS, 0, pending=True)) == choices
     for right in (0, None, 1):
         choices = remarked(choices, grading.for_choice(GUESS, right))
         assert (answer_to(choices, GUESS).right, answer_to(choices, GUESS).first_right) == (False, False)

@@ -23,7 +23,9 @@ def _in_words(entry: Entry) -> str:
     given = plain(" ".join(f"{answer.shown()} {answer.wording.unit}".split()))
     # The page still lets the learner try a wrong answer again, so this list does not give the right one away.
     explanation = "" if entry.is_current and answer.right is False else stored_words(answer.explanation)
-    return f"{stored_words(answer.wording.ask)}{age}\n\n> {given}\n\n{VERDICTS[answer.right]} {explanation}"
+    return (
+        f"{stored_words(answer.wording.ask)}{age}\n\n**Your answer:** {given}\n\n{VERDICTS[answer.right]} {explanation}"
+    )
 
 
 def my_answers() -> None:
