@@ -7,7 +7,7 @@ from treegrowth.figures import fits, sampler
 from treegrowth.fitting.fit import Fit
 from treegrowth.lesson.variants import without_tree
 from treegrowth.ui import diagnostics, learner
-from treegrowth.ui.charts import PLOT_CONFIG, chart
+from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download
 from treegrowth.ui.questions import ask
 from treegrowth.ui.scorecard import scorecard
@@ -32,20 +32,16 @@ def explore(fit: Fit, tree: int) -> None:
     )
     left, right = st.columns(2)
     with left:
-        event = st.plotly_chart(
+        selected = chart(
             sampler.pairs(posterior, tree),
-            key=f"pairs_{chosen}",
-            on_select="rerun",
-            selection_mode=("box", "points"),
-            config=PLOT_CONFIG,
-            alt="Every two of the tree's parameters, one dot a draw",
-        )
-        st.caption(
             "A **pairs plot**: every two of the tree's parameters, one dot a draw, with divergent draws shown more "
             "than their share. Round clouds are easy to sample; "
-            "corners and thin arms are not. **Drag a box** to see those draws' curves; double-click to let go."
+            "corners and thin arms are not. **Drag a box** to see those draws' curves; double-click to let go. "
+            "On a touch screen, begin the drag sideways.",
+            f"pairs_{chosen}",
+            selects=True,
         )
-    boxed = np.unique([point["customdata"] for point in event.selection.points]).astype(int)
+    boxed = np.unique(selected).astype(int)
     which = boxed if len(boxed) else groups[chosen]
     shown = which[:: len(which) // CURVES_SHOWN + 1]
     with right:

@@ -23,15 +23,21 @@ def test_the_first_visitor_can_enter_by_a_deep_link(page):
 def test_every_page_opens_with_a_picture_and_nothing_serious_for_axe(av06, page):
     # The practice data's pages are walked without a browser, in test_odd_choices.py.
     page.goto("/")
-    for step in outline.STEPS:
-        go(page, step.slug)
-        expect(page.locator(".js-plotly-plot").first).to_be_visible()
-        expect(page.get_by_test_id("stPopoverButton").first).to_contain_text(re.compile("AV06|Harvard"))
-        if step.slug in ("tape", "gompertz"):
-            found = Axe().run(page, "[data-testid=stMain]").response["violations"]
-            assert not [
-                (each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")
-            ]
+    serious = []
+    for slug, entry in outline.PAGES.items():
+        go(page, slug)
+        if entry in outline.STEPS:
+            expect(page.locator(".js-plotly-plot").first).to_be_visible()
+            expect(page.get_by_test_id("stPopoverButton").first).to_contain_text(re.compile("AV06|Harvard"))
+        # Text that is still fading in has too little contrast.
+        page.wait_for_function("document.getAnimations().every(each => each.playState !== 'running')")
+        serious += [
+            f"{slug}, {found['id']}: {node['html']} {node['failureSummary']}"
+            for found in Axe().run(page, "[data-testid=stMain]").response["violations"]
+            for node in found["nodes"]
+            if found["impact"] in ("serious", "critical")
+        ]
+    assert not serious, "\n".join(serious)
 
 
 def test_the_diagnostics_lead_to_tree_18(av06, page):

@@ -30,6 +30,7 @@ def intervals(draws: dict[str, Floats], title: str, mark: tuple[float, str] | No
         "error_x": trace.pop("error_y"),
         "hovertemplate": "%{x:.3~g}<extra></extra>",
     }
+    trace = style.noted(trace, series="Median and 90% interval")
     shapes = [style.rule("x", *mark, colour=style.PRIOR)] if mark else []
     x = style.axis(title, showgrid=True, rangemode="tozero" if mark else "normal")
     margin = {"l": 10, "r": 10, "t": 5, "b": 10}

@@ -22,8 +22,8 @@ def ribbon(years: Floats, levels: Floats, of: str = "predicted readings") -> lis
     q05, q25, q50, q75, q95 = levels
     return [
         style.band(years, q05, q95, style.MODEL, f"90% of {of}"),
-        style.band(years, q25, q75, style.MODEL, "50%", 0.35),
-        style.line(years, q50, style.MODEL, width=1.2),
+        style.noted(style.band(years, q25, q75, style.MODEL, "50%", 0.35), series=f"50% of {of}"),
+        style.noted(style.line(years, q50, style.MODEL, width=1.2), series=f"Median of {of}"),
     ]
 
 

@@ -82,7 +82,10 @@ def _first_records(stand: Stand, count: int, as_gain: bool, title: str) -> Plot:
     year = visits.year.to_numpy(float)
     breaks = np.flatnonzero(visits.tree_id.to_numpy()[1:] != visits.tree_id.to_numpy()[:-1]) + 1
     joined = np.insert(year, breaks, np.nan), np.insert(size, breaks, np.nan)
-    traces = [style.line(*joined, style.faded(style.NEUTRAL, 0.6), width=1.2), style.points(year, size, size=5)]
+    traces = [
+        style.line(*joined, style.faded(style.NEUTRAL, 0.6), width=1.2),
+        style.noted(style.points(year, size, size=5, customdata=list(visits.tree_id)), series="Readings"),
+    ]
     whole_years = {"dtick": 1} if np.ptp(year) < 8 else {}
     return style.figure(traces, style.axis(style.YEAR, **whole_years), title, height=340)
 

@@ -1,4 +1,4 @@
-"""A Plotly figure that is only its description."""
+"""A Plotly figure that is only its description. All that relies on private behaviour of Plotly's Python is here."""
 
 import base64
 import copy
@@ -9,7 +9,13 @@ import numpy as np
 import plotly.graph_objects as go
 import plotly.io
 
+NOTES = "notes"
+"""The key under which a trace says what its numbers mean, for `numbers.table`. It is never sent to Plotly."""
 _TYPES = {"f": "f4", "i": "i4", "u": "i4"}
+
+
+def _drawn(trace: dict[str, Any]) -> dict[str, Any]:
+    return {name: part for name, part in trace.items() if name != NOTES}
 
 
 def _packed(value: Any) -> Any:
@@ -33,13 +39,28 @@ def _template(name: str) -> dict[str, Any]:
 class Plot(go.Figure):
     """Plotly's own constructor checks and copies every property, which takes longer than the rest of a page.
 
-    Whatever shows or saves a figure asks only for `to_dict`. `go.Figure(plot.to_dict())` gives one that can be edited.
+    Whatever shows or saves a figure asks only for `to_dict`. `to_figure` gives one that can be edited.
     """
 
     def __init__(self, traces: list[dict[str, Any]], layout: dict[str, Any]) -> None:
-        self._description: dict[str, Any] = {"data": list(map(_packed, traces)), "layout": layout}
+        self._traces = traces
+        self._description: dict[str, Any] = {"data": [_packed(_drawn(trace)) for trace in traces], "layout": layout}
+
+    def parts(self) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+        """The traces and the layout as they were given, at full precision."""
+        return self._traces, self._description["layout"]
+
+    def is_grid(self) -> bool:
+        """Whether it is made of panels, whose arrangement depends on the width of the screen."""
+        return any("panel" in trace.get(NOTES, {}) for trace in self._traces)
+
+    def to_figure(self) -> go.Figure:
+        """An ordinary Plotly figure, dark on white, that can be edited without changing this one."""
+        traces, layout = copy.deepcopy(self.parts())
+        return go.Figure(list(map(_drawn, traces)), layout | {"template": "plotly_white"})
 
     def to_dict(self, template: str = "") -> dict[str, Any]:
+        """What is sent to plotly.js, with the named template or else the default one."""
         layout = self._description["layout"] | {"template": _template(template or plotly.io.templates.default)}
         return self._description | {"layout": layout}
 
@@ -60,4 +81,4 @@ class Plot(go.Figure):
             grow(layout[name].setdefault("title", {}), "font", 14)
         for note in layout.get("annotations", []):
             grow(note, "font", 11)
-        return Plot(self._description["data"], layout)
+        return Plot(self._traces, layout)

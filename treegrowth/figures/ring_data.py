@@ -141,7 +141,10 @@ def simulated(scales: ring_simulation.Scales, seed: int, trees: int = 3) -> tupl
         for tree, (colour, symbol) in enumerate(zip(style.CHAINS, ("circle", "square", "diamond"), strict=False)):
             traces.append(style.line(years, true[tree], colour, f"Tree {'ABC'[tree]}", 2, style.DASHES[tree]))
             traces.append(
-                style.points(when, seen[tree], colour, None if tree else name, 5 + 4 * (len(when) < 10), symbol)
+                style.noted(
+                    style.points(when, seen[tree], colour, None if tree else name, 5 + 4 * (len(when) < 10), symbol),
+                    series=f"{name}, tree {'ABC'[tree]}",
+                )
             )
         return style.figure(traces, style.YEAR, title, 330)
 
@@ -149,7 +152,7 @@ def simulated(scales: ring_simulation.Scales, seed: int, trees: int = 3) -> tupl
 
 
 def prior_widths(log10_widths: Floats) -> Plot:
-    trace = style.histogram(log10_widths, style.PRIOR)
+    trace = style.noted(style.histogram(log10_widths, style.PRIOR), x="log10 of a tree's typical ring width in mm")
     if np.ptp(log10_widths) > 20:
         ticks = [-1000, -500, 0, 500, 1000]
         labels = [f"10<sup>{tick}</sup>" if tick else "1" for tick in ticks]

@@ -50,7 +50,7 @@ def diameters(target: RingTarget, tree_id: str, life: Life, truth: pd.DataFrame 
 def _overlay(name: str, years: Ints, middle: Floats, low: Floats, high: Floats) -> list[Trace]:
     colour, x = style.RECORDS[name], years.astype(float)
     return [
-        style.band(x, low, high, colour, opacity=0.22),
+        style.noted(style.band(x, low, high, colour, opacity=0.22), series=f"{RING_MODELS[name].title}, 90% interval"),
         style.line(x, middle, colour, RING_MODELS[name].title, 2.2, _DASHES[name]),
     ]
 

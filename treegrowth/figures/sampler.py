@@ -72,7 +72,7 @@ def pairs(posterior: Posterior[Any], tree: int) -> Plot:
         for which, colour, name, size, symbol in groups:
             x, y, label = values[which, across], values[which, up], name if up == 1 else None
             dots = style.points(x, y, colour, label, size, symbol, None, customdata=which.tolist(), **place)
-            marks.append(dots | {"unselected": {"marker": {"opacity": 0.2}}})
+            marks.append(style.noted(dots | {"unselected": {"marker": {"opacity": 0.2}}}, series=name))
     return style.figure(marks, axes.pop("xaxis"), axes.pop("yaxis"), 440, dragmode="select", **axes)
 
 

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from treegrowth.arrays import Floats
-from treegrowth.figures.plot import Plot
+from treegrowth.figures.plot import NOTES, Plot
 
 Trace: TypeAlias = dict[str, Any]
 
@@ -36,6 +36,11 @@ def faded(colour: str, opacity: float) -> str:
     return f"rgba({red},{green},{blue},{opacity})"
 
 
+def noted(trace: Trace, **notes: Any) -> Trace:
+    """Tells the saved table what the legend and the axes do not: the trace's `series`, or what its `x` or `y` is."""
+    return trace | {NOTES: trace.get(NOTES, {}) | notes}
+
+
 def _trace(x: Any, y: Any, name: str | None, **rest: Any) -> Trace:
     return {"type": "scatter", "x": x, "y": y, "name": name or "", "showlegend": name is not None, **rest}
 
@@ -53,12 +58,14 @@ def lines(
     """Many curves as a single trace, with gaps between them."""
     gap = np.full((len(curves), 1), np.nan)
     xs = np.hstack([np.broadcast_to(x, curves.shape), gap]).ravel()
-    return line(xs, np.hstack([curves, gap]).ravel(), faded(colour, opacity), name, 1.2, dash)
+    return noted(
+        line(xs, np.hstack([curves, gap]).ravel(), faded(colour, opacity), name, 1.2, dash), curves=len(curves)
+    )
 
 
 def band(x: Floats, low: Floats, high: Floats, colour: str, name: str | None = None, opacity: float = 0.2) -> Trace:
     outline = np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]])
-    return line(*outline, colour, name, width=0, fill="toself", fillcolor=faded(colour, opacity))
+    return noted(line(*outline, colour, name, width=0, fill="toself", fillcolor=faded(colour, opacity)), band=True)
 
 
 def area(x: Floats, y: Floats, colour: str, name: str | None = None, dash: str = "solid") -> Trace:

@@ -62,7 +62,10 @@ def _xy(rows: Floats) -> tuple[Floats, Floats]:
 
 def _over_posterior(target: LinePosterior, marks: list[Trace], reach: float) -> Plot:
     contours = [
-        style.line(*_xy(target.contour(radius)), style.MODEL, "Posterior" if radius == 1 else None, 0)
+        style.noted(
+            style.line(*_xy(target.contour(radius)), style.MODEL, "Posterior" if radius == 1 else None, 0),
+            series=f"Posterior, contour at {radius} sd",
+        )
         | {"fill": "toself", "fillcolor": style.faded(style.MODEL, 0.16)}
         for radius in (3, 2, 1)
     ]

@@ -61,9 +61,9 @@ def one_tree_pooled(posterior: Posterior, tree: int, truth: Truth) -> Plot:
     pooled = predictive.ribbons(posterior, [tree], years, of_readings=False)[:, 0]
     traces = [
         style.band(years, low, high, style.NEUTRAL, "Alone, 90%"),
-        style.line(years, middle, style.NEUTRAL, width=1.5, dash="dot"),
+        style.noted(style.line(years, middle, style.NEUTRAL, width=1.5, dash="dot"), series="Alone, median"),
         style.band(years, pooled[0], pooled[-1], style.MODEL, "Pooled, 90%", 0.35),
-        style.line(years, pooled[2], style.MODEL),
+        style.noted(style.line(years, pooled[2], style.MODEL), series="Pooled, median"),
         *true_curve(truth, trees.ids[tree], years),
         fits.readings(trees, tree),
     ]

@@ -27,9 +27,9 @@ MARKS = {
     Progress.BEGUN: ":material/contrast:",
     Progress.DONE: ":material/task_alt:",
 }
-_STYLE, _LARGE_TYPE, _AUTOSAVE, _OTHER_TABS = (
+_STYLE, _LARGE_TYPE, _AUTOSAVE, _OTHER_TABS, _CHARTS = (
     Path(__file__).with_name(file).read_text("utf-8")
-    for file in ("page.css", "presenting.css", "autosave.js", "other_tabs.js")
+    for file in ("page.css", "presenting.css", "autosave.js", "other_tabs.js", "charts.js")
 )
 
 
@@ -105,7 +105,7 @@ def _show(entry: Page) -> None:
         _heartbeat()
     presenting = access.is_presenting()
     st.set_page_config(initial_sidebar_state="collapsed" if presenting else "auto")
-    script = f"window.turn = {session.workspace().turn};{_OTHER_TABS}{_AUTOSAVE}"
+    script = f"window.turn = {session.workspace().turn};{_OTHER_TABS}{_AUTOSAVE}{_CHARTS}"
     head = f"<style>{_STYLE}{_LARGE_TYPE if presenting else ''}</style><script>{script}</script>"
     st.html(head, unsafe_allow_javascript=True)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):

@@ -28,7 +28,8 @@ def live_panel(jobs: dict[str, Job], cancel: Callable[[Collection[Job]], None]) 
     progress_by_chain, stage = dict(job.progress_by_chain), job.stage
     # One job can be awaited twice on a page, under two titles.
     key = "_".join(f"{name}_{each.id}" for name, each in jobs.items())
-    with st.container(border=True):
+    # By this key, charts.js brings a fit that has just been started into view.
+    with st.container(border=True, key=f"fit_progress_{key}"):
         with st.container(horizontal=True, vertical_alignment="center"):
             others = f" ({len(jobs) - 1} more to come)" if len(jobs) > 1 else ""
             place = workshop().fitter.queue.place(job)
