@@ -8,16 +8,17 @@ import numpy as np
 
 from benchmarks.direct import SHARED, sample_direct
 from treegrowth.arrays import Floats
-from treegrowth.checks.predictive import quantiles
 from treegrowth.data.catalogue import CATALOGUE
 from treegrowth.data.ring_records import Scope
-from treegrowth.data.site import PRACTICE_RINGS, load_site, read_site
-from treegrowth.fitting.fit import Fit
+from treegrowth.data.site import PRACTICE_RINGS, read_site
+from treegrowth.engines.sampler_input import SamplerSettings
+from treegrowth.fitting.fit import RingFit
 from treegrowth.fitting.fitter import Fitter
-from treegrowth.fitting.request import Request, SamplerSettings
+from treegrowth.fitting.request import Request, request_for
+from treegrowth.fitting.spec import FitSpec
+from treegrowth.posterior.estimators import quantiles
 from treegrowth.rings import ring_results
 from treegrowth.rings.practice import write_site
-from treegrowth.rings.ring_target import RingTarget
 from treegrowth.rings.state_space import RING_MODELS, StateSpace
 
 SMALL = Scope(since=1990, first=12)
@@ -26,18 +27,19 @@ SITES = range(2, 8)
 
 def differences(fitter: Fitter, model: StateSpace, draws: int) -> dict[str, Floats]:
     """Fast less direct on a small data set, in the direct posterior's standard deviations."""
-    target = RingTarget(model, model.records(load_site(PRACTICE_RINGS), SMALL))
     settings = SamplerSettings(warmup=400, draws=draws, target_acceptance=0.9)
-    fit, (direct, _) = fitter.fit(Request(target, settings)), sample_direct(fitter, target, settings, True)
+    fit = fitter.fit(request_for(FitSpec(model=model.name, data=PRACTICE_RINGS, selection=SMALL, sampler=settings)))
+    target = fit.target
+    direct, _ = sample_direct(fitter, target, settings, True)
     joined = {name: values.reshape(-1, *values.shape[2:]) for name, values in direct.items()}
     found = {}
     for kind, names in (("scales", [name for name in SHARED if name in joined]), ("tree_effects", ["tree_effect"])):
-        ours = np.concatenate([fit.estimates["mean"][target.spans[name]] for name in names])
+        ours = np.concatenate([fit.estimates.mean[target.spans[name]] for name in names])
         theirs = np.hstack([joined[name] for name in names])
         found[kind] = (ours - theirs.mean(axis=0)) / theirs.std(axis=0)
     latents = (
-        ("diameters", fit.estimates["diameter"], np.maximum(joined["diameter"], 0)),
-        ("increments", np.log(fit.estimates["increment"]), joined["log_increment"]),
+        ("diameters", fit.results.diameter, np.maximum(joined["diameter"], 0)),
+        ("increments", np.log(fit.results.increment), joined["log_increment"]),
     )
     for kind, ours, theirs in latents:
         levels = quantiles(theirs)
@@ -46,14 +48,14 @@ def differences(fitter: Fitter, model: StateSpace, draws: int) -> dict[str, Floa
     return found
 
 
-def coverage(fit: Fit[RingTarget]) -> tuple[float, float]:
+def coverage(fit: RingFit) -> tuple[float, float]:
     """The shares of true diameters, and of the years' true stand biomass, within their 90% intervals."""
     records, truth = fit.target.trees, fit.target.trees.site.truth
     assert truth is not None
     true = truth.reindex(index=list(records.ids), columns=records.years).to_numpy()
-    low, high = fit.estimates["diameter"][:, 0], fit.estimates["diameter"][:, -1]
+    low, high = fit.results.diameter[:, 0], fit.results.diameter[:, -1]
     stand = ring_results.true_biomass(records, truth).to_numpy()
-    _, lightest, heaviest = fit.estimates["biomass"]
+    _, lightest, heaviest = fit.results.biomass
     held = ((low <= true) & (true <= high))[~np.isnan(true)]
     return float(held.mean()), float(np.mean((lightest <= stand) & (stand <= heaviest)))
 
@@ -68,10 +70,8 @@ def run() -> dict[str, Any]:
                 sites.append(read_site(CATALOGUE[PRACTICE_RINGS], Path(folder)))
         for name, model in RING_MODELS.items():
             found = differences(fitter, model, draws=2500)
-            requests = [
-                Request(RingTarget(model, model.records(s, Scope())), SamplerSettings(chains=2, warmup=200, draws=300))
-                for s in sites
-            ]
+            spec = FitSpec(model=name, data=PRACTICE_RINGS).sampling(chains=2, warmup=200, draws=300)
+            requests = [Request.of(spec, model.records(site, Scope())) for site in sites]
             held = np.mean([coverage(fitter.fit(request)) for request in requests], axis=0)
             figures[name] = {
                 "rms_difference": {kind: round(float(np.sqrt(np.mean(z**2))), 3) for kind, z in found.items()},

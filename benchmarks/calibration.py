@@ -8,11 +8,12 @@ from treegrowth.checks.recovery import covered
 from treegrowth.data.cleaning import Rules, clean
 from treegrowth.data.stand import PRACTICE, load_stand
 from treegrowth.diagnostics.verdict import Verdict
+from treegrowth.engines.sampler_input import SamplerSettings
 from treegrowth.fitting.fitter import Fitter
-from treegrowth.fitting.request import Request, SamplerSettings
+from treegrowth.fitting.request import Request
+from treegrowth.fitting.spec import FitSpec
 from treegrowth.models import MODELS
-from treegrowth.models.simulation import from_prior
-from treegrowth.posterior.target import CurveTarget
+from treegrowth.models.simulation import SIMULATED, from_prior
 
 STANDS = 40
 # The priors allow a tiny sigma, and with it a slow fit. Shorter runs on more stands measure coverage best.
@@ -27,7 +28,10 @@ def run() -> dict[str, Any]:
             if name == "gompertz":  # broken on purpose
                 continue
             simulations = [from_prior(model, design, {}, seed) for seed in range(STANDS)]
-            jobs = [fitter.start(Request(CurveTarget(model, s.trees), SETTINGS)) for s in simulations]
+            jobs = [
+                fitter.start(Request.of(FitSpec(model=name, data=SIMULATED, sampler=SETTINGS), s.trees))
+                for s in simulations
+            ]
             fits = [job.result() for job in jobs]
             hits = np.array([covered(s, fit.estimates) for s, fit in zip(simulations, fits, strict=True)])
             figures[name] = {

@@ -8,10 +8,10 @@ import numpy as np
 from treegrowth.arrays import Floats
 from treegrowth.data.ring_records import RingRecords
 from treegrowth.engines.processes import Limits
+from treegrowth.engines.sampler_input import SamplerInput, SamplerSettings
 from treegrowth.fitting.chain import Chain, run_chain
 from treegrowth.fitting.fitter import Fitter
-from treegrowth.fitting.request import Request, SamplerSettings
-from treegrowth.models.model import Parameter
+from treegrowth.posterior.parameters import Parameter
 from treegrowth.posterior.priors import PriorValues
 from treegrowth.rings.ring_arrays import arrays_of
 from treegrowth.rings.ring_target import RingTarget
@@ -55,8 +55,8 @@ class Direct(StateSpace):
             "log_anchor": np.log(records.readings.drop_duplicates("tree").diameter.to_numpy()),
         }
 
-    def rough_variances(self, records: RingRecords) -> None:
-        return None
+    def rough_variances(self, records: RingRecords) -> dict[str, Any]:
+        return {}
 
 
 def sample_direct(
@@ -65,12 +65,13 @@ def sample_direct(
     """Chains by draws by elements of each parameter, and the core seconds. Latents come as trees by years."""
     fast, records = target.model, target.trees
     model = Direct(fast.name, fast.title, fast.with_rings, fast.with_census, with_latents=with_latents)
-    request = Request(RingTarget(model, records, target.prior_values), settings)
+    direct = RingTarget(model, records, target.prior_values)
+    given = SamplerInput.of(direct, settings)
     client = fitter.client()
     chains: list[Chain] = client.gather(
-        [client.submit(run_chain, request, n, Limits(3600)) for n in range(settings.chains)]
+        [client.submit(run_chain, given, direct, n, Limits(3600)) for n in range(settings.chains)]
     )
-    draws, spans = np.stack([chain.draws for chain in chains]), request.target.spans
+    draws, spans = np.stack([chain.draws for chain in chains]), direct.spans
     values = {name: draws[:, :, span] for name, span in spans.items()}
     if with_latents:
         latents = draws[:, :, spans["diameter"].start :].reshape(*draws.shape[:2], 2, len(records.years), len(records))

@@ -14,25 +14,24 @@ import numpy as np
 from benchmarks.harness import default_stand, serving
 from benchmarks.visitor import Visitor
 from treegrowth.checks import predictive
-from treegrowth.data.cleaning import Rules, clean
 from treegrowth.engines import programs
 from treegrowth.fitting.cluster import worker_count
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.fitter import Fitter
-from treegrowth.fitting.request import Request, default_settings
-from treegrowth.lesson.variants import TIMESCALE
-from treegrowth.models import MODELS
+from treegrowth.fitting.request import Request, request_for
+from treegrowth.lesson.step_fits import TIMESCALE, StepFits
 from treegrowth.posterior import estimators
-from treegrowth.posterior.target import CurveTarget
+from treegrowth.posterior.estimators import RIBBON_QUANTILES
 
 PLAIN = Path(__file__).with_name("plain_gompertz.stan")
 
 
 def time_plain(request: Request) -> tuple[float, float]:
     """Seconds, and the mean of sigma. It has our settings, starting values, cores and diagnostics."""
-    trees, settings = request.target.trees, request.settings
+    trees: Any = request.target.trees
+    given, settings = request.sampler_input(), request.spec.sampler
     grid = trees.year_grid - trees.reference_year
-    data = json.loads(request.stan_data) | {"first": trees.first + 1, "last": trees.last + 1}
+    data = json.loads(given.data) | {"first": trees.first + 1, "last": trees.last + 1}
     cmdstanpy.utils.get_logger().setLevel(logging.ERROR)
     model = cmdstanpy.CmdStanModel(exe_file=programs.build(PLAIN.read_text(), from_lab=True))
     estimators.chain_ess(np.random.default_rng(0).random((50, 1)))  # ArviZ's import is not to be timed
@@ -45,12 +44,12 @@ def time_plain(request: Request) -> tuple[float, float]:
             seed=settings.seed,
             iter_warmup=settings.warmup,
             iter_sampling=settings.draws,
-            inits=[json.loads(request.starting_values(chain)) for chain in range(settings.chains)],
+            inits=list(map(json.loads, given.starts)),
             output_dir=folder,
             show_progress=False,
         )
         columns = np.moveaxis(fit.draws(), 1, 0)
-        np.quantile(fit.stan_variable("predicted"), predictive.RIBBON_QUANTILES, axis=0)
+        np.quantile(fit.stan_variable("predicted"), RIBBON_QUANTILES, axis=0)
     first = fit.column_names.index("d0[1]")
     draws = columns[:, :, first : first + len(request.target.columns)]
     estimators.describe_pooled(draws, columns[:, :, fit.column_names.index("divergent__")].ravel() > 0)
@@ -60,14 +59,14 @@ def time_plain(request: Request) -> tuple[float, float]:
 
 
 def time_ours(fitter: Fitter, request: Request) -> tuple[float, Fit]:
-    programs.build(request.code)
+    programs.build(request.target.code)
     started = time.perf_counter()
     fit = fitter.start(request).result()
-    trees = request.target.trees
+    trees = fit.target.trees
     predictive.ribbons(fit.posterior, list(range(min(len(trees), 18))), trees.year_grid)
     verdict = fit.diagnosis.verdict
     seconds = time.perf_counter() - started
-    print(f"{request.target.model.name}, {len(trees)} trees: {seconds:.1f} s, {verdict}", flush=True)
+    print(f"{request.spec.model}, {len(trees)} trees: {seconds:.1f} s, {verdict}", flush=True)
     return seconds, fit
 
 
@@ -79,16 +78,14 @@ def time_cached_page() -> float:
 
 def run() -> dict[str, Any]:
     stand = default_stand()
-    trees = clean(stand, Rules()).trees
-    request = Request(CurveTarget(MODELS["gompertz"], trees), default_settings(MODELS["gompertz"]))
+    fits = StepFits(stand.source.name)
+    request = request_for(fits.spec("gompertz"))
     plain_seconds, plain_sigma = time_plain(request)
     print(f"plain program: {plain_seconds:.1f} s", flush=True)
     with Fitter() as fitter:
         fitter.client()  # the app's workers are running before a learner asks
         seconds, fit = time_ours(fitter, request)
-        timescale_seconds, timescale = time_ours(
-            fitter, Request(CurveTarget(TIMESCALE, trees), default_settings(TIMESCALE))
-        )
+        timescale_seconds, timescale = time_ours(fitter, request_for(fits.spec(TIMESCALE)))
     return {
         "data": stand.source.name,
         "cores": worker_count(),

@@ -9,9 +9,11 @@ from benchmarks.direct import SHARED, sample_direct
 from benchmarks.harness import default_site
 from treegrowth.data.ring_records import Scope
 from treegrowth.engines import programs
+from treegrowth.engines.sampler_input import SamplerSettings
 from treegrowth.fitting.fitter import Fitter
-from treegrowth.fitting.request import Request, SamplerSettings
-from treegrowth.posterior import estimators
+from treegrowth.fitting.request import Request
+from treegrowth.fitting.spec import FitSpec
+from treegrowth.posterior import estimators, stan_code
 from treegrowth.rings.ring_target import RingTarget
 from treegrowth.rings.state_space import RINGS, RINGS_CENSUS
 
@@ -22,13 +24,13 @@ def run() -> dict[str, Any]:
     site = default_site()
     figures: dict[str, Any] = {"data": site.source.name}
     for program in ("state_space.stan", "state_space_direct.stan"):
-        programs.build(programs.source(program))
+        programs.build(stan_code.source(program))
     with Fitter() as fitter:
         fitter.client()
         for model in (RINGS, RINGS_CENSUS):
             target = RingTarget(model, model.records(site, Scope(plot=site.plots[0], cored_only=True)))
             started = time.perf_counter()
-            fit = fitter.fit(Request(target, SETTINGS))
+            fit = fitter.fit(Request(FitSpec(model=model.name, data=site.source.name, sampler=SETTINGS), target))
             between = time.perf_counter()
             direct, direct_core_seconds = sample_direct(fitter, target, SETTINGS, with_latents=False)
             ours_seconds, direct_seconds = between - started, time.perf_counter() - between
@@ -43,7 +45,7 @@ def run() -> dict[str, Any]:
                 "direct_seconds": round(direct_seconds, 1),
                 "ours_seconds": round(ours_seconds, 1),
                 "direct_smallest_ess": round(float(direct_ess.min())),
-                "ours_smallest_ess": round(min(fit.estimates["ess_bulk"][target.spans[name]].min() for name in names)),
+                "ours_smallest_ess": round(min(fit.estimates.ess_bulk[target.spans[name]].min() for name in names)),
             }
             print(model.name, figures[model.name], flush=True)
     return figures

@@ -9,9 +9,8 @@ from benchmarks.harness import default_stand, peak_megabytes, serving
 from benchmarks.visitor import Visitor
 from treegrowth.data.cleaning import Rules, clean
 from treegrowth.fitting.fitter import Fitter
-from treegrowth.fitting.request import Request, default_settings
-from treegrowth.models import MODELS
-from treegrowth.posterior.target import CurveTarget
+from treegrowth.fitting.request import Request
+from treegrowth.fitting.spec import FitSpec
 
 
 def run() -> dict[str, Any]:
@@ -21,7 +20,7 @@ def run() -> dict[str, Any]:
         fitter.client()
         for name in ("hierarchical", "gompertz-timescale"):
             for trees in (whole.only(range(0, len(whole), 10)), whole):
-                request = Request(CurveTarget(MODELS[name], trees), default_settings(MODELS[name]))
+                request = Request.of(FitSpec(model=name, data=default_stand().source.name), trees)
                 seconds, fit = time_ours(fitter, request)
                 shared = fit.summary[[column.parameter.per != "tree" for column in fit.target.columns]]
                 figures[f"{name}, {len(trees)} trees"] = {

@@ -4,10 +4,10 @@ from typing import Any
 
 from treegrowth.diagnostics.verdict import Diagnosis, Verdict
 from treegrowth.fitting.fitter import Fitter
-from treegrowth.fitting.request import Request, default_settings
+from treegrowth.fitting.request import Request
+from treegrowth.fitting.spec import FitSpec
 from treegrowth.models import MODELS
-from treegrowth.models.simulation import Recipe, from_recipe
-from treegrowth.posterior.target import CurveTarget
+from treegrowth.models.simulation import SIMULATED, Recipe, from_recipe
 
 SEEDS = range(101, 125)
 
@@ -15,8 +15,8 @@ SEEDS = range(101, 125)
 def run() -> dict[str, Any]:
     def diagnosed(name: str, seed: int, stalled: bool) -> tuple[int | None, Diagnosis]:
         simulation = from_recipe(MODELS["gompertz"], Recipe(sigma=0.25, stalled=stalled, seed=seed))
-        settings = default_settings(MODELS[name]).replace(seed=seed)
-        diagnosis = fitter.fit(Request(CurveTarget(MODELS[name], simulation.trees), settings)).diagnosis
+        spec = FitSpec(model=name, data=SIMULATED).sampling(seed=seed)
+        diagnosis = fitter.fit(Request.of(spec, simulation.trees)).diagnosis
         accused = [suspect.tree for suspect in diagnosis.suspects]
         print(f"{name}, stand {seed}: planted {simulation.stalled}, accused {accused}, {diagnosis.verdict}", flush=True)
         return simulation.stalled, diagnosis

@@ -5,13 +5,14 @@ from treegrowth.data.trees import Trees
 from treegrowth.demos.one_tree import KNOWN_SIGMA, line_posterior
 from treegrowth.figures import priors, teaching
 from treegrowth.models import MODELS
-from treegrowth.posterior.priors import DIAMETER, GROWTH_RATE, Containment
-from treegrowth.posterior.target import CurveTarget
+from treegrowth.models.curve_target import CurveTarget
+from treegrowth.models.shared_priors import DIAMETER, GROWTH_RATE
+from treegrowth.posterior.priors import Containment
 from treegrowth.ui import learner, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.widgets import learned, pick_tree, prose
-from treegrowth.ui.words import count
+from treegrowth.words import count
 
 
 def add_visits(trees: Trees) -> None:

@@ -5,13 +5,13 @@ import streamlit as st
 
 from treegrowth.data.export import safe_csv
 from treegrowth.figures import ring_data, ring_fits, style
+from treegrowth.fitting.fit import RingFit
 from treegrowth.rings import biomass, ring_results
 from treegrowth.rings.state_space import RINGS, RINGS_CENSUS
 from treegrowth.ui import charts, ring_panels
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import file_button
 from treegrowth.ui.questions import ask, ask_number
-from treegrowth.ui.ring_panels import RingFit
 from treegrowth.ui.weighing import can_weigh
 from treegrowth.ui.widgets import learned, prose, tabs
 
@@ -27,7 +27,7 @@ everyone, fits = ring_panels.everyone(scope), ring_panels.all_three(scope) if ca
 
 
 def mean_in(fit: RingFit, year: int) -> float:
-    return factor * float(fit.estimates["biomass"][0][year - fit.target.trees.years[0]])
+    return factor * ring_results.biomass_in(fit.target.trees, fit.results, year)
 
 
 def stand() -> None:
@@ -74,10 +74,7 @@ def flows() -> None:
 
 def species() -> None:
     fullest = list(fits.values())[-1]
-    peak = dict(
-        zip(fullest.target.trees.species_codes, fullest.estimates["species_biomass"][:, 0].max(axis=1), strict=True)
-    )
-    heaviest = sorted(peak, key=peak.__getitem__, reverse=True)[:SPECIES_SHOWN]
+    heaviest = ring_results.heaviest_species(fullest.target.trees, fullest.results)[:SPECIES_SHOWN]
     chart(
         ring_fits.species_overlaid(fits, heaviest, f"{what} (Mg/ha)", factor, charts.marks().columns // 2),
         f"The heaviest species, each on its own scale. Rings fade most where many trees have died. {LEFT_OUT}",
@@ -87,7 +84,7 @@ def species() -> None:
 
 def tree() -> None:
     tree_id = ring_panels.pick_well_known_tree(everyone)
-    found = {name: ring_results.life(fit.target.trees, fit.estimates, tree_id) for name, fit in fits.items()}
+    found = {name: ring_results.life(fit.target.trees, fit.results, tree_id) for name, fit in fits.items()}
     if lives := {name: life.weighed(factor) for name, life in found.items() if life}:
         fullest = list(lives.values())[-1]
         first, last = fullest.kilograms[2, [0, -1]]
@@ -97,7 +94,7 @@ def tree() -> None:
 
 def csv(table: Callable[..., pd.DataFrame]) -> Callable[[], str]:
     def write() -> str:
-        parts = {name: table(fit.target.trees, fit.estimates) for name, fit in fits.items()}
+        parts = {name: table(fit.target.trees, fit.results) for name, fit in fits.items()}
         return safe_csv(pd.concat(parts, names=["model"]).droplevel(1).reset_index(), decimals=3)
 
     return write
@@ -113,10 +110,15 @@ if fits:
             "trees": ring_results.tree_table,
         }
         for name, table in tables.items():
-            file_button(f"{name.capitalize()} (CSV)", csv(table), f"biomass_{name}.csv", f"csv_{name}")
+            file_button(
+                f"{name.capitalize()} (CSV)",
+                csv(table),
+                f"{name}-{list(fits.values())[-1].spec.file_name}.csv",
+                f"csv_{name}",
+            )
 
 if fits:
-    mean, low, high = biomass.CARBON_SHARE * list(fits.values())[-1].estimates["biomass"][:, -1]
+    mean, low, high = biomass.CARBON_SHARE * list(fits.values())[-1].results.biomass[:, -1]
     ask_number("carbon_now", mean, low=low, high=high)
 ask("fading_gain")
 ask("what_is_left_out")

@@ -28,6 +28,11 @@ with left:
         if len(earliest) > 1
         else "One core gives one answer, and no hint of how wrong it is."
     )
+    if (smallest := sizes.min().min()) < 0:
+        finding += (
+            f" One line falls to {smallest:.1f} cm, and no trunk can be thinner than zero. That core came from a side "
+            "that grew faster than the rest, so subtracting it twice takes away more wood than the tree ever had."
+        )
     chart(ring_data.subtracted(site, tree_id, sizes, ring_panels.truth()), finding, "subtracted")
 with right:
     if equation := site.equation(site.trees.species[tree_id]):

@@ -1,19 +1,19 @@
 from contextlib import suppress
 
-import numpy as np
 import streamlit as st
 
 from treegrowth.checks import comparison
 from treegrowth.checks.predictive import retrodict
-from treegrowth.classroom.past_fits import PastFit
 from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.figures import comparison as figures
 from treegrowth.fitting.fit import Fit
-from treegrowth.fitting.request import Request
-from treegrowth.lesson.variants import TIMESCALE, with_prior_scaled, without_last_visits
+from treegrowth.fitting.spec import FitSpec
+from treegrowth.lesson.step_fits import TIMESCALE, forecasting, with_prior_scaled
 from treegrowth.models import MODELS
+from treegrowth.models.curve_target import CurveTarget
 from treegrowth.models.gompertz_timescale import TIME_SCALE
-from treegrowth.posterior.priors import TAPE_ERROR
+from treegrowth.models.shared_priors import TAPE_ERROR
+from treegrowth.posterior.estimators import PARETO_K_LIMIT
 from treegrowth.refusal import Refusal
 from treegrowth.ui import charts, controls, fit_views, learner, session
 from treegrowth.ui.charts import chart
@@ -21,29 +21,30 @@ from treegrowth.ui.downloads import download, downloads
 from treegrowth.ui.questions import ask
 from treegrowth.ui.waiting import finished, fits_or_progress
 from treegrowth.ui.widgets import learned, pick_tree, prose, remembered, tabs
-from treegrowth.ui.words import count, listed
+from treegrowth.words import count, listed
 
 YEARS_AHEAD = 50
 trees = learner.trees()
 
 
-def candidates() -> dict[str, Request]:
-    """Every model under the learner's present choices, and any other fit of these trees that they have seen."""
-    requests = [learner.request(name) for name in MODELS]
-    earlier = []
-    for past_fit in session.choices().past_fits:
-        # A program written for other trees may not suit these.
-        with suppress(Refusal):
-            if not past_fit.scope and (request := past_fit.request(trees)).target.has_curves and request.key:
-                earlier.append(request)
-    found: dict[str, Request] = {}
-    for request in [*requests, *filter(finished, reversed(earlier))]:
-        found.setdefault(PastFit.of(request).title, request)
+def candidates() -> dict[str, FitSpec]:
+    """Every model under the learner's present choices, and any other finished fit of these trees of theirs."""
+    found = {spec.title: spec for spec in map(learner.spec, MODELS)}
+    for each in reversed(session.choices().past_fits):
+        spec = each.spec
+        if not each.is_trial and (spec.data, spec.selection) == (learner.stand_name(), learner.rules()):
+            with suppress(Refusal):
+                if (fit := finished(spec)) and isinstance(fit.target, CurveTarget):
+                    found.setdefault(spec.title, spec)
     return found
 
 
 def flagged(fits: dict[str, Fit]) -> dict[str, Fit]:
-    return {("⚠ " if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY else "") + name: fit for name, fit in fits.items()}
+    """The fits, with a mark on each that failed its checks, and a warning that names exactly those."""
+    failed = [name for name, fit in fits.items() if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY]
+    if failed:
+        st.caption(f"⚠ marks a fit whose sampling failed its checks, so its figures may be wrong: {listed(failed)}.")
+    return {f"⚠ {name}" if name in failed else name: fit for name, fit in fits.items()}
 
 
 def under_each(fits: dict[str, Fit], tree: int, until: float, finding: str, key: str) -> None:
@@ -70,12 +71,12 @@ def scatter(fits: dict[str, Fit]) -> None:
     under_each(fits, tree, trees.year_grid[-1], finding, "each")
 
 
-def forecasts(requests: dict[str, Request]) -> None:
+def forecasts(specs: dict[str, FitSpec]) -> None:
     st.markdown("A fairer test: hide each tree's last visit, fit again without it, and ask for a forecast.")
-    if not comparison.held_out(trees).any():
+    if not trees.held_out.any():
         st.info("No tree has the three visits that this needs.")
         return
-    refits = flagged(fits_or_progress({name: without_last_visits(request) for name, request in requests.items()}))
+    refits = flagged(fits_or_progress({name: forecasting(spec) for name, spec in specs.items()}, are_trials=True))
     if not refits:
         return
     scores = {name: comparison.forecast(fit.posterior, trees) for name, fit in refits.items()}
@@ -106,8 +107,11 @@ def leave_one_out(fits: dict[str, Fit]) -> None:
         "**PSIS-LOO** scores how well each reading would be predicted from all the others, by reweighting the draws in "
         "place of refitting. It fails where one reading matters too much, and says so through **Pareto k**."
     )
-    scores = comparison.compare_loo({name: fit.estimates for name, fit in fits.items()})
-    ranked = sorted(scores, key=lambda name: scores[name].behind_best)
+    if len(fits) < 2:
+        st.info("A comparison needs at least two fits.")
+        return
+    scores = comparison.compare_loo({name: fit.results for name, fit in fits.items()})
+    ranked = list(scores)
     st.table(
         {
             "Model, best first": [f"**{name}**" for name in ranked],
@@ -119,7 +123,7 @@ def leave_one_out(fits: dict[str, Fit]) -> None:
     )
     if shaky := [name for name in ranked if scores[name].unreliable]:
         st.warning(
-            f"Pareto k passes {comparison.PARETO_K_LIMIT} somewhere in {len(shaky)} of these {len(ranked)} fits, "
+            f"Pareto k passes {PARETO_K_LIMIT} somewhere in {len(shaky)} of these {len(ranked)} fits, "
             "so their scores are probably too kind, as is usual with several parameters for a few readings. "
             "Trust only large gaps, and prefer the forecast.",
             icon=":material/warning:",
@@ -128,13 +132,12 @@ def leave_one_out(fits: dict[str, Fit]) -> None:
         f"Each dot is a reading. Up to {max(score.unreliable for score in scores.values())} lie beyond the line, "
         "where their part of the score cannot be relied on."
     )
-    chart(figures.pareto_k({name: fits[name].estimates["pareto_k"] for name in ranked}), finding, "pareto_k")
+    chart(figures.pareto_k({name: fits[name].results for name in ranked}), finding, "pareto_k")
 
 
 def extrapolation(fits: dict[str, Fit]) -> None:
     tree, until = pick_tree(trees), trees.year.max() + YEARS_AHEAD
-    ends = {name: fit.posterior.diameters(np.array([tree]), np.array([until]))[:, 0] for name, fit in fits.items()}
-    medians = [float(np.median(draws)) for draws in ends.values()]
+    medians = [comparison.median_diameter(fit.posterior, tree, until) for fit in fits.values()]
     finding = (
         f"In {until:.0f} the models put this tree anywhere from **{min(medians):.0f} to {max(medians):.0f} cm**."
         " Each band shows the doubt *within* a model; none of them includes the doubt about which model is right."
@@ -142,20 +145,20 @@ def extrapolation(fits: dict[str, Fit]) -> None:
     under_each(fits, tree, until, finding, "far")
 
 
-def sensitivity(requests: dict[str, Request]) -> None:
+def sensitivity(specs: dict[str, FitSpec]) -> None:
     st.markdown("Would someone with other priors reach other conclusions? Halve one number, double it, and refit.")
     names = sorted(
-        (name for name in requests if requests[name].target.priors),
-        key=lambda name: requests[name].target.model is not TIMESCALE,
+        (name for name in specs if learner.target(specs[name]).priors),
+        key=lambda name: specs[name].model != TIMESCALE,
     )
     if not names:
         st.info("None of these programs takes its priors as data.")
         return
     with st.container(horizontal=True):
-        request = requests[st.selectbox("Model", names, **remembered("sensitivity_model", names[0], names))]
+        spec = specs[st.selectbox("Model", names, **remembered("sensitivity_model", names[0], names))]
         hyperparameters = {
             hyperparameter.label: hyperparameter
-            for prior in request.target.priors
+            for prior in learner.target(spec).priors
             for hyperparameter in prior.hyperparameters
         }
         default = TIME_SCALE.median.label if TIME_SCALE.median.label in hyperparameters else list(hyperparameters)[-1]
@@ -164,21 +167,24 @@ def sensitivity(requests: dict[str, Request]) -> None:
         ]
     variants = {
         f"{value:g} {hyperparameter.unit}": variant
-        for value, variant in with_prior_scaled(request, hyperparameter).items()
+        for value, variant in with_prior_scaled(spec, hyperparameter).items()
     }
-    fits = fits_or_progress(variants)
+    fits = fits_or_progress(variants, are_trials=True)
     if len(fits) < len(variants):
         return
     found = {name: comparison.conclusions(fit.posterior, YEARS_AHEAD) for name, fit in flagged(fits).items()}
     reference = comparison.conclusions(
-        fits[f"{hyperparameter.value(request.target.prior_values):g} {hyperparameter.unit}"].posterior, YEARS_AHEAD
+        fits[f"{hyperparameter.value(spec.prior_values):g} {hyperparameter.unit}"].posterior, YEARS_AHEAD
     )
     for place, title in zip(st.columns(len(reference)), reference, strict=True):
         draws = {name: each[title] for name, each in found.items()}
         moved = comparison.shift(list(draws.values()), reference[title])
+        verdict = "Sensitive" if moved.matters else "Robust"
+        if any(name.startswith("⚠") for name in found):
+            verdict = "No verdict, since a fit failed its checks"
         with place:
             finding = (
-                f"**{'Sensitive' if moved.matters else 'Robust'}:** it moves by up to {moved.share:.0%}, or "
+                f"**{verdict}:** it moves by up to {moved.share:.0%}, or "
                 f"{moved.deviations:.1f} times its own standard deviation."
             )
             chart(figures.intervals(draws, title), finding, f"sensitivity_{title}")
@@ -189,7 +195,7 @@ def one_model(fits: dict[str, Fit]) -> None:
     fit = fits[st.selectbox("Model", list(fits), index=min(2, len(fits) - 1), width=400, key="inspected")]
     fit_views.ribbons(fit, "inspected")
     download(fit, "inspected_download")
-    controls.model_and_program(fit.request)
+    controls.model_and_program(fit.spec)
 
 
 prose(
@@ -201,19 +207,17 @@ offered = candidates()
 left_out = st.multiselect(
     "Leave out", list(offered), placeholder="None", width=420, **remembered("not_compared", [], offered)
 )
-requests = {name: request for name, request in offered.items() if name not in left_out}
-if fits := flagged(fits_or_progress(requests)):
+specs = {name: spec for name, spec in offered.items() if name not in left_out}
+if fits := fits_or_progress(specs):
     views = {
-        "How closely they fit": lambda: scatter(fits),
-        "Forecast": lambda: forecasts(requests),
-        "PSIS-LOO": lambda: leave_one_out(fits),
-        f"{YEARS_AHEAD} years on": lambda: extrapolation(fits),
-        "Sensitivity to priors": lambda: sensitivity(requests),
-        "One model in full": lambda: one_model(fits),
+        "How closely they fit": lambda: scatter(flagged(fits)),
+        "Forecast": lambda: forecasts(specs),
+        "PSIS-LOO": lambda: leave_one_out(flagged(fits)),
+        f"{YEARS_AHEAD} years on": lambda: extrapolation(flagged(fits)),
+        "Sensitivity to priors": lambda: sensitivity(specs),
+        "One model in full": lambda: one_model(flagged(fits)),
     }
     tabs(views, "comparison")
-    if doubtful := [name for name in fits if name.startswith("⚠")]:
-        st.caption(f"{listed(doubtful)}: the sampling is not to be trusted, so neither are its figures here.")
 
 ask("best_model")
 ask("narrow_band")

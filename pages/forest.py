@@ -9,7 +9,7 @@ from treegrowth.ui import charts, learner, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.questions import ask, ask_tree
 from treegrowth.ui.widgets import field_record, learned, page_of, prose, saved, subset_filters
-from treegrowth.ui.words import plain
+from treegrowth.words import plain
 
 stand = learner.stand()
 facts, truth = overview(stand), learner.truth()

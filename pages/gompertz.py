@@ -7,7 +7,7 @@ from treegrowth.ui.widgets import learned, prose
 
 
 def interpret(fit: Fit) -> str:
-    before = finished(learner.request("heterogeneous-linear"))
+    before = finished(learner.spec("heterogeneous-linear"))
     change = f", against {before.summary.loc['sigma', 'mean']:.2f} with straight lines" if before else ""
     words = f"σ is now **{fit.summary.loc['sigma', 'mean']:.2f} cm**{change}. "
     words += "Beyond a tree's last reading its band fans out, because the curve does not know what came next."

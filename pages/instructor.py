@@ -12,8 +12,8 @@ from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import file_button
 from treegrowth.ui.questions import others_in_the_room, room_spread
 from treegrowth.ui.widgets import saved, tabs
-from treegrowth.ui.words import count, plain
 from treegrowth.ui.workshop import workshop
+from treegrowth.words import count, plain
 
 REFRESH_SECONDS, JOBS_SHOWN, REFLECTIONS_SHOWN = 2, 25, 30
 store, fitter = workshop().store, workshop().fitter
@@ -74,7 +74,9 @@ def queue() -> None:
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             target = job.request.target
             who = f"{len(job.waiting)} waiting" if job.waiting else "preparing the lesson"
-            st.markdown(f"**{target.model.title}**, {count(len(target.trees), 'tree')}; {who}", width="stretch")
+            st.markdown(
+                f"**{job.request.spec.model_title}**, {count(len(target.trees), 'tree')}; {who}", width="stretch"
+            )
             st.progress(job.share_done, f"{job.stage}, {time.monotonic() - job.asked_at:.0f} s", width=260)
             if st.button("Stop", key=f"stop_{job.id}", icon=":material/stop_circle:"):
                 job.stop()

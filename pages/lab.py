@@ -1,23 +1,24 @@
 import textwrap
-from typing import Any
 
 import streamlit as st
 
 from treegrowth.classroom.choices import Draft
-from treegrowth.engines import lab_limits, programs
-from treegrowth.fitting.request import Request
-from treegrowth.lab.lab_target import LabTarget
+from treegrowth.engines import lab_limits
+from treegrowth.fitting.spec import FitSpec
 from treegrowth.lab.program import DATA
 from treegrowth.lab.stanc import StanError
 from treegrowth.lab.starters import STARTERS
 from treegrowth.lesson import outline
 from treegrowth.models import REGRESSION
+from treegrowth.models.curve_target import CurveTarget
+from treegrowth.posterior import stan_code
 from treegrowth.refusal import Refusal
 from treegrowth.rings.state_space import StateSpace
 from treegrowth.ui import access, fit_views, lab_views, learner, ring_panels, session
 from treegrowth.ui.editor import editor
+from treegrowth.ui.waiting import ask_for
 from treegrowth.ui.widgets import remembered
-from treegrowth.ui.words import count, listed, plain
+from treegrowth.words import count, listed, plain
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     key = st.selectbox(
@@ -30,13 +31,12 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     )
     starter = STARTERS[key]
     if isinstance(starter.base, StateSpace):
-        part: Any = ring_panels.pick_scope()
-        trees: Any = starter.base.records(ring_panels.site(), part)
+        base = ring_panels.spec(starter.base.name, ring_panels.pick_scope())
+    elif starter.base is REGRESSION:
+        base = learner.step_fits().one_tree(learner.trees().ids[learner.focus(learner.trees())])
     else:
-        part, trees = learner.rules(), learner.trees()
-        if starter.base is REGRESSION:
-            trees = trees.only([learner.focus(trees)])
-            part = part.without(*(other for other in learner.trees().ids if other != trees.ids[0]))
+        base = learner.spec(starter.base.name)
+    trees = learner.target(base).trees
     st.caption(f"On {count(len(trees), 'tree')} of {plain(trees.source.title)}.")
 if starter.task:
     st.markdown(starter.task)
@@ -51,11 +51,10 @@ def save(**changes: str) -> None:
     session.change(lambda old: old.replace(drafts=old.drafts | {key: changed}))
 
 
-def request_for(code: str) -> Request[LabTarget]:
-    target = starter.target(code, trees, session.choices().all_prior_values)
-    request = Request(target, session.choices().settings_for(target.model))
-    _ = request.stan_data
-    return request
+def spec_of(code: str) -> FitSpec:
+    if not code.strip():
+        raise Refusal("The program is empty. Press Start over to get the starting program back.")
+    return learner.spec(key, data=base.data, selection=base.selection, code=code)
 
 
 def reference() -> None:
@@ -63,7 +62,7 @@ def reference() -> None:
         for number, hint in enumerate(starter.hints, 1):
             st.expander(f"Hint {number}", type="compact").markdown(hint)
     if starter.solution:
-        st.popover("A solution").code(programs.source(starter.solution), language="stan", wrap_lines=True, width=660)
+        st.popover("A solution").code(stan_code.source(starter.solution), language="stan", wrap_lines=True, width=660)
     if not isinstance(starter.base, StateSpace):
         with st.expander("The data that you can use"):
             st.code(
@@ -85,9 +84,10 @@ Any valid program gets summaries, traces and sampler checks. For more:
 
 @st.fragment
 def workbench() -> None:
-    code, request, fault = draft().code, None, None
+    code, target, fault = draft().code, None, None
     try:
-        request = request_for(code)
+        request = session.workspace().request(spec_of(code))
+        _, target = request.key, learner.target(request.spec)
     except Refusal as refusal:
         fault = refusal
     left, right = st.columns([2, 1], gap="medium")
@@ -99,14 +99,15 @@ def workbench() -> None:
             st.error(plain(str(fault)), icon=":material/error:", title=f"Line {line}" if line else "Not yet")
             if isinstance(fault, StanError) and fault.excerpt:
                 left.code(textwrap.dedent(fault.excerpt), language=None)
-        elif request:
-            lacks = request.target.model.source.departures * request.target.base.has_curves
+        elif target:
+            lacks = [] if isinstance(starter.base, StateSpace) else target.program.departures
             more = f" For curves and a row in *Compare* it needs {listed(lacks)}." if lacks else ""
             st.success(f"Stan accepts this program.{more}", icon=":material/check_circle:")
         with st.container(horizontal=True):
-            ready = request is not None and access.may_run_code() and code != draft().fitted
+            ready = target is not None and access.may_run_code() and code != draft().fitted
             if st.button("Compile and fit", type="primary", icon=":material/play_arrow:", disabled=not ready):
                 save(fitted=code)
+                ask_for(spec_of(code))
                 st.rerun()
             with st.popover("Start over", disabled=code == starter.code):
                 st.button("Discard my draft", on_click=lambda: save(code=starter.code))
@@ -124,8 +125,6 @@ def workbench() -> None:
 workbench()
 if fitted := draft().fitted:
     st.header("Your fit", anchor=False)
-    if fit := lab_views.results(request_for(fitted)):
-        learner.remember(fit, part)
-        if fit.target.has_curves:
-            st.markdown(f"σ is **{fit_views.sigma(fit)}**.")
-            st.page_link(outline.step("compare").file, label="Compare it with the others", icon=":material/balance:")
+    if (fit := lab_views.results(spec_of(fitted))) and isinstance(fit.target, CurveTarget):
+        st.markdown(f"σ is **{fit_views.sigma(fit)}**.")
+        st.page_link(outline.step("compare").file, label="Compare it with the others", icon=":material/balance:")

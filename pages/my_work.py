@@ -15,8 +15,8 @@ from treegrowth.ui.frame import MARKS
 from treegrowth.ui.my_answers import my_answers
 from treegrowth.ui.past_fits import past_fits_tab
 from treegrowth.ui.widgets import saved_text, tabs
-from treegrowth.ui.words import count, plain
 from treegrowth.ui.workshop import workshop
+from treegrowth.words import count, plain
 
 store, token, choices, workspace = workshop().store, session.token(), session.choices(), session.workspace()
 

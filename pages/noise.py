@@ -4,7 +4,7 @@ import streamlit as st
 from treegrowth.checks import comparison, outliers
 from treegrowth.figures import fits, priors, residuals
 from treegrowth.fitting.fit import Fit
-from treegrowth.lesson.variants import TIMESCALE
+from treegrowth.lesson.step_fits import TIMESCALE
 from treegrowth.models.noise import LOG_NORMAL, NOISES, NORMAL, STUDENT_T
 from treegrowth.ui import controls, diagnostics, fit_views, learner
 from treegrowth.ui.charts import chart
@@ -12,7 +12,7 @@ from treegrowth.ui.downloads import download
 from treegrowth.ui.questions import ask, ask_tree
 from treegrowth.ui.waiting import finished, fit_or_progress
 from treegrowth.ui.widgets import learned, pick_tree, prose
-from treegrowth.ui.words import plain
+from treegrowth.words import plain
 
 WORST = 5
 IDEAS = {
@@ -49,7 +49,7 @@ def suspect_readings(fit: Fit, worst: pd.DataFrame) -> None:
 
 
 def side_by_side(found: dict[str, Fit]) -> None:
-    scores = comparison.compare_loo({name: fit.estimates for name, fit in found.items()})
+    scores = comparison.compare_loo({name: fit.results for name, fit in found.items()})
     st.table(
         {
             "Noise": [f"**{name}**" for name in found],
@@ -57,7 +57,7 @@ def side_by_side(found: dict[str, Fit]) -> None:
             "Standard deviation (cm)": [f"{comparison.reading_sd(fit.posterior).mean():.3f}" for fit in found.values()],
             "Predictive score, behind the best": [
                 f"{score.behind_best:.1f} ± {score.difference_error:.1f}" if score.behind_best else "best"
-                for score in scores.values()
+                for score in map(scores.__getitem__, found)
             ],
         },
         border="horizontal",
@@ -77,9 +77,8 @@ prose(
 with st.container(horizontal=True, vertical_alignment="bottom"):
     noise = controls.pick_noise("noise")
     st.markdown(IDEAS[noise.name])
-request = learner.request(TIMESCALE.name, noise)
-if fit := fit_or_progress(request):
-    learner.remember(fit)
+spec = learner.spec(TIMESCALE, noise=noise.name)
+if fit := fit_or_progress(spec):
     trees = fit.target.trees
     worst = outliers.worst_readings(fit.posterior, learner.stand(), WORST)
     left, right = st.columns([3, 2])
@@ -111,15 +110,16 @@ if fit := fit_or_progress(request):
         download(fit, "noise_download")
 
     st.header("Like with like", anchor=False)
-    ask("student_scale", factor=STUDENT_T.standard_sd)
-    others = {each.title: finished(learner.request(TIMESCALE.name, each)) for each in NOISES.values()}
+    ask("student_scale", factor=STUDENT_T.standard.std())
+    others = {each.title: finished(learner.spec(TIMESCALE, noise=each.name)) for each in NOISES.values()}
     if not all(others.values()):
         st.markdown("Try each kind of noise above, and it joins this table.")
-    side_by_side({title: other for title, other in others.items() if other})
+    if len(ready := {title: other for title, other in others.items() if other}) > 1:
+        side_by_side(ready)
     editor = st.expander("Priors and sampler", key="noise_controls", on_change="rerun")
     if editor.open:
         with editor:
-            controls.priors_and_sampler(request)
+            controls.priors_and_sampler(spec)
 
 learned(
     "σ is whatever the model cannot explain. Before you widen its prior, find the readings behind it.",

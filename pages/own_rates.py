@@ -8,8 +8,8 @@ from treegrowth.ui.words import tree_name
 
 
 def interpret(fit: Fit) -> str:
-    rates = fit.estimates["mean"][fit.target.spans["beta"]]
-    before = finished(learner.request("homogeneous-linear"))
+    rates = fit.estimates.mean[fit.target.spans["beta"]]
+    before = finished(learner.spec("homogeneous-linear"))
     change = f", against {before.summary.loc['sigma', 'mean']:.2f} with one rate for all" if before else ""
     ratio = fit_views.sigma_over_bound(fit)
     return (
@@ -26,7 +26,7 @@ prose(
 )
 if fit := fit_views.model_page("heterogeneous-linear", interpret):
     misfit = retrodict(fit.posterior).misfit
-    ask_tree("fastest_tree", fit.target.trees.labels, fit.estimates["mean"][fit.target.spans["beta"]])
+    ask_tree("fastest_tree", fit.target.trees.labels, fit.estimates.mean[fit.target.spans["beta"]])
     ask("bowed_residuals", tree=tree_name(fit.target.trees, int(misfit.argmax())))
     learned(
         "Let the way in which a model fails choose the next one.",

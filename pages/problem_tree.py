@@ -1,19 +1,19 @@
 import numpy as np
 import streamlit as st
 
+from treegrowth.checks.explanations import explanations
 from treegrowth.diagnostics import suspects
-from treegrowth.diagnostics.explanations import explanations
 from treegrowth.figures import fits, sampler
 from treegrowth.fitting.fit import Fit
-from treegrowth.lesson.variants import without_tree
-from treegrowth.ui import diagnostics, learner
+from treegrowth.ui import diagnostics, learner, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download
 from treegrowth.ui.questions import ask
 from treegrowth.ui.scorecard import scorecard
-from treegrowth.ui.waiting import finished, fit_or_progress
+from treegrowth.ui.waiting import ask_for, finished, fit_or_progress, has_been_asked_for
 from treegrowth.ui.widgets import field_record, learned, pick_tree, prose
 from treegrowth.ui.words import tree_name
+from treegrowth.words import plain
 
 CURVES_SHOWN, YEARS_BEYOND = 60, 25
 
@@ -76,21 +76,19 @@ def drop_and_refit(fit: Fit, tree: int) -> None:
     if len(trees) == 1:
         st.markdown("It is the only tree, so nothing would be left.")
         return
-    request = without_tree(fit.request, tree)
-    asked = st.session_state.setdefault("refits", set())
-    before, after = fit.diagnosis.divergences, finished(request) if request.key in asked else None
+    spec = fit.spec.without_tree(trees.ids[tree])
+    asked = has_been_asked_for(spec)
+    before, after = fit.diagnosis.divergences, finished(spec) if asked else None
     if after:
         now = after.diagnosis.divergences
         ask("drop_prediction", 0 if now < before / 2 else 2 if now > 2 * before + 5 else 1, before=before, after=now)
     else:
         ask("drop_prediction")
-    if request.key not in asked:
+    if not asked:
         label = f"Drop tree {trees.numbers[tree]} and refit"
-        st.button(label, type="primary", on_click=asked.add, args=(request.key,))
+        st.button(label, type="primary", on_click=ask_for, args=(spec,))
         return
-    if after := fit_or_progress(request, f"Without tree {trees.numbers[tree]}"):
-        if (kept := learner.cleaning().kept) and kept.ids == trees.ids:
-            learner.remember(after, learner.rules().without(trees.ids[tree]))
+    if after := fit_or_progress(spec, f"Without tree {trees.numbers[tree]}"):
         scorecard(
             {f"All {len(trees)} trees": fit, f"Without tree {trees.numbers[tree]}": after},
             {"σ (cm)": [f"{f.summary.loc['sigma', 'mean']:.3f}" for f in (fit, after)]},
@@ -105,16 +103,13 @@ def drop_and_refit(fit: Fit, tree: int) -> None:
         download(after, "after_download")
 
 
-request = learner.request("gompertz")
-# A fit of another model, if its diagnostics sent the learner here.
-other = st.session_state.get("investigated")
-if other and finished(other):
-    request = other
+other = session.choices().investigated_fit(learner.stand_name())
+if other:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"You are looking at the fit of *{other.target.model.title}* that sent you here.")
-        st.button("Back to the lesson's Gompertz fit", on_click=st.session_state.pop, args=("investigated",))
+        st.markdown(f"You are looking at the fit of *{plain(other.label)}* that sent you here.")
+        st.button("Back to the lesson's Gompertz fit", on_click=session.choose, kwargs={"investigated": None})
 
-if fit := fit_or_progress(request):
+if fit := fit_or_progress(other or learner.spec("gompertz")):
     trees, diagnosis = fit.target.trees, fit.diagnosis
     accused = [suspect.tree for suspect in diagnosis.suspects]
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -136,7 +131,7 @@ if fit := fit_or_progress(request):
         else:
             st.markdown(f"The diagnostics accuse no tree in this fit. This one has {record}")
     explore(fit, tree)
-    if tree in accused and "delta_d" in fit.target.spans and not request.from_lab:
+    if tree in accused and "delta_d" in fit.target.spans and not fit.spec.code:
         prose(
             "When a record does not show the rise, the curve can explain it in quite different ways: growth is "
             "**still to come**, growth is **over**, or there is **hardly any**. Try the groups above. Each needs other "

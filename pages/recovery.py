@@ -3,9 +3,9 @@ import streamlit as st
 from treegrowth.checks.recovery import covered
 from treegrowth.figures import recovery as figures
 from treegrowth.fitting.fit import Fit
-from treegrowth.lesson.variants import TIMESCALE
+from treegrowth.lesson.step_fits import TIMESCALE
 from treegrowth.models.simulation import Recipe, Simulation, from_recipe
-from treegrowth.ui import controls, diagnostics, fit_views, session
+from treegrowth.ui import controls, diagnostics, fit_views, learner
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download
 from treegrowth.ui.questions import ask, ask_number
@@ -34,7 +34,7 @@ def recipe_controls() -> Recipe:
 
 
 def against_truth(fit: Fit, simulation: Simulation) -> None:
-    parameter = fit_views.pick_parameter(simulation.model, "recovered")
+    parameter = fit_views.pick_parameter(fit.target, "recovered")
     hits = covered(simulation, fit.estimates)
     own = hits[fit.target.spans[parameter.name]]
     chart(
@@ -70,10 +70,11 @@ prose(
 )
 left, right = st.columns([1, 2], gap="large")
 with left:
-    model = controls.pick_model("recovery_model", TIMESCALE.name)
-    simulation = from_recipe(model, recipe_controls())
+    model = controls.pick_model("recovery_model", TIMESCALE)
+    recipe = recipe_controls()
+    simulation = from_recipe(model, recipe)
 with right:
-    fit = fit_or_progress(session.choices().request(model, simulation.trees), f"{model.title}, on simulated trees")
+    fit = fit_or_progress(learner.step_fits().simulated(model.name, recipe), f"{model.title}, on simulated trees")
     if fit:
         against_truth(fit, simulation)
         if simulation.stalled is not None:

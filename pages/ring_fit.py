@@ -5,14 +5,14 @@ import streamlit as st
 
 from treegrowth.data.species import species_name
 from treegrowth.figures import comparison, ring_fits
+from treegrowth.fitting.fit import RingFit
 from treegrowth.rings import ring_results
 from treegrowth.rings.state_space import RINGS
 from treegrowth.ui import charts, fit_views, learner, ring_panels
 from treegrowth.ui.charts import chart
 from treegrowth.ui.questions import ask
-from treegrowth.ui.ring_panels import RingFit
 from treegrowth.ui.widgets import learned, prose, remembered
-from treegrowth.ui.words import count, plain
+from treegrowth.words import count, plain
 
 SPECIES_SHOWN = 6
 
@@ -20,7 +20,7 @@ SPECIES_SHOWN = 6
 def one_tree(fit: RingFit) -> None:
     target, records = fit.target, fit.target.trees
     tree_id = ring_panels.pick_well_known_tree(records)
-    if (life := ring_results.life(records, fit.estimates, tree_id)) is None:
+    if (life := ring_results.life(records, fit.results, tree_id)) is None:
         st.info("This tree was not alive in the years shown.")
         return
     readings = records.site.readings
@@ -47,11 +47,10 @@ def chronologies(fit: RingFit) -> None:
     commonest = sorted(records.species_codes, key=records.species.count, reverse=True)[:SPECIES_SHOWN]
     finding = "A **chronology** is a species' good and bad years; the number of its trees is in brackets. "
     if fit.target.model.with_rings:
-        effects = fit.estimates["q50"][fit.target.spans["year_effect"]].reshape(len(records.species_codes), -1)
-        own = effects[records.species_codes.index(commonest[0])][: len(records.reported_years)]
+        own = ring_results.chronologies(fit.target, fit.estimates)[1, records.species_codes.index(commonest[0])]
         finding += (
             f"The worst year for {plain(species_name(commonest[0]))} was **{records.years[own.argmin()]}**, at "
-            f"{np.exp(own.min()):.0%} of an average one. A species with no cores has no single years."
+            f"{own.min():.0%} of an average one. A species with no cores has no single years."
         )
     else:
         finding += "Censuses see only whole periods, so these move in steps, within wide bands."
@@ -59,7 +58,7 @@ def chronologies(fit: RingFit) -> None:
 
 
 def tree_effects(fit: RingFit) -> None:
-    factor = np.exp(2 * 1.645 * fit.summary.loc["tree_sd", "mean"])
+    factor = ring_results.fast_over_slow(fit.summary.loc["tree_sd", "mean"])
     finding = (
         f"Medians and 90% intervals. A tree in the fastest 5% outgrows one in the slowest **{factor:.0f} times** over."
     )
@@ -89,8 +88,8 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         required=True,
         **remembered("ring_model", RINGS.name, models),
     )
-request = ring_panels.request(name, scope)
-records = request.target.trees
+spec = ring_panels.spec(name, scope)
+records = learner.target(spec).trees
 prose(
     f"{count(len(records), 'tree')}, with {count(len(records.rings), 'ring')} and "
     f"{count(len(records.readings), 'diameter')}. "
@@ -108,8 +107,7 @@ views: dict[str, Callable[[RingFit], None]] = {
     "Tree effects": tree_effects,
     "Where the variance lies": variance,
 }
-if fit := fit_views.with_diagnostics(request, views, "ring_view"):
-    learner.remember(fit, scope)
+if fit := fit_views.with_diagnostics(spec, views, "ring_view"):
     shares = [float(draws.mean()) for draws in ring_results.variance_shares(fit.posterior).values()]
     ask("largest_variance", int(np.argmax(shares)), share=max(shares))
 ask("ribbon_width")

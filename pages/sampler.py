@@ -7,7 +7,8 @@ from treegrowth.ui import learner, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.questions import ask
 from treegrowth.ui.widgets import learned, prose
-from treegrowth.ui.words import count, tree_name
+from treegrowth.ui.words import tree_name
+from treegrowth.words import count
 
 MOST_PROPOSALS, LEAPFROG_STEPS = 2000, 25
 

@@ -1,9 +1,8 @@
 import streamlit as st
 
-from treegrowth.engines.programs import blocks
 from treegrowth.figures import fits, sampler
-from treegrowth.models import REGRESSION
-from treegrowth.ui import diagnostics, fit_views, learner, session
+from treegrowth.posterior.stan_code import blocks
+from treegrowth.ui import diagnostics, fit_views, learner
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download
 from treegrowth.ui.questions import ask, ask_number
@@ -35,8 +34,8 @@ prose(
 program, result = st.columns([6, 5], gap="large")
 with result:
     tree = pick_tree(trees)
-    request = session.choices().request(REGRESSION, trees.only([tree]))
-    if fit := fit_or_progress(request):
+    spec = learner.step_fits().one_tree(trees.ids[tree])
+    if fit := fit_or_progress(spec):
         beta = fit.summary.loc["beta"]
         chart(
             fits.drawn_curves(fit.posterior, 0, fit.posterior.spaced(50), learner.truth(), height=330),
@@ -54,7 +53,7 @@ with result:
         st.caption("Every fit gets such a verdict. The next page explains divergences and ESS.")
         download(fit, "regression_download")
 with program:
-    for name, code in blocks(request.code).items():
+    for name, code in blocks(learner.target(spec).code).items():
         heading, note = NOTES[name]
         st.markdown(f"**{heading}.** {note}")
         st.code(code, language="stan")

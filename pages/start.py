@@ -10,8 +10,8 @@ from treegrowth.ui.charts import chart
 from treegrowth.ui.missing_data import missing_data
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.widgets import prose
-from treegrowth.ui.words import plain
 from treegrowth.ui.workshop import workshop
+from treegrowth.words import plain
 
 SHOWN_TREES = 60
 stand = learner.stand()

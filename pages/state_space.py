@@ -3,8 +3,8 @@ import math
 import streamlit as st
 
 from treegrowth import places
-from treegrowth.engines import programs
 from treegrowth.figures import ring_data
+from treegrowth.posterior import stan_code
 from treegrowth.rings import ring_simulation
 from treegrowth.rings.state_space import FIXED_SIGMA_DIAMETER, RINGS_CENSUS, TAUGHT_YEAR_SD, YEAR_SD
 from treegrowth.ui import session
@@ -92,7 +92,7 @@ def priors() -> None:
 
 def direct_program() -> None:
     st.markdown("The story, line for line. With an unknown for every tree in every year, it takes minutes a chain.")
-    st.code(programs.source("state_space_direct.stan"), language="stan", line_numbers=True)
+    st.code(stan_code.source("state_space_direct.stan"), language="stan", line_numbers=True)
 
 
 def fast_program() -> None:
@@ -108,7 +108,7 @@ One is an **approximation**. A census sees only the *sum* of the increments sinc
 is replaced by one lognormal of the same mean and variance (*Fenton–Wilkinson*), and the single years are then drawn
 to fit it. The fit to rings alone has no such gaps, and is exact.
 """)
-    st.code(programs.source(RINGS_CENSUS.program), language="stan", line_numbers=True, height=500)
+    st.code(stan_code.source(RINGS_CENSUS.program), language="stan", line_numbers=True, height=500)
 
 
 left, right = st.columns([2, 3], gap="large")

@@ -5,7 +5,7 @@ from treegrowth.figures import priors as prior_figures
 from treegrowth.figures import tape as figures
 from treegrowth.models import tape
 from treegrowth.models.noise import NORMAL
-from treegrowth.posterior.priors import TAPE_ERROR
+from treegrowth.models.shared_priors import TAPE_ERROR
 from treegrowth.ui import learner, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.live_slider import live_slider

@@ -9,7 +9,7 @@ from treegrowth.ui import ring_panels
 from treegrowth.ui.charts import chart
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.widgets import learned, prose
-from treegrowth.ui.words import count, plain
+from treegrowth.words import count, plain
 
 
 def who_gets_cored() -> None:

@@ -10,7 +10,7 @@ from treegrowth.ui import ring_panels
 from treegrowth.ui.charts import chart
 from treegrowth.ui.questions import ask
 from treegrowth.ui.widgets import learned, prose
-from treegrowth.ui.words import listed
+from treegrowth.words import listed
 
 prose("The same model, three times: told only the rings, only the censuses, and both. Bands are 90% intervals.")
 with st.container(horizontal=True):
@@ -19,7 +19,7 @@ with st.container(horizontal=True):
 if not ring_panels.has_censuses(scope):
     ring_panels.ask_for_censuses("there is only one fit, and nothing to set it against")
 fits = ring_panels.all_three(scope)
-found = {name: ring_results.life(fit.target.trees, fit.estimates, tree_id) for name, fit in fits.items()}
+found = {name: ring_results.life(fit.target.trees, fit.results, tree_id) for name, fit in fits.items()}
 lives = {name: life for name, life in found.items() if life}
 
 if lives:

@@ -9,7 +9,7 @@ from treegrowth.ui import learner, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.widgets import learned, prose, saved, subset_filters
-from treegrowth.ui.words import count
+from treegrowth.words import count
 
 ROWS_SHOWN = 30
 stand, rules, cleaning = learner.stand(), learner.rules(), learner.cleaning()

@@ -1,27 +1,27 @@
 from collections.abc import Callable
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
 from treegrowth.checks import stand_growth
-from treegrowth.data.cleaning import clean
+from treegrowth.checks.stand_growth import FEWEST_FOR_A_CLAIM
 from treegrowth.data.species import species_name
 from treegrowth.figures import comparison
 from treegrowth.figures import whole_stand as figures
 from treegrowth.fitting.fit import Fit
-from treegrowth.ui import controls, fit_views, learner, session
+from treegrowth.lesson.step_fits import HIERARCHICAL
+from treegrowth.ui import controls, fit_views, learner
 from treegrowth.ui.charts import chart
 from treegrowth.ui.questions import ask
 from treegrowth.ui.widgets import learned, pick_tree, prose, remembered, subset_filters
-from treegrowth.ui.words import count, plain
+from treegrowth.words import count, plain
 
-SHORT_VISITS, FEWEST_FOR_A_CLAIM = 5, 5
+SHORT_VISITS = 5
 stand = learner.stand()
 
 
 def extremes(groups: dict[str, pd.DataFrame]) -> str:
-    means = {name: g.rate.mean() for name, g in groups.items() if name != "unknown" and len(g) >= FEWEST_FOR_A_CLAIM}
+    means = stand_growth.class_means(groups)
     if len(means) < 2:
         return "There are too few trees in each class to compare them."
     ranked = sorted(means, key=means.__getitem__)
@@ -79,7 +79,7 @@ def pooling(fit: Fit) -> None:
             "Parameter", list(titles), format_func=titles.__getitem__, default="curvature", required=True
         )
         result = stand_growth.pooling(fit.posterior, name)
-        known = ~np.isnan(result.alone)
+        known = result.known
         findings = [
             f"{result.narrowing(rows & known):.0%} for {words}"
             for rows, words in ((short, f"records of up to {SHORT_VISITS} visits"), (~short, "longer ones"))
@@ -93,7 +93,7 @@ def pooling(fit: Fit) -> None:
                 focuses=True,
             )
     with right:
-        tree = pick_tree(trees, otherwise=int(np.nan_to_num(np.abs(curvature.alone - curvature.pooled)).argmax()))
+        tree = pick_tree(trees, otherwise=curvature.most_moved)
         if trees.visits[tree] > 2:
             finding = f"A record of {trees.visits[tree]} visits. Alone, any wobble in it is taken for a real bend."
             chart(figures.one_tree_pooled(fit.posterior, tree, learner.truth()), finding, "pooled_tree")
@@ -106,7 +106,7 @@ prose(
     "learns how these vary within each species, so that every tree informs the others."
 )
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    model = controls.pick_model("stand_model", "hierarchical")
+    model = controls.pick_model("stand_model", HIERARCHICAL)
     noise = controls.pick_noise("stand_noise")
     name = stand.source.name
     chosen_species, plots = subset_filters(
@@ -114,17 +114,13 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         remembered(f"stand_species_{name}", [], stand.species),
         remembered(f"stand_plots_{name}", [], stand.plots),
     )
-rules = learner.rules().replace(first=None, species=tuple(chosen_species), plots=tuple(plots))
-trees = clean(stand, rules).trees
-request = session.choices().request(model, trees, noise)
+spec = learner.step_fits().whole_stand(model.name, noise.name, species=chosen_species, plots=plots)
+target = learner.target(spec)
+trees = target.trees
 st.caption(
     f"{count(len(trees), 'tree')}, {count(len(trees.year), 'diameter')} and "
-    f"{count(len(request.target.columns), 'parameter')}."
-    + (
-        " On this many trees a Gompertz model takes minutes."
-        if "delta_d" in request.target.spans and len(trees) > 150
-        else ""
-    )
+    f"{count(len(target.columns), 'parameter')}."
+    + (" On this many trees a Gompertz model takes minutes." if "delta_d" in target.spans and len(trees) > 150 else "")
 )
 views: dict[str, Callable[[Fit], None]] = {
     "Species": species,
@@ -132,8 +128,7 @@ views: dict[str, Callable[[Fit], None]] = {
     "Pooling": pooling,
     "Every tree": lambda fit: fit_views.ribbons(fit, "stand"),
 }
-if fit := fit_views.with_diagnostics(request, views, "stand_view"):
-    learner.remember(fit, rules)
+fit_views.with_diagnostics(spec, views, "stand_view")
 
 ask("who_borrows")
 ask("association")

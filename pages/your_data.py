@@ -11,15 +11,15 @@ from treegrowth.data.site import Site
 from treegrowth.data.stand import Stand
 from treegrowth.figures import forest, ring_data
 from treegrowth.lesson import outline
-from treegrowth.models import baseline
 from treegrowth.refusal import Refusal
+from treegrowth.registry import prior_values_in_words
 from treegrowth.ui import session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import file_button
 from treegrowth.ui.file_forms import confirm_layout, data_check, summary_in_words
 from treegrowth.ui.uploader import empty_uploaders, uploaded
 from treegrowth.ui.widgets import tabs
-from treegrowth.ui.words import count, listed, plain
+from treegrowth.words import count, listed, plain
 
 SHOWN_TREES, SHOWN_CORES = 60, 3
 workspace, choices = session.workspace(), session.choices()
@@ -51,7 +51,7 @@ def diameters() -> None:
     kept = choices.own_stand
     if kept:
         priors = (
-            f" To suit these trees, the priors put the {listed(baseline.in_words(kept.prior_values))}."
+            f" To suit these trees, the priors put the {listed(prior_values_in_words(kept.prior_values))}."
             if kept.prior_values
             else ""
         )

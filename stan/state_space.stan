@@ -6,13 +6,13 @@ data {
   int<lower=1> N_trees;
   int<lower=1> N_species;
   int<lower=2> N_years;
-  array[N_trees] int species;
+  array[N_trees] int<lower=1, upper=N_species> species;
   array[N_species] int<lower=0, upper=1> cored; // which species have rings
   int<lower=0, upper=1> has_rings;
   int<lower=0, upper=1> has_census;
   real fixed_sigma_diameter; // used when there is no census
-  int N_fitted; // trees whose records say something about their growth
-  array[N_fitted] int fitted;
+  int<lower=0> N_fitted; // trees whose records say something about their growth
+  array[N_fitted] int<lower=1, upper=N_trees> fitted;
   vector[N_species] loose; // 1 if no ring pins its year effects, near 0 if many do
 
   real beta_0_scale; // priors
@@ -27,8 +27,8 @@ data {
   real sigma_process_width;
 
   // A kind is a species and a number of cores (perhaps none) in a tree-year.
-  int N_kinds;
-  array[N_kinds] int kind_species;
+  int<lower=0> N_kinds;
+  array[N_kinds] int<lower=1, upper=N_species> kind_species;
   vector[N_kinds] kind_cores;
   vector[N_kinds] kind_rings; // tree-years of this kind with a ring
   real between_cores; // sum of squares of log widths about their tree-year's mean
@@ -36,51 +36,51 @@ data {
 
   // A pair is a tree and a kind. Sparse matrices come as values, columns and
   // row starts: `pairs` sums year effects by pair, and `kinds` sums by kind.
-  int N_pairs;
-  array[N_pairs] int pair_tree;
-  int pairs_size;
+  int<lower=0> N_pairs;
+  array[N_pairs] int<lower=1, upper=N_fitted> pair_tree;
+  int<lower=0> pairs_size;
   vector[pairs_size] pairs_w;
-  array[pairs_size] int pairs_v;
-  array[N_pairs + 1] int pairs_u;
-  array[N_pairs] int pair_kind;
+  array[pairs_size] int<lower=1, upper=N_species * N_years> pairs_v;
+  array[N_pairs + 1] int<lower=1, upper=pairs_size + 1> pairs_u;
+  array[N_pairs] int<lower=1, upper=N_kinds> pair_kind;
   vector[N_pairs] pair_rings;
   vector[N_pairs] pair_sum; // of log widths
-  int kinds_size;
+  int<lower=0> kinds_size;
   vector[kinds_size] kinds_w; // tree-years with each year effect
   vector[kinds_size] kinds_sum; // and the sum of their log widths
-  array[kinds_size] int kinds_v;
-  array[N_kinds + 1] int kinds_u;
+  array[kinds_size] int<lower=1, upper=N_species * N_years> kinds_v;
+  array[N_kinds + 1] int<lower=1, upper=kinds_size + 1> kinds_u;
   vector[N_kinds] kind_squares;
 
   // A gap runs from one visit to a tree to the next, and sums some cells.
   // A cell is a year of one tree, or a year that all uncored trees of a
   // species share; their own effects then multiply the whole gap.
-  int N_cells;
-  array[N_cells] int cell_tree; // among the fitted
+  int<lower=0> N_cells;
+  array[N_cells] int<lower=1, upper=N_fitted> cell_tree; // among the fitted
   vector[N_cells] cell_is_own; // 0 if it is shared
-  array[N_cells] int cell_year; // within its species' year effects
-  array[N_cells] int cell_kind;
+  array[N_cells] int<lower=1, upper=N_species * N_years> cell_year; // within its species' year effects
+  array[N_cells] int<lower=1, upper=N_kinds> cell_kind;
   vector[N_cells] cell_log_width;
-  int N_gaps;
-  array[N_gaps] int gap_tree;
+  int<lower=0> N_gaps;
+  array[N_gaps] int<lower=1, upper=N_fitted> gap_tree;
   vector[N_gaps] gap_is_shared;
-  int gaps_size;
+  int<lower=0> gaps_size;
   vector[gaps_size] gaps_w;
-  array[gaps_size] int gaps_v;
-  array[N_gaps + 1] int gaps_u;
+  array[gaps_size] int<lower=1, upper=N_cells> gaps_v;
+  array[N_gaps + 1] int<lower=1, upper=gaps_size + 1> gaps_u;
 
-  int N_visits;
-  int N_linked; // visits to trees with more than one reading
-  array[N_linked] int linked;
-  array[N_linked - N_gaps] int starts; // each such tree's first, among the linked
-  array[N_gaps] int begins; // the visits that open and close each gap, among the linked
-  array[N_gaps] int ends;
-  int N_rounds; // the most gaps that any tree has
-  array[N_gaps] int gaps_by_round;
-  array[N_rounds + 1] int round_start;
+  int<lower=0> N_visits;
+  int<lower=0> N_linked; // visits to trees with more than one reading
+  array[N_linked] int<lower=1, upper=N_visits> linked;
+  array[N_linked - N_gaps] int<lower=1, upper=N_linked> starts; // each such tree's first, among the linked
+  array[N_gaps] int<lower=1, upper=N_linked> begins; // the visits that open and close each gap, among the linked
+  array[N_gaps] int<lower=1, upper=N_linked> ends;
+  int<lower=0> N_rounds; // the most gaps that any tree has
+  array[N_gaps] int<lower=1, upper=N_gaps> gaps_by_round;
+  array[N_rounds + 1] int<lower=1, upper=N_gaps + 1> round_start;
   vector[N_visits] visit_reading; // cm
-  int N_readings; // at linked visits
-  array[N_readings] int reading_visit;
+  int<lower=0> N_readings; // at linked visits
+  array[N_readings] int<lower=1, upper=N_linked> reading_visit;
   vector[N_readings] log_reading;
 
   // A rough fit, used only for sampling units.

@@ -13,14 +13,15 @@ from hypothesis import settings
 
 from benchmarks.harness import serving, use_fresh_home
 from tests.helpers import alive, eventually, run_here
-from treegrowth.data.cleaning import Rules, clean
+from treegrowth.data.cleaning import LESSON_RULES, clean
 from treegrowth.data.site import load_site
 from treegrowth.data.stand import load_stand
 from treegrowth.engines import programs
 from treegrowth.engines.reaper import kill_tree
 from treegrowth.fitting.fitter import Fitter
-from treegrowth.models import ALL_MODELS, REGRESSION
+from treegrowth.posterior import stan_code
 from treegrowth.refusal import Refusal
+from treegrowth.registry import ALL_MODELS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -45,12 +46,10 @@ def home(request):
     """A home with CmdStan and the compiled programs, but none of the user's fits."""
     with tempfile.TemporaryDirectory() as folder:
         use_fresh_home(Path(folder))
-        thorough = any(item.get_closest_marker("thorough") for item in request.session.items)
-        files = (["state_space_direct.stan"] if thorough else []) + [
-            model.program for model in (*ALL_MODELS.values(), REGRESSION)
-        ]
+        direct = any("direct" in item.name for item in request.session.items)
+        files = (["state_space_direct.stan"] if direct else []) + [model.program for model in ALL_MODELS.values()]
         with ThreadPoolExecutor(2) as pool:
-            list(pool.map(programs.build, map(programs.source, dict.fromkeys(files))))
+            list(pool.map(programs.build, map(stan_code.source, dict.fromkeys(files))))
         wanted = any("lab" in item.fixturenames for item in request.session.items)
         in_the_gaps = subprocess.Popen(
             ["nice", "-n", "19", sys.executable, "-m", "tests.lab_programs"] if wanted else ["true"]
@@ -124,7 +123,7 @@ def practice():
 
 @pytest.fixture(scope="session")
 def trees(practice):
-    return clean(practice, Rules()).trees
+    return clean(practice, LESSON_RULES).trees
 
 
 @pytest.fixture(scope="session")

@@ -11,10 +11,9 @@ import psutil
 import pytest
 
 from treegrowth import cli
-from treegrowth.fitting.request import Request, SamplerSettings, default_settings
-from treegrowth.models import MODELS
-from treegrowth.models.noise import NOISES
-from treegrowth.posterior.target import CurveTarget
+from treegrowth.engines.sampler_input import SamplerSettings
+from treegrowth.fitting.request import Request
+from treegrowth.fitting.spec import FitSpec
 
 SAMPLES = Path(__file__).with_name("samples")
 SEEDS = [8438338, *(pytest.param(seed, marks=pytest.mark.thorough) for seed in (1, 2))]
@@ -22,10 +21,9 @@ HASTY = SamplerSettings(chains=1, warmup=100, draws=100, max_depth=6)
 
 
 def request_for(name, trees, noise="normal", prior_values=None, **settings):
-    model = MODELS[name]
-    return Request(
-        CurveTarget(model, trees, NOISES[noise], prior_values or {}), default_settings(model).replace(**settings)
-    )
+    """For any trees, such as simulated or altered ones."""
+    spec = FitSpec(model=name, data="test", noise=noise, prior_values=prior_values or {})
+    return Request.of(spec.sampling(**settings), trees)
 
 
 def quick(trees, seed):

@@ -2,6 +2,7 @@
 
 from treegrowth.engines import programs
 from treegrowth.lab.starters import STARTERS
+from treegrowth.posterior import stan_code
 
 # One program, to save compiling four: the number of trees picks what it does.
 WAYWARD = """
@@ -16,7 +17,7 @@ parameters { real x; cholesky_factor_corr[2] L; }
 model { x ~ normal(3 + n, 2); L ~ lkj_corr_cholesky(5); }
 generated quantities { real twice = 2 * x; }
 """
-CODES = [WAYWARD, *(programs.source(starter.solution) for starter in STARTERS.values() if starter.solution)]
+CODES = [WAYWARD, *(stan_code.source(starter.solution) for starter in STARTERS.values() if starter.solution)]
 
 if __name__ == "__main__":
     for code in CODES:

@@ -153,7 +153,7 @@ def test_the_report_has_answers_figures_and_open_questions_and_text_stays_text(f
     fit = fitter.fit(request_for("heterogeneous-linear", trees))
     key = AnswerKey(QUESTIONS["own_bound"], "", lambda given: Mark(None, HOSTILE))
     choices = having_answered(Choices(name=HOSTILE, notes={"tape": HOSTILE}), key, HOSTILE)
-    page = report(choices.having_seen(PastFit.finished(fit, practice.source, Rules())), lambda past_fit: fit)
+    page = report(choices.having_seen(PastFit.of(fit)), lambda past_fit: fit)
     body = page[page.index("<body>") :]
     words = re.sub(r"<script.*?</script>", "", body, flags=re.S)
     assert words.count("&lt;/script&gt;&lt;b&gt;x&lt;/b&gt;") == 4 and not re.search("<img|<b>x", words)

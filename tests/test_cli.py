@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from tests.helpers import command, run_here
-from treegrowth import lesson
 from treegrowth.commands import prepare
+from treegrowth.lesson import preparation
 
 SMALL = (
     "heterogeneous-linear",
@@ -79,10 +79,10 @@ def test_a_refusal_is_one_sentence_that_names_the_cause(words, cause):
 
 def test_prepare_leaves_the_lessons_fits_in_the_cache_for_good(fit_json, home, av06, harvard, monkeypatch, capsys):
     # The whole list takes minutes; these steps include one that depends on another's diagnosis.
-    whole_lesson, ring_steps = lesson.lesson_steps, lesson.ring_steps
-    monkeypatch.setattr(lesson, "lesson_steps", lambda stand: whole_lesson(stand)[:6])
-    monkeypatch.setattr(lesson, "ring_steps", lambda site, plot: ring_steps(site, plot)[:1])
+    whole_lesson, ring_fits = preparation.curve_fits, preparation.ring_fits
+    monkeypatch.setattr(preparation, "curve_fits", lambda stand: whole_lesson(stand)[:6])
+    monkeypatch.setattr(preparation, "ring_fits", lambda site, scope: ring_fits(site, scope)[:1])
     prepare.run(argparse.Namespace(simulated=False, all_plots=False, programs_only=False))
     assert "av06 and harvard now works offline" in capsys.readouterr().out
-    assert len(list((home / "fits" / "lesson").iterdir())) == 7
+    assert len(list((home / "fits" / "lesson").iterdir())) == 2 * 7
     assert fit_json("gompertz", "--data", "av06", "--first", 22, "--drop", "AV06000100022")["cached"]

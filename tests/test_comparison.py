@@ -11,11 +11,12 @@ from scipy import stats
 from tests.helpers import request_for
 from treegrowth.checks import comparison, outliers, predictive, stand_growth
 from treegrowth.data.cleaning import Rules, clean
-from treegrowth.lesson.variants import without_last_visits
 from treegrowth.models import MODELS
+from treegrowth.models.curve_target import CurveTarget
 from treegrowth.models.least_squares import fit_lines, fit_parabolas
 from treegrowth.models.simulation import Recipe, from_prior, from_recipe
-from treegrowth.posterior.target import CurveTarget
+from treegrowth.posterior import estimators
+from treegrowth.posterior.estimators import Loo
 
 
 @pytest.fixture(scope="module")
@@ -35,16 +36,16 @@ def test_loo_matches_exact_leave_one_out_for_straight_lines(fitter, straight):
     trees, fit = straight.trees, fitter.fit(request_for("heterogeneous-linear", straight.trees))
     mean, variance = np.array([line_without(trees, n) for n in range(len(trees.year))]).T
     exact = stats.norm.logpdf(trees.diameter, mean, fit.summary.loc["sigma", "mean"] * np.sqrt(variance))
-    reliable = fit.estimates["pareto_k"] < 0.7
-    assert reliable.mean() > 0.95 and np.abs(fit.estimates["loo"] - exact)[reliable].mean() < 0.03
+    reliable = fit.results.pareto_k < 0.7
+    assert reliable.mean() > 0.95 and np.abs(fit.results.elpd - exact)[reliable].mean() < 0.03
     worse = fitter.fit(request_for("homogeneous-linear", trees))
-    scores = comparison.compare_loo({"own": fit.estimates, "shared": worse.estimates})
+    scores = comparison.compare_loo({"own": fit.results, "shared": worse.results})
     assert scores["own"].behind_best == 0 and scores["shared"].behind_best > 10 * scores["shared"].difference_error
 
 
 def test_the_forecast_is_the_line_through_the_earlier_visits(fitter, straight):
     trees = straight.trees
-    fit = fitter.fit(without_last_visits(request_for("heterogeneous-linear", trees)))
+    fit = fitter.fit(request_for("heterogeneous-linear", trees.keep(~trees.held_out)))
     assert fit.target.trees.year.max() == 2012
     forecast = comparison.forecast(fit.posterior, trees)
     mean, variance = np.array([line_without(trees, n) for n in trees.last]).T
@@ -100,3 +101,14 @@ def test_under_student_t_noise_a_tree_with_a_wild_reading_is_named(fitter, pract
     diameter[trees.first[tree] + np.arange(2)] += 6
     diagnosis = fitter.fit(request_for("hierarchical", replace(trees, diameter=diameter), "student-t")).diagnosis
     assert diagnosis.suspects[0].tree == tree
+
+
+def test_a_score_that_is_not_a_number_is_never_reliable_and_never_the_best():
+    log_likelihood = stats.norm.logpdf(np.random.default_rng(0).normal(0, 0.1, (6, 1000)))
+    good = Loo(**estimators.leave_one_out(log_likelihood))
+    log_likelihood[2, 7] = np.nan
+    bad = Loo(**estimators.leave_one_out(log_likelihood))
+    assert good.reliable.all() and bad.reliable.tolist() == [True, True, False, True, True, True]
+    assert not Loo(np.array([np.nan, -1]), np.array([0.1, np.nan])).reliable.any()
+    scores = comparison.compare_loo({"bad": bad, "good": good})
+    assert list(scores) == ["good", "bad"] and scores["bad"].unreliable == 1

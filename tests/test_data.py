@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from treegrowth.data.catalogue import DataSet
-from treegrowth.data.cleaning import Rules, clean
+from treegrowth.data.cleaning import LESSON_RULES, Rules, clean
 from treegrowth.data.overview import overview
 from treegrowth.models.practice import write_stand
 from treegrowth.refusal import Refusal
@@ -25,7 +25,7 @@ def test_av06_reads_to_its_published_counts(av06):
 
 
 def test_the_lesson_has_18_trees_and_the_stand_707(av06):
-    lesson, whole = clean(av06, Rules()).trees, clean(av06, Rules(first=None)).trees
+    lesson, whole = clean(av06, LESSON_RULES).trees, clean(av06, Rules(first=None)).trees
     assert (len(lesson), len(lesson.year), len(whole), len(whole.year)) == (18, 131, 707, 4911)
     assert (lesson.label(17), lesson.ids[10]) == ("Tree 18 · AV06000100022", "AV06000100014")
     assert (lesson.year_grid[0], lesson.year_grid[-1]) == (1975, 2020)

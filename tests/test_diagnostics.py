@@ -10,8 +10,10 @@ from treegrowth.data.cleaning import Rules, clean
 from treegrowth.diagnostics.suspects import provisional_suspects
 from treegrowth.diagnostics.verdict import Verdict, diagnose
 from treegrowth.models import MODELS
+from treegrowth.models.curve_target import CurveTarget
 from treegrowth.posterior import estimators
-from treegrowth.posterior.target import CurveTarget, Posterior
+from treegrowth.posterior.estimators import Estimates
+from treegrowth.posterior.target import Posterior
 
 CHAINS, DRAWS = 4, 1000
 
@@ -41,7 +43,7 @@ def diagnosed(posterior):
     estimates = estimators.describe_pooled(posterior.draws, posterior.divergent)
     estimates |= {name: np.stack([chain[name] for chain in chains]) for name in chains[0]}
     estimates["energy_fraction"] = np.array([estimators.energy_fraction(e) for e in posterior.sampler["energy"]])
-    return diagnose(posterior, estimates, 0.8, 10)
+    return diagnose(posterior, Estimates(**estimates), 0.8, 10)
 
 
 def test_ess_matches_the_closed_form_of_an_autoregression(rng):

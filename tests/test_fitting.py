@@ -16,32 +16,12 @@ import pytest
 
 from tests.helpers import alive, endless, eventually, quick, request_for, samplers
 from treegrowth.data.cleaning import Rules, clean
-from treegrowth.engines import programs, toolchain
+from treegrowth.engines import programs
 from treegrowth.engines.processes import FitFailure
 from treegrowth.fitting.cache import FitCache
 from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.job import Stage
-from treegrowth.lesson.variants import with_target
 from treegrowth.refusal import Refusal
-
-
-def test_everything_that_shapes_the_draws_is_in_the_key(trees, tmp_path, monkeypatch):
-    keys = [
-        request_for("gompertz", trees).key,
-        request_for("heterogeneous-linear", trees).key,
-        request_for("gompertz", replace(trees, diameter=trees.diameter + 0.1)).key,
-        request_for("gompertz", trees, noise="student-t").key,
-        request_for("gompertz", trees, prior_values={"diameter": 100}).key,
-        request_for("gompertz", trees, seed=1).key,
-        request_for("gompertz", trees, target_acceptance=0.9).key,
-    ]
-    assert request_for("gompertz", trees, prior_values={"diameter": 150}).key == keys[0]
-    (tmp_path / "bin").mkdir()
-    (tmp_path / "bin" / "stanc").touch()
-    (tmp_path / "makefile").write_text("CMDSTAN_VERSION := 2.38.0\n")
-    monkeypatch.setenv("CMDSTAN", str(tmp_path))
-    assert toolchain.find_toolchain() == toolchain.Toolchain("2.38.0", tmp_path)
-    assert len({*keys, request_for("gompertz", trees).key}) == len(keys) + 1
 
 
 def test_a_fit_too_large_to_keep_is_refused_at_once(practice):
@@ -56,7 +36,7 @@ def test_equal_requests_share_one_run_and_a_seed_repeats_it(fitter, trees):
         jobs = set(pool.map(fitter.start, requests))
     (job,) = jobs
     first = job.result().posterior.draws
-    assert np.array_equal(fitter.start(job.request).result().posterior.draws, first)
+    assert np.array_equal(fitter.start(job.request, resample=True).result().posterior.draws, first)
     assert not np.array_equal(first[0], first[1])
 
 
@@ -66,9 +46,6 @@ def test_the_cache_survives_a_restart_and_answers_under_the_askers_names(fitter,
     assert np.array_equal(again.posterior.draws, fit.posterior.draws) and again.summary.equals(fit.summary)
     renamed = replace(trees, ids=tuple(f"oak {n}" for n in trees.numbers))
     assert fitter.cache.get(quick(renamed, 12)).summary.index[0] == "d0[oak 1]"
-    believer = with_target(quick(trees, 12), prior_values={"time_scale_median": 5})
-    assert fitter.cache.get(believer).target.prior_values == {"time_scale_median": 5}
-    assert fitter.cache.get(quick(trees, 12)).target.prior_values == {}
 
 
 @pytest.mark.parametrize(
@@ -77,7 +54,7 @@ def test_the_cache_survives_a_restart_and_answers_under_the_askers_names(fitter,
 def test_a_damaged_entry_is_refitted(fitter, trees, tmp_path, monkeypatch, damage):
     fit = fitter.fit(quick(trees, 12))
     FitCache(tmp_path).put(fit)
-    (file,) = tmp_path.iterdir()
+    file = tmp_path / f"{fit.request.draws_key}.npz"
     file.write_bytes(damage(file.read_bytes()))
     monkeypatch.setattr(fitter, "cache", FitCache(tmp_path))
     assert fitter.cache.get(fit.request) is None
@@ -99,7 +76,7 @@ def test_the_cache_is_bounded_but_keeps_the_lessons_fits(fitter, trees, tmp_path
 def test_an_unwritable_cache_still_gives_the_fit(fitter, trees, tmp_path, monkeypatch):
     (tmp_path / "file").touch()
     monkeypatch.setattr(fitter, "cache", FitCache(tmp_path / "file" / "fits"))
-    assert fitter.fit(quick(trees, 13)) is fitter.cache.get(quick(trees, 13))
+    assert fitter.fit(quick(trees, 13)).posterior.draws is fitter.cache.get(quick(trees, 13)).posterior.draws
 
 
 def test_a_running_fit_reports_progress_and_ends_when_its_last_learner_cancels(fitter, trees):
@@ -183,3 +160,11 @@ def test_ending_the_command_leaves_no_process_behind(home, ending):
     getattr(process, ending)()
     process.wait(15)
     eventually(lambda: not alive(family), 10)
+
+
+def test_a_passing_read_error_does_not_cost_the_fit(fitter, trees, tmp_path, monkeypatch):
+    FitCache(tmp_path).put(fit := fitter.fit(quick(trees, 12)))
+    with monkeypatch.context() as patch:
+        patch.setattr(np, "load", mock.Mock(side_effect=OSError(24, "Too many open files")))
+        assert FitCache(tmp_path).get(fit.request) is None
+    assert FitCache(tmp_path).get(fit.request).summary.equals(fit.summary)

@@ -17,22 +17,26 @@ from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import load_site
 from treegrowth.engines import programs
 from treegrowth.engines.processes import FitFailure
+from treegrowth.engines.sampler_input import SamplerSettings
 from treegrowth.fitting.cache import FitCache
-from treegrowth.fitting.request import Request, SamplerSettings
+from treegrowth.fitting.request import Request
+from treegrowth.fitting.spec import FitSpec
 from treegrowth.lab import stanc
 from treegrowth.lab.derived import derived_summary
 from treegrowth.lab.stanc import StanError
 from treegrowth.lab.starters import STARTERS
-from treegrowth.models import ALL_MODELS
+from treegrowth.models.curve_target import CurveTarget, fitted_diameters
+from treegrowth.posterior import stan_code
 from treegrowth.refusal import Refusal
+from treegrowth.registry import ALL_MODELS
 from treegrowth.rings.state_space import RINGS
 
 SHORT = SamplerSettings(chains=2, warmup=300, draws=300)
-LINES = programs.source("lab/lines.stan")
+LINES = stan_code.source("lab/lines.stan")
 
 
 def lab_request(starter, code, trees, settings=SHORT):
-    return Request(STARTERS[starter].target(code, trees, {}), settings)
+    return Request.of(FitSpec(model=starter, code=code, data="test", sampler=settings), trees)
 
 
 @pytest.fixture(scope="module")
@@ -43,14 +47,16 @@ def lab(fitter):
 
 
 def solved(lab, name, trees):
-    return lab.fit(lab_request(name, programs.source(STARTERS[name].solution), trees))
+    return lab.fit(lab_request(name, stan_code.source(STARTERS[name].solution), trees))
 
 
 @pytest.mark.parametrize("name", STARTERS.keys() - {"lines"})
 def test_every_starter_is_valid_has_its_data_and_if_it_has_curves_follows_the_convention(home, trees, name):
     records = RINGS.records(load_site("practice-rings"), Scope()) if name == "rings" else trees
     request = lab_request(name, STARTERS[name].code, records)
-    assert request.stan_data and request.target.has_curves == (name not in ("rings", "regression"))
+    assert request.sampler_input().data and isinstance(request.target, CurveTarget) == (
+        name not in ("rings", "regression")
+    )
 
 
 @pytest.mark.parametrize(
@@ -87,8 +93,8 @@ def test_the_completed_regression_is_the_workshops_own_model(lab, trees):
     far, first = np.full(len(trees), trees.year.max() + 47.5), np.arange(len(trees))
     values = own.posterior.values()
     line = values["d0"] + values["beta"] * (far - trees.first_year)
-    assert own.posterior.diameters(first, far) == pytest.approx(np.maximum(line, 0), abs=1e-3)
-    scores = comparison.compare_loo({"own": own.estimates, "workshop's": workshops.estimates})
+    assert fitted_diameters(own.posterior, first, far) == pytest.approx(np.maximum(line, 0), abs=1e-3)
+    scores = comparison.compare_loo({"own": own.results, "workshop's": workshops.results})
     assert abs(scores["own"].elpd - scores["workshop's"].elpd) < 6
     again = FitCache().get(lab_request("lines", LINES, trees))
     assert again.summary.equals(own.summary) and np.array_equal(again.posterior.values()["d_new"], values["d_new"])

@@ -21,7 +21,7 @@ def imports(path):
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_point_one_way(layer):
-    forbidden = [f"treegrowth.{later}" for later in LAYERS[LAYERS.index(layer) + 1 :]] + (
+    forbidden = [f"treegrowth.{later}." for later in LAYERS[LAYERS.index(layer) + 1 :]] + (
         ["streamlit"] if layer != "ui" else []
     )
     for path in (places.ROOT / "treegrowth" / layer).rglob("*.py"):

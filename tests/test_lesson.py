@@ -6,7 +6,7 @@ import pytest
 
 from tests.helpers import SEEDS, request_for
 from treegrowth.checks.predictive import retrodict, ribbons
-from treegrowth.data.cleaning import Rules, clean
+from treegrowth.data.cleaning import LESSON_RULES, clean
 from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.models.practice import true_diameters
 
@@ -34,14 +34,14 @@ def test_the_command_matches_the_reference_posteriors(fit_json, reference_folder
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_gompertz_names_tree_18_first(fitter, av06, seed):
-    trees = clean(av06, Rules()).trees
+    trees = clean(av06, LESSON_RULES).trees
     diagnosis = fitter.fit(request_for("gompertz", trees, seed=seed)).diagnosis
     assert diagnosis.verdict is Verdict.UNTRUSTWORTHY
     assert trees.ids[diagnosis.suspects[0].tree] == TREE_18
 
 
 def test_straight_lines_miss_the_trees_that_bend(fitter, av06):
-    fit = fitter.fit(request_for("heterogeneous-linear", clean(av06, Rules()).trees))
+    fit = fitter.fit(request_for("heterogeneous-linear", clean(av06, LESSON_RULES).trees))
     trees, check = fit.target.trees, retrodict(fit.posterior)
     records = [(trees.year[trees.readings(tree)], trees.diameter[trees.readings(tree)]) for tree in range(18)]
     assert check.misfit == pytest.approx([np.std(d - np.polyval(np.polyfit(t, d, 1), t)) for t, d in records], abs=0.01)

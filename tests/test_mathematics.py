@@ -11,7 +11,8 @@ from treegrowth.demos.by_eye import sketches
 from treegrowth.demos.one_tree import line_posterior
 from treegrowth.models import curves, tape
 from treegrowth.models.noise import NOISES
-from treegrowth.posterior.priors import DIAMETER, GROWTH_RATE, Containment
+from treegrowth.models.shared_priors import DIAMETER, GROWTH_RATE
+from treegrowth.posterior.priors import Containment
 from treegrowth.refusal import Refusal
 
 SIZES, RATES, TIMES = st.floats(5, 200), st.floats(0.01, 2), st.floats(-60, 60)

@@ -10,11 +10,12 @@ from scipy import stats
 
 from tests.helpers import SEEDS, request_for
 from treegrowth.checks.recovery import covered
-from treegrowth.data.cleaning import Rules, clean
+from treegrowth.data.cleaning import LESSON_RULES, Rules, clean
 from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.engines import programs
-from treegrowth.fitting.request import to_json
+from treegrowth.engines.sampler_input import to_json
 from treegrowth.models import MODELS
+from treegrowth.models.curve_target import fitted_diameters
 from treegrowth.models.noise import NOISES
 from treegrowth.models.simulation import Recipe, from_prior, from_recipe
 
@@ -60,7 +61,7 @@ def test_intervals_cover_a_truth_drawn_from_the_prior(fitter, trees, name):
     fit = fitter.fit(request_for(name, simulation.trees, warmup=300, draws=300))
     hits = covered(simulation, fit.estimates)
     assert hits.mean() >= 0.75
-    z = (fit.estimates["mean"] - simulation.true_columns()) / fit.estimates["sd"]
+    z = (fit.estimates.mean - simulation.true_columns()) / fit.estimates.sd
     assert 0.6 < np.sqrt(np.mean(z**2)) < 1.5
 
 
@@ -75,13 +76,13 @@ def test_gompertz_finds_a_planted_tree_and_recovers_the_others(fitter):
 def test_every_model_runs_on_a_lone_tree_with_two_visits(fitter, trees, name):
     lone = trees.keep(np.arange(len(trees.year)) < 2)
     fit = fitter.fit(request_for(name, lone, chains=2, warmup=200, draws=100))
-    assert fit.posterior.diameters(lone.tree, lone.year).mean(axis=0) == pytest.approx(lone.diameter, abs=0.3)
+    assert fitted_diameters(fit.posterior, lone.tree, lone.year).mean(axis=0) == pytest.approx(lone.diameter, abs=0.3)
     assert fit.diagnosis.explanation and not fit.diagnosis.suspects
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_time_scale_prior_keeps_tree_18(fitter, av06, seed):
-    fit = fitter.fit(request_for("gompertz-timescale", clean(av06, Rules()).trees, seed=seed))
+    fit = fitter.fit(request_for("gompertz-timescale", clean(av06, LESSON_RULES).trees, seed=seed))
     diagnosis = fit.diagnosis
     assert (diagnosis.verdict, diagnosis.divergences, diagnosis.suspects) == (Verdict.TRUSTWORTHY, 0, ())
     assert diagnosis.smallest_ess >= 1000
@@ -89,7 +90,7 @@ def test_the_time_scale_prior_keeps_tree_18(fitter, av06, seed):
 
 
 def test_student_t_noise_gives_the_reference_scale(fitter, av06):
-    fit = fitter.fit(request_for("gompertz-timescale", clean(av06, Rules()).trees, "student-t"))
+    fit = fitter.fit(request_for("gompertz-timescale", clean(av06, LESSON_RULES).trees, "student-t"))
     assert fit.summary.loc["sigma", "mean"] == pytest.approx(0.217, abs=0.004)
 
 

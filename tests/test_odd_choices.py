@@ -12,7 +12,7 @@ from treegrowth.classroom.store import LearnerStore
 from treegrowth.data.cleaning import Rules
 from treegrowth.data.site import load_site
 from treegrowth.lesson import outline
-from treegrowth.models import ALL_MODELS
+from treegrowth.registry import ALL_MODELS
 
 CURVE_PAGES = [step.slug for step in outline.STEPS[1:] if step.data == "av06"]
 RING_PAGES = [step.slug for step in outline.STEPS if step.data != "av06"]

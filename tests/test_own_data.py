@@ -16,7 +16,7 @@ from treegrowth import places
 from treegrowth.classroom import transfer
 from treegrowth.classroom.store import LearnerStore
 from treegrowth.classroom.workspace import Workspace
-from treegrowth.data.cleaning import Rules
+from treegrowth.data.cleaning import LESSON_RULES, Rules
 from treegrowth.data.own import Named, OwnSite, OwnTable
 from treegrowth.data.reading.files import File
 from treegrowth.data.reading.layout import propose
@@ -24,12 +24,11 @@ from treegrowth.data.reading.tables import read_table
 from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import load_site
 from treegrowth.data.stand import REAL
-from treegrowth.fitting.request import Request, SamplerSettings
-from treegrowth.lesson import outline
-from treegrowth.models import ALL_MODELS, baseline
+from treegrowth.fitting.request import request_for
+from treegrowth.fitting.spec import FitSpec
+from treegrowth.lesson import baseline, outline
 from treegrowth.refusal import Refusal
-from treegrowth.rings.ring_target import RingTarget
-from treegrowth.rings.state_space import RINGS_CENSUS
+from treegrowth.registry import ALL_MODELS
 
 IDS = ["007", "=1+1", "**a**", "<b>x</b>"]
 PRACTICE_RINGS = places.WORKSHOP_DATA / "practice-rings"
@@ -90,7 +89,7 @@ def test_priors_are_widened_for_giants_and_left_alone_for_ordinary_trees(practic
     assert 400 < prior_values["diameter"] <= 1000 and 5.5 < prior_values["growth_rate"] <= 20
     assert baseline.propose_rules(stand) == Rules(first=None, min_visits=3)
     assert not {"diameter", "growth_rate"} & set(baseline.propose_prior_values(practice))
-    assert baseline.propose_rules(practice) == Rules()
+    assert baseline.propose_rules(practice) == LESSON_RULES
 
 
 def test_every_page_runs_on_two_censuses_of_giants_whose_ids_stay_text(learner):
@@ -123,10 +122,10 @@ def test_an_upload_is_private_travels_with_the_work_and_is_erased_with_it(learne
     workspace.store.begin(other.token, *transfer.read_work(workspace.export().encode())[:2])
     assert (
         other.choices() == workspace.choices()
-        and other.stand(past_fit.data).tree_ids == workspace.stand(past_fit.data).tree_ids
+        and other.stand(past_fit.spec.data).tree_ids == workspace.stand(past_fit.spec.data).tree_ids
     )
 
-    cached = home / "fits" / f"{workspace.request_of(past_fit).key}.npz"
+    cached = home / "fits" / f"{workspace.request(past_fit.spec).key}.npz"
     assert cached.exists()
     workspace.erase()
     other.erase()
@@ -152,10 +151,10 @@ def test_the_command_joins_files_as_the_named_site_does(fit_json, fitter):
     own = fit_json(
         "rings-census", *files, "--since", 1995, "--first", 30, "--chains", 1, "--warmup", 100, "--draws", 100
     )
-    target = RingTarget(RINGS_CENSUS, RINGS_CENSUS.records(site, Scope(since=1995, first=30)))
-    named = fitter.fit(Request(target, SamplerSettings(chains=1, warmup=100, draws=100)))
+    spec = FitSpec(model="rings-census", data=site.source.name, selection=Scope(since=1995, first=30))
+    named = fitter.fit(request_for(spec.sampling(chains=1, warmup=100, draws=100)))
     assert {name: row["mean"] for name, row in own["parameters"].items()} == named.summary["mean"].to_dict()
-    assert own["biomass"]["2000"]["mean"] == named.estimates["biomass"][0][5]
+    assert own["biomass"]["2000"]["mean"] == named.results.biomass[0][5]
 
 
 def test_a_work_file_of_format_1_opens_whole(tmp_path):
@@ -181,6 +180,6 @@ def _check_sample(workspace):
         "tape_error": 0.5,
     }
     (past_fit,) = choices.past_fits
-    assert workspace.request_of(past_fit).target.trees.diameter.tolist() == [21.4, 23.0, 24.3, 12.1, 12.6]
+    assert workspace.request(past_fit.spec).target.trees.diameter.tolist() == [21.4, 23.0, 24.3, 12.1, 12.6]
     site = workspace.site(choices.own_site.source().name)
     assert (len(site.rings), site.plot_hectares, site.equation("ACRU")) == (8, 0.25, (-2, 2.4))

@@ -10,20 +10,18 @@ from benchmarks.approximation import coverage, differences
 from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import load_site
 from treegrowth.diagnostics.verdict import Verdict, diagnose
-from treegrowth.fitting.request import Request, default_settings
+from treegrowth.fitting.request import request_for
+from treegrowth.fitting.spec import FitSpec
 from treegrowth.posterior import estimators
+from treegrowth.posterior.estimators import Estimates
 from treegrowth.rings import ring_results
-from treegrowth.rings.ring_target import RingTarget
 from treegrowth.rings.state_space import RING_MODELS
 
 LF1 = Scope(plot="LF1")
 
 
 def fitted(fitter, site, name, scope, **settings):
-    model = RING_MODELS[name]
-    return fitter.fit(
-        Request(RingTarget(model, model.records(site, scope)), default_settings(model).replace(**settings))
-    )
+    return fitter.fit(request_for(FitSpec(model=name, data=site.source.name, selection=scope).sampling(**settings)))
 
 
 @pytest.mark.parametrize(
@@ -49,14 +47,14 @@ def test_the_lessons_fits_are_well_sampled(fitter, harvard, name):
     main = fit.summary.loc[["beta_0", "tree_sd"]]
     scales = fit.summary[[column.parameter.per in (None, "species") for column in fit.target.columns]]
     assert fit.diagnosis.divergences == 0 and fit.diagnosis.verdict is not Verdict.UNTRUSTWORTHY
-    assert max(main.r_hat.max(), fit.estimates["biomass_r_hat"].max()) < 1.02 and scales.r_hat.max() < 1.05
-    assert min(main.ess_bulk.min(), fit.estimates["biomass_ess"].min()) > 400 and scales.ess_bulk.min() > 100
+    assert max(main.r_hat.max(), fit.results.biomass_r_hat.max()) < 1.02 and scales.r_hat.max() < 1.05
+    assert min(main.ess_bulk.min(), fit.results.biomass_ess.min()) > 400 and scales.ess_bulk.min() > 100
 
 
 @pytest.mark.parametrize("name", ["census", "rings-census"])
 def test_biomass_follows_the_tapes_without_steps(fitter, harvard, name):
     fit = fitted(fitter, harvard, name, LF1)
-    table = ring_results.stand_table(fit.target.trees, fit.estimates).set_index("year")
+    table = ring_results.stand_table(fit.target.trees, fit.results).set_index("year")
     stock = table.biomass_Mg_ha_mean
     assert stock[[1969, 1975, 2001, 2011]].tolist() == pytest.approx([169.9, 198.6, 261.8, 299.4], rel=0.05)
     assert stock.diff().min() > -2 and stock.diff().max() < 8
@@ -65,7 +63,6 @@ def test_biomass_follows_the_tapes_without_steps(fitter, harvard, name):
 
 
 @pytest.mark.parametrize("name", RING_MODELS)
-@pytest.mark.thorough
 def test_the_fast_program_agrees_with_the_direct_one(fitter, name):
     # Without rings the direct program mixes so slowly that its own noise would swamp the comparison.
     found = differences(fitter, RING_MODELS[name], draws=2000 if name == "census" else 600)
@@ -80,7 +77,7 @@ def test_intervals_hold_the_practice_plots_truth(fitter, name):
     diameters, stand = coverage(fit)
     assert 0.83 < diameters < 0.97 and stand > 0.75
     # The split census took in four trees in ten, in 1987.
-    assert np.diff(fit.estimates["biomass"][0]).min() > -8
+    assert np.diff(fit.results.biomass[0]).min() > -8
 
 
 def test_trouble_is_traced_to_a_species_and_a_year(fitter, harvard):
@@ -88,9 +85,9 @@ def test_trouble_is_traced_to_a_species_and_a_year(fitter, harvard):
     column = fit.summary.index.get_loc("year_effect[ACRU 1981]")
     draws = fit.posterior.draws.copy()
     draws[0, :, column] += 1
-    estimates = {name: values.copy() for name, values in fit.estimates.items()}
+    estimates = Estimates(*(values.copy() for values in fit.estimates))
     for name, value in estimators.describe_pooled(draws[:, :, [column]], fit.posterior.divergent).items():
-        estimates[name][column] = value.item()
+        getattr(estimates, name)[column] = value.item()
     diagnosis = diagnose(replace(fit.posterior, draws=draws), estimates, 0.8, 10)
     assert (list(diagnosis.other_suspects), diagnosis.suspects) == (["species ACRU", "year 1981"], ())
 

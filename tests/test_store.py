@@ -7,7 +7,6 @@ from tests.helpers import SAMPLES
 from treegrowth.classroom.choices import Choices
 from treegrowth.classroom.store import LearnerStore
 from treegrowth.data.cleaning import Rules
-from treegrowth.models import MODELS
 from treegrowth.refusal import Refusal
 
 
@@ -28,7 +27,7 @@ def test_records_of_format_1_open_whole(tmp_path):
         choices = store.read("sample")
     assert (choices.stand, choices.focus, choices.show_truth) == ("practice", "SIM-1-022", True)
     assert choices.rules_for("practice") == Rules(first=30, plots=("1",), min_visits=5, dropped=("SIM-1-003",))
-    assert choices.settings_for(MODELS["gompertz"]).draws == 250
+    assert choices.step_fits("practice").spec("gompertz").sampler.draws == 250
     assert choices.prior_values == {"tape_error": 0.5}
     assert {key: (each.first, each.given) for key, each in choices.answers.items()} == {"clean_sampler": ("No", "No")}
 

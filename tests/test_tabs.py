@@ -11,7 +11,7 @@ from benchmarks.visitor import Visitor
 from tests.helpers import eventually
 from treegrowth.classroom.choices import Choices
 from treegrowth.classroom.store import LearnerStore
-from treegrowth.fitting.request import SamplerSettings
+from treegrowth.engines.sampler_input import SamplerSettings
 
 CODE = re.compile(r"(\w{4}-){2}\w{4}")
 

@@ -7,6 +7,7 @@ from typing import Any, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import LRUCache
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -23,22 +24,19 @@ def _hashable(value: Any) -> Hashable:
 
 def memo(function: Callable[P, R]) -> Callable[P, R]:
     """The first argument owns the results, which must not refer back to it. Unlike lru_cache, it keeps no fit alive."""
-    results: WeakKeyDictionary[Any, dict[Hashable, R]] = WeakKeyDictionary()
+    results: WeakKeyDictionary[Any, LRUCache[Hashable, R]] = WeakKeyDictionary()
     lock = threading.Lock()
 
     @wraps(function)
     def remembering(*arguments: P.args, **named: P.kwargs) -> R:
         key = _hashable((arguments[1:], named))
         with lock:
-            own = results.setdefault(arguments[0], {})
+            own = results.setdefault(arguments[0], LRUCache(MOST_PER_OWNER))
             if key in own:
-                own[key] = own.pop(key)
                 return own[key]
         result = function(*arguments, **named)
         with lock:
             own[key] = result
-            if len(own) > MOST_PER_OWNER:
-                del own[next(iter(own))]
         return result
 
     return remembering

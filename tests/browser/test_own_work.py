@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests import field_files
 from tests.browser.steps import FIT_MILLISECONDS, go, press, settled
 from tests.helpers import eventually, workbook
-from treegrowth.engines import programs
+from treegrowth.posterior import stan_code
 
 
 def upload(page, name, content):
@@ -76,7 +76,7 @@ def test_a_workbook_is_uploaded_and_fitted_and_its_planted_tree_is_found(page):
 
 
 def test_a_syntax_error_is_fixed_in_the_lab_and_the_result_is_fitted(page, key):
-    solution = programs.source("lab/lines.stan")
+    solution = stan_code.source("lab/lines.stan")
     page.goto(f"/lab?key={key}")
     editor, fit = page.get_by_label("Your Stan program"), page.get_by_role("button", name="Compile and fit")
     editor.fill(solution.replace("normal(0, beta_scale);", "normal(0, beta_scale;"))

@@ -1,56 +1,52 @@
 """Ways to set one fit against another: left-out readings, held-out visits, and far extrapolation."""
 
+import warnings
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from treegrowth.arrays import Flags, Floats
+from treegrowth.arrays import Floats
 from treegrowth.checks import predictive
 from treegrowth.data.trees import Trees
 from treegrowth.memo import memo
-from treegrowth.posterior.target import Posterior
-
-PARETO_K_LIMIT = 0.7
-MOST_LOG_DENSITIES = 4_000_000
-FEWEST_VISITS_TO_HOLD_OUT = 3
-
-
-def log_likelihood(posterior: Posterior) -> Floats:
-    """Readings by draws. A large stand uses fewer draws, evenly spaced."""
-    trees, noise = posterior.target.trees, posterior.target.noise
-    which = posterior.spaced(max(MOST_LOG_DENSITIES // len(trees.year), 400))
-    diameters = posterior.target.model.curve(posterior.values(which), trees, trees.tree, trees.year)
-    return noise.log_density(trees.diameter, diameters, posterior.values(which)["sigma"]).T
+from treegrowth.models.curve_target import CurvePosterior, fitted_diameters
+from treegrowth.posterior.estimators import PARETO_K_LIMIT, Loo, quantiles
 
 
 @dataclass(frozen=True)
 class LooScore:
+    """One fit's row in a comparison by PSIS-LOO."""
+
     elpd: float
     behind_best: float
     difference_error: float
     unreliable: int
-    """Readings whose Pareto k is above the limit."""
+    """The readings whose part of the score cannot be relied on."""
 
 
-def compare_loo(estimates: dict[str, dict[str, Floats]]) -> dict[str, LooScore]:
-    """PSIS-LOO scores of several fits to the same readings."""
-    best = max((fit["loo"] for fit in estimates.values()), key=np.sum)
+def _for_arviz(loo: Loo) -> Any:
+    import xarray
+    from arviz_stats import utils
+
+    # A score that could not be had counts as the worst possible, so that it never ranks first.
+    elpd = np.where(np.isfinite(loo.elpd), loo.elpd, np.log(np.finfo(float).tiny))
+    fields = {"elpd": elpd.sum(), "se": np.sqrt(len(elpd) * elpd.var()), "p": 0, "n_samples": 0, "scale": "log"}
+    fields |= {"n_data_points": len(elpd), "warning": False, "good_k": PARETO_K_LIMIT, "elpd_i": xarray.DataArray(elpd)}
+    # Python 3.11 gets the ArviZ from before each kind of score had a class.
+    return utils.ELPDDataLOO(**fields) if hasattr(utils, "ELPDDataLOO") else utils.ELPDData("loo", **fields)
+
+
+def compare_loo(scores: dict[str, Loo]) -> dict[str, LooScore]:
+    """ArviZ's comparison of several fits to the same readings, best first."""
+    from arviz_stats import compare
+
+    with warnings.catch_warnings(action="ignore"):
+        table = compare({name: _for_arviz(loo) for name, loo in scores.items()}, method="pseudo-BMA")
     return {
-        name: LooScore(
-            elpd=float(fit["loo"].sum()),
-            behind_best=float((best - fit["loo"]).sum()),
-            difference_error=float(np.sqrt(len(best) * np.var(best - fit["loo"]))),
-            unreliable=int((~(fit["pareto_k"] <= PARETO_K_LIMIT)).sum()),
-        )
-        for name, fit in estimates.items()
+        row.Index: LooScore(row.elpd, abs(row.elpd_diff), row.dse, int((~scores[row.Index].reliable).sum()))
+        for row in table.itertuples()
     }
-
-
-def held_out(trees: Trees) -> Flags:
-    """Each tree's last reading, if at least two would remain."""
-    flags = np.zeros(len(trees.year), bool)
-    flags[trees.last[trees.visits >= FEWEST_VISITS_TO_HOLD_OUT]] = True
-    return flags
 
 
 @dataclass(frozen=True)
@@ -77,36 +73,44 @@ class Forecast:
 
 
 @memo
-def forecast(without_last_visits: Posterior, trees: Trees) -> Forecast:
-    rows = held_out(trees)
+def forecast(without_last_visits: CurvePosterior, trees: Trees) -> Forecast:
+    rows = trees.held_out
     _, readings = predictive.simulate_readings(without_last_visits, trees.tree[rows], trees.year[rows])
-    return Forecast(trees.tree[rows], *predictive.quantiles(readings - trees.diameter[rows], (0.05, 0.5, 0.95)))
+    return Forecast(trees.tree[rows], *quantiles(readings - trees.diameter[rows], (0.05, 0.5, 0.95)))
 
 
 @memo
-def reading_sd(posterior: Posterior) -> Floats:
+def reading_sd(posterior: CurvePosterior) -> Floats:
     """Draws of a reading's standard deviation in cm, which unlike sigma compares across noise models."""
     target = posterior.target
     return target.noise.sd_in_cm(posterior.values()["sigma"][:, 0], target.trees.diameter)
 
 
-def growth_rates(posterior: Posterior) -> Floats:
+def growth_rates(posterior: CurvePosterior) -> Floats:
     """Draws by trees of the mean growth rate between each tree's first and last visits, under any model."""
     trees, which = posterior.target.trees, posterior.spaced(predictive.DRAWS)
     every = np.arange(len(trees))
     first, last = trees.first_year, trees.year[trees.last]
-    return (posterior.diameters(every, last, which) - posterior.diameters(every, first, which)) / (last - first)
+    return (fitted_diameters(posterior, every, last, which) - fitted_diameters(posterior, every, first, which)) / (
+        last - first
+    )
 
 
-def future_growth(posterior: Posterior, years: int) -> Floats:
+def future_growth(posterior: CurvePosterior, years: int) -> Floats:
     """Draws by trees of the growth in so many years after the stand's last census."""
     trees, which = posterior.target.trees, posterior.spaced(predictive.DRAWS)
     every, now = np.arange(len(trees)), np.full(len(trees), trees.year.max())
-    return posterior.diameters(every, now + years, which) - posterior.diameters(every, now, which)
+    return fitted_diameters(posterior, every, now + years, which) - fitted_diameters(posterior, every, now, which)
 
 
 @memo
-def conclusions(posterior: Posterior, years: int) -> dict[str, Floats]:
+def median_diameter(posterior: CurvePosterior, tree: int, year: float) -> float:
+    """Of one tree in one year."""
+    return float(np.median(fitted_diameters(posterior, np.array([tree]), np.array([year]))))
+
+
+@memo
+def conclusions(posterior: CurvePosterior, years: int) -> dict[str, Floats]:
     """Draws of three things that one might report, from the best founded to the least."""
     return {
         "Mean growth rate so far (cm/year)": growth_rates(posterior).mean(axis=1),

@@ -7,11 +7,11 @@ from treegrowth.arrays import Floats
 from treegrowth.checks.predictive import retrodict
 from treegrowth.data.stand import Stand
 from treegrowth.memo import memo
-from treegrowth.posterior.target import Posterior
+from treegrowth.models.curve_target import CurvePosterior
 
 
 @memo
-def worst_readings(posterior: Posterior, stand: Stand, count: int) -> pd.DataFrame:
+def worst_readings(posterior: CurvePosterior, stand: Stand, count: int) -> pd.DataFrame:
     """With each one's share of the squared residuals, the steps before and after it, and its field notes."""
     trees, residual = posterior.target.trees, retrodict(posterior).residual
     squares = (residual / trees.diameter if posterior.target.noise.multiplicative else residual) ** 2
@@ -39,6 +39,6 @@ def share_expected(readings: int, count: int) -> float:
     return float(np.mean(squares[:, -count:].sum(axis=1) / squares.sum(axis=1)))
 
 
-def largest_residuals(posterior: Posterior) -> Floats:
+def largest_residuals(posterior: CurvePosterior) -> Floats:
     """Of each tree, in cm."""
     return np.maximum.reduceat(np.abs(retrodict(posterior).residual), posterior.target.trees.first)

@@ -7,25 +7,19 @@ import numpy as np
 from treegrowth.arrays import Flags, Floats, Ints
 from treegrowth.memo import memo
 from treegrowth.models import curves
-from treegrowth.posterior.priors import TAPE_ERROR
-from treegrowth.posterior.target import CurveTarget, Posterior
+from treegrowth.models.curve_target import CurvePosterior, CurveTarget, fitted_diameters
+from treegrowth.models.shared_priors import TAPE_ERROR
+from treegrowth.posterior.estimators import RIBBON_QUANTILES, quantiles
 
 DRAWS = 800
-RIBBON_QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 MISS_CM = 2 * TAPE_ERROR.default
 """A tree whose readings lie this far from its curve, on average, is beyond what any tape explains."""
 
 
-def quantiles(draws: Floats, levels: tuple[float, ...] = RIBBON_QUANTILES) -> Floats:
-    """Quantiles over the first axis. For hundreds of draws, one sort is far quicker than np.quantile."""
-    ordered = np.sort(np.ascontiguousarray(np.moveaxis(draws, 0, -1)))
-    return np.moveaxis(ordered[..., np.round(np.array(levels) * (len(draws) - 1)).astype(int)], -1, 0)
-
-
-def simulate_readings(posterior: Posterior, tree: Ints, year: Floats, draws: int = DRAWS) -> tuple[Floats, Floats]:
+def simulate_readings(posterior: CurvePosterior, tree: Ints, year: Floats, draws: int = DRAWS) -> tuple[Floats, Floats]:
     """Draws of the true diameters, and of what a tape would read."""
     which, noise = posterior.spaced(draws), posterior.target.noise
-    diameters = posterior.diameters(tree, year, which)
+    diameters = fitted_diameters(posterior, tree, year, which)
     # One error a draw, the same in every year, leaves each year's distribution right and the ribbons smooth.
     errors = noise.draw_standard(np.random.default_rng(0), (len(which) // 2 + 1, 1))
     errors = np.column_stack([errors, -errors]).reshape(-1, 1)[: len(which)]
@@ -33,7 +27,7 @@ def simulate_readings(posterior: Posterior, tree: Ints, year: Floats, draws: int
 
 
 @memo
-def ribbons(posterior: Posterior, trees: list[int], years: Floats, of_readings: bool = True) -> Floats:
+def ribbons(posterior: CurvePosterior, trees: list[int], years: Floats, of_readings: bool = True) -> Floats:
     """RIBBON_QUANTILES by trees by years, of new readings or of the true diameters."""
     simulated = simulate_readings(posterior, np.repeat(trees, len(years)), np.tile(years, len(trees)))
     return quantiles(simulated[of_readings]).reshape(len(RIBBON_QUANTILES), len(trees), len(years))
@@ -55,7 +49,7 @@ class Retrodiction:
 
 
 @memo
-def retrodict(posterior: Posterior) -> Retrodiction:
+def retrodict(posterior: CurvePosterior) -> Retrodiction:
     trees = posterior.target.trees
     diameters, readings = simulate_readings(posterior, trees.tree, trees.year)
     low, high = quantiles(readings, (0.05, 0.95))

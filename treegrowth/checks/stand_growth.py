@@ -5,21 +5,21 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from treegrowth.arrays import Floats
+from treegrowth.arrays import Flags, Floats
 from treegrowth.checks.comparison import growth_rates
 from treegrowth.data.reading.cells import CANOPY_CLASSES
 from treegrowth.data.species import species_name
 from treegrowth.data.stand import Stand
 from treegrowth.memo import memo
+from treegrowth.models.curve_target import CurvePosterior
 from treegrowth.models.least_squares import bow
-from treegrowth.posterior.target import Posterior
 
-Z_90, MOST_CLASSES = 1.645, 12
+Z_90, MOST_CLASSES, FEWEST_FOR_A_CLAIM = 1.645, 12, 5
 CLASS_ORDER = {"vigor": ["good", "fair", "poor"], "canopy": list(CANOPY_CLASSES.values())}
 
 
 @memo
-def tree_table(posterior: Posterior, stand: Stand) -> pd.DataFrame:
+def tree_table(posterior: CurvePosterior, stand: Stand) -> pd.DataFrame:
     """One row a tree: its fitted growth rate, its size, and the classes that crews most often gave it."""
     trees = posterior.target.trees
     table = pd.DataFrame(
@@ -45,6 +45,11 @@ def by_class(table: pd.DataFrame, column: str) -> dict[str, pd.DataFrame]:
     return {name: groups[name] for name in order if name in commonest}
 
 
+def class_means(groups: dict[str, pd.DataFrame]) -> dict[str, float]:
+    """The mean growth rate of each known class that has enough trees."""
+    return {name: g.rate.mean() for name, g in groups.items() if name != "unknown" and len(g) >= FEWEST_FOR_A_CLAIM}
+
+
 def rank_correlation(table: pd.DataFrame) -> float:
     return float(table["size"].rank().corr(table["rate"].rank()))
 
@@ -58,17 +63,27 @@ class Pooling:
     pooled: Floats
     pooled_sd: Floats
 
+    @property
+    def known(self) -> Flags:
+        """Whether a tree's own readings give an estimate at all."""
+        return ~np.isnan(self.alone)
+
+    @property
+    def most_moved(self) -> int:
+        """The tree whose estimate pooling changes most."""
+        return int(np.nan_to_num(np.abs(self.alone - self.pooled)).argmax())
+
     def narrowing(self, which: np.ndarray) -> float:
         """The typical share by which pooling narrows these trees' intervals."""
         return float(1 - np.median(self.pooled_sd[which] / self.alone_sd[which]))
 
 
-def _sd_of_reading(posterior: Posterior) -> float:
+def _sd_of_reading(posterior: CurvePosterior) -> float:
     target = posterior.target
     return float(target.noise.sd_in_cm(posterior.values()["sigma"].mean(), target.trees.diameter))
 
 
-def _parabolas_alone(posterior: Posterior) -> tuple[Floats, Floats]:
+def _parabolas_alone(posterior: CurvePosterior) -> tuple[Floats, Floats]:
     """Trees by (level, rate, curvature) and their covariances, by least squares with the fit's own noise."""
     trees = posterior.target.trees
     years = trees.year - trees.mean_year[trees.tree]
@@ -80,7 +95,7 @@ def _parabolas_alone(posterior: Posterior) -> tuple[Floats, Floats]:
 
 
 @memo
-def pooling(posterior: Posterior, parameter: str) -> Pooling:
+def pooling(posterior: CurvePosterior, parameter: str) -> Pooling:
     """For `beta` or `curvature` of the hierarchical model. Two visits alone give no curvature: that is NaN."""
     estimate, covariance = _parabolas_alone(posterior)
     position = {"beta": 1, "curvature": 2}[parameter]
@@ -90,7 +105,7 @@ def pooling(posterior: Posterior, parameter: str) -> Pooling:
     return Pooling(estimate[:, position] * known, sd * known, draws.mean(axis=0), draws.std(axis=0))
 
 
-def band_alone(posterior: Posterior, tree: int, years: Floats) -> Floats:
+def band_alone(posterior: CurvePosterior, tree: int, years: Floats) -> Floats:
     """The 5%, 50% and 95% of one tree's diameter, were its parabola fitted to its own readings alone."""
     trees = posterior.target.trees
     estimate, covariance = (part[tree] for part in _parabolas_alone(posterior))

@@ -4,18 +4,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from treegrowth.classroom.past_fits import KnownPriorValues, PastFit
-from treegrowth.data.cleaning import Rules
+from treegrowth.classroom.past_fits import PastFit
+from treegrowth.data.cleaning import LESSON_RULES, Rules
 from treegrowth.data.own import OWN, OwnSite, OwnTable
-from treegrowth.data.trees import Trees
-from treegrowth.fitting.request import Request, SamplerSettings, default_settings
+from treegrowth.engines.sampler_input import SamplerSettings
+from treegrowth.fitting.spec import FitSpec, KnownPriorValues
 from treegrowth.lesson.answers import Answer, Text
-from treegrowth.models import ALL_MODELS, HYPERPARAMETERS, baseline
-from treegrowth.models.model import Model
-from treegrowth.models.noise import NORMAL, Noise
-from treegrowth.posterior.target import CurveTarget
+from treegrowth.lesson.step_fits import StepFits
 from treegrowth.refusal import Validated
-from treegrowth.rings.state_space import StateSpace
+from treegrowth.registry import ALL_MODELS, HYPERPARAMETERS, prior_values_in_words
 
 MOST_PAST_FITS = 200
 
@@ -45,6 +42,8 @@ class Choices(Validated):
     focus: str | None = None
     show_truth: bool = False
     past_fits: tuple[PastFit, ...] = ()
+    investigated: tuple[FitSpec, FitSpec] | None = None
+    """A fit whose problem tree is being looked into, and what the lesson's Gompertz fit was at the time."""
     remedies: tuple[str, ...] = ()
     """Those that the learner has tried."""
     picks: dict[str, str | int | float | bool | list[str]] = {}
@@ -85,16 +84,27 @@ class Choices(Validated):
         return self.replace(visited=(), presenting=False) != Choices()
 
     def first_rules(self, stand: str) -> Rules:
-        return self.own_stand.rules if self.own_stand and stand.startswith(OWN) else Rules()
+        return self.own_stand.rules if self.own_stand and stand.startswith(OWN) else LESSON_RULES
 
     def rules_for(self, stand: str) -> Rules:
         return self.rules.get(stand) or self.first_rules(stand)
 
-    def settings_for(self, model: Model | StateSpace) -> SamplerSettings:
-        return self.settings.get(model.name, default_settings(model))
+    def step_fits(self, stand: str) -> StepFits:
+        """The lesson's fits, as these choices make them."""
+        return StepFits(stand, self.rules_for(stand), self.all_prior_values, self.settings)
 
-    def request(self, model: Model, trees: Trees, noise: Noise = NORMAL) -> Request:
-        return Request(CurveTarget(model, trees, noise, self.all_prior_values), self.settings_for(model))
+    def investigating(self, spec: FitSpec | None, stand: str) -> "Choices":
+        """With this fit, or else the lesson's own, on the page about the problem tree."""
+        lessons_own = self.step_fits(stand).spec("gompertz")
+        return self.replace(investigated=(spec, lessons_own) if spec and spec != lessons_own else None)
+
+    def investigated_fit(self, stand: str) -> FitSpec | None:
+        """The fit that sent the learner to the problem tree, unless their data or their choices have changed since."""
+        if self.investigated is None:
+            return None
+        (spec, then), fits = self.investigated, self.step_fits(stand)
+        again = fits.spec(spec.model, **spec.model_dump(include={"data", "selection", "noise", "code"}))
+        return spec if (spec, then) == (again, fits.spec("gompertz")) else None
 
     def with_prior_values(self, values: dict[str, float]) -> "Choices":
         """With these knobs turned. Only departures from the lesson are kept."""
@@ -109,8 +119,10 @@ class Choices(Validated):
             }
         )
 
-    def having_seen(self, past_fit: PastFit) -> "Choices":
-        return self.replace(past_fits=(*self.past_fits, past_fit)[-MOST_PAST_FITS:])
+    def having_seen(self, *fits: PastFit) -> "Choices":
+        """With these among the past fits, each spec once."""
+        by_spec = {each.spec: each for each in (*self.past_fits, *fits)}
+        return self.replace(past_fits=tuple(by_spec.values())[-MOST_PAST_FITS:])
 
     def having_visited(self, slug: str) -> "Choices":
         return self.replace(visited=(*(other for other in self.visited if other != slug), slug))
@@ -118,8 +130,9 @@ class Choices(Validated):
     def departures(self, stand: str) -> list[str]:
         """How these choices differ from the lesson's, in words."""
         found = ["your own choice of trees"] if self.rules_for(stand) != self.first_rules(stand) else []
-        found += baseline.in_words(self.prior_values)
-        if tuned := [name for name, model in ALL_MODELS.items() if self.settings_for(model) != default_settings(model)]:
+        found += prior_values_in_words(self.prior_values)
+        lessons = {name: SamplerSettings(**model.sampler) for name, model in ALL_MODELS.items()}
+        if tuned := [name for name, own in self.settings.items() if own != lessons.get(name, own)]:
             found.append(f"your own sampler settings ({', '.join(tuned)})")
         return found
 

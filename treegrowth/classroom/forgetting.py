@@ -5,6 +5,7 @@ from treegrowth.data.reading.names import simplified
 from treegrowth.data.reading.tables import read_tables
 from treegrowth.data.ring_records import select
 from treegrowth.fitting.fitter import Fitter
+from treegrowth.fitting.request import forget_requests
 from treegrowth.rings.ring_arrays import arrays_of
 
 PATIENCE_SECONDS = 30
@@ -25,3 +26,4 @@ def forget_tables() -> None:
     """Empty the memory caches that may hold part of an upload."""
     for cached in (read_tables, simplified, clean, select, arrays_of):
         cached.cache_clear()
+    forget_requests()

@@ -9,10 +9,21 @@ def _renamed(stored: dict[str, Any]) -> dict[str, Any]:
     return {("prior_values" if name == "beliefs" else name): value for name, value in stored.items()}
 
 
+def _past_fit(attempt: dict[str, Any], choices: dict[str, Any]) -> dict[str, Any]:
+    """An attempt held the fields of a spec among its own. Release 0.1 kept neither its data nor its trees."""
+    old = _renamed(attempt)
+    data = old.pop("data", None) or ("practice" if choices.get("stand") == "practice" else "av06")
+    scope, rules = old.pop("scope", None), old.pop("rules", None) or choices["rules"].get(data, {"first": 22})
+    spec = {name: old.pop(name) for name in ("model", "code", "noise", "prior_values") if name in old}
+    return {"spec": spec | {"data": data, "selection": scope or rules, "sampler": old.pop("settings")}} | old
+
+
 def from_release_0_2(stored: dict[str, Any]) -> dict[str, Any]:
     """Choices as release 0.2 or 0.1 stored them."""
     choices = _renamed(stored)
-    choices["past_fits"] = list(map(_renamed, choices.pop("attempts", [])))
+    # A link left out whatever was the default, and the default took the first 22 trees.
+    choices["rules"] = {stand: {"first": 22} | rules for stand, rules in choices.get("rules", {}).items()}
+    choices["past_fits"] = [_past_fit(attempt, choices) for attempt in choices.pop("attempts", [])]
     choices["answers"] = with_released_wording(choices.get("answers", {}))
     if choices.get("own_stand"):
         choices["own_stand"] = _renamed(choices["own_stand"])

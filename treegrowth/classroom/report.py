@@ -20,8 +20,9 @@ from treegrowth.data.catalogue import CATALOGUE
 from treegrowth.figures import fits, ring_fits, sampler
 from treegrowth.figures.grid import TREES_PER_PAGE, Marks
 from treegrowth.figures.plot import Plot
-from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.fit import AnyFit, Fit
 from treegrowth.lesson import outline, questions
+from treegrowth.models.curve_target import CurveTarget
 from treegrowth.rings.ring_target import RingTarget
 
 REPORT_VERSION = 1
@@ -33,7 +34,7 @@ _MARKDOWN = MarkdownIt("zero").enable(["emphasis", "backticks", "escape"])
 @dataclass(frozen=True)
 class _Entry:
     past_fit: PastFit
-    fit: Fit[Any] | None = None
+    fit: AnyFit | None = None
     figures: list[tuple[Markup, str]] = field(default_factory=list)
     shared: list[dict[str, Any]] = field(default_factory=list)
 
@@ -43,19 +44,19 @@ def _embedded(figure: Plot) -> Markup:
     return Markup(plotly.io.to_html(figure.to_dict("plotly_white"), **options))
 
 
-def _figures(fit: Fit[Any]) -> list[tuple[Plot, str]]:
+def _figures(fit: Fit[Any, Any]) -> list[tuple[Plot, str]]:
     trees = fit.target.trees
     marks = Marks(problems=tuple(trees.ids[suspect.tree] for suspect in fit.diagnosis.suspects))
     ess = sampler.ess_by_tree(fit, marks), f"Each tree's effective sample size. {fit.diagnosis.enough_ess} is enough."
     if isinstance(fit.target, RingTarget):
-        stand = ring_fits.stands_overlaid({fit.target.model.name: fit}, "biomass", "Biomass above ground (Mg/ha)")
+        stand = ring_fits.stands_overlaid({fit.spec.model: fit}, "biomass", "Biomass above ground (Mg/ha)")
         return (
             [(stand, "The 90% band leaves out the error of the biomass equations.")]
             if trees.site.can_be_weighed
             else []
         ) + [ess]
-    if not fit.target.has_curves:
-        slowest = int(fit.estimates["ess_bulk"].argmin())
+    if not isinstance(fit.target, CurveTarget):
+        slowest = int(fit.estimates.ess_bulk.argmin())
         return [
             (sampler.column_traces(fit.posterior, slowest), f"The slowest parameter, {fit.summary.index[slowest]}.")
         ]
@@ -66,7 +67,7 @@ def _figures(fit: Fit[Any]) -> list[tuple[Plot, str]]:
     return [(fits.ribbon_grid(fit.posterior, shown, marks, None), finding), ess]
 
 
-def _entry(past_fit: PastFit, fit: Fit[Any] | None) -> _Entry:
+def _entry(past_fit: PastFit, fit: AnyFit | None) -> _Entry:
     if fit is None:
         return _Entry(past_fit)
     shared = fit.summary.loc[fit.target.shared_columns[:MOST_ROWS]].rename_axis("name").reset_index()
@@ -74,12 +75,10 @@ def _entry(past_fit: PastFit, fit: Fit[Any] | None) -> _Entry:
     return _Entry(past_fit, fit, figures, shared.to_dict("records"))
 
 
-def report(choices: Choices, fit_of: Callable[[PastFit], Fit[Any] | None]) -> str:
+def report(choices: Choices, fit_of: Callable[[PastFit], AnyFit | None]) -> str:
     """`fit_of` gives the draws of a past fit, if they are still to be had."""
-    older = len(choices.past_fits) - FITS_IN_FULL
-    entries = [
-        _entry(past_fit, fit_of(past_fit) if n >= older else None) for n, past_fit in enumerate(choices.past_fits)
-    ]
+    in_full = [each for each in choices.past_fits if not each.is_trial][-FITS_IN_FULL:]
+    entries = [_entry(each, fit_of(each) if each in in_full else None) for each in choices.past_fits]
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
     environment.filters["markdown"] = lambda text: Markup(_MARKDOWN.renderInline(text))
     return environment.from_string((places.WORKSHOP_DATA / "report.html").read_text("utf-8")).render(

@@ -15,7 +15,9 @@ from treegrowth.refusal import Refusal, first_fault
 
 WORK_FILE = "treegrowth-work"
 LARGEST_WORK_FILE_MB = 100
-SETTINGS = frozenset({"stand", "rules", "prior_values", "settings", "focus", "show_truth", "remedies", "picks"})
+SETTINGS = frozenset(
+    {"stand", "rules", "prior_values", "settings", "focus", "show_truth", "remedies", "picks", "investigated"}
+)
 """All that a link carries: nothing that a learner wrote, and nothing that says who they are."""
 
 
@@ -75,6 +77,8 @@ def settings_of(choices: Choices) -> Choices:
     """Less whatever names a learner's own trees or plots."""
     settings = Choices(**{name: getattr(choices, name) for name in SETTINGS})
     public = {name: _of_uploads(getattr(choices, name), False) for name in ("rules", "picks")}
+    if any(spec.code or spec.data.startswith(OWN) for spec in choices.investigated or ()):
+        settings = settings.replace(investigated=None)
     return settings.replace(stand=None if choices.stand == OWN else choices.stand, **public)
 
 

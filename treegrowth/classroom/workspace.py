@@ -13,16 +13,17 @@ from treegrowth.classroom.past_fits import PastFit
 from treegrowth.classroom.report import report
 from treegrowth.classroom.store import LearnerStore, work_in
 from treegrowth.data.catalogue import CATALOGUE, DataSet
-from treegrowth.data.cleaning import clean
 from treegrowth.data.own import OWN, OwnSite, OwnTable
 from treegrowth.data.reading.files import File
+from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import Site, load_site
 from treegrowth.data.stand import PRACTICE, REAL, Stand, load_stand
-from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.fit import AnyFit
 from treegrowth.fitting.fitter import Fitter
-from treegrowth.fitting.request import Request
+from treegrowth.fitting.request import Request, request_for
+from treegrowth.fitting.spec import FitSpec
+from treegrowth.lesson import baseline
 from treegrowth.lesson.preparation import STAND_IN, Preparation
-from treegrowth.models import baseline
 from treegrowth.refusal import Refusal
 
 T = TypeVar("T")
@@ -155,16 +156,14 @@ class Workspace:
         _own_data.cache_clear()
         forget_tables()
 
-    def request_of(self, past_fit: PastFit) -> Request[Any]:
-        if past_fit.scope:
-            return past_fit.ring_request(self.site(past_fit.data or ""))
-        name = past_fit.data or self.source(REAL).name
-        return past_fit.request(clean(self.stand(name), past_fit.rules or self.choices().rules_for(name)).trees)
+    def request(self, spec: FitSpec) -> Request:
+        """A spec with its data looked up, among this learner's uploads too."""
+        return request_for(spec, self.site if isinstance(spec.selection, Scope) else self.stand)
 
-    def fit_of(self, past_fit: PastFit) -> Fit[Any] | None:
-        """Nothing is started."""
+    def fit_of(self, past_fit: PastFit) -> AnyFit | None:
+        """A past fit's draws, if they are still here. Nothing is started."""
         try:
-            return self.fitter.cache.get(self.request_of(past_fit))
+            return self.fitter.cache.get(self.request(past_fit.spec))
         except Refusal:
             return None
 

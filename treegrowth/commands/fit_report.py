@@ -6,19 +6,17 @@ from typing import Any
 import pandas as pd
 
 from treegrowth.data.catalogue import DataSet
-from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.fit import AnyFit, Fit
 from treegrowth.rings.ring_target import RingTarget
 
 
-def _observations(fit: Fit[Any]) -> dict[str, int]:
+def _observations(fit: AnyFit) -> dict[str, int]:
     return {kind: len(table["year"]) for kind, table in fit.target.observed().items()}
 
 
-def _biomass(fit: Fit[Any]) -> pd.DataFrame:
-    table = pd.DataFrame(fit.estimates["biomass"].T, fit.target.trees.reported_years, ["mean", "q05", "q95"])
-    return table.assign(ess_bulk=fit.estimates["biomass_ess"], r_hat=fit.estimates["biomass_r_hat"]).dropna(
-        subset="mean"
-    )
+def _biomass(fit: Fit[Any, Any]) -> pd.DataFrame:
+    table = pd.DataFrame(fit.results.biomass.T, fit.target.trees.reported_years, ["mean", "q05", "q95"])
+    return table.assign(ess_bulk=fit.results.biomass_ess, r_hat=fit.results.biomass_r_hat).dropna(subset="mean")
 
 
 def _rows(table: pd.DataFrame) -> dict[str, dict[str, float | None]]:
@@ -28,10 +26,10 @@ def _rows(table: pd.DataFrame) -> dict[str, dict[str, float | None]]:
     }
 
 
-def as_json(fit: Fit[Any], source: DataSet, cached: bool) -> dict[str, Any]:
+def as_json(fit: AnyFit, source: DataSet, cached: bool) -> dict[str, Any]:
     trees, diagnosis = fit.target.trees, fit.diagnosis
     report = {
-        "model": fit.target.model.name,
+        "model": fit.spec.model_name,
         "data": source.name,
         "trees": len(trees),
         "observations": sum(_observations(fit).values()),
@@ -44,13 +42,13 @@ def as_json(fit: Fit[Any], source: DataSet, cached: bool) -> dict[str, Any]:
     if isinstance(fit.target, RingTarget):
         report |= {
             "other_problems": list(diagnosis.other_suspects),
-            "zero_rings": trees.zero_rings,
+            "zero_rings": fit.target.trees.zero_rings,
             "biomass": _rows(_biomass(fit)),
         }
     return report
 
 
-def as_text(fit: Fit[Any], source: DataSet) -> str:
+def as_text(fit: AnyFit, source: DataSet) -> str:
     target, diagnosis = fit.target, fit.diagnosis
     trees = target.trees
     shared = target.shared_columns
@@ -58,14 +56,14 @@ def as_text(fit: Fit[Any], source: DataSet) -> str:
     table = fit.summary.loc[[*shared, *slowest], ["mean", "sd", "q05", "q95", "ess_bulk", "r_hat"]]
     counts = ", ".join(f"{number:,} {kind}s" for kind, number in _observations(fit).items())
     lines = [
-        f"{target.model.name} on {source.title}: {len(trees)} trees, {counts}",
+        f"{fit.spec.model_name} on {source.title}: {len(trees)} trees, {counts}",
         "",
         "Shared parameters, then the four slowest of the rest:",
         table.to_string(float_format="{:.3f}".format, formatters={"ess_bulk": "{:.0f}".format}),
     ]
     if isinstance(target, RingTarget):
         decades = _biomass(fit).loc[lambda biomass: biomass.index % 10 == 0, ["mean", "q05", "q95"]]
-        lines += [f"{trees.zero_rings} rings of zero width are left out."] if trees.zero_rings else []
+        lines += [f"{target.trees.zero_rings} rings of zero width are left out."] if target.trees.zero_rings else []
         lines += (
             ["", "Above-ground biomass, Mg/ha:", decades.to_string(float_format="{:.1f}".format)]
             if len(decades)

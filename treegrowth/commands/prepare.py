@@ -8,7 +8,8 @@ from treegrowth.engines.toolchain import find_toolchain
 from treegrowth.fitting.cluster import worker_count
 from treegrowth.fitting.fitter import Fitter
 from treegrowth.lesson.preparation import STAND_IN, Preparation
-from treegrowth.models import ALL_MODELS, REGRESSION
+from treegrowth.posterior import stan_code
+from treegrowth.registry import ALL_MODELS
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -22,10 +23,10 @@ def compile_programs() -> None:
     if not toolchain.is_installed():
         print(f"Installing CmdStan {toolchain.version} from conda-forge", flush=True)
         toolchain.install()
-    files = list(dict.fromkeys(model.program for model in (REGRESSION, *ALL_MODELS.values())))
+    files = list(dict.fromkeys(model.program for model in ALL_MODELS.values()))
     # A compiler takes about 2 GB, so no more than four run at once.
     with ThreadPoolExecutor(min(max(worker_count(), 1), 4)) as pool:
-        for file, _ in zip(files, pool.map(programs.build, map(programs.source, files)), strict=True):
+        for file, _ in zip(files, pool.map(programs.build, map(stan_code.source, files)), strict=True):
             print(f"Compiled: {file}", flush=True)
 
 

@@ -14,6 +14,7 @@ from treegrowth.data.species import Equation
 from treegrowth.data.trees import Roster
 from treegrowth.memo import memo
 from treegrowth.refusal import Refusal, Validated
+from treegrowth.words import first_few
 
 FEWEST_YEARS = 3
 
@@ -27,6 +28,17 @@ class Scope(Validated):
     cored_only: bool = False
     first: Annotated[int, Field(ge=1)] | None = None
     dropped: tuple[str, ...] = ()
+
+    def in_words(self) -> list[str]:
+        """For a fit's label."""
+        phrases = {
+            f"plot {self.plot}" if self.plot else "all plots": True,
+            f"from {self.since}": True,
+            "cored trees only": self.cored_only,
+            f"first {self.first} ids": self.first,
+            f"without {first_few(self.dropped)}": self.dropped,
+        }
+        return [phrase for phrase, holds in phrases.items() if holds]
 
 
 @dataclass(frozen=True, eq=False)

@@ -100,6 +100,11 @@ class Trees(Roster):
         """Every year of the record and a little more, out to multiples of five."""
         return np.arange((self.year.min() - 1) // 5 * 5, self.year.max() // 5 * 5 + 6, dtype=float)
 
+    @cached_property
+    def held_out(self) -> Flags:
+        """The readings that a test of forecasts hides: each tree's last, if at least two would remain."""
+        return np.isin(np.arange(len(self.year)), self.last[self.visits > 2])
+
     @memo
     def keep(self, readings: Flags) -> Self:
         """Only the flagged readings, and the trees that still have some."""

@@ -6,7 +6,8 @@ import numpy as np
 
 from treegrowth.arrays import Floats
 from treegrowth.models import REGRESSION
-from treegrowth.posterior.priors import TAPE_ERROR, PriorValues, normal_log_density
+from treegrowth.models.shared_priors import TAPE_ERROR
+from treegrowth.posterior.priors import PriorValues, distribution
 
 KNOWN_SIGMA = TAPE_ERROR.default
 
@@ -23,7 +24,7 @@ class LinePosterior:
         return np.sqrt(np.diag(self.covariance))
 
     def rate_density(self, beta: Floats) -> Floats:
-        return np.exp(normal_log_density(beta, self.mean[1], self.sd[1]))
+        return distribution("norm", self.mean[1], self.sd[1]).pdf(beta)
 
     def rate_interval(self) -> tuple[float, float]:
         """The central 90% of beta."""

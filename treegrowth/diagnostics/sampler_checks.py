@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any
 
 import numpy as np
 
 from treegrowth.arrays import Floats
-from treegrowth.posterior.target import Posterior
+from treegrowth.posterior.estimators import Estimates
+from treegrowth.posterior.target import Posterior, Target
 
 ESS_PER_CHAIN, R_HAT_LIMIT, TAIL_LIMIT, ENERGY_LIMIT, ACCEPTANCE_SHARE = 100, 1.01, 0.25, 0.2, 0.9
 # The limits above say when to warn. These say when a warning is more than chance, or more than a nuisance.
@@ -49,7 +49,7 @@ def _level(grave: object = False, nuisance: object = False, chance: object = Fal
     return Level.GRAVE if grave else Level.NUISANCE if nuisance else Level.CHANCE if chance else Level.PASSED
 
 
-def divergences(posterior: Posterior[Any]) -> Check:
+def divergences(posterior: Posterior[Target]) -> Check:
     counts = posterior.sampler["divergent"].sum(axis=1)
     total = int(counts.sum())
     return Check(
@@ -63,7 +63,7 @@ def divergences(posterior: Posterior[Any]) -> Check:
     )
 
 
-def tree_depth(posterior: Posterior[Any], max_depth: int) -> Check:
+def tree_depth(posterior: Posterior[Target], max_depth: int) -> Check:
     counts = (posterior.sampler["treedepth"] >= max_depth).sum(axis=1)
     return Check(
         "Trajectories at the depth limit",
@@ -77,8 +77,8 @@ def tree_depth(posterior: Posterior[Any], max_depth: int) -> Check:
     )
 
 
-def energy(estimates: dict[str, Floats]) -> Check:
-    fraction = estimates["energy_fraction"]
+def energy(estimates: Estimates) -> Check:
+    fraction = estimates.energy_fraction
     low = ~(fraction >= ENERGY_LIMIT)
     return Check(
         "E-FMI",
@@ -91,7 +91,7 @@ def energy(estimates: dict[str, Floats]) -> Check:
     )
 
 
-def acceptance(posterior: Posterior[Any], target: float) -> Check:
+def acceptance(posterior: Posterior[Target], target: float) -> Check:
     mean = posterior.sampler["accept_stat"].mean(axis=1)
     low = mean < ACCEPTANCE_SHARE * target
     return Check(
@@ -105,8 +105,8 @@ def acceptance(posterior: Posterior[Any], target: float) -> Check:
     )
 
 
-def stuck_chains(estimates: dict[str, Floats]) -> Check:
-    counts = (estimates["chain_range"] == 0).sum(axis=1)
+def stuck_chains(estimates: Estimates) -> Check:
+    counts = (estimates.chain_range == 0).sum(axis=1)
     return Check(
         "Parameters that never move",
         _level(grave=counts.any()),
@@ -118,8 +118,8 @@ def stuck_chains(estimates: dict[str, Floats]) -> Check:
     )
 
 
-def chain_ess(posterior: Posterior[Any], estimates: dict[str, Floats]) -> Check:
-    ess = estimates["chain_ess"]
+def chain_ess(posterior: Posterior[Target], estimates: Estimates) -> Check:
+    ess = estimates.chain_ess
     lowest, where = ess.min(axis=1), posterior.target.describe(int(ess.min(axis=0).argmin()))
     return Check(
         "Smallest ESS within a chain",
@@ -134,8 +134,11 @@ def chain_ess(posterior: Posterior[Any], estimates: dict[str, Floats]) -> Check:
     )
 
 
-def pooled_ess(posterior: Posterior[Any], estimates: dict[str, Floats], kind: str) -> Check:
-    ess, enough = np.nan_to_num(estimates[f"ess_{kind}"]), ESS_PER_CHAIN * len(posterior.draws)
+def pooled_ess(posterior: Posterior[Target], estimates: Estimates, kind: str) -> Check:
+    ess, enough = (
+        np.nan_to_num(estimates.ess_bulk if kind == "bulk" else estimates.ess_tail),
+        ESS_PER_CHAIN * len(posterior.draws),
+    )
     purpose = {"bulk": "means and medians", "tail": "the ends of intervals"}[kind]
     return Check(
         f"Smallest {kind} ESS",
@@ -148,8 +151,8 @@ def pooled_ess(posterior: Posterior[Any], estimates: dict[str, Floats], kind: st
     )
 
 
-def r_hat(posterior: Posterior[Any], estimates: dict[str, Floats]) -> Check:
-    values = np.nan_to_num(estimates["r_hat"], nan=np.inf)
+def r_hat(posterior: Posterior[Target], estimates: Estimates) -> Check:
+    values = np.nan_to_num(estimates.r_hat, nan=np.inf)
     worst, over = values.max(), int((values > R_HAT_LIMIT).sum())
     return Check(
         "R-hat",
@@ -163,14 +166,14 @@ def r_hat(posterior: Posterior[Any], estimates: dict[str, Floats]) -> Check:
     )
 
 
-def typical_tail_shape(estimates: dict[str, Floats]) -> Floats:
+def typical_tail_shape(estimates: Estimates) -> Floats:
     """Each column's heavier tail, in its median chain: a single chain's estimate is noisy."""
-    sides = np.nan_to_num([estimates["left_tail"], estimates["right_tail"]])
+    sides = np.nan_to_num([estimates.left_tail, estimates.right_tail])
     return np.median(sides, axis=1).max(axis=0)
 
 
-def tail_shape(estimates: dict[str, Floats], side: str) -> Check:
-    shape = np.nan_to_num(estimates[f"{side}_tail"])
+def tail_shape(estimates: Estimates, side: str) -> Check:
+    shape = np.nan_to_num(estimates.left_tail if side == "left" else estimates.right_tail)
     heavy, columns = int((np.median(shape, axis=0) > TAIL_LIMIT).sum()), shape.shape[1]
     largest = shape.max(axis=1)
     return Check(
@@ -185,7 +188,7 @@ def tail_shape(estimates: dict[str, Floats], side: str) -> Check:
 
 
 def run_checks(
-    posterior: Posterior[Any], estimates: dict[str, Floats], target_acceptance: float, max_depth: int
+    posterior: Posterior[Target], estimates: Estimates, target_acceptance: float, max_depth: int
 ) -> tuple[Check, ...]:
     return (
         divergences(posterior),

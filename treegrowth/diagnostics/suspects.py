@@ -1,12 +1,12 @@
 """Which tree gives the sampler trouble? Only the draws are consulted, never an id or a position."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from treegrowth.arrays import Flags, Floats, Ints
 from treegrowth.diagnostics import sampler_checks
+from treegrowth.posterior.estimators import Estimates
 from treegrowth.posterior.target import Posterior, Target
 
 LAGGING_FACTOR = 4
@@ -57,13 +57,13 @@ def _lag(ess: Floats) -> Floats:
     return _typical(ess) / np.maximum(ess, 1)
 
 
-def weigh_evidence(posterior: Posterior[Any], estimates: dict[str, Floats], columns: Ints) -> Evidence:
+def weigh_evidence(posterior: Posterior[Target], estimates: Estimates, columns: Ints) -> Evidence:
     """`columns` is parameters by members: trees as a rule, but species or years will do as well."""
-    by_parameter = np.nan_to_num(estimates["ess_bulk"], nan=1)[columns]
+    by_parameter = np.nan_to_num(estimates.ess_bulk, nan=1)[columns]
     ess = by_parameter.min(axis=0)
-    r_hat = np.nan_to_num(estimates["r_hat"], nan=2, posinf=2)[columns].max(axis=0)
+    r_hat = np.nan_to_num(estimates.r_hat, nan=2, posinf=2)[columns].max(axis=0)
     tail_shape = sampler_checks.typical_tail_shape(estimates)[columns].max(axis=0)
-    separation = estimates["separation"][columns].max(axis=0)
+    separation = estimates.separation[columns].max(axis=0)
     divergences = int(posterior.divergent.sum())
     # A chain that diverges again and again on one spot sets those draws apart for every tree alike.
     stands_out = (separation > 1.8 * np.median(separation)) & (divergences >= FEWEST_DIVERGENCES)
@@ -79,7 +79,7 @@ def weigh_evidence(posterior: Posterior[Any], estimates: dict[str, Floats], colu
     return Evidence(slowest, ess, _lag(ess), r_hat, tail_shape, separation, gathers, trouble)
 
 
-def name_suspects(posterior: Posterior[Any], evidence: Evidence, enough_ess: float) -> tuple[Suspect, ...]:
+def name_suspects(posterior: Posterior[Target], evidence: Evidence, enough_ess: float) -> tuple[Suspect, ...]:
     """The trees that stand out in a fit that has failed, worst first."""
     lags = (evidence.lag >= LAGGING_FACTOR) & (evidence.ess < enough_ess)
     # Signs that are each too weak alone can still add up to one clear leader.
@@ -89,7 +89,7 @@ def name_suspects(posterior: Posterior[Any], evidence: Evidence, enough_ess: flo
     return tuple(Suspect(tree, int(evidence.slowest_column[tree]), case(posterior, evidence, tree)) for tree in ranked)
 
 
-def case(posterior: Posterior[Any], evidence: Evidence, tree: int) -> tuple[str, ...]:
+def case(posterior: Posterior[Target], evidence: Evidence, tree: int) -> tuple[str, ...]:
     """The evidence on one tree, in words."""
     symbol = posterior.target.columns[evidence.slowest_column[tree]].parameter.symbol
     ess, lag = evidence.ess[tree], evidence.lag[tree]

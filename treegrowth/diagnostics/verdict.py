@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
 
 import numpy as np
 
-from treegrowth.arrays import Floats
 from treegrowth.diagnostics.sampler_checks import ESS_PER_CHAIN, Check, Level, run_checks
 from treegrowth.diagnostics.suspects import Evidence, Suspect, name_suspects, weigh_evidence
-from treegrowth.posterior.target import Posterior
+from treegrowth.posterior.estimators import Estimates
+from treegrowth.posterior.target import Posterior, Target
 
 
 class Verdict(StrEnum):
@@ -55,9 +54,7 @@ class Diagnosis:
         return f"{findings[0].upper()}{findings[1:]}.{strays}"
 
 
-def diagnose(
-    posterior: Posterior[Any], estimates: dict[str, Floats], target_acceptance: float, max_depth: int
-) -> Diagnosis:
+def diagnose(posterior: Posterior[Target], estimates: Estimates, target_acceptance: float, max_depth: int) -> Diagnosis:
     checks = run_checks(posterior, estimates, target_acceptance, max_depth)
     level = max(check.level for check in checks)
     verdict = {Level.GRAVE: Verdict.UNTRUSTWORTHY, Level.NUISANCE: Verdict.INEFFICIENT}.get(level, Verdict.TRUSTWORTHY)
@@ -78,6 +75,6 @@ def diagnose(
         name_suspects(posterior, evidence, enough) if failed else (),
         others if failed else {},
         divergences=int(posterior.divergent.sum()),
-        smallest_ess=float(np.nan_to_num(estimates["ess_bulk"]).min()),
+        smallest_ess=float(np.nan_to_num(estimates.ess_bulk).min()),
         enough_ess=enough,
     )

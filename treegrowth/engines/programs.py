@@ -2,10 +2,8 @@
 
 import hashlib
 import os
-import re
 import sys
 import tempfile
-import textwrap
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -33,21 +31,6 @@ try:
 except ValueError as error:
     sys.exit(str(error))
 """
-
-
-@cache
-def source(program: str) -> str:
-    """A file of `stan/` with its includes written out, as learners read it and as it is compiled."""
-
-    def expand(include: re.Match[str]) -> str:
-        return textwrap.indent(source(include[2]), include[1]).rstrip("\n")
-
-    return re.sub(r"^( *)#include (\S+)$", expand, (places.STAN / program).read_text("utf-8"), flags=re.M)
-
-
-def blocks(code: str) -> dict[str, str]:
-    """The top-level blocks of a formatted program, by name."""
-    return {block[1]: block[0] for block in re.finditer(r"^(\w[\w ]*) \{$.*?^\}$", code, flags=re.M | re.S)}
 
 
 @cache

@@ -6,13 +6,14 @@ import numpy as np
 
 from treegrowth.arrays import Floats
 from treegrowth.checks import predictive
-from treegrowth.checks.comparison import PARETO_K_LIMIT, Forecast
+from treegrowth.checks.comparison import Forecast
 from treegrowth.data.trees import Trees
 from treegrowth.figures import fits, style
 from treegrowth.figures.forest import Truth, true_curve
 from treegrowth.figures.grid import Marks, Panel, tree_grid
 from treegrowth.figures.plot import Plot
-from treegrowth.posterior.target import Posterior
+from treegrowth.models.curve_target import CurvePosterior
+from treegrowth.posterior.estimators import PARETO_K_LIMIT, Loo
 
 
 def _rows(names: list[str]) -> dict[str, object]:
@@ -37,7 +38,9 @@ def intervals(draws: dict[str, Floats], title: str, mark: tuple[float, str] | No
     return style.figure([trace], x, _rows(list(draws)), 100 + 40 * len(draws), shapes=shapes, margin=margin)
 
 
-def one_tree_under_each(posteriors: dict[str, Posterior], tree: int, until: float, columns: int, truth: Truth) -> Plot:
+def one_tree_under_each(
+    posteriors: dict[str, CurvePosterior], tree: int, until: float, columns: int, truth: Truth
+) -> Plot:
     trees = next(iter(posteriors.values())).target.trees
     years = np.linspace(trees.year_grid[0], until, 50)
     levels = {
@@ -75,13 +78,13 @@ def forecast_errors(forecast: Forecast, trees: Trees) -> Plot:
     return style.figure(traces, style.tree_axis(len(trees)), y, 320, shapes=[style.rule("y", 0)])
 
 
-def pareto_k(values: dict[str, Floats]) -> Plot:
+def pareto_k(scores: dict[str, Loo]) -> Plot:
     rng, traces = np.random.default_rng(0), []
-    for row, k in enumerate(values.values()):
-        k = np.clip(np.nan_to_num(k, nan=2), -0.5, 2)
+    for row, loo in enumerate(scores.values()):
+        k = np.clip(np.where(np.isfinite(loo.elpd), np.nan_to_num(loo.pareto_k, nan=2), 2), -0.5, 2)
         # Of a large stand, every unreliable reading and a sample of the rest.
-        good, bad = k[k <= PARETO_K_LIMIT][:: len(k) // 400 + 1], k[k > PARETO_K_LIMIT]
+        good, bad = k[loo.reliable][:: len(k) // 400 + 1], k[~loo.reliable]
         for some, colour, symbol in ((good, style.faded(style.MODEL, 0.5), "circle"), (bad, style.TROUBLE, "x")):
             traces.append(style.points(some, row + rng.uniform(-0.25, 0.25, len(some)), colour, None, 6, symbol, None))
     limit = style.rule("x", PARETO_K_LIMIT, " unreliable", style.TROUBLE)
-    return style.figure(traces, "Pareto k of each reading", _rows(list(values)), 130 + 40 * len(values), shapes=[limit])
+    return style.figure(traces, "Pareto k of each reading", _rows(list(scores)), 130 + 40 * len(scores), shapes=[limit])

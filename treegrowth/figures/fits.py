@@ -12,8 +12,8 @@ from treegrowth.figures.plot import Plot
 from treegrowth.figures.style import Trace
 from treegrowth.fitting.fit import Fit
 from treegrowth.memo import memo
-from treegrowth.models.model import Parameter
-from treegrowth.posterior.target import Posterior
+from treegrowth.models.curve_target import CurvePosterior, fitted_diameters
+from treegrowth.posterior.parameters import Parameter
 
 RESIDUAL = "Reading − fitted diameter (cm)"
 
@@ -46,7 +46,7 @@ def _span(trees: Trees) -> tuple[float, float]:
 
 
 @memo
-def ribbon_grid(posterior: Posterior, shown: list[int], marks: Marks, truth: Truth) -> Plot:
+def ribbon_grid(posterior: CurvePosterior, shown: list[int], marks: Marks, truth: Truth) -> Plot:
     trees = posterior.target.trees
     years = trees.year_grid
     levels = ribbons(posterior, shown, years)
@@ -67,7 +67,7 @@ def ribbon_grid(posterior: Posterior, shown: list[int], marks: Marks, truth: Tru
 
 
 @memo
-def residual_grid(posterior: Posterior, shown: list[int], marks: Marks) -> Plot:
+def residual_grid(posterior: CurvePosterior, shown: list[int], marks: Marks) -> Plot:
     trees, check = posterior.target.trees, retrodict(posterior)
     reach = 1.2 * max(float(np.abs(check.residual[np.isin(trees.tree, shown)]).max()), 0.5)
     panels = []
@@ -83,7 +83,7 @@ def residual_grid(posterior: Posterior, shown: list[int], marks: Marks) -> Plot:
 
 
 @memo
-def one_tree(posterior: Posterior, tree: int, truth: Truth, height: int = 330) -> Plot:
+def one_tree(posterior: CurvePosterior, tree: int, truth: Truth, height: int = 330) -> Plot:
     trees = posterior.target.trees
     years = trees.year_grid
     levels = ribbons(posterior, [tree], years)[:, 0]
@@ -95,13 +95,13 @@ def one_tree(posterior: Posterior, tree: int, truth: Truth, height: int = 330) -
 
 @memo
 def drawn_curves(
-    posterior: Posterior, tree: int, which: Ints, truth: Truth, beyond: int = 0, height: int = 440
+    posterior: CurvePosterior, tree: int, which: Ints, truth: Truth, beyond: int = 0, height: int = 440
 ) -> Plot:
     """The curves of the chosen draws, `beyond` years past either end of the record."""
     trees = posterior.target.trees
     start, end = _span(trees)
     years = np.linspace(start - beyond, end + beyond, 100)
-    curves = posterior.diameters(np.full(len(years), tree), years, which)
+    curves = fitted_diameters(posterior, np.full(len(years), tree), years, which)
     divergent = posterior.divergent[which]
     traces = [style.lines(years, curves[~divergent], style.MODEL, "Draws")]
     if divergent.any():
@@ -112,7 +112,7 @@ def drawn_curves(
 
 def parameter_intervals(fit: Fit, parameter: Parameter, marks: Marks) -> Plot:
     trees, span = fit.target.trees, fit.target.spans[parameter.name]
-    low, middle, high = (fit.estimates[name][span] for name in ("q05", "q50", "q95"))
+    low, middle, high = fit.estimates.interval(span)
     ids, numbers = np.array(trees.ids), np.array(trees.numbers)
     troubled, focused = np.isin(ids, marks.problems), ids == marks.focus
     groups = [

@@ -7,8 +7,8 @@ from treegrowth.checks.predictive import prior_shapes
 from treegrowth.figures import style
 from treegrowth.figures.plot import Plot
 from treegrowth.memo import memo
+from treegrowth.models.curve_target import CurvePosterior, CurveTarget
 from treegrowth.posterior.priors import Containment, PriorValues
-from treegrowth.posterior.target import CurveTarget, Posterior
 
 MOST_READINGS = 300
 FOREST_TREES = 60
@@ -18,7 +18,7 @@ def density(prior: Containment, prior_values: PriorValues, title: str) -> Plot:
     bound = prior.bound.value(prior_values)
     reach = 1.5 * max(bound, prior.bound.default)
     x = np.linspace(0 if prior.positive else -reach, reach, 300)
-    trace = style.area(x, np.exp(prior.log_density(prior_values, x)), style.PRIOR, dash="dash")
+    trace = style.area(x, prior.density(prior_values, x), style.PRIOR, dash="dash")
     bounds = [style.rule("x", bound, " bound"), *([] if prior.positive else [style.rule("x", -bound)])]
     margin = {"l": 10, "r": 10, "t": 5, "b": 10}
     return style.figure([trace], title, style.density_axis([trace]), 180, shapes=bounds, margin=margin)
@@ -47,13 +47,13 @@ def shapes(target: CurveTarget, count: int = 30) -> Plot:
 
 
 @memo
-def sigma_against_prior(posterior: Posterior, height: int = 330) -> Plot:
+def sigma_against_prior(posterior: CurvePosterior, height: int = 330) -> Plot:
     target, sigma = posterior.target, posterior.values()["sigma"].ravel()
     prior = target.noise.prior
     bound = prior.bound.value(target.prior_values)
     x = np.linspace(0, 1.15 * max(float(sigma.max()), bound), 400)
     traces = [
-        style.area(x, np.exp(prior.log_density(target.prior_values, x)), style.PRIOR, "Prior", "dash"),
+        style.area(x, prior.density(target.prior_values, x), style.PRIOR, "Prior", "dash"),
         style.histogram(sigma, style.MODEL, "Posterior", bins=30),
     ]
     title = f"σ, scatter of readings ({prior.bound.unit})"

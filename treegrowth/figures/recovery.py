@@ -6,14 +6,14 @@ from treegrowth.checks.recovery import covered
 from treegrowth.figures import style
 from treegrowth.figures.plot import Plot
 from treegrowth.fitting.fit import Fit
-from treegrowth.models.model import Parameter
 from treegrowth.models.simulation import Simulation
+from treegrowth.posterior.parameters import Parameter
 
 
 def against_truth(fit: Fit, simulation: Simulation, parameter: Parameter) -> Plot:
     span = fit.target.spans[parameter.name]
     truth, hit = simulation.true_columns()[span], covered(simulation, fit.estimates)[span]
-    low, middle, high = (fit.estimates[name][span] for name in ("q05", "q50", "q95"))
+    low, middle, high = fit.estimates.interval(span)
     ends = np.array([truth.min(), truth.max()]) + 0.1 * np.ptp(truth) * np.array([-1, 1])
     traces = [style.line(ends, ends, style.TRUTH, "Truth", 2, "dash")]
     for rows, colour, name, symbol in (

@@ -6,15 +6,15 @@ from treegrowth.arrays import Ints
 from treegrowth.checks.predictive import retrodict
 from treegrowth.figures import fits, style
 from treegrowth.figures.plot import Plot
-from treegrowth.posterior.target import Posterior
+from treegrowth.models.curve_target import CurvePosterior
 
 
-def against_size(posterior: Posterior, worst: Ints) -> Plot:
+def against_size(posterior: CurvePosterior, worst: Ints) -> Plot:
     """The band is where the fitted noise puts 90% of readings."""
     target, residual = posterior.target, retrodict(posterior).residual
     trees, noise = target.trees, target.noise
     sizes = np.array([0.9 * trees.diameter.min(), 1.05 * trees.diameter.max()])
-    edge = np.quantile(noise.draw_standard(np.random.default_rng(0), (100_000,)), 0.95)
+    edge = noise.standard.ppf(0.95)
     sigma = float(posterior.values()["sigma"].mean())
     low, high = (noise.read(sizes, sigma, np.array(side * edge)) - sizes for side in (-1, 1))
     ids = np.array(trees.ids)[trees.tree]

@@ -10,9 +10,9 @@ from treegrowth.figures import fits, ring_data, style
 from treegrowth.figures.grid import Marks, Panel, tree_grid
 from treegrowth.figures.plot import Plot
 from treegrowth.figures.style import Trace
-from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.fit import RingFit
 from treegrowth.memo import memo
-from treegrowth.rings import biomass, ring_facts
+from treegrowth.rings import biomass, ring_facts, ring_results
 from treegrowth.rings.ring_results import Life
 from treegrowth.rings.ring_target import RingTarget
 from treegrowth.rings.state_space import RING_MODELS
@@ -81,13 +81,10 @@ def interval_widths(lives: dict[str, Life], quantity: str, title: str) -> Plot:
 
 
 @memo
-def chronologies(fit: Fit[RingTarget], species: list[str], columns: int) -> Plot:
-    records, span = fit.target.trees, fit.target.spans["year_effect"]
+def chronologies(fit: RingFit, species: list[str], columns: int) -> Plot:
+    records = fit.target.trees
     years = records.reported_years.astype(float)
-    low, middle, high = (
-        np.exp(fit.estimates[name][span].reshape(len(records.species_codes), -1)[:, : len(years)])
-        for name in ("q05", "q50", "q95")
-    )
+    low, middle, high = ring_results.chronologies(fit.target, fit.estimates)
     rows = [records.species_codes.index(code) for code in species]
     panels = [
         Panel(
@@ -107,9 +104,9 @@ def chronologies(fit: Fit[RingTarget], species: list[str], columns: int) -> Plot
 
 
 @memo
-def tree_effects(fit: Fit[RingTarget]) -> Plot:
+def tree_effects(fit: RingFit) -> Plot:
     records, span = fit.target.trees, fit.target.spans["tree_effect"]
-    low, middle, high = (np.exp(fit.estimates[name][span]) for name in ("q05", "q50", "q95"))
+    low, middle, high = np.exp(fit.estimates.interval(span))
     rank, cored = np.argsort(np.argsort(middle)) + 1, np.isin(np.arange(len(records)), records.rings.tree)
     traces = [
         style.intervals(
@@ -127,12 +124,12 @@ def tree_effects(fit: Fit[RingTarget]) -> Plot:
 
 
 def stands_overlaid(
-    results: dict[str, Fit[RingTarget]], quantity: str, title: str, factor: float = 1, extra: list[Trace] | None = None
+    results: dict[str, RingFit], quantity: str, title: str, factor: float = 1, extra: list[Trace] | None = None
 ) -> Plot:
     traces = [
         trace
         for name, fit in results.items()
-        for trace in _overlay(name, fit.target.trees.reported_years, *(factor * fit.estimates[quantity]))
+        for trace in _overlay(name, fit.target.trees.reported_years, *(factor * getattr(fit.results, quantity)))
     ]
     censused = [fit.target.trees for fit in results.values() if fit.target.model.with_census]
     shapes = [style.rule("x", biomass.first_complete_year(records), " first census") for records in censused[:1]]
@@ -140,16 +137,14 @@ def stands_overlaid(
     return style.figure(traces + (extra or []), style.YEAR, y, 420, shapes=shapes, showlegend=True)
 
 
-def species_overlaid(
-    results: dict[str, Fit[RingTarget]], species: list[str], title: str, factor: float, columns: int
-) -> Plot:
+def species_overlaid(results: dict[str, RingFit], species: list[str], title: str, factor: float, columns: int) -> Plot:
     panels = []
     for code in species:
         traces, top = [], 0.0
         for name, fit in results.items():
             records = fit.target.trees
             if code in records.species_codes:
-                levels = factor * fit.estimates["species_biomass"][records.species_codes.index(code)]
+                levels = factor * fit.results.species_biomass[records.species_codes.index(code)]
                 traces += _overlay(name, records.reported_years, *levels)
                 top = max(top, float(levels.max()))
         panels.append(Panel(code, None, traces, (0, 1.05 * top), species_name(code)))

@@ -9,9 +9,9 @@ from treegrowth.arrays import Floats
 from treegrowth.figures import style
 from treegrowth.figures.grid import Marks
 from treegrowth.figures.plot import Plot
-from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.fit import AnyFit
 from treegrowth.memo import memo
-from treegrowth.posterior.target import Posterior
+from treegrowth.posterior.target import Posterior, Target
 
 PAIR_DRAWS, PAIR_DIVERGENCES, TRACE_POINTS = 400, 60, 1024
 
@@ -34,7 +34,7 @@ def traces(chains: dict[int, Floats], title: str, draws: int, steps: dict[int, i
 
 
 @memo
-def column_traces(posterior: Posterior[Any], column: int, height: int = 220) -> Plot:
+def column_traces(posterior: Posterior[Target], column: int, height: int = 220) -> Plot:
     chains, draws, _ = posterior.draws.shape
     step = -(-draws // TRACE_POINTS)
     parameter = posterior.target.columns[column].parameter
@@ -43,7 +43,7 @@ def column_traces(posterior: Posterior[Any], column: int, height: int = 220) -> 
 
 
 @memo
-def pairs(posterior: Posterior[Any], tree: int) -> Plot:
+def pairs(posterior: Posterior[Target], tree: int) -> Plot:
     """Every two of a tree's parameters. Each point carries the position of its draw."""
     target = posterior.target
     columns = target.tree_columns[:, tree].tolist()
@@ -77,7 +77,7 @@ def pairs(posterior: Posterior[Any], tree: int) -> Plot:
 
 
 @memo
-def ess_by_tree(fit: Fit[Any], marks: Marks, height: int = 260) -> Plot:
+def ess_by_tree(fit: AnyFit, marks: Marks, height: int = 260) -> Plot:
     trees, ess = fit.target.trees, fit.diagnosis.evidence.ess
     troubled = np.isin(trees.ids, marks.problems)
     bars = {

@@ -6,7 +6,7 @@ from treegrowth.arrays import Floats
 from treegrowth.figures import style
 from treegrowth.figures.plot import Plot
 from treegrowth.models import tape
-from treegrowth.posterior.priors import normal_log_density
+from treegrowth.posterior.priors import distribution
 
 BARK, WOOD = "#a9825a", "#efd9ad"
 _LOOKING_DOWN = np.radians(20)
@@ -95,7 +95,7 @@ def errors(simulated: Floats, name: str, with_normal: bool) -> Plot:
     traces = [style.histogram(simulated, style.MODEL, name, bins=50)]
     if with_normal:
         x = simulated.mean() + simulated.std() * np.linspace(-4, 4, 120)
-        density = np.exp(normal_log_density(x, simulated.mean(), simulated.std()))
+        density = distribution("norm", simulated.mean(), simulated.std()).pdf(x)
         traces.append(style.line(x, density, style.NEUTRAL, "Normal of the same mean and sd", dash="dash"))
     x_title = "Reading − true diameter (cm)"
     return style.figure(traces, x_title, style.density_axis(traces), 300, shapes=[style.rule("x", 0, " no error")])

@@ -8,8 +8,8 @@ from treegrowth.checks import predictive, stand_growth
 from treegrowth.figures import fits, style
 from treegrowth.figures.forest import Truth, true_curve
 from treegrowth.figures.plot import Plot
-from treegrowth.models.model import Parameter
-from treegrowth.posterior.target import Posterior
+from treegrowth.models.curve_target import CurvePosterior
+from treegrowth.posterior.parameters import Parameter
 
 RATE = "Mean growth rate (cm/year)"
 _DOT = style.faded(style.MODEL, 0.45)
@@ -54,7 +54,7 @@ def pooled_against_alone(pooling: stand_growth.Pooling, short: Flags, ids: tuple
     return style.figure(traces, f"Alone: {of.short_title}", f"Pooled: {of.short_title}", 380)
 
 
-def one_tree_pooled(posterior: Posterior, tree: int, truth: Truth) -> Plot:
+def one_tree_pooled(posterior: CurvePosterior, tree: int, truth: Truth) -> Plot:
     trees = posterior.target.trees
     years = trees.year_grid
     low, middle, high = stand_growth.band_alone(posterior, tree, years)

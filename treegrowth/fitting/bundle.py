@@ -2,12 +2,21 @@
 
 import io
 import zipfile
-from typing import Any
 
+from treegrowth.engines.sampler_input import to_json
 from treegrowth.engines.toolchain import find_toolchain
-from treegrowth.fitting.request import Request, to_json
+from treegrowth.fitting.request import Request
 
 BUNDLE_VERSION = 1
+_CMDSTANPY_NAMES = {
+    "num_warmup": "iter_warmup",
+    "num_samples": "iter_sampling",
+    "delta": "adapt_delta",
+    "max_depth": "max_treedepth",
+    "init_buffer": "adapt_init_phase",
+    "window": "adapt_metric_window",
+    "term_buffer": "adapt_step_size",
+}
 _SCRIPT = '''"""Repeats a fit from the Tree Growth Workshop, which ran it with CmdStan {version}.
 
     pip install cmdstanpy
@@ -35,27 +44,17 @@ print(fit.diagnose())
 '''
 
 
-def bundle(request: Request[Any]) -> bytes:
-    settings, trees = request.settings, request.target.trees
-    options: dict[str, object] = {
-        "chains": settings.chains,
-        "seed": settings.seed,
-        "iter_warmup": settings.warmup,
-        "iter_sampling": settings.draws,
-        "adapt_delta": settings.target_acceptance,
-        "max_treedepth": settings.max_depth,
-    }
+def bundle(request: Request) -> bytes:
+    """The program, its input, and a script that runs them."""
+    given, trees = request.sampler_input(), request.target.trees
+    options: dict[str, object] = {"chains": len(given.starts)}
+    options |= {_CMDSTANPY_NAMES.get(name, name): value for name, value in given.options.items()}
+    if given.metric:
+        options["inv_metric"] = 'str(here / "metric.json")'
     about = {"format": BUNDLE_VERSION, "trees": trees.ids, "species": trees.species_codes, "data_credit": trees.credit}
-    files = {"model.stan": request.code, "data.json": request.stan_data, "about.json": to_json(about)}
-    files |= {f"start_{chain + 1}.json": request.starting_values(chain) for chain in range(settings.chains)}
-    if request.metric:
-        files["metric.json"] = request.metric
-        phases = ("adapt_init_phase", "adapt_metric_window", "adapt_step_size")
-        options |= {"inv_metric": 'str(here / "metric.json")'} | dict(
-            zip(phases, settings.one_long_window, strict=True)
-        )
+    files = given.files | {"about.json": to_json(about)}
     lines = "".join(f"    {name}={value},\n" for name, value in options.items())
-    files["reproduce.py"] = _SCRIPT.format(version=find_toolchain().version, chains=settings.chains, options=lines)
+    files["reproduce.py"] = _SCRIPT.format(version=find_toolchain().version, chains=len(given.starts), options=lines)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, text in files.items():

@@ -6,16 +6,15 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import psutil
 
 from treegrowth.arrays import Floats
-from treegrowth.engines import programs
+from treegrowth.engines import cmdstan
 from treegrowth.engines.processes import POLL_SECONDS, Limits, supervise
+from treegrowth.engines.sampler_input import SamplerInput
 from treegrowth.engines.toolchain import find_toolchain
-from treegrowth.fitting.request import Request
 from treegrowth.posterior import estimators
 from treegrowth.posterior.target import Target
 
@@ -37,30 +36,13 @@ class ChainProgress:
 
 @dataclass(frozen=True)
 class Chain:
+    """One finished chain, with the estimates that need no other."""
+
     draws: Floats
     sampler: dict[str, Floats]
     estimates: dict[str, Floats]
     seconds: float
     derived: dict[str, Floats]
-
-
-def _set_up(request: Request[Any], chain: int, folder: Path) -> list[str]:
-    """Write the chain's input into `folder`, and return the arguments that make CmdStan write draws.csv there."""
-    settings = request.settings
-    (folder / "data.json").write_text(request.stan_data)
-    (folder / "start.json").write_text(request.starting_values(chain))
-    windows = metric = ""
-    if request.metric:
-        (folder / "metric.json").write_text(request.metric)
-        windows = "init_buffer={} window={} term_buffer={}".format(*settings.one_long_window)
-        metric = "metric_file=metric.json"
-    return f"""
-        id={chain + 1} random seed={settings.seed} data file=data.json init=start.json
-        output file=draws.csv refresh=10
-        method=sample num_warmup={settings.warmup} num_samples={settings.draws}
-        adapt delta={settings.target_acceptance} {windows}
-        algorithm=hmc {metric} engine=nuts max_depth={settings.max_depth}
-    """.split()
 
 
 class _GrowingCsv:
@@ -140,18 +122,18 @@ class _Watcher:
 
 
 def run_chain(
-    request: Request[Any],
+    given: SamplerInput,
+    target: Target,
     chain: int,
     limits: Limits,
     report: Callable[[ChainProgress], None] = lambda progress: None,
     watch: Callable[[psutil.Process], None] = lambda sampler: None,
 ) -> Chain:
     """Sample, calling `report` as it goes. `watch` raises to cancel."""
-    executable = programs.build(request.code, request.from_lab)
     with tempfile.TemporaryDirectory(prefix="treegrowth-") as scratch:
         folder = Path(scratch)
-        command = [str(executable), *_set_up(request, chain, folder)]
-        output = _GrowingCsv(folder / "draws.csv", request.target)
+        command = cmdstan.command(given, chain, folder, watch)
+        output = _GrowingCsv(folder / cmdstan.OUTPUT, target)
         watcher = _Watcher(output, report)
 
         def tick(sampler: psutil.Process) -> None:
@@ -170,7 +152,7 @@ def run_chain(
         )
         last_progress = watcher.count()
     draws, sampler = output.draws(), output.sampler()
-    estimates = estimators.describe_chain(draws, request.target.heavy_by_design)
+    estimates = estimators.describe_chain(draws, target.heavy_by_design)
     report(_with_traces(last_progress, draws, estimates["chain_ess"]))
     estimates["energy_fraction"] = np.array(estimators.energy_fraction(sampler["energy"]))
     derived = {name: np.concatenate([part[name] for part in output.derived]) for name in output.derived[0]}

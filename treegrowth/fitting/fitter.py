@@ -6,6 +6,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -15,12 +16,13 @@ from treegrowth.engines.processes import FitFailure, Limits
 from treegrowth.fitting.cache import FitCache
 from treegrowth.fitting.chain import Chain
 from treegrowth.fitting.cluster import Cluster, Invitation
-from treegrowth.fitting.fit import Fit
-from treegrowth.fitting.follow_up import follow_up, join
+from treegrowth.fitting.fit import AnyFit, Fit, Sample
 from treegrowth.fitting.job import Job, Stage
 from treegrowth.fitting.queue import Queue
 from treegrowth.fitting.request import Request
-from treegrowth.posterior.target import Posterior, Q
+from treegrowth.lab.lab_target import LabTarget
+from treegrowth.posterior.estimators import Estimates, blocks_for_workers, describe_pooled, joined
+from treegrowth.posterior.target import Posterior
 from treegrowth.refusal import Refusal, positive_setting
 
 _PROGRESS_TOPIC = "chain-progress"
@@ -49,13 +51,15 @@ class Fitter:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def fit(self, request: Request[Q]) -> Fit[Q]:
+    def fit(self, request: Request) -> Fit[Any, Any]:
+        """The fit, after waiting for it if need be."""
         return self.cache.get(request) or self.start(request).result()
 
-    def start(self, request: Request[Any], learner: str = "", background: bool = False) -> Job:
+    def start(self, request: Request, learner: str = "", background: bool = False, resample: bool = False) -> Job:
         """Run the request, unless an equal one is running already."""
         job, is_new = self.queue.enter(request, learner, background)
         if is_new:
+            job.resample = resample
             threading.Thread(target=self._follow, args=(job,), daemon=True).start()
         return job
 
@@ -105,47 +109,54 @@ class Fitter:
         finally:
             job.ended.set()
 
-    def _run(self, job: Job) -> Fit[Any]:
-        while not self.queue.admit(job):
+    def _run(self, job: Job) -> AnyFit:
+        # Another job may be making these very draws, for other results.
+        while not self.queue.admit(job) or self.queue.has_earlier_twin(job):
             job.reached = Stage.HELD
             if job.unwanted.wait(0.1):
                 raise _Cancelled
-        request, client = job.request, self.client()
-
-        def submit(function: Callable[..., Any], *arguments: Any, urgency: int = 0) -> Any:
-            return client.submit(function, *arguments, pure=False, priority=job.priority + urgency)
-
-        if request.from_lab:
-            job.reached = Stage.COMPILING
-            self._gather(job, [submit(_task, "build_for_lab", request.code)])
-            job.reached = Stage.TRYING
-            (outline,) = self._gather(job, [submit(_task, "outline", request, lab_limits.trial())])
-            request = job.request = request.outlined(outline)
-        elif not programs.executable(request.code).exists():
-            job.reached = Stage.COMPILING
-            with self._cluster_lock:
-                build = self._builds.get(request.code)
-                if build is None or build.done():
-                    build = self._builds[request.code] = submit(programs.build, request.code)
-            self._gather(job, [build], shared=True)
-        job.reached = Stage.WAITING
-        arguments = (lab_limits.sampling() if request.from_lab else Limits(self.chain_seconds), _PROGRESS_TOPIC, job.id)
-        chains: list[Chain] = self._gather(
-            job, [submit(_task, "sample", request, chain, *arguments) for chain in range(request.settings.chains)]
-        )
+        request = job.request
+        sample = (None if job.resample else self.cache.sample(request)) or self._sample(job)
         job.reached = Stage.DIAGNOSING
-        posterior = Posterior(
-            request.target,
-            np.stack([c.draws for c in chains]),
-            join(np.stack, [c.sampler for c in chains]),
-            join(np.stack, [c.derived for c in chains]),
-        )
+        return Fit(request, *sample, sample.posterior.target.results(sample.posterior, partial(self._on_workers, job)))
 
-        def on_workers(function: Callable[..., Any], calls: list[tuple[Any, ...]]) -> list[Any]:
-            return self._gather(job, [submit(function, *arguments, urgency=50) for arguments in calls])
+    def _on_workers(self, job: Job, function: Callable[..., Any], calls: list[tuple[Any, ...]]) -> list[Any]:
+        # A fit that has its draws goes ahead of those that have none.
+        priority, client = job.priority + (50 if job.reached is Stage.DIAGNOSING else 0), self.client()
+        return self._gather(job, [client.submit(function, *each, pure=False, priority=priority) for each in calls])
 
-        estimates = follow_up(posterior, on_workers) | join(np.stack, [c.estimates for c in chains])
-        return Fit(request, posterior, estimates, sum(c.seconds for c in chains))
+    def _sample(self, job: Job) -> Sample:
+        given, limits = job.request.sampler_input(), Limits(self.chain_seconds)
+        if isinstance(target := job.request.target, LabTarget):
+            job.reached, limits = Stage.COMPILING, lab_limits.sampling()
+            self._on_workers(job, _task, [("build_for_lab", given.code)])
+            job.reached = Stage.TRYING
+            (outline,) = self._on_workers(
+                job, _task, [("outline", given, target.program.parameters, lab_limits.trial())]
+            )
+            job.request = job.request.outlined(outline)
+        elif not programs.executable(given.code).exists():
+            self._compile(job, given.code)
+        job.reached, target = Stage.WAITING, job.request.target
+        calls = [("sample", given, target, n, limits, _PROGRESS_TOPIC, job.id) for n in range(len(given.starts))]
+        chains: list[Chain] = self._on_workers(job, _task, calls)
+        job.reached = Stage.DIAGNOSING
+        sampler, derived = joined(np.stack, [c.sampler for c in chains]), joined(np.stack, [c.derived for c in chains])
+        posterior = Posterior(target, np.stack([chain.draws for chain in chains]), sampler, derived)
+        blocks = [(block, posterior.divergent) for block in blocks_for_workers(posterior.draws, axis=2)]
+        pooled = joined(np.concatenate, self._on_workers(job, describe_pooled, blocks))
+        estimates = Estimates(**pooled, **joined(np.stack, [chain.estimates for chain in chains]))
+        return Sample(posterior, estimates, sum(chain.seconds for chain in chains))
+
+    def _compile(self, job: Job, code: str) -> None:
+        """One compilation serves every job that needs it, and goes on if they are cancelled."""
+        client = self.client()
+        job.reached = Stage.COMPILING
+        with self._cluster_lock:
+            build = self._builds.get(code)
+            if build is None or build.done():
+                build = self._builds[code] = client.submit(_task, "build", code, pure=False, priority=job.priority)
+        self._gather(job, [build], shared=True)
 
     def _gather(self, job: Job, futures: list[Any], shared: bool = False) -> list[Any]:
         """Wait for all the results. On a cancel or the first failure, call off the rest."""

@@ -28,15 +28,17 @@ class Stage(StrEnum):
 
 
 class Job:
-    def __init__(self, request: Request[Any], background: bool) -> None:
+    def __init__(self, request: Request, background: bool) -> None:
         self.request, self.background = request, background
         self.id = uuid.uuid4().hex
         self.progress_by_chain: dict[int, ChainProgress] = {}
-        self.fit: Fit[Any] | None = None
+        self.fit: Fit[Any, Any] | None = None
         self.failure: FitFailure | None = None
         self.ended = threading.Event()
         self.unwanted = threading.Event()
         self.stopped = False
+        self.resample = False
+        """Whether to sample even if the draws are cached."""
         self.waiting: set[str] = set()
         """The learners who have asked for it."""
         self.reached = Stage.STARTING
@@ -47,7 +49,7 @@ class Job:
     @property
     def priority(self) -> int:
         """Short fits go ahead of long ones, and both ahead of those that nobody is looking at."""
-        settings = self.request.settings
+        settings = self.request.spec.sampler
         work = self.request.target.effort * (settings.warmup + settings.draws)
         return -work.bit_length() - 100 * self.background
 
@@ -59,7 +61,7 @@ class Job:
 
     @property
     def share_done(self) -> float:
-        settings = self.request.settings
+        settings = self.request.spec.sampler
         iterations = sum(progress.iteration for progress in list(self.progress_by_chain.values()))
         return iterations / (settings.chains * (settings.warmup + settings.draws))
 
@@ -75,7 +77,7 @@ class Job:
         self.waiting.clear()
         self.cancel()
 
-    def result(self) -> Fit[Any]:
+    def result(self) -> Fit[Any, Any]:
         self.ended.wait()
         if self.fit is None:
             raise self.failure or FitFailure("The fit was cancelled.")

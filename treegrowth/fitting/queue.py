@@ -1,7 +1,6 @@
 """The jobs of one server, and the caps that keep one learner from starving the rest."""
 
 import threading
-from typing import Any
 
 from treegrowth.fitting.job import Job, Stage
 from treegrowth.fitting.request import Request
@@ -20,7 +19,7 @@ class Queue:
         self._jobs: dict[str, Job] = {}
         self._lock = threading.RLock()
 
-    def job(self, request: Request[Any]) -> Job | None:
+    def job(self, request: Request) -> Job | None:
         """The run of this request that is under way, or its last one if that ended without a fit."""
         return self._jobs.get(request.key)
 
@@ -37,7 +36,7 @@ class Queue:
         line = [other for other in self.live() if other.stage in (Stage.WAITING, Stage.HELD)]
         return line.index(job) + 1 if job in line else None
 
-    def enter(self, request: Request[Any], learner: str, background: bool) -> tuple[Job, bool]:
+    def enter(self, request: Request, learner: str, background: bool) -> tuple[Job, bool]:
         """The job for this request, and whether it is new. Joining an equal job is always allowed."""
         with self._lock:
             job = self._jobs.get(request.key)
@@ -65,6 +64,11 @@ class Queue:
             job.admitted = not learners or any(job in self._next_for(learner) for learner in learners)
             return job.admitted
 
+    def has_earlier_twin(self, job: Job) -> bool:
+        """Whether a job that came before this one is making the same draws."""
+        jobs = [other for other in list(self._jobs.values()) if other.admitted and not other.ended.is_set()]
+        return any(other.request.draws_key == job.request.draws_key and other.asked_at < job.asked_at for other in jobs)
+
     def _next_for(self, learner: str) -> list[Job]:
         # The newest first among equals: that is the one on the learner's screen.
         own = [job for job in list(self._jobs.values()) if learner in job.waiting and not job.ended.is_set()]
@@ -75,7 +79,7 @@ class Queue:
         with self._lock:
             return [self._jobs.pop(key) for key in list(self._jobs) if key.startswith(owner)]
 
-    def forget_ending(self, request: Request[Any]) -> None:
+    def forget_ending(self, request: Request) -> None:
         """So that a failed or stopped fit can be asked for again."""
         with self._lock:
             if (job := self.job(request)) and (job.fit or job.ended.is_set()):

@@ -1,110 +1,109 @@
-"""What is asked of the sampler, and the key under which its answer is kept."""
+"""From the description of a fit to what the sampler is given, and the keys under which its answer is kept."""
 
 import hashlib
-import json
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic
+from typing import Any, Self
 
-import numpy as np
-from pydantic import Field
+from cachetools import LRUCache, cached
 
-from treegrowth.data.trees import Roster
-from treegrowth.engines import programs
+from treegrowth.data.cleaning import Rules, clean
+from treegrowth.data.ring_records import Scope
+from treegrowth.data.site import PRACTICE_RINGS, REAL_RINGS, Site, load_site
+from treegrowth.data.stand import Stand, load_stand
+from treegrowth.engines.sampler_input import SamplerInput, to_json
 from treegrowth.engines.toolchain import find_toolchain
-from treegrowth.lab.lab_target import LabTarget
-from treegrowth.memo import memo
+from treegrowth.fitting.spec import FitSpec
+from treegrowth.lab.lab_target import with_program
+from treegrowth.models.curve_target import CurveTarget
 from treegrowth.models.model import Model
-from treegrowth.posterior.target import Q
-from treegrowth.refusal import Refusal, Validated
+from treegrowth.models.noise import NOISES
+from treegrowth.models.simulation import SIMULATED, Recipe, from_recipe
+from treegrowth.posterior.target import Target
+from treegrowth.refusal import Refusal
+from treegrowth.rings.ring_target import RingTarget
 from treegrowth.rings.state_space import StateSpace
 
-# Raise it when starting values, estimators or the stored layout change: older fits are then made again.
-CACHE_FORMAT = 1
+# Raise it when the estimators or the stored layout change: older fits are then made again.
+CACHE_FORMAT = 2
 MOST_TREES, MOST_NUMBERS = 3000, 50_000_000
 
 
-class SamplerSettings(Validated):
-    """The defaults are those of the published case study."""
-
-    seed: int = Field(default=8438338, ge=0, le=2**31 - 1)
-    chains: int = Field(default=4, ge=1, le=8)
-    warmup: int = Field(default=1000, ge=100, le=10_000)
-    draws: int = Field(default=1024, ge=100, le=20_000)
-    target_acceptance: float = Field(default=0.8, ge=0.5, le=0.999)
-    max_depth: int = Field(default=10, ge=3, le=14)
-
-    @property
-    def one_long_window(self) -> tuple[int, int, int]:
-        """The warm-up's phases after a good first metric, which Stan's short windows would replace by noise."""
-        buffer = self.warmup // 5
-        return buffer, self.warmup - 2 * buffer, buffer
-
-
-QUICK_LOOK = {"warmup": 250, "draws": 250}
-
-
-def default_settings(model: Model | StateSpace) -> SamplerSettings:
-    return SamplerSettings(**model.sampler)
-
-
-def to_json(values: Any) -> str:
-    return json.dumps(values, default=lambda array: array.tolist(), sort_keys=True)
-
-
-@memo
-def _known_keys(trees: Roster, *terms: object) -> list[str]:
-    """Every page asks anew for the same fits, and writing out their data takes longer than drawing them."""
-    return []
+def _digest(*parts: Any) -> str:
+    return hashlib.sha256(to_json(parts).encode()).hexdigest()
 
 
 @dataclass(frozen=True, eq=False)
-class Request(Generic[Q]):
-    target: Q
-    settings: SamplerSettings
+class Request:
+    """A spec, with its trees looked up."""
+
+    spec: FitSpec
+    target: Target
 
     def __post_init__(self) -> None:
         if (trees := len(self.target.trees)) > MOST_TREES:
             raise Refusal(f"One fit takes at most {MOST_TREES:,} trees, not {trees:,}: choose some plots or species.")
-        if self.numbers > MOST_NUMBERS:
+        if (numbers := self.spec.sampler.chains * self.spec.sampler.draws * self.target.width) > MOST_NUMBERS:
             raise Refusal(
-                f"This fit would keep {self.numbers:,} numbers and the limit is {MOST_NUMBERS:,}: "
+                f"This fit would keep {numbers:,} numbers and the limit is {MOST_NUMBERS:,}: "
                 "ask for fewer trees, chains or draws."
             )
 
-    @property
-    def numbers(self) -> int:
-        return self.settings.chains * self.settings.draws * self.target.width
+    @classmethod
+    def of(cls, spec: FitSpec, trees: Any) -> Self:
+        """For trees that are already selected."""
+        base = spec.base
+        target = (
+            CurveTarget(base, trees, NOISES[spec.noise], spec.prior_values)
+            if isinstance(base, Model)
+            else RingTarget(base, trees, spec.prior_values)
+        )
+        return cls(spec, with_program(target, spec.code) if spec.code else target)
 
-    @property
-    def from_lab(self) -> bool:
-        return isinstance(self.target, LabTarget)
+    def outlined(self, outline: tuple[str, ...]) -> "Request":
+        """The same request, once the columns of a lab program's output are known."""
+        return self if outline == self.target.outline else Request(self.spec, self.target.outlined(outline))
 
-    def outlined(self, outline: tuple[str, ...]) -> "Request[Q]":
-        return Request(self.target.outlined(outline), self.settings) if outline != self.target.outline else self
-
-    @property
-    def code(self) -> str:
-        return self.target.code if isinstance(self.target, LabTarget) else programs.source(self.target.model.program)
+    def sampler_input(self) -> SamplerInput:
+        """Made afresh each time: for a large stand it runs to megabytes."""
+        return SamplerInput.of(self.target, self.spec.sampler, from_lab=bool(self.spec.code))
 
     @cached_property
-    def stan_data(self) -> str:
-        return to_json(self.target.stan_data())
+    def draws_key(self) -> str:
+        """Covers all that can change the draws. A fit of an upload starts with its owner's mark."""
+        given, source = self.sampler_input(), self.target.trees.source
+        digest = _digest(CACHE_FORMAT, find_toolchain().version, given.files, given.options, given.from_lab)
+        return (source.owner if source else "") + digest[:32]
 
     @cached_property
     def key(self) -> str:
-        target, version, settings = self.target, find_toolchain().version, dict(self.settings)
-        known = _known_keys(target.trees, self.code, target.terms, settings, version)
-        if not known:
-            parts = [[CACHE_FORMAT, version, target.context()], self.code, self.stan_data, settings]
-            owner = target.trees.source.owner if target.trees.source else ""
-            known.append(owner + hashlib.sha256(to_json(parts).encode()).hexdigest()[:32])
-        return known[0]
+        """Covers the draws and all that follows from them."""
+        return f"{self.draws_key}-{_digest(self.target.results_depend_on())[:12]}"
 
-    def starting_values(self, chain: int) -> str:
-        return to_json(self.target.start(np.random.default_rng([self.settings.seed, chain])))
 
-    @cached_property
-    def metric(self) -> str | None:
-        variances = self.target.model.rough_variances(self.target.trees)
-        return None if variances is None else to_json({"inv_metric": variances})
+def load_data(name: str) -> Stand | Site:
+    """A data set that the workshop knows by name."""
+    return load_site(name) if name in (REAL_RINGS, PRACTICE_RINGS) else load_stand(name)
+
+
+def request_for(spec: FitSpec, load: Callable[[str], Stand | Site] = load_data) -> Request:
+    """Look up a spec's data with `load`, and select its trees."""
+    return _resolve(spec, None if spec.data == SIMULATED else load(spec.data))
+
+
+# Every page asks anew for the same fits, and working out a key takes longer than drawing the fit.
+@cached(LRUCache(50_000, lambda request: 50 + len(request.target.trees)), lock=threading.Lock())
+def _resolve(spec: FitSpec, data: Stand | Site | None) -> Request:
+    match spec.base, spec.selection, data:
+        case Model() as curve, Recipe() as recipe, None:
+            return Request.of(spec, from_recipe(curve, recipe).trees.without(recipe.dropped))
+        case Model(), Rules() as rules, Stand() as stand:
+            return Request.of(spec, clean(stand, rules).trees)
+        case StateSpace() as model, Scope() as scope, Site() as site:
+            return Request.of(spec, model.records(site, scope))
+    raise Refusal(f"The model {spec.model} cannot be fitted to the data {spec.data}.")
+
+
+forget_requests = _resolve.cache_clear

@@ -1,17 +1,23 @@
 """What runs on a Dask worker. Workers share no disk with the app: all goes in and out through Dask."""
 
 import pickle
-from typing import Any
 
 import arviz_stats.base  # noqa: F401  (loaded as the worker starts, not during its first fit)
 from distributed import get_worker
 
 from treegrowth.engines import programs
-from treegrowth.engines.processes import Limits
-from treegrowth.fitting import trial
+from treegrowth.engines.processes import Limits, naming_a_full_disk
+from treegrowth.engines.sampler_input import SamplerInput
 from treegrowth.fitting.chain import Chain, ChainProgress, run_chain
-from treegrowth.fitting.request import Request
 from treegrowth.fitting.watching import watching
+from treegrowth.lab import trial
+from treegrowth.posterior.target import Target
+
+
+def build(code: str) -> None:
+    """Compile one of the workshop's programs. Many jobs may wait for it, so it is never cancelled."""
+    with naming_a_full_disk():
+        programs.build(code)
 
 
 def build_for_lab(code: str) -> None:
@@ -19,16 +25,16 @@ def build_for_lab(code: str) -> None:
         programs.build(code, True, watch)
 
 
-def outline(request: Request[Any], limits: Limits) -> tuple[str, ...]:
+def outline(given: SamplerInput, sampled: tuple[str, ...], limits: Limits) -> tuple[str, ...]:
     with watching() as watch:
-        return trial.outline(request, limits, watch)
+        return trial.outline(given, sampled, limits, watch)
 
 
-def sample(request: Request[Any], chain: int, limits: Limits, topic: str, job: str) -> Chain:
+def sample(given: SamplerInput, target: Target, chain: int, limits: Limits, topic: str, job: str) -> Chain:
     worker = get_worker()
 
     def report(progress: ChainProgress) -> None:
         worker.log_event(topic, pickle.dumps((job, chain, progress)))
 
     with watching() as watch:
-        return run_chain(request, chain, limits, report, watch)
+        return run_chain(given, target, chain, limits, report, watch)

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from treegrowth.checks.predictive import quantiles
 from treegrowth.lab.lab_target import LabTarget
 from treegrowth.lab.program import CURVES
 from treegrowth.memo import memo
+from treegrowth.models.curve_target import CurveTarget
+from treegrowth.posterior.estimators import quantiles
 from treegrowth.posterior.target import Posterior
 
 MOST_ROWS_EACH = 500
@@ -16,7 +17,7 @@ MOST_ROWS_EACH = 500
 def derived_summary(posterior: Posterior[LabTarget]) -> pd.DataFrame:
     tables = []
     for name, draws in posterior.derived.items():
-        if name != CURVES or not posterior.target.has_curves:
+        if name != CURVES or not isinstance(posterior.target, CurveTarget):
             some = draws.reshape(posterior.size, -1)[:, :MOST_ROWS_EACH]
             with np.errstate(all="ignore"):
                 figures = np.vstack([some.mean(axis=0), some.std(axis=0), quantiles(some, (0.05, 0.5, 0.95))]).T

@@ -1,84 +1,73 @@
-"""A learner's own program, put as a question to their data."""
+"""A learner's own program, fitted to their data."""
 
 import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from treegrowth.arrays import Ints
-from treegrowth.lab.program import CURVES, LabModel, declaration, grid_years, lab_data
-from treegrowth.models.model import Model, Parameter
+from treegrowth.arrays import Floats, Ints
+from treegrowth.data.trees import Trees
+from treegrowth.lab import stanc
+from treegrowth.lab.program import CURVES, Program, grid_years, lab_data
+from treegrowth.models.curve_target import CurveTarget
+from treegrowth.models.noise import NORMAL
+from treegrowth.posterior.parameters import Parameter, Values, stem
 from treegrowth.posterior.priors import Prior
-from treegrowth.posterior.target import CurveTarget, Target, stem
+from treegrowth.posterior.stan_code import declaration
+from treegrowth.posterior.target import Target
 from treegrowth.refusal import Refusal
-from treegrowth.rings.ring_target import RingTarget
 
 
-@dataclass(frozen=True, eq=False)
-class LabTarget(CurveTarget):
-    model: LabModel
-    base_code: str = field(default="", kw_only=True)
+class LabTarget(Target):
+    """Any valid program. `base`, a workshop model of the same data, lends its Stan data, priors and starting values."""
 
-    @cached_property
-    def base(self) -> Target:
-        """The workshop's own model of the same data, which lends its Stan data, priors and starting values."""
-        base, trees = self.model.base, self.trees
-        if isinstance(base, Model):
-            return CurveTarget(base, trees, self.noise, self.prior_values)
-        return RingTarget(base, trees, self.prior_values)  # type: ignore[arg-type]
+    def __init__(self, base: Target, program: Program, outline: tuple[str, ...] = ()) -> None:
+        self.base, self.program, self.outline = base, program, outline
+        self.trees, self.prior_values = base.trees, base.prior_values
 
     @property
     def code(self) -> str:
-        return self.model.source.code
+        return self.program.code
 
-    @property
-    def has_curves(self) -> bool:
-        return self.base.has_curves and not self.model.source.departures
+    @cached_property
+    def parameters(self) -> tuple[Parameter, ...]:
+        sampled = sorted(self.program.parameters, key=lambda name: name == "sigma")
+        return tuple(self._parameter(name) for name in sampled if name in self.elements)
 
     @property
     def priors(self) -> tuple[Prior, ...]:
-        inputs = set(self.model.source.inputs)
-        return tuple(prior for prior in self.base.priors if inputs & set(prior.stan_data({})))
+        return tuple(prior for prior in self.base.priors if set(self.program.inputs) & set(prior.stan_data({})))
 
-    @property
-    def terms(self) -> tuple[object, ...]:
-        return self.base.terms
-
-    def context(self) -> Any:
-        return self.model.base.name
+    def symbol(self, name: str) -> str:
+        return self.base.symbol(name)
 
     def observed(self) -> dict[str, dict[str, Any]]:
         return self.base.observed()
 
     def stan_data(self) -> dict[str, Any]:
-        offered = (lab_data(self.trees) if self.base.has_curves else {}) | self.base.stan_data()
-        if unknown := [name for name in self.model.source.inputs if name not in offered]:
+        offered = (lab_data(self.trees) if isinstance(self.trees, Trees) else {}) | self.base.stan_data()
+        if unknown := [name for name in self.program.inputs if name not in offered]:
             raise Refusal(f"The data block asks for {unknown[0]}, and there is no data of that name.")
-        return {name: offered[name] for name in self.model.source.inputs}
+        return {name: offered[name] for name in self.program.inputs}
 
     def _is_unchanged(self, name: str) -> bool:
-        return declaration(self.code, name) == declaration(self.base_code, name)
+        return declaration(self.code, name) == declaration(self.base.code, name)
 
     def start(self, rng: np.random.Generator) -> dict[str, Any]:
         """A parameter that is declared as it was keeps its good start. Stan starts the others at random."""
-        starts, own = self.base.start(rng), self.model.source.parameters
+        starts, own = self.base.start(rng), self.program.parameters
         return {name: value for name, value in starts.items() if name in own and self._is_unchanged(name)}
 
-    @property
-    def outline(self) -> tuple[str, ...]:
-        return self.model.outline
+    def rough_variances(self) -> Mapping[str, Any]:
+        return {}
 
     def outlined(self, outline: tuple[str, ...]) -> Self:
-        old = self.model
-        target = replace(self, model=LabModel(old.title, old.starter, old.source, old.base, outline))
-        sampled = sorted(old.source.parameters, key=lambda name: name == "sigma")
-        target.model.parameters = tuple(target._parameter(name) for name in sampled if name in target.elements)
-        if not target.model.parameters:
+        target = type(self)(self.base, self.program, outline)
+        if not target.parameters:
             raise Refusal("With these data the program has no parameter to sample.")
-        if self.has_curves and len(target.elements.get(CURVES, ())) != len(self.trees) * len(grid_years(self.trees)):
-            raise Refusal("d_new must have one element for each of the N_new given in the data.")
         return target
 
     @cached_property
@@ -94,7 +83,7 @@ class LabTarget(CurveTarget):
         per = {"N_trees": "tree", "N_species": "species"}.get(",".join(sizes))
         if per is None or len(self.elements[name]) != len(self.trees.names(per)):
             per = None if self.elements[name] == [name] else f"{name}_index"
-        known = next((p for p in self.model.base.parameters if p.name == name and self._is_unchanged(name)), None)
+        known = next((p for p in self.base.parameters if p.name == name and self._is_unchanged(name)), None)
         return replace(known, per=per) if known else Parameter(name, name, "", "", per)
 
     def names(self, dimension: str) -> tuple[str, ...]:
@@ -105,7 +94,7 @@ class LabTarget(CurveTarget):
     def locate(self, header: list[str]) -> tuple[Ints, dict[str, Ints]]:
         position = {name: n for n, name in enumerate(header)}
         found = {name: np.array([position[each] for each in names]) for name, names in self.elements.items()}
-        sampled = np.concatenate([found.pop(parameter.name) for parameter in self.model.parameters])
+        sampled = np.concatenate([found.pop(parameter.name) for parameter in self.parameters])
         return sampled, found
 
     @property
@@ -122,7 +111,8 @@ class LabTarget(CurveTarget):
 
     @property
     def has_tree_parameters(self) -> bool:
-        return any(parameter.per == "tree" for parameter in self.model.parameters)
+        """Whether trouble can be traced to a tree."""
+        return any(parameter.per == "tree" for parameter in self.parameters)
 
     @cached_property
     def tree_columns(self) -> Ints:
@@ -130,3 +120,34 @@ class LabTarget(CurveTarget):
         if self.has_tree_parameters:
             return super().tree_columns
         return np.zeros((1, len(self.trees)), int)
+
+
+class LabCurveTarget(LabTarget, CurveTarget):
+    """A program that follows the naming convention, so that its curves can be drawn and scored."""
+
+    def __init__(self, base: CurveTarget, program: Program, outline: tuple[str, ...] = ()) -> None:
+        super().__init__(base, program, outline)
+        self.model, self.noise = base.model, base.noise
+
+    def outlined(self, outline: tuple[str, ...]) -> Self:
+        target = super().outlined(outline)
+        if len(target.elements.get(CURVES, ())) != len(self.trees) * len(grid_years(self.trees)):
+            raise Refusal("d_new must have one element for each of the N_new given in the data.")
+        return target
+
+    def curve(self, values: Values, tree: Ints, year: Floats) -> Floats:
+        """Straight lines between the years of `d_new`."""
+        years = grid_years(self.trees)
+        position = np.interp(year, years, np.arange(len(years)))
+        before = np.minimum(position.astype(int), len(years) - 2)
+        at, share = tree * len(years) + before, position - before
+        return values[CURVES][:, at] * (1 - share) + values[CURVES][:, at + 1] * share
+
+
+def with_program(base: Target, code: str) -> LabTarget:
+    """Check a learner's program, and put it in the place of a workshop model's."""
+    program = stanc.check(code)
+    if not isinstance(base, CurveTarget):
+        return LabTarget(base, program)
+    base = replace(base, noise=program.noise or NORMAL)
+    return LabTarget(base, program) if program.departures else LabCurveTarget(base, program)

@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from treegrowth.arrays import Floats, Ints
+from treegrowth.arrays import Floats
 from treegrowth.data.trees import Trees
 from treegrowth.models.least_squares import bow
-from treegrowth.models.model import Model, Parameter, Values
 from treegrowth.models.noise import LOG_NORMAL, NORMAL, STUDENT_T, Noise
-from treegrowth.rings.state_space import StateSpace
+from treegrowth.posterior.stan_code import declaration, without_comments
 
 LAB, CURVES = "lab", "d_new"
 YEARS_BEFORE, YEARS_AFTER, YEAR_STEP = 30, 55, 5
@@ -33,19 +32,6 @@ DATA = {
     "vector[N_new] years_since_first_new": "",
 }
 _LIKELIHOODS = {r"normal\(": NORMAL, r"readings\(": NORMAL, r"student_t\(4,": STUDENT_T, r"lognormal\(": LOG_NORMAL}
-
-
-def without_comments(code: str) -> str:
-    return re.sub(r'"[^"\n]*"|//[^\n]*|/\*.*?\*/', " ", code, flags=re.S)
-
-
-def declaration(code: str, name: str) -> str:
-    """The type of a variable of the parameters block or a later one, without white space."""
-    blocks = re.split(r"\bparameters\s*\{", without_comments(code), maxsplit=1)[-1]
-    for statement in re.split(r"[;{}]", blocks):
-        if found := re.search(rf"\b{name}\s*(?:$|=|,)", statement):
-            return re.sub(r"\s", "", statement[: found.start()])
-    return ""
 
 
 def grid_years(trees: Trees) -> Floats:
@@ -106,26 +92,3 @@ class Program:
             and declaration(self.code, CURVES).endswith("[N_new]"),
         }
         return [what for what, is_there in wants.items() if not is_there]
-
-
-class LabModel(Model):
-    name = LAB
-    equation = ""
-
-    def __init__(
-        self, title: str, starter: str, source: Program, base: Model | StateSpace, outline: tuple[str, ...] = ()
-    ) -> None:
-        """`outline` is CmdStan's names for the numbers of a draw. Only a trial run can tell them."""
-        self.title, self.starter, self.source, self.base, self.outline = title, starter, source, base, outline
-        self.sampler = base.sampler or {"warmup": 500, "draws": 500}
-        self.parameters: tuple[Parameter, ...] = ()
-
-    def curve(self, values: Values, trees: Trees, tree: Ints, year: Floats) -> Floats:
-        years = grid_years(trees)
-        position = np.interp(year, years, np.arange(len(years)))
-        before = np.minimum(position.astype(int), len(years) - 2)
-        at, share = tree * len(years) + before, position - before
-        return values[CURVES][:, at] * (1 - share) + values[CURVES][:, at + 1] * share
-
-    def typical(self, trees: Trees, level: Floats, rate: Floats, rng: np.random.Generator) -> dict[str, Any]:
-        return self.base.typical(trees, level, rate, rng) if isinstance(self.base, Model) else {}

@@ -4,91 +4,74 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any
 
 from treegrowth.data.catalogue import CATALOGUE
-from treegrowth.data.cleaning import Rules, clean
+from treegrowth.data.cleaning import clean
 from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import PRACTICE_RINGS, REAL_RINGS, Site, load_site
 from treegrowth.data.stand import PRACTICE, REAL, Stand, load_stand
-from treegrowth.data.trees import Trees
-from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.fit import AnyFit, Fit
 from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.job import Job
-from treegrowth.fitting.request import Request, default_settings
-from treegrowth.lesson.variants import TIMESCALE, remedies, with_prior_scaled, with_target, without_last_visits
-from treegrowth.models import MODELS, REGRESSION
+from treegrowth.fitting.request import request_for
+from treegrowth.fitting.spec import FitSpec
+from treegrowth.lesson.step_fits import TIMESCALE, StepFits, first_scope, forecasting, with_prior_scaled
+from treegrowth.models import MODELS
 from treegrowth.models.gompertz_timescale import TIME_SCALE
-from treegrowth.models.model import Model
-from treegrowth.models.noise import LOG_NORMAL, STUDENT_T
-from treegrowth.models.simulation import Recipe, from_recipe
-from treegrowth.posterior.target import CurveTarget
+from treegrowth.models.noise import NOISES
 from treegrowth.refusal import Refusal
-from treegrowth.rings.ring_target import RingTarget
-from treegrowth.rings.state_space import RING_MODELS, StateSpace
+from treegrowth.rings.state_space import RING_MODELS
 
 STAND_IN = {REAL: PRACTICE, REAL_RINGS: PRACTICE_RINGS}
 
 
 @dataclass(eq=False)
 class PlannedFit:
-    """One default fit. Its request may depend on another fit, which it gets from the function it is given."""
+    """One of the lesson's fits. Its spec may depend on another fit, which it gets from the given function."""
 
     title: str
-    request: Callable[[Callable[[Request[Any]], Fit[Any]]], Request[Any]]
+    spec: Callable[[Callable[[FitSpec], Fit]], FitSpec]
     job: Job | None = None
     ended: threading.Event = field(default_factory=threading.Event)
     failure: Refusal | None = None
 
 
-def lesson_steps(stand: Stand) -> list[PlannedFit]:
-    trees = clean(stand, Rules()).trees
-    defaults = {name: _default(model, trees) for name, model in MODELS.items()}
-    gompertz, timescale = defaults["gompertz"], defaults[TIMESCALE.name]
-    noisy = {f"{noise.title} noise": with_target(timescale, noise=noise) for noise in (STUDENT_T, LOG_NORMAL)}
+def _planned(*specs: FitSpec) -> list[PlannedFit]:
+    def planned(spec: FitSpec) -> PlannedFit:
+        return PlannedFit(spec.label, lambda fit: spec)
 
-    def fixed(title: str, request: Request[Any]) -> PlannedFit:
-        return PlannedFit(title, lambda fit: request)
+    return list(map(planned, dict.fromkeys(specs)))
 
-    def plain(*names: str) -> list[PlannedFit]:
-        return [fixed(MODELS[name].title, defaults[name]) for name in names]
+
+def curve_fits(stand: Stand) -> list[PlannedFit]:
+    """What the pages on repeat diameters open on or offer at a button, in the order in which they are met."""
+    fits = StepFits(stand.source.name)
+    gompertz, timescale = fits.spec("gompertz"), fits.spec(TIMESCALE)
+    compared = [*(fits.spec(TIMESCALE, noise=noise) for noise in NOISES), *map(fits.spec, MODELS)]
 
     def remedy(name: str, title: str) -> PlannedFit:
-        return PlannedFit(
-            title, lambda fit: remedies(gompertz, fit(gompertz).diagnosis.worst, timescale.settings)[name].request
-        )
+        return PlannedFit(title, lambda fit: fits.remedies(fit(gompertz))[name])
 
-    first = ("homogeneous-linear", "heterogeneous-linear", "gompertz")
+    first_tree = fits.one_tree(clean(stand, fits.rules).trees.ids[0])
     return [
-        fixed(REGRESSION.title, _default(REGRESSION, trees.only([0]))),
-        *plain(*first),
+        *_planned(first_tree, fits.spec("homogeneous-linear"), fits.spec("heterogeneous-linear"), gompertz),
         remedy("drop", "Gompertz without its worst tree"),
-        *plain(TIMESCALE.name),
+        *_planned(timescale),
         remedy("acceptance", "Gompertz with smaller steps"),
         remedy("iterations", "Gompertz with more draws"),
-        *(fixed(title, request) for title, request in noisy.items()),
-        *plain(*(name for name in MODELS if name not in (*first, TIMESCALE.name))),
-        *(fixed(f"Forecast: {name}", without_last_visits(request)) for name, request in (defaults | noisy).items()),
-        *(
-            fixed(f"Time scale of {value:g} years", request)
-            for value, request in with_prior_scaled(timescale, TIME_SCALE.median).items()
-            if request.key != timescale.key
+        *_planned(
+            *compared,
+            *map(forecasting, compared),
+            *with_prior_scaled(timescale, TIME_SCALE.median).values(),
+            fits.simulated(),
+            fits.whole_stand(),
         ),
-        fixed("A simulated stand", _default(TIMESCALE, from_recipe(TIMESCALE, Recipe()).trees)),
-        fixed("The whole stand", _default(MODELS["hierarchical"], clean(stand, Rules(first=None)).trees)),
     ]
 
 
-def ring_steps(site: Site, plot: str | None) -> list[PlannedFit]:
-    def step(model: StateSpace) -> PlannedFit:
-        target = RingTarget(model, model.records(site, Scope(plot=plot)))
-        return PlannedFit(f"{model.title}, {plot or 'all plots'}", lambda fit: Request(target, default_settings(model)))
-
-    return [step(model) for model in RING_MODELS.values()]
-
-
-def _default(model: Model, trees: Trees) -> Request[Any]:
-    return Request(CurveTarget(model, trees), default_settings(model))
+def ring_fits(site: Site, scope: Scope) -> list[PlannedFit]:
+    """The three fits that the pages on rings show."""
+    return _planned(*(FitSpec(model=name, data=site.source.name, selection=scope) for name in RING_MODELS))
 
 
 class Preparation:
@@ -99,7 +82,7 @@ class Preparation:
         fitter: Fitter,
         simulated: bool = False,
         all_plots: bool = False,
-        when_ready: Callable[[Fit[Any]], None] = lambda fit: None,
+        when_ready: Callable[[AnyFit], None] = lambda fit: None,
     ) -> None:
         self._when_ready = when_ready
         self._fitter, self._simulated, self._all_plots = fitter, simulated, all_plots
@@ -136,8 +119,10 @@ class Preparation:
         for real in () if self._simulated else STAND_IN:
             self.fetch(real)
         site = load_site(self.best(REAL_RINGS))
-        steps = lesson_steps(load_stand(self.best(REAL))) + ring_steps(site, site.plots[0])
-        self.steps = steps + (ring_steps(site, None) if self._all_plots and len(site.plots) > 1 else [])
+        scopes = [first_scope(site)]
+        if self._all_plots and len(site.plots) > 1:
+            scopes.append(scopes[0].replace(plot=None))
+        self.steps = curve_fits(load_stand(self.best(REAL))) + [each for s in scopes for each in ring_fits(site, s)]
 
     def _run(self, with_fits: bool) -> None:
         try:
@@ -150,18 +135,17 @@ class Preparation:
             self.ended.set()
 
     def _take(self, step: PlannedFit) -> None:
-        cache = self._fitter.cache
-
-        def job(request: Request[Any]) -> Job:
+        def fitted(spec: FitSpec) -> Fit:
+            fitter, request = self._fitter, request_for(spec)
+            if fit := fitter.cache.get(request):
+                return fit
             # A fit that a learner has cancelled stays cancelled.
-            return self._fitter.queue.job(request) or self._fitter.start(request, background=True)
+            step.job = fitter.queue.job(request) or fitter.start(request, background=True)
+            return step.job.result()
 
         try:
-            request = step.request(lambda earlier: cache.get(earlier) or job(earlier).result())
-            if (fit := cache.get(request)) is None:
-                step.job = job(request)
-                fit = step.job.result()
-            cache.keep_for_good(request)
+            fit = fitted(step.spec(fitted))
+            self._fitter.cache.keep_for_good(fit.request)
             self._when_ready(fit)
         except Refusal as refusal:
             step.failure = refusal

@@ -1,27 +1,24 @@
-"""The growth models, their priors and their noise."""
+"""Growth curves: their priors, noise, Stan data, starting values and simulation."""
 
-from treegrowth.models.gompertz import Gompertz
-from treegrowth.models.gompertz_timescale import GompertzTimescale
-from treegrowth.models.hierarchical import Hierarchical
-from treegrowth.models.linear import HeterogeneousLinear, HomogeneousLinear, Regression
+import importlib
+import pkgutil
+from typing import Any
+
+from treegrowth.models.linear import Regression
 from treegrowth.models.model import Model
-from treegrowth.models.noise import NOISES
-from treegrowth.models.square_root import SquareRoot
-from treegrowth.rings.state_space import RING_MODELS, StateSpace
+
+
+def _subclasses(kind: Any) -> list[type[Model]]:
+    return [each for child in kind.__subclasses__() for each in (child, *_subclasses(child))]
+
+
+# A new curve is found by itself, so that it takes one module here and one program in stan/.
+for _module in pkgutil.iter_modules(__path__):
+    if _module.name not in ("practice", "simulation"):
+        importlib.import_module(f"{__name__}.{_module.name}")
 
 REGRESSION = Regression()
-_KINDS = (HomogeneousLinear, HeterogeneousLinear, SquareRoot, Gompertz, GompertzTimescale, Hierarchical)
-MODELS: dict[str, Model] = {kind.name: kind() for kind in _KINDS}
-ALL_MODELS: dict[str, Model | StateSpace] = {**MODELS, **RING_MODELS}
-HYPERPARAMETERS = {
-    hyperparameter.name: hyperparameter
-    for model in MODELS.values()
-    for noise in NOISES.values()
-    for hyperparameter in model.hyperparameters(noise)
+MODELS = {
+    kind.name: kind() for kind in sorted(_subclasses(Model), key=lambda kind: kind.rank) if kind is not Regression
 }
-HYPERPARAMETERS |= {
-    hyperparameter.name: hyperparameter
-    for model in RING_MODELS.values()
-    for prior in model.priors
-    for hyperparameter in prior.hyperparameters
-}
+"""The curves that take a whole stand, simplest first."""

@@ -7,12 +7,15 @@ import numpy as np
 from treegrowth.arrays import Floats, Ints
 from treegrowth.data.trees import Trees
 from treegrowth.models import curves
-from treegrowth.models.model import SIGMA, Model, Parameter, Values
-from treegrowth.posterior.priors import DIAMETER, GROWTH_RATE, HALF_TIME, TOTAL_GROWTH, Containment, Prior
+from treegrowth.models.model import SIGMA, Model
+from treegrowth.models.shared_priors import DIAMETER, GROWTH_RATE, HALF_TIME, TOTAL_GROWTH
+from treegrowth.posterior.parameters import Parameter, Values
+from treegrowth.posterior.priors import Containment, Prior
 
 
 class Gompertz(Model):
     name = "gompertz"
+    rank = 4
     title = "Gompertz"
     program = "gompertz.stan"
     equation = (

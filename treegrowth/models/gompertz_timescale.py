@@ -8,8 +8,10 @@ from treegrowth.arrays import Floats
 from treegrowth.data.trees import Trees
 from treegrowth.models import curves
 from treegrowth.models.gompertz import Gompertz
-from treegrowth.models.model import SIGMA, Parameter
-from treegrowth.posterior.priors import DIAMETER, HALF_TIME, TOTAL_GROWTH, Containment, Hyperparameter, LogNormal
+from treegrowth.models.model import SIGMA
+from treegrowth.models.shared_priors import DIAMETER, HALF_TIME, TOTAL_GROWTH
+from treegrowth.posterior.parameters import Parameter
+from treegrowth.posterior.priors import Containment, Hyperparameter, LogNormal
 
 TIME_SCALE = LogNormal(
     "time_scale",
@@ -22,6 +24,7 @@ class GompertzTimescale(Gompertz):
     """d0 may be negative: a wall at zero would undo the shift, and a small tree really was once not there."""
 
     name = "gompertz-timescale"
+    rank = 5
     title = "Gompertz with a time scale"
     program = "gompertz_timescale.stan"
     equation = (

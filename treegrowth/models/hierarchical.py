@@ -8,8 +8,10 @@ from treegrowth.arrays import Floats, Ints
 from treegrowth.data.trees import Trees
 from treegrowth.models import curves
 from treegrowth.models.least_squares import bow, fit_lines, fit_parabolas
-from treegrowth.models.model import SIGMA, Model, Parameter, Values
-from treegrowth.posterior.priors import DIAMETER, GROWTH_RATE, Containment, Hyperparameter
+from treegrowth.models.model import SIGMA, Model
+from treegrowth.models.shared_priors import DIAMETER, GROWTH_RATE
+from treegrowth.posterior.parameters import Parameter, Values
+from treegrowth.posterior.priors import Containment, Hyperparameter
 
 CURVATURE_UNIT = "cm/year a decade"
 RATE_SPREAD = Hyperparameter(
@@ -25,6 +27,7 @@ CHANGE_SPREAD = Hyperparameter(
 
 class Hierarchical(Model):
     name = "hierarchical"
+    rank = 6
     title = "Hierarchical"
     program = "hierarchical.stan"
     equation = (
@@ -66,10 +69,16 @@ class Hierarchical(Model):
             "own_curvature_precision": parabolas.spread / parabolas.scatter**2,
         }
 
-    def rough_variances(self, trees: Trees) -> Floats:
+    def rough_variances(self, trees: Trees) -> dict[str, Any]:
         per_species = np.bincount(trees.species_index)
-        log_scales = [0.5 / len(trees), 1 / len(trees), 1 / len(trees.year)]
-        return np.concatenate([0.1**2 / per_species, 0.04**2 / per_species, log_scales, np.ones(3 * len(trees))])
+        return {
+            "species_beta": 0.1**2 / per_species,
+            "species_curvature": 0.04**2 / per_species,
+            "beta_sd": 0.5 / len(trees),
+            "curvature_sd": 1 / len(trees),
+            "sigma": 1 / len(trees.year),
+            **dict.fromkeys(["level", "beta", "curvature"], np.ones(len(trees))),
+        }
 
     def curve(self, values: Values, trees: Trees, tree: Ints, year: Floats) -> Floats:
         line = curves.linear(year, values["level"][:, tree], values["beta"][:, tree], trees.mean_year[tree])

@@ -7,8 +7,10 @@ import numpy as np
 from treegrowth.arrays import Floats, Ints
 from treegrowth.data.trees import Trees
 from treegrowth.models import curves
-from treegrowth.models.model import SIGMA, Model, Parameter, Values
-from treegrowth.posterior.priors import DIAMETER, GROWTH_RATE, Containment
+from treegrowth.models.model import SIGMA, Model
+from treegrowth.models.shared_priors import DIAMETER, GROWTH_RATE
+from treegrowth.posterior.parameters import Parameter, Values
+from treegrowth.posterior.priors import Containment
 
 FIRST_DIAMETER = Parameter("d0", "d₀", "diameter in the first year", "cm")
 
@@ -19,6 +21,7 @@ def first_diameter(trees: Trees, level: Floats, rate: Floats) -> Floats:
 
 class HeterogeneousLinear(Model):
     name = "heterogeneous-linear"
+    rank = 2
     title = "A rate for each tree"
     program = "heterogeneous_linear.stan"
     equation = r"d_i(t) = d_{0,i} + \beta_i\,(t - t_{0,i})"
@@ -35,6 +38,7 @@ class HeterogeneousLinear(Model):
 
 class HomogeneousLinear(HeterogeneousLinear):
     name = "homogeneous-linear"
+    rank = 1
     title = "One rate for all"
     program = "homogeneous_linear.stan"
     equation = r"d_i(t) = d_{0,i} + \beta\,(t - t_{0,i})"

@@ -2,8 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -11,35 +10,19 @@ from treegrowth.arrays import Floats, Ints
 from treegrowth.data.trees import Trees
 from treegrowth.models.least_squares import fit_lines
 from treegrowth.models.noise import Noise
-from treegrowth.posterior.priors import Hyperparameter, Prior, PriorValues
-
-Values: TypeAlias = Mapping[str, Floats]
-"""Parameter values by name. Each has draws on its first axis, and trees or species (or one) on its second."""
-
-
-@dataclass(frozen=True)
-class Parameter:
-    name: str
-    symbol: str
-    meaning: str
-    unit: str
-    per: str | None = "tree"
-
-    @property
-    def short_title(self) -> str:
-        return f"{self.symbol} ({self.unit})" if self.unit else self.symbol
-
-    @property
-    def axis_title(self) -> str:
-        return f"{self.symbol}, {self.meaning} ({self.unit})" if self.meaning else self.symbol
-
+from treegrowth.posterior.parameters import Parameter, Values
+from treegrowth.posterior.priors import Prior, PriorValues
 
 SIGMA = Parameter("sigma", "σ", "scatter of readings", "cm", per=None)
 
 
 class Model(ABC):
+    """A growth curve for each tree, with priors on its parameters."""
+
     name: str
     title: str
+    rank: int = 99
+    """Its place in lists of models."""
     program: str
     """The file in `stan/`."""
     equation: str
@@ -61,9 +44,9 @@ class Model(ABC):
         """The Stan data that is particular to this model."""
         return {"years_since_first": trees.year - trees.first_year[trees.tree]}
 
-    def rough_variances(self, trees: Trees) -> Floats | None:
-        """Of Stan's unconstrained parameters, in order. A good guess spares the warm-up its slowest part."""
-        return None
+    def rough_variances(self, trees: Trees) -> dict[str, Any]:
+        """See `Target.rough_variances`."""
+        return {}
 
     def derive(self, values: dict[str, Floats], trees: Trees, rng: np.random.Generator) -> dict[str, Floats]:
         """Complete a draw of the parameters that have a prior with those that follow from them."""
@@ -71,13 +54,6 @@ class Model(ABC):
 
     def all_priors(self, noise: Noise) -> tuple[Prior, ...]:
         return (*self.priors, noise.prior)
-
-    def hyperparameters(self, noise: Noise) -> tuple[Hyperparameter, ...]:
-        return tuple(
-            dict.fromkeys(
-                hyperparameter for prior in self.all_priors(noise) for hyperparameter in prior.hyperparameters
-            )
-        )
 
     def parameter(self, name: str) -> Parameter:
         return next(parameter for parameter in self.parameters if parameter.name == name)

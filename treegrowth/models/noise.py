@@ -1,13 +1,13 @@
 """How a reading scatters about the true diameter. `stan/parts/readings.stan` is the Stan twin."""
 
-import math
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from treegrowth.arrays import Floats, Numbers
-from treegrowth.posterior.priors import TAPE_ERROR, Containment, Hyperparameter, normal_log_density
+from treegrowth.models.shared_priors import TAPE_ERROR
+from treegrowth.posterior.priors import Containment, Hyperparameter, distribution
 
 DEGREES_OF_FREEDOM = 4
 RELATIVE_ERROR = Hyperparameter(
@@ -24,10 +24,18 @@ class Noise:
     stan_code: int
     equation: str
     prior: Containment
-    draw_standard: Callable[[np.random.Generator, tuple[int, ...]], Floats]
-    standard_log_density: Callable[[Floats], Floats]
-    standard_sd: float = 1.0
+    shape: tuple[Any, ...] = ("norm",)
+    """The name of SciPy's distribution, and its arguments."""
     multiplicative: bool = False
+
+    @property
+    def standard(self) -> Any:
+        """The distribution of an error when sigma is 1."""
+        return distribution(*self.shape)
+
+    def draw_standard(self, rng: np.random.Generator, size: tuple[int, ...]) -> Floats:
+        """Errors for a sigma of 1."""
+        return self.standard.rvs(size, random_state=rng)
 
     def read(self, diameter: Floats, sigma: Numbers, standard: Floats) -> Floats:
         """The reading of a tree of this diameter, given a standard error."""
@@ -38,29 +46,11 @@ class Noise:
 
     def log_density(self, reading: Floats, diameter: Floats, sigma: Numbers) -> Floats:
         stretch = sigma * reading if self.multiplicative else sigma
-        return self.standard_log_density(self.standardise(reading, diameter, sigma)) - np.log(stretch)
+        return self.standard.logpdf(self.standardise(reading, diameter, sigma)) - np.log(stretch)
 
     def sd_in_cm(self, sigma: Floats, diameters: Floats) -> Floats:
         """The standard deviation of a reading, over trees of these sizes: comparable across noise models."""
-        return sigma * self.standard_sd * (np.sqrt(np.mean(diameters**2)) if self.multiplicative else 1)
-
-
-def _draw_normal(rng: np.random.Generator, size: tuple[int, ...]) -> Floats:
-    return rng.standard_normal(size)
-
-
-def _normal(z: Floats) -> Floats:
-    return normal_log_density(z, 0, 1)
-
-
-def _draw_student(rng: np.random.Generator, size: tuple[int, ...]) -> Floats:
-    return rng.standard_t(DEGREES_OF_FREEDOM, size)
-
-
-def _student(z: Floats) -> Floats:
-    nu = DEGREES_OF_FREEDOM
-    constant = math.lgamma((nu + 1) / 2) - math.lgamma(nu / 2) - math.log(nu * math.pi) / 2
-    return constant - (nu + 1) / 2 * np.log1p(z**2 / nu)
+        return sigma * self.standard.std() * (np.sqrt(np.mean(diameters**2)) if self.multiplicative else 1)
 
 
 NORMAL = Noise(
@@ -69,8 +59,6 @@ NORMAL = Noise(
     stan_code=1,
     equation=r"y_{it} \sim \text{normal}\big(d_i(t),\ \sigma\big)",
     prior=Containment("sigma", TAPE_ERROR),
-    draw_standard=_draw_normal,
-    standard_log_density=_normal,
 )
 STUDENT_T = Noise(
     name="student-t",
@@ -78,9 +66,7 @@ STUDENT_T = Noise(
     stan_code=2,
     equation=r"y_{it} \sim \text{Student-t}_4\big(d_i(t),\ \sigma\big)",
     prior=Containment("sigma", TAPE_ERROR),
-    draw_standard=_draw_student,
-    standard_log_density=_student,
-    standard_sd=math.sqrt(DEGREES_OF_FREEDOM / (DEGREES_OF_FREEDOM - 2)),
+    shape=("t", DEGREES_OF_FREEDOM),
 )
 LOG_NORMAL = Noise(
     name="log-normal",
@@ -88,8 +74,6 @@ LOG_NORMAL = Noise(
     stan_code=3,
     equation=r"\log y_{it} \sim \text{normal}\big(\log d_i(t),\ \sigma\big)",
     prior=Containment("sigma", RELATIVE_ERROR),
-    draw_standard=_draw_normal,
-    standard_log_density=_normal,
     multiplicative=True,
 )
 NOISES = {noise.name: noise for noise in (NORMAL, STUDENT_T, LOG_NORMAL)}

@@ -7,16 +7,22 @@ from pydantic import Field
 
 from treegrowth.arrays import Floats
 from treegrowth.data.trees import Trees
-from treegrowth.models.model import Model, Values
+from treegrowth.models.model import Model
 from treegrowth.models.noise import NORMAL, Noise
 from treegrowth.models.practice import CENSUSES, REFERENCE_YEAR
+from treegrowth.posterior.parameters import Values
 from treegrowth.posterior.priors import PriorValues
 from treegrowth.refusal import Validated
+from treegrowth.words import first_few
 
+SIMULATED = "simulated"
+"""The name of the data of a fit to a `Recipe`."""
 STALLED_VISITS, STALLED_RATE = 4, 0.003
 
 
 class Recipe(Validated):
+    """How to simulate a stand."""
+
     trees: int = Field(default=12, ge=2, le=10_000)
     rate: float = Field(default=0.3, gt=0)
     """Median growth rate, cm/year."""
@@ -27,6 +33,14 @@ class Recipe(Validated):
     stalled: bool = False
     """Whether one tree, at a random position, has a short record that barely grows."""
     seed: int = 1
+    dropped: tuple[str, ...] = ()
+
+    def in_words(self) -> list[str]:
+        """What sets this stand apart, for a fit's label."""
+        planted = ["one tree that barely grows"] if self.stalled else []
+        without = [f"without {first_few(self.dropped)}"] if self.dropped else []
+        sizes = f"stand {self.seed}", f"{self.trees} trees", f"{self.visits} visits"
+        return [*sizes, f"rate {self.rate:g}", f"spread {self.spread:g}", f"σ {self.sigma:g}", *planted, *without]
 
 
 @dataclass(frozen=True, eq=False)

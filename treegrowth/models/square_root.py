@@ -8,14 +8,17 @@ from treegrowth.arrays import Floats, Ints
 from treegrowth.data.trees import Trees
 from treegrowth.models import curves
 from treegrowth.models.linear import FIRST_DIAMETER, first_diameter
-from treegrowth.models.model import SIGMA, Model, Parameter, Values
-from treegrowth.posterior.priors import DIAMETER, GROWTH_RATE, Containment
+from treegrowth.models.model import SIGMA, Model
+from treegrowth.models.shared_priors import DIAMETER, GROWTH_RATE
+from treegrowth.posterior.parameters import Parameter, Values
+from treegrowth.posterior.priors import Containment
 
 
 class SquareRoot(Model):
     """Nobody has a feeling for cm²/year, so the prior is on the growth rate in the first year."""
 
     name = "square-root"
+    rank = 3
     title = "Square root"
     program = "square_root.stan"
     equation = r"d_i(t) = \sqrt{d_{0,i}^2 + \beta_i\,(t - t_{0,i})}, \qquad \beta_i = 2\,d_{0,i}\,g_i"

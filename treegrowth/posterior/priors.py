@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from treegrowth.refusal import Refusal
 HALF_NORMAL_REACH, NORMAL_REACH = 2.57, 2.32
 
 PriorValues: TypeAlias = Mapping[str, float]
-"""The knobs that a learner has turned, by name. The others stand at the lesson's values."""
+"""The hyperparameters that a learner has changed, by name. The others stand at the lesson's values."""
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,11 @@ class Hyperparameter:
         return value
 
 
-def normal_log_density(x: Floats, mean: Floats | float, sd: Floats | float) -> Floats:
-    return -0.5 * ((x - mean) / sd) ** 2 - np.log(sd) - 0.5 * float(np.log(2 * np.pi))
+def distribution(name: str, *shape: float, **place: float) -> Any:
+    """One of SciPy's. They are imported on demand, since reading a cached fit needs none."""
+    from scipy import stats
+
+    return getattr(stats, name)(*shape, **place)
 
 
 @dataclass(frozen=True)
@@ -58,9 +61,9 @@ class Containment:
         draws = rng.normal(0, self.scale(prior_values), size)
         return np.abs(draws) if self.positive else draws
 
-    def log_density(self, prior_values: PriorValues, x: Floats) -> Floats:
-        whole = normal_log_density(x, 0, self.scale(prior_values))
-        return np.where(x >= 0, whole + np.log(2), -np.inf) if self.positive else whole
+    def density(self, prior_values: PriorValues, x: Floats) -> Floats:
+        """The probability density at `x`."""
+        return distribution("halfnorm" if self.positive else "norm", scale=self.scale(prior_values)).pdf(x)
 
     def describe(self, prior_values: PriorValues) -> str:
         bound = f"{self.bound.value(prior_values):g} {self.bound.unit}"
@@ -83,9 +86,9 @@ class LogNormal:
     def draw(self, prior_values: PriorValues, size: tuple[int, ...], rng: np.random.Generator) -> Floats:
         return rng.lognormal(np.log(self.median.value(prior_values)), self.width.value(prior_values), size)
 
-    def log_density(self, prior_values: PriorValues, x: Floats) -> Floats:
-        centre = float(np.log(self.median.value(prior_values)))
-        return normal_log_density(np.log(x), centre, self.width.value(prior_values)) - np.log(x)
+    def density(self, prior_values: PriorValues, x: Floats) -> Floats:
+        """The probability density at `x`."""
+        return distribution("lognorm", self.width.value(prior_values), scale=self.median.value(prior_values)).pdf(x)
 
     def describe(self, prior_values: PriorValues) -> str:
         low, high = self.median.value(prior_values) * np.exp(np.array([-1.96, 1.96]) * self.width.value(prior_values))
@@ -94,10 +97,3 @@ class LogNormal:
 
 
 Prior: TypeAlias = Containment | LogNormal
-
-# Knobs that several models share, so that one belief holds in all of them.
-DIAMETER = Hyperparameter("diameter", "Largest plausible diameter", "cm", 150, 5, 1000)
-GROWTH_RATE = Hyperparameter("growth_rate", "Fastest plausible growth", "cm/year", 2, 0.05, 20)
-TOTAL_GROWTH = Hyperparameter("total_growth", "Largest plausible growth between plateaus", "cm", 30, 2, 500)
-HALF_TIME = Hyperparameter("half_time", "Furthest plausible half-way year from mid-record", "years", 50, 5, 500)
-TAPE_ERROR = Hyperparameter("tape_error", "Largest plausible σ of a reading", "cm", 0.25, 0.02, 10)

@@ -1,113 +1,107 @@
-"""Draws from a posterior, together with the question that they answer."""
+"""What a fit aims at, and the draws that it gets."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Generic, Self
+from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from typing_extensions import TypeVar
 
 from treegrowth.arrays import Flags, Floats, Ints
-from treegrowth.data.trees import Trees
-from treegrowth.models.model import Model, Parameter
-from treegrowth.models.noise import NORMAL, Noise
+from treegrowth.data.trees import Roster
+from treegrowth.posterior.parameters import Column, Parameter, stem
 from treegrowth.posterior.priors import Prior, PriorValues
 
-
-@dataclass(frozen=True)
-class Column:
-    """One number in a draw: a shared parameter, or one tree's or species' element of a parameter."""
-
-    parameter: Parameter
-    element: int
-    name: str
+OnWorkers: TypeAlias = Callable[[Callable[..., Any], list[tuple[Any, ...]]], list[Any]]
+"""Calls a function once with each tuple of arguments, and returns the results."""
 
 
-def stem(csv_name: str) -> str:
-    """The variable that one of CmdStan's columns belongs to."""
-    return csv_name.replace(":", ".").split(".")[0]
+class NoResults(NamedTuple):
+    """For a target from whose draws nothing further follows."""
 
 
 class Target(ABC):
-    """A model, data and priors: all that defines a posterior, and all that fitting and diagnosing need to know."""
+    """A Stan program with its data and priors: all that fitting and diagnosing know of any kind of model."""
 
-    model: Any
-    trees: Any
+    trees: Roster
     prior_values: PriorValues
+    results_type: ClassVar[type] = NoResults
+    """The named tuple of arrays that `results` gives."""
+    outline: tuple[str, ...] = ()
+    """Of a program whose shape is known only by running it: the columns of its output."""
 
     @property
     @abstractmethod
-    def priors(self) -> tuple[Prior, ...]: ...
+    def code(self) -> str:
+        """The Stan program."""
+
+    @property
+    @abstractmethod
+    def parameters(self) -> tuple[Parameter, ...]:
+        """Those that are kept and diagnosed. The last is shown while a fit runs."""
+
+    @property
+    @abstractmethod
+    def priors(self) -> tuple[Prior, ...]:
+        """Those that go in as Stan data."""
 
     @abstractmethod
-    def stan_data(self) -> dict[str, Any]: ...
+    def stan_data(self) -> dict[str, Any]:
+        """What the program's data block takes."""
 
     @abstractmethod
-    def start(self, rng: np.random.Generator) -> dict[str, Any]: ...
+    def start(self, rng: np.random.Generator) -> dict[str, Any]:
+        """Starting values for one chain."""
 
     @abstractmethod
     def observed(self) -> dict[str, dict[str, Any]]:
         """For each kind of observation, its columns; the last holds the measured values."""
 
-    def summaries(self, estimates: dict[str, Floats]) -> Any:
-        """An xarray Dataset of what was derived from the draws, for export; or None."""
+    def rough_variances(self) -> Mapping[str, Any]:
+        """Of Stan's unconstrained parameters, by name. A good guess spares the warm-up its slowest part."""
+        return {}
+
+    def results(self, posterior: "Posterior", on_workers: OnWorkers) -> Any:
+        """What follows from the draws and is too slow for a page to compute."""
+        return NoResults()
+
+    def results_depend_on(self) -> Any:
+        """What shapes the results although Stan never sees it."""
         return None
 
-    def context(self) -> Any:
-        """What shapes the stored results although Stan never sees it."""
+    def results_dataset(self, results: Any) -> Any:
+        """The results as an xarray Dataset, if they are worth exporting."""
         return None
-
-    @property
-    def has_curves(self) -> bool:
-        """Whether it gives each tree a growth curve and each reading a density."""
-        return False
-
-    @property
-    def outline(self) -> tuple[str, ...]:
-        """Of a program whose shape is known only by running it: the columns of its output."""
-        return ()
 
     def outlined(self, outline: tuple[str, ...]) -> Self:
+        """The same target, once the columns of its output are known."""
         return self
 
-    def locate(self, header: list[str]) -> tuple[Ints, dict[str, Ints]]:
-        """In CmdStan's output: the columns to diagnose, and any others to keep, by variable."""
-        stems = np.array(list(map(stem, header)))
-        return np.concatenate([np.flatnonzero(stems == p.name) for p in self.model.parameters]), {}
-
     def names(self, dimension: str) -> tuple[str, ...]:
+        """What the elements of a parameter are called."""
         return self.trees.names(dimension)
 
-    @property
-    def terms(self) -> tuple[object, ...]:
-        """With the trees, all that the Stan data depends on."""
-        return self.model.name, dict(self.prior_values)
+    def symbol(self, name: str) -> str:
+        """Of a parameter that has a prior."""
+        return next(parameter.symbol for parameter in self.parameters if parameter.name == name)
 
     @property
     def width(self) -> int:
         """How many numbers a draw has."""
-        return sum(len(self.names(p.per)) if p.per else 1 for p in self.model.parameters)
+        return sum(len(self.names(p.per)) if p.per else 1 for p in self.parameters)
 
     @property
     def effort(self) -> int:
         """Roughly, the cost of an iteration."""
         return self.width
 
-    @property
-    def heavy_by_design(self) -> slice:
-        """Columns whose heavy tails are the model's intent, and no sign of trouble."""
-        return slice(0)
-
-    @property
-    def other_columns(self) -> dict[str, tuple[tuple[str, ...], Ints]]:
-        """What else trouble can be traced to: by kind, the members' names and columns like `tree_columns`."""
-        return {}
-
     @cached_property
     def columns(self) -> tuple[Column, ...]:
+        """The numbers of a draw, in order."""
         columns: list[Column] = []
-        for parameter in self.model.parameters:
+        for parameter in self.parameters:
             if parameter.per is None:
                 columns.append(Column(parameter, 0, parameter.name))
                 continue
@@ -117,6 +111,7 @@ class Target(ABC):
 
     @property
     def shared_columns(self) -> list[str]:
+        """The names of the columns that belong to no single tree."""
         return [column.name for column in self.columns if column.parameter.per in (None, "species")]
 
     @cached_property
@@ -131,7 +126,7 @@ class Target(ABC):
     def tree_columns(self) -> Ints:
         """The positions of the per-tree parameters, as an array of parameters by trees."""
         positions = np.arange(len(self.columns))
-        return np.array([positions[self.spans[p.name]] for p in self.model.parameters if p.per == "tree"])
+        return np.array([positions[self.spans[p.name]] for p in self.parameters if p.per == "tree"])
 
     def describe(self, position: int) -> str:
         """A column as a learner would name it, such as “d₀ of tree 18”."""
@@ -143,45 +138,30 @@ class Target(ABC):
             return f"{symbol} of tree {self.trees.numbers[column.element]}"
         return f"{symbol} of {self.names(per)[column.element]}"
 
-
-@dataclass(frozen=True, eq=False)
-class CurveTarget(Target):
-    """A growth curve fitted to repeat diameters."""
-
-    model: Model
-    trees: Trees
-    noise: Noise = NORMAL
-    prior_values: PriorValues = field(default_factory=dict)
+    @property
+    def heavy_by_design(self) -> slice:
+        """Columns whose heavy tails are the model's intent, and no sign of trouble."""
+        return slice(0)
 
     @property
-    def priors(self) -> tuple[Prior, ...]:
-        return self.model.all_priors(self.noise)
+    def other_columns(self) -> dict[str, tuple[tuple[str, ...], Ints]]:
+        """What else trouble can be traced to: by kind, the members' names and columns like `tree_columns`."""
+        return {}
 
-    @property
-    def has_curves(self) -> bool:
-        return True
-
-    @property
-    def terms(self) -> tuple[object, ...]:
-        return *super().terms, self.noise.name
-
-    def stan_data(self) -> dict[str, Any]:
-        return self.model.stan_data(self.trees, self.prior_values, self.noise)
-
-    def start(self, rng: np.random.Generator) -> dict[str, Any]:
-        return self.model.start(self.trees, self.noise, rng)
-
-    def observed(self) -> dict[str, dict[str, Any]]:
-        trees = self.trees
-        return {"reading": {"tree_id": np.array(trees.ids)[trees.tree], "year": trees.year, "diameter": trees.diameter}}
+    def locate(self, header: list[str]) -> tuple[Ints, dict[str, Ints]]:
+        """In CmdStan's output: the columns to diagnose, and any others to keep, by variable."""
+        stems = np.array(list(map(stem, header)))
+        return np.concatenate([np.flatnonzero(stems == p.name) for p in self.parameters]), {}
 
 
-Q = TypeVar("Q", bound=Target, default=CurveTarget, covariant=True)
+T = TypeVar("T", bound=Target, default=Any, covariant=True)
 
 
 @dataclass(frozen=True, eq=False)
-class Posterior(Generic[Q]):
-    target: Q
+class Posterior(Generic[T]):
+    """The draws of all the chains of one fit."""
+
+    target: T
     draws: Floats
     """Chains by draws by columns."""
     sampler: dict[str, Floats]
@@ -191,14 +171,17 @@ class Posterior(Generic[Q]):
 
     @property
     def nbytes(self) -> int:
+        """The memory that it takes."""
         return sum(array.nbytes for array in (self.draws, *self.derived.values()))
 
     @property
     def size(self) -> int:
+        """The number of draws, over all chains."""
         return self.draws.shape[0] * self.draws.shape[1]
 
     @cached_property
     def divergent(self) -> Flags:
+        """Whether each draw diverged, with the chains joined."""
         return self.sampler["divergent"].ravel() > 0
 
     def spaced(self, count: int) -> Ints:
@@ -210,8 +193,3 @@ class Posterior(Generic[Q]):
         chosen = self.draws.reshape(self.size, -1)[which]
         derived = {name: draws.reshape(self.size, -1)[which] for name, draws in self.derived.items()}
         return derived | {name: chosen[:, span] for name, span in self.target.spans.items()}
-
-    def diameters(
-        self: "Posterior[CurveTarget]", tree: Ints, year: Floats, which: Ints | slice = slice(None)
-    ) -> Floats:
-        return self.target.model.diameters(self.values(which), self.target.trees, tree, year)

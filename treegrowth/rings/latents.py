@@ -5,7 +5,7 @@ import numpy as np
 from treegrowth.arrays import Floats
 from treegrowth.data.joining import CM_PER_MM_OF_RADIUS
 from treegrowth.data.ring_records import RingRecords
-from treegrowth.models.model import Values
+from treegrowth.posterior.parameters import Values
 from treegrowth.rings.ring_arrays import arrays_of
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from treegrowth.data.joining import CM_PER_MM_OF_RADIUS
 from treegrowth.data.ring_records import RingRecords
-from treegrowth.data.site import SMALLEST_COUNTED_CM, Site
+from treegrowth.data.site import Site
 from treegrowth.memo import memo
 from treegrowth.rings import biomass
 
@@ -53,12 +53,8 @@ def subtracted_stand(records: RingRecords) -> pd.DataFrame:
     thinnest, thickest = (
         sizes.loc[cores].droplevel("core").fillna(mean) for cores in (thickness.idxmin(), thickness.idxmax())
     )
-    three = np.stack([each.reindex(list(records.ids)).to_numpy() for each in (thinnest, mean, thickest)], axis=-1)
-    total = sum(
-        np.where(own >= SMALLEST_COUNTED_CM, weight * biomass.kilograms(own, records.equation(tree)), 0)
-        for tree, (own, weight) in enumerate(zip(three, biomass.per_hectare(records), strict=True))
-    )
-    return pd.DataFrame(total, years, ["Thinnest cores", "Mean of the cores", "Thickest cores"])
+    kinds = {"Thinnest cores": thinnest, "Mean of the cores": mean, "Thickest cores": thickest}
+    return pd.DataFrame({name: biomass.stand_biomass(records, each) for name, each in kinds.items()})
 
 
 @memo

@@ -9,8 +9,11 @@ from treegrowth.arrays import Floats, Ints
 from treegrowth.data.ring_records import RingRecords
 from treegrowth.data.site import SMALLEST_COUNTED_CM
 from treegrowth.memo import memo
+from treegrowth.posterior.estimators import Estimates
+from treegrowth.posterior.priors import distribution
 from treegrowth.posterior.target import Posterior
 from treegrowth.rings import biomass
+from treegrowth.rings.history import FLOWS, History
 from treegrowth.rings.ring_target import RingTarget
 
 
@@ -38,16 +41,14 @@ class Life:
         return int(inside.diameter.between(low, high).sum())
 
 
-def life(records: RingRecords, estimates: dict[str, Floats], tree_id: str) -> Life | None:
+def life(records: RingRecords, history: History, tree_id: str) -> Life | None:
     if tree_id not in records.ids:
         return None
     tree = records.ids.index(tree_id)
-    living = (estimates["alive"][tree] >= 0.5) & (records.years <= records.site.last_year)
-    diameter = estimates["diameter"][tree][:, living]
+    living = (history.alive[tree] >= 0.5) & (records.years <= records.site.last_year)
+    diameter = history.diameter[tree][:, living]
     mass = biomass.kilograms(diameter, records.equation(tree))
-    return (
-        Life(records.years[living], estimates["increment"][tree][:, living], diameter, mass) if living.any() else None
-    )
+    return Life(records.years[living], history.increment[tree][:, living], diameter, mass) if living.any() else None
 
 
 @memo
@@ -70,29 +71,29 @@ def _intervals(name: str, levels: Floats, centre: str = "mean") -> dict[str, Flo
     return {f"{name}_{part}": values for part, values in zip((centre, "q05", "q95"), levels, strict=True)}
 
 
-def stand_table(records: RingRecords, estimates: dict[str, Floats]) -> pd.DataFrame:
-    columns = _intervals("biomass_Mg_ha", estimates["biomass"])
-    columns |= _intervals("carbon_Mg_ha", biomass.CARBON_SHARE * estimates["biomass"])
-    for flow in biomass.FLOWS:
-        columns |= _intervals(f"{flow}_Mg_ha_year", estimates[flow])
+def stand_table(records: RingRecords, history: History) -> pd.DataFrame:
+    columns = _intervals("biomass_Mg_ha", history.biomass)
+    columns |= _intervals("carbon_Mg_ha", biomass.CARBON_SHARE * history.biomass)
+    for flow in FLOWS:
+        columns |= _intervals(f"{flow}_Mg_ha_year", getattr(history, flow))
     return pd.DataFrame({"year": records.reported_years, **columns})
 
 
-def species_table(records: RingRecords, estimates: dict[str, Floats]) -> pd.DataFrame:
+def species_table(records: RingRecords, history: History) -> pd.DataFrame:
     return pd.concat(
         pd.DataFrame(
             {"species": species, "year": records.reported_years}
             | _intervals("biomass_Mg_ha", levels)
             | _intervals("carbon_Mg_ha", biomass.CARBON_SHARE * levels)
         )
-        for species, levels in zip(records.species_codes, estimates["species_biomass"], strict=True)
+        for species, levels in zip(records.species_codes, history.species_biomass, strict=True)
     )
 
 
-def tree_table(records: RingRecords, estimates: dict[str, Floats]) -> pd.DataFrame:
+def tree_table(records: RingRecords, history: History) -> pd.DataFrame:
     tables = []
     for tree_id, species in zip(records.ids, records.species, strict=True):
-        if one := life(records, estimates, tree_id):
+        if one := life(records, history, tree_id):
             # The biomass equations do not hold for smaller stems.
             mass = np.where(one.diameter[2] >= SMALLEST_COUNTED_CM, one.kilograms, np.nan)
             columns = {"tree_id": tree_id, "species": species, "year": one.years}
@@ -104,10 +105,25 @@ def tree_table(records: RingRecords, estimates: dict[str, Floats]) -> pd.DataFra
 
 def true_biomass(records: RingRecords, truth: pd.DataFrame) -> pd.Series:
     """Of a simulated site's census trees, in Mg/ha by year."""
-    weights = biomass.per_hectare(records)
-    sizes = truth.reindex(index=list(records.ids), columns=records.reported_years).to_numpy()
-    mass = [
-        weight * biomass.kilograms(size, records.site.equation(kind))
-        for weight, size, kind in zip(weights, sizes, records.species, strict=True)
-    ]
-    return pd.Series(np.where(sizes >= SMALLEST_COUNTED_CM, mass, 0).sum(axis=0), records.reported_years)
+    return biomass.stand_biomass(records, truth.reindex(columns=records.reported_years))
+
+
+def biomass_in(records: RingRecords, history: History, year: int) -> float:
+    """The stand's mean biomass in one year, in Mg/ha."""
+    return float(history.biomass[0, year - records.years[0]])
+
+
+def heaviest_species(records: RingRecords, history: History) -> list[str]:
+    """By the most that each ever weighed, heaviest first."""
+    return [records.species_codes[n] for n in np.argsort(-history.species_biomass[:, 0].max(axis=1))]
+
+
+def chronologies(target: RingTarget, estimates: Estimates) -> Floats:
+    """Growth as a multiple of an average year's: the 5%, 50% and 95%, by species, by reported years."""
+    records, effects = target.trees, estimates.interval(target.spans["year_effect"])
+    return np.exp(effects.reshape(3, len(records.species_codes), -1)[:, :, : len(records.reported_years)])
+
+
+def fast_over_slow(tree_sd: float) -> float:
+    """How many times faster a tree at the 95th percentile grows than one at the 5th."""
+    return float(np.exp(2 * distribution("norm").ppf(0.95) * tree_sd))

@@ -1,26 +1,40 @@
-"""The state-space model, put as a question to a site's records."""
+"""The state-space model, fitted to a site's records."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from treegrowth.arrays import Floats, Ints
-from treegrowth.checks.predictive import RIBBON_QUANTILES
+from treegrowth.arrays import Ints
 from treegrowth.data.ring_records import RingRecords
+from treegrowth.posterior import stan_code
+from treegrowth.posterior.estimators import RIBBON_QUANTILES
+from treegrowth.posterior.parameters import Parameter
 from treegrowth.posterior.priors import Prior, PriorValues
-from treegrowth.posterior.target import Target
-from treegrowth.rings.biomass import FLOWS
+from treegrowth.posterior.target import OnWorkers, Posterior, Target
+from treegrowth.rings.history import FLOWS, History, draw_history
 from treegrowth.rings.ring_arrays import arrays_of
 from treegrowth.rings.state_space import StateSpace
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class RingTarget(Target):
+    """Rings, censuses or both, of the trees of some plots."""
+
     model: StateSpace
     trees: RingRecords
     prior_values: PriorValues = field(default_factory=dict)
+    results_type = History
+
+    @property
+    def code(self) -> str:
+        return stan_code.source(self.model.program)
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return self.model.parameters
 
     @property
     def priors(self) -> tuple[Prior, ...]:
@@ -32,6 +46,12 @@ class RingTarget(Target):
     def start(self, rng: np.random.Generator) -> dict[str, Any]:
         return self.model.start(self.trees, rng)
 
+    def rough_variances(self) -> Mapping[str, Any]:
+        return self.model.rough_variances(self.trees)
+
+    def results(self, posterior: Posterior, on_workers: OnWorkers) -> History:
+        return draw_history(self.trees, posterior, on_workers)
+
     def observed(self) -> dict[str, dict[str, Any]]:
         tables = {"reading": (self.trees.readings, "diameter"), "ring": (self.trees.rings, "width")}
         return {
@@ -40,17 +60,17 @@ class RingTarget(Target):
             if len(table)
         }
 
-    def summaries(self, estimates: dict[str, Floats]) -> Any:
+    def results_dataset(self, results: History) -> Any:
         import xarray
 
         records, latent, total = self.trees, ("tree", "quantile", "year"), ("statistic", "reported_year")
         return xarray.Dataset(
             {
-                "increment_mm": (latent, estimates["increment"]),
-                "diameter_cm": (latent, estimates["diameter"]),
-                "probability_alive": (("tree", "year"), estimates["alive"]),
-                "species_biomass_Mg_ha": (("species", *total), estimates["species_biomass"]),
-                **{f"{name}_Mg_ha": (total, estimates[name]) for name in ("biomass", *FLOWS)},
+                "increment_mm": (latent, results.increment),
+                "diameter_cm": (latent, results.diameter),
+                "probability_alive": (("tree", "year"), results.alive),
+                "species_biomass_Mg_ha": (("species", *total), results.species_biomass),
+                **{f"{name}_Mg_ha": (total, getattr(results, name)) for name in ("biomass", *FLOWS)},
             },
             coords={
                 "tree": list(records.ids),
@@ -62,7 +82,7 @@ class RingTarget(Target):
             },
         )
 
-    def context(self) -> Any:
+    def results_depend_on(self) -> Any:
         """Biomass depends on who the trees are, and when they were looked for."""
         records, site = self.trees, self.trees.site
         weighing = [site.plot_hectares, list(map(site.equation, records.species_codes))]

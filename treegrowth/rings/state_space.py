@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from treegrowth.arrays import Floats
 from treegrowth.data.ring_records import RingRecords, Scope, select
 from treegrowth.data.site import Site
-from treegrowth.models.model import Parameter
+from treegrowth.posterior.parameters import Parameter
 from treegrowth.posterior.priors import Containment, Hyperparameter, LogNormal, Prior, PriorValues
 from treegrowth.rings.ring_arrays import arrays_of
 
@@ -133,22 +132,24 @@ class StateSpace:
             "gap_z": rng.normal(0, 0.5, len(arrays.gap_ends)),
         }
 
-    def rough_variances(self, records: RingRecords) -> Floats | None:
+    def rough_variances(self, records: RingRecords) -> dict[str, Any]:
+        """See `Target.rough_variances`."""
         arrays, years = arrays_of(records), len(records.years)
         trees, cored = max(len(arrays.fitted), 1), arrays.cored_trees_by_species
-        rings = (arrays.cores > 0).sum(axis=1)
-        return np.concatenate(
-            [
-                [0.5 / trees, 0.6 / trees, 1 / (40 + years * np.count_nonzero(cored))],
-                np.where(cored > 0, 0.3 / (30 + years * cored), 0.08),
-                ([1 / (20 + rings.sum())] if self.with_rings else []),
-                ([3 / (20 + len(arrays.gap_ends))] if self.with_census else []),
-                np.where(rings > 0, 0.25 / np.maximum(rings, 1), 0.06)[arrays.fitted],
-                np.ones(len(cored)),
-                np.repeat(0.16 ** (1 - arrays.loose) * arrays.loose, years - 1),
-                np.full(len(arrays.linked), 0.8),
-            ]
-        )
+        rings, gaps = (arrays.cores > 0).sum(axis=1), len(arrays.gap_ends)
+        return {
+            "beta_0": 0.5 / trees,
+            "tree_sd": 0.6 / trees,
+            "year_sd": 1 / (40 + years * np.count_nonzero(cored)),
+            "process_free": np.where(cored > 0, 0.3 / (30 + years * cored), 0.08),
+            "sigma_ring": [1 / (20 + rings.sum())] if self.with_rings else [],
+            "sigma_diameter": [3 / (20 + gaps)] if self.with_census else [],
+            "level": np.where(rings > 0, 0.25 / np.maximum(rings, 1), 0.06)[arrays.fitted],
+            "mean_z": np.ones(len(cored)),
+            "year_free": np.repeat(0.16 ** (1 - arrays.loose) * arrays.loose, years - 1),
+            "start_z": np.full(len(arrays.linked) - gaps, 0.8),
+            "gap_z": np.full(gaps, 0.8),
+        }
 
 
 RINGS = StateSpace("rings", "Rings", True, False, {"warmup": 200, "draws": 400})

@@ -10,8 +10,8 @@ import streamlit as st
 from treegrowth.classroom.keys import as_typed
 from treegrowth.refusal import Refusal
 from treegrowth.ui import session
-from treegrowth.ui.words import plain
 from treegrowth.ui.workshop import workshop
+from treegrowth.words import plain
 
 LAB_SWITCH = "lab"
 

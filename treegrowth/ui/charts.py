@@ -11,7 +11,7 @@ from treegrowth.data.export import safe_csv
 from treegrowth.figures import numbers
 from treegrowth.figures.grid import LEAST_WIDTHS, Marks
 from treegrowth.figures.plot import Plot
-from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.fit import AnyFit
 from treegrowth.ui import access, learner
 from treegrowth.ui.session import choices
 
@@ -90,7 +90,7 @@ def _columns() -> int:
     return st.session_state.get("grid_columns") or (min(LEAST_WIDTHS) if is_on_phone() else max(LEAST_WIDTHS))
 
 
-def marks(fit: Fit[Any] | None = None) -> Marks:
+def marks(fit: AnyFit | None = None) -> Marks:
     """The columns that fit this learner's screen, their tree in focus, and the fit's problem trees."""
     problems = tuple(fit.target.trees.ids[suspect.tree] for suspect in fit.diagnosis.suspects) if fit else ()
     return Marks(_columns(), choices().focus, problems)

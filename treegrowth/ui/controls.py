@@ -4,13 +4,16 @@ from typing import Any
 
 import streamlit as st
 
-from treegrowth.fitting.request import QUICK_LOOK, Request, SamplerSettings, default_settings
+from treegrowth.classroom.choices import Choices
+from treegrowth.engines.sampler_input import SamplerSettings
+from treegrowth.fitting.spec import QUICK_LOOK, FitSpec
 from treegrowth.models import MODELS
 from treegrowth.models.model import Model
 from treegrowth.models.noise import NOISES, NORMAL, Noise
-from treegrowth.ui import session
+from treegrowth.ui import learner, session
+from treegrowth.ui.waiting import ask_for
 from treegrowth.ui.widgets import remembered
-from treegrowth.ui.words import plain
+from treegrowth.words import plain
 
 _SETTINGS = {
     "chains": ("Chains", "Independent runs, from different starting values.", 1),
@@ -27,23 +30,27 @@ def _limits(field: str) -> tuple[Any, Any]:
     return lower.ge, upper.le
 
 
-def _apply(request: Request[Any], prior_values: dict[str, float], settings: SamplerSettings) -> None:
-    name = request.target.model.name
-    session.change(lambda old: old.with_prior_values(prior_values).replace(settings=old.settings | {name: settings}))
+def _apply(spec: FitSpec, prior_values: dict[str, float], settings: SamplerSettings | None) -> None:
+    def applied(old: Choices) -> Choices:
+        others = {name: each for name, each in old.settings.items() if name != spec.model_name}
+        own = {spec.model_name: settings} if settings else {}
+        return old.with_prior_values(prior_values).replace(settings=others | own)
+
+    session.change(applied)
+    ask_for(spec.replace(prior_values=spec.prior_values | prior_values, sampler=settings))
     st.rerun()
 
 
-def priors_and_sampler(request: Request[Any]) -> None:
-    target, settings = request.target, request.settings
-    with st.form(f"fit_{request.key}", border=False):
+def priors_and_sampler(spec: FitSpec) -> None:
+    """A form that fits the same model again under other priors or sampler settings."""
+    target, settings = learner.target(spec), spec.sampler
+    with st.form(f"fit_{spec.digest}", border=False):
         left, right = st.columns(2, gap="large")
         prior_values = {}
         with left:
             st.markdown("**Priors.** Each holds in every model that shares it.")
             for prior in target.priors:
-                symbol = next(
-                    p.symbol for p in getattr(target, "base", target).model.parameters if p.name == prior.parameter
-                )
+                symbol = target.symbol(prior.parameter)
                 for hyperparameter in prior.hyperparameters:
                     prior_values[hyperparameter.name] = st.number_input(
                         f"{symbol}: {hyperparameter.label.lower()}"
@@ -66,23 +73,24 @@ def priors_and_sampler(request: Request[Any]) -> None:
                     changes[field] = st.number_input(label, low, high, getattr(settings, field), step, help=words)
         with st.container(horizontal=True):
             if st.form_submit_button("Fit with these", type="primary"):
-                _apply(request, prior_values, settings.replace(**changes))
+                _apply(spec, prior_values, settings.replace(**changes))
             rough = f"Quick look: {QUICK_LOOK['warmup']} + {QUICK_LOOK['draws']} iterations, rough"
             if st.form_submit_button(rough, icon=":material/bolt:"):
-                _apply(request, prior_values, settings.replace(**changes | QUICK_LOOK))
+                _apply(spec, prior_values, settings.replace(**changes | QUICK_LOOK))
             if st.form_submit_button("The lesson's sampler settings", type="tertiary"):
-                _apply(request, prior_values, default_settings(target.model))
+                _apply(spec, prior_values, None)
 
 
-def model_and_program(request: Request[Any]) -> None:
-    target = request.target
-    if request.from_lab:
-        st.code(request.code, language="stan", line_numbers=True)
+def model_and_program(spec: FitSpec) -> None:
+    """A curve's equations, its parameters with their priors, and its Stan program."""
+    target = learner.target(spec)
+    if spec.code:
+        st.code(target.code, language="stan", line_numbers=True)
         return
     st.latex(target.model.equation)
     st.latex(target.noise.equation)
     priors = {prior.parameter: prior.describe(target.prior_values) for prior in target.priors}
-    parameters = target.model.parameters
+    parameters = target.parameters
     st.table(
         {
             "Symbol": [parameter.symbol for parameter in parameters],
@@ -93,7 +101,7 @@ def model_and_program(request: Request[Any]) -> None:
         },
         border="horizontal",
     )
-    st.code(request.code, language="stan", line_numbers=True)
+    st.code(target.code, language="stan", line_numbers=True)
 
 
 def pick_model(key: str, default: str) -> Model:

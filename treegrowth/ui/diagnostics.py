@@ -1,17 +1,17 @@
 """The diagnostics panel of a finished fit."""
 
-from typing import Any
-
 import streamlit as st
 
 from treegrowth.diagnostics.sampler_checks import Level
 from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.figures import sampler
-from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.fit import AnyFit
 from treegrowth.lesson import outline
-from treegrowth.ui import charts, learner
+from treegrowth.models.curve_target import CurveTarget
+from treegrowth.ui import charts, learner, session
 from treegrowth.ui.charts import chart
-from treegrowth.ui.words import listed, plain, sentence, tree_list
+from treegrowth.ui.words import tree_list
+from treegrowth.words import listed, plain, sentence
 
 SUSPECTS_SHOWN = 5
 _LEVELS = {
@@ -22,7 +22,7 @@ _LEVELS = {
 }
 
 
-def verdict(fit: Fit[Any]) -> None:
+def verdict(fit: AnyFit) -> None:
     diagnosis = fit.diagnosis
     box, icon = {
         Verdict.TRUSTWORTHY: (st.success, ":material/check_circle:"),
@@ -41,14 +41,14 @@ def verdict(fit: Fit[Any]) -> None:
     box(words, icon=icon)
 
 
-def investigate_button(fit: Fit[Any], tree: int, key: str) -> None:
-    trees, has_curves = fit.target.trees, fit.target.has_curves
+def investigate_button(fit: AnyFit, tree: int, key: str) -> None:
+    """Puts a tree in focus, and opens the page or the tab that looks into it."""
+    trees, has_curves = fit.target.trees, isinstance(fit.target, CurveTarget)
 
     def focus() -> None:
         learner.focus_on(trees.ids[tree])
         if has_curves:
-            lessons_own = learner.cleaning().kept and fit.request.key == learner.request("gompertz").key
-            st.session_state.investigated = None if lessons_own else fit.request
+            session.change(lambda old: old.investigating(fit.spec, learner.stand_name()))
         else:
             st.session_state.ring_view = "One tree"
 
@@ -57,7 +57,7 @@ def investigate_button(fit: Fit[Any], tree: int, key: str) -> None:
         st.switch_page(outline.step("problem-tree").file)
 
 
-def suspects(fit: Fit[Any], key: str) -> None:
+def suspects(fit: AnyFit, key: str) -> None:
     trees, ranked = fit.target.trees, fit.diagnosis.suspects
     left, right = st.columns(2)
     with left:
@@ -89,11 +89,11 @@ def suspects(fit: Fit[Any], key: str) -> None:
         )
 
 
-def checks(fit: Fit[Any]) -> None:
+def checks(fit: AnyFit) -> None:
     found = fit.diagnosis.checks
     by_chain = {
         f"Chain {chain + 1}": [check.by_chain[chain] if check.by_chain else "" for check in found]
-        for chain in range(fit.request.settings.chains)
+        for chain in range(fit.spec.sampler.chains)
     }
     st.table(
         {
@@ -113,7 +113,7 @@ def checks(fit: Fit[Any]) -> None:
     )
 
 
-def panel(fit: Fit[Any], key: str) -> None:
+def panel(fit: AnyFit, key: str) -> None:
     verdict(fit)
     suspects(fit, key)
     every_check = st.expander("Every check, chain by chain", key=f"{key}_checks", on_change="rerun")

@@ -1,13 +1,14 @@
 """Taking a fit home."""
 
 import secrets
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from treegrowth.fitting.bundle import bundle
-from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.fit import AnyFit
 from treegrowth.ui import session
 
 _PRESS_HIDDEN = """<style>div:has(> .st-key-hidden_download) { display: none }</style><script>
@@ -43,14 +44,14 @@ def file_button_after_typing(label: str, make: Any, name: str, key: str, **more:
             st.html(f"{_PRESS_HIDDEN}// {secrets.token_hex(4)}</script>", unsafe_allow_javascript=True)
 
 
-def download(fit: Fit[Any], key: str) -> None:
-    name = fit.target.model.name
+def download(fit: AnyFit, key: str) -> None:
+    name = fit.spec.file_name
     with st.container(horizontal=True):
         file_button("Download this fit (ArviZ NetCDF)", fit.to_netcdf, f"{name}.nc", key)
         file_button("Repeat it at home (zip)", partial(bundle, fit.request), f"{name}.zip", f"{key}_zip")
 
 
-def downloads(several: dict[str, Fit[Any]], key: str) -> None:
+def downloads(several: Mapping[str, AnyFit], key: str) -> None:
     if several:
         with st.popover("Download a fit", icon=":material/download:"):
             for title, fit in several.items():

@@ -15,7 +15,7 @@ from treegrowth.data.reading.tables import Table, read_tables
 from treegrowth.memo import memo
 from treegrowth.refusal import Refusal
 from treegrowth.ui.downloads import file_button
-from treegrowth.ui.words import plain, sentence
+from treegrowth.words import plain, sentence
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 50, 30
 _EXTRAS = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import streamlit as st
@@ -12,15 +13,17 @@ from treegrowth.figures import fits, priors
 from treegrowth.figures.forest import Truth
 from treegrowth.figures.grid import TREES_PER_PAGE
 from treegrowth.fitting.fit import Fit
-from treegrowth.fitting.request import Request
-from treegrowth.models.model import Model, Parameter
-from treegrowth.posterior.target import CurveTarget, Q
+from treegrowth.fitting.spec import FitSpec
+from treegrowth.models.curve_target import CurveTarget
+from treegrowth.models.model import Model
+from treegrowth.posterior.parameters import Parameter
 from treegrowth.ui import charts, controls, diagnostics, learner
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download
 from treegrowth.ui.waiting import fit_or_progress
 from treegrowth.ui.widgets import page_of, pick_tree, tabs
-from treegrowth.ui.words import count, tree_list
+from treegrowth.ui.words import tree_list
+from treegrowth.words import count
 
 
 def sigma(fit: Fit) -> str:
@@ -72,8 +75,8 @@ def residuals(fit: Fit, key: str) -> None:
 
 
 def parameters(fit: Fit, key: str) -> None:
-    parameter = pick_parameter(fit.target.model, f"{key}_parameter")
-    medians = fit.estimates["q50"][fit.target.spans[parameter.name]]
+    parameter = pick_parameter(fit.target, f"{key}_parameter")
+    medians = fit.estimates.q50[fit.target.spans[parameter.name]]
     chart(
         fits.parameter_intervals(fit, parameter, charts.marks(fit)),
         f"{parameter.symbol} runs from {medians.min():.3g} to {medians.max():.3g} {parameter.unit} across the trees. "
@@ -84,17 +87,17 @@ def parameters(fit: Fit, key: str) -> None:
     st.dataframe(fit.summary.rename_axis("parameter").round(3), height=260)
 
 
-def result_tabs(request: Request[Q], views: dict[str, Callable[[Fit[Q]], None]], key: str) -> Fit[Q] | None:
+def result_tabs(spec: FitSpec, views: dict[str, Callable[[Fit[Any, Any]], None]], key: str) -> Fit[Any, Any] | None:
     """Views of the fit, then its program and its controls, which are there even when the fit is not."""
-    fit = fit_or_progress(request)
+    fit = fit_or_progress(spec)
 
-    def when_fitted(view: Callable[[Fit[Q]], None]) -> Callable[[], None]:
+    def when_fitted(view: Callable[[Fit[Any, Any]], None]) -> Callable[[], None]:
         return lambda: view(fit) if fit else _not_yet()
 
     shown = {title: when_fitted(view) for title, view in views.items()}
-    if request.target.has_curves and not request.from_lab:
-        shown["Equations and Stan"] = lambda: controls.model_and_program(request)
-    tabs(shown | {"Priors and sampler": lambda: controls.priors_and_sampler(request)}, key)
+    if isinstance(spec.base, Model) and not spec.code:
+        shown["Equations and Stan"] = lambda: controls.model_and_program(spec)
+    tabs(shown | {"Priors and sampler": lambda: controls.priors_and_sampler(spec)}, key)
     return fit
 
 
@@ -102,29 +105,30 @@ def _not_yet() -> None:
     st.caption("This appears when the fit is done.")
 
 
-def fit_tabs(request: Request, key: str) -> Fit | None:
+def fit_tabs(spec: FitSpec, key: str) -> Fit | None:
     plots = {"Curves and readings": ribbons, "Residuals": residuals, "Parameters": parameters}
-    fit = result_tabs(request, {title: partial(plot, key=key) for title, plot in plots.items()}, key)
-    if fit:
-        learner.remember(fit)
-    return fit
+    return result_tabs(spec, {title: partial(plot, key=key) for title, plot in plots.items()}, key)
 
 
-def with_diagnostics(request: Request[Q], views: dict[str, Callable[[Fit[Q]], None]], key: str) -> Fit[Q] | None:
+def with_diagnostics(
+    spec: FitSpec, views: dict[str, Callable[[Fit[Any, Any]], None]], key: str
+) -> Fit[Any, Any] | None:
     """As `result_tabs`, with a tab for the diagnostics and their verdict under every other."""
     everything = views | {"Diagnostics": lambda fit: diagnostics.panel(fit, key)}
-    if fit := result_tabs(request, everything, key):
+    if fit := result_tabs(spec, everything, key):
         if st.session_state[key] != "Diagnostics":
             diagnostics.verdict(fit)
         download(fit, f"{key}_download")
     return fit
 
 
-def pick_parameter(model: Model, key: str) -> Parameter:
-    per_tree = {p.axis_title: p for p in model.parameters if p.per == "tree"}
+def pick_parameter(target: CurveTarget, key: str) -> Parameter:
+    per_tree = {p.axis_title: p for p in target.parameters if p.per == "tree"}
     default = next((title for title, p in per_tree.items() if p.name == "beta"), next(iter(per_tree)))
     return per_tree[
-        st.pills("Parameter", list(per_tree), default=default, required=True, wrap=True, key=f"{key}_{model.name}")
+        st.pills(
+            "Parameter", list(per_tree), default=default, required=True, wrap=True, key=f"{key}_{target.model.name}"
+        )
     ]
 
 
@@ -166,9 +170,9 @@ def _if_too_few_visits(target: CurveTarget) -> None:
 def model_page(model: str, interpret: Callable[[Fit], str]) -> Fit | None:
     """The body of a model's page. `interpret` says what this fit means."""
     alarm = st.container()
-    request = learner.request(model)
-    _if_too_few_visits(request.target)
-    fit = fit_tabs(request, model)
+    spec = learner.spec(model)
+    _if_too_few_visits(learner.target(spec))
+    fit = fit_tabs(spec, model)
     if fit is None:
         return None
     if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:

@@ -17,8 +17,8 @@ from treegrowth.ui.browser import take_key
 from treegrowth.ui.toolbar import toolbar
 from treegrowth.ui.waiting import fits_elsewhere
 from treegrowth.ui.widgets import saved_text
-from treegrowth.ui.words import count, listed, plain
 from treegrowth.ui.workshop import workshop
+from treegrowth.words import count, listed, plain
 
 ICON = places.WORKSHOP_DATA / "art" / "rings.svg"
 MARKS = {

@@ -2,22 +2,23 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from treegrowth.figures import sampler
-from treegrowth.fitting.fit import Fit
-from treegrowth.fitting.request import Request
+from treegrowth.fitting.fit import Fit, LabFit
+from treegrowth.fitting.spec import FitSpec
 from treegrowth.lab.derived import derived_summary
-from treegrowth.lab.lab_target import LabTarget
-from treegrowth.ui import diagnostics, fit_views
+from treegrowth.models.curve_target import CurveTarget
+from treegrowth.ui import diagnostics, fit_views, learner
 from treegrowth.ui.charts import chart
-from treegrowth.ui.words import plain
+from treegrowth.words import plain
 
 TRACES_OFFERED = 2000
 
 
-def _summary(fit: Fit[LabTarget]) -> None:
+def _summary(fit: LabFit) -> None:
     shared = fit.target.shared_columns
     st.dataframe(
         fit.summary.loc[[*shared, *fit.summary.index.drop(shared)]].rename_axis("parameter").round(3), height=320
@@ -27,8 +28,8 @@ def _summary(fit: Fit[LabTarget]) -> None:
         st.dataframe(derived.rename_axis("quantity").round(3), height=220)
 
 
-def _traces(fit: Fit[LabTarget]) -> None:
-    slowest_first = fit.estimates["ess_bulk"].argsort()[:TRACES_OFFERED].tolist()
+def _traces(fit: LabFit) -> None:
+    slowest_first = fit.estimates.ess_bulk.argsort()[:TRACES_OFFERED].tolist()
     column = st.selectbox(
         "Parameter, slowest first", slowest_first, format_func=fit.summary.index.__getitem__, width=360
     )
@@ -40,7 +41,7 @@ def _traces(fit: Fit[LabTarget]) -> None:
     )
 
 
-def _checks(fit: Fit[LabTarget]) -> None:
+def _checks(fit: LabFit) -> None:
     if fit.target.has_tree_parameters:
         diagnostics.panel(fit, "lab")
     else:
@@ -48,10 +49,11 @@ def _checks(fit: Fit[LabTarget]) -> None:
         diagnostics.checks(fit)
 
 
-def results(request: Request[LabTarget]) -> Fit[LabTarget] | None:
-    views: dict[str, Callable[[Fit[LabTarget]], None]] = {}
-    if request.target.has_curves:
+def results(spec: FitSpec) -> Fit[Any, Any] | None:
+    """The fit, with whichever views the program allows."""
+    views: dict[str, Callable[[Any], None]] = {}
+    if has_curves := isinstance(learner.target(spec), CurveTarget):
         views["Curves and readings"] = partial(fit_views.ribbons, key="lab")
         views["Residuals"] = partial(fit_views.residuals, key="lab")
     views |= {"Summary": _summary, "Traces": _traces, "Diagnostics": _checks}
-    return fit_views.with_diagnostics(request, views, f"lab_view_{request.target.has_curves}")
+    return fit_views.with_diagnostics(spec, views, f"lab_view_{has_curves}")

@@ -3,17 +3,14 @@
 from functools import cache, partial
 from typing import Any
 
-from treegrowth.classroom.past_fits import PastFit
 from treegrowth.data.cleaning import Cleaning, Rules, clean
-from treegrowth.data.ring_records import Scope
 from treegrowth.data.stand import REAL, Stand
 from treegrowth.data.trees import Roster, Trees
 from treegrowth.figures.forest import Truth
-from treegrowth.fitting.fit import Fit
-from treegrowth.fitting.request import Request
-from treegrowth.models import MODELS
-from treegrowth.models.noise import NORMAL, Noise
+from treegrowth.fitting.spec import FitSpec
+from treegrowth.lesson.step_fits import StepFits
 from treegrowth.models.practice import true_diameters
+from treegrowth.ui import session
 from treegrowth.ui.session import change, choices, choose, workspace
 
 
@@ -54,15 +51,19 @@ def trees() -> Trees:
     return cleaning().trees
 
 
-def request(model: str, noise: Noise = NORMAL) -> Request:
-    return choices().request(MODELS[model], trees(), noise)
+def step_fits() -> StepFits:
+    """The lesson's fits under this learner's choices."""
+    return session.choices().step_fits(stand_name())
 
 
-def remember(fit: Fit[Any], part: Rules | Scope | None = None) -> None:
-    """Add a fit to the learner's past fits. `part` says which trees it is of, if not their chosen ones."""
-    past_fit = PastFit.finished(fit, fit.target.trees.source, part or rules())
-    if past_fit not in choices().past_fits:
-        change(lambda old: old.having_seen(past_fit))
+def spec(model: str, **changes: Any) -> FitSpec:
+    """A model of the learner's trees, with their priors and sampler settings."""
+    return step_fits().spec(model, **changes)
+
+
+def target(of: FitSpec) -> Any:
+    """The model with its data, before any fit."""
+    return session.workspace().request(of).target
 
 
 def focus_on(tree_id: str) -> None:

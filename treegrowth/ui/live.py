@@ -9,8 +9,9 @@ from treegrowth.figures import sampler
 from treegrowth.fitting.chain import ChainProgress
 from treegrowth.fitting.job import Job, Stage
 from treegrowth.ui.charts import chart
-from treegrowth.ui.words import count, listed, plain, tree_name
+from treegrowth.ui.words import tree_name
 from treegrowth.ui.workshop import workshop
+from treegrowth.words import count, listed, plain
 
 REFRESH_SECONDS = 0.7
 _EXPECTATIONS = {
@@ -40,14 +41,14 @@ def live_panel(jobs: dict[str, Job], cancel: Callable[[Collection[Job]], None]) 
                 st.rerun()
         st.caption(_EXPECTATIONS.get(stage, "You may leave this page: the fit carries on without you."))
         with st.grid(4, min_column_width=150):
-            for chain in range(job.request.settings.chains):
+            for chain in range(job.request.spec.sampler.chains):
                 _chain_progress(job, chain, progress_by_chain.get(chain))
         if any(progress.ess is not None for progress in progress_by_chain.values()):
             _so_far(job, progress_by_chain, key)
 
 
 def _chain_progress(job: Job, chain: int, progress: ChainProgress | None) -> None:
-    warmup, draws = job.request.settings.warmup, job.request.settings.draws
+    warmup, draws = job.request.spec.sampler.warmup, job.request.spec.sampler.draws
     if progress is None:
         phase = "waiting"
     elif progress.draws == draws:
@@ -74,7 +75,9 @@ def _so_far(job: Job, progress_by_chain: dict[int, ChainProgress], key: str) -> 
         steps = {chain: progress.trace_step for chain, progress in progress_by_chain.items()}
         with place:
             chart(
-                sampler.traces(chains, target.columns[column].parameter.short_title, job.request.settings.draws, steps),
+                sampler.traces(
+                    chains, target.columns[column].parameter.short_title, job.request.spec.sampler.draws, steps
+                ),
                 f"The trace of {plain(target.describe(column))}. A healthy one is a level, fuzzy band.",
                 f"live_{key}_{shown.index(column)}",
             )

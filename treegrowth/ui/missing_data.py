@@ -3,8 +3,8 @@
 import streamlit as st
 
 from treegrowth.data.catalogue import CATALOGUE
-from treegrowth.ui.words import listed, plain
 from treegrowth.ui.workshop import workshop
+from treegrowth.words import listed, plain
 
 
 def missing_data(real: str, key: str) -> None:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from treegrowth.classroom.answering import Entry, entries
 from treegrowth.ui import session
-from treegrowth.ui.words import plain
+from treegrowth.words import plain
 
 VERDICTS = {True: ":green[**✓ That is right.**]", False: ":orange[**✗ That is not right.**]", None: ""}
 

@@ -18,8 +18,8 @@ from treegrowth.ui import access, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.my_answers import VERDICTS, stored_words
 from treegrowth.ui.widgets import saved, saved_text
-from treegrowth.ui.words import count, plain
 from treegrowth.ui.workshop import workshop
+from treegrowth.words import count, plain
 
 
 def ask(key: str, right: int | None = None, pending: bool = False, **facts: Any) -> bool:

@@ -1,23 +1,20 @@
 """What the ring and census pages share."""
 
-from typing import TypeAlias
-
 import pandas as pd
 import streamlit as st
 
 from treegrowth.data.ring_records import RingRecords, Scope
 from treegrowth.data.site import REAL_RINGS, Site
 from treegrowth.diagnostics.verdict import Verdict
-from treegrowth.fitting.fit import Fit
-from treegrowth.fitting.request import Request
+from treegrowth.fitting.fit import RingFit
+from treegrowth.fitting.spec import FitSpec
 from treegrowth.lesson import outline
-from treegrowth.rings.ring_target import RingTarget
+from treegrowth.lesson.step_fits import first_scope
 from treegrowth.rings.state_space import RING_MODELS, RINGS, RINGS_CENSUS, StateSpace
 from treegrowth.ui import diagnostics, learner, session
 from treegrowth.ui.waiting import fits_or_progress
 from treegrowth.ui.widgets import pick_tree, remembered
 
-RingFit: TypeAlias = Fit[RingTarget]
 ALL_PLOTS = "All plots"
 
 
@@ -32,14 +29,14 @@ def truth() -> pd.DataFrame | None:
 def pick_scope(with_years: bool = True) -> Scope:
     """The learner's plot and first year, which hold on all these pages."""
     plots, years = site().plots, site().first_years
-    scope, own = Scope(since=years[-1]), (f"_{site().source.name}" if site().source.owner else "")
+    scope, own = first_scope(site()), (f"_{site().source.name}" if site().source.owner else "")
     options = plots + ([ALL_PLOTS] if len(plots) > 1 else [])
     plot = st.selectbox(
         "Plot",
         options,
         width=130,
         help="All plots together take a few minutes to fit. You can carry on elsewhere meanwhile.",
-        **remembered(f"ring_plot{own}", plots[0], options),
+        **remembered(f"ring_plot{own}", scope.plot, options),
     )
     if with_years:
         scope = scope.replace(
@@ -73,20 +70,17 @@ def pick_well_known_tree(records: RingRecords) -> str:
     return records.ids[pick_tree(records, int(known.argmax()))]
 
 
-def request(model: str, scope: Scope) -> Request[RingTarget]:
-    choices, chosen = session.choices(), RING_MODELS[model]
-    return Request(
-        RingTarget(chosen, chosen.records(site(), scope), choices.all_prior_values), choices.settings_for(chosen)
-    )
+def spec(model: str, scope: Scope, code: str = "") -> FitSpec:
+    """A state-space fit of the learner's site, with their priors and sampler settings."""
+    return learner.spec(model, data=site().source.name, selection=scope, code=code)
 
 
 def all_three(scope: Scope) -> dict[str, RingFit]:
     """Those of the three fits that are ready, by model name."""
-    ready = fits_or_progress({model.title: request(name, scope) for name, model in models(scope).items()})
+    ready = fits_or_progress({model.title: spec(name, scope) for name, model in models(scope).items()})
     for title, fit in ready.items():
-        learner.remember(fit, scope)
         if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
-            ess, r_hat = fit.estimates["biomass_ess"].min(), fit.estimates["biomass_r_hat"].max()
+            ess, r_hat = fit.results.biomass_ess.min(), fit.results.biomass_r_hat.max()
             st.markdown(
                 f"The fit to **{title.lower()}** fails some checks."
                 + (
@@ -96,4 +90,4 @@ def all_three(scope: Scope) -> dict[str, RingFit]:
                 )
             )
             diagnostics.verdict(fit)
-    return {fit.target.model.name: fit for fit in ready.values()}
+    return {fit.spec.model: fit for fit in ready.values()}

@@ -1,17 +1,15 @@
 """Several fits side by side, as the sampler saw them."""
 
-from typing import Any
-
 import streamlit as st
 
 from treegrowth.diagnostics.verdict import Verdict
-from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.fit import AnyFit
 from treegrowth.ui.words import tree_list
 
 _COLOURS = {Verdict.TRUSTWORTHY: "green", Verdict.INEFFICIENT: "orange", Verdict.UNTRUSTWORTHY: "red"}
 
 
-def _row(fit: Fit[Any]) -> dict[str, str]:
+def _row(fit: AnyFit) -> dict[str, str]:
     diagnosis = fit.diagnosis
     suspects = [suspect.tree for suspect in diagnosis.suspects]
     return {
@@ -23,6 +21,6 @@ def _row(fit: Fit[Any]) -> dict[str, str]:
     }
 
 
-def scorecard(fits: dict[str, Fit[Any]], extra: dict[str, list[str]] | None = None) -> None:
+def scorecard(fits: dict[str, AnyFit], extra: dict[str, list[str]] | None = None) -> None:
     rows = [{"Fit": f"**{name}**", **_row(fit)} for name, fit in fits.items()]
     st.table({column: [row[column] for row in rows] for column in rows[0]} | (extra or {}), border="horizontal")

@@ -13,8 +13,8 @@ from treegrowth.classroom.choices import Choices
 from treegrowth.classroom.workspace import Workspace
 from treegrowth.refusal import Refusal
 from treegrowth.ui.browser import COOKIE, token_or_new
-from treegrowth.ui.words import plain
 from treegrowth.ui.workshop import workshop
+from treegrowth.words import plain
 
 
 def cookie() -> str:

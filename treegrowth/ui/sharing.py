@@ -8,7 +8,7 @@ from treegrowth.data.own import OWN
 from treegrowth.lesson import outline
 from treegrowth.refusal import Refusal
 from treegrowth.ui import addresses, session
-from treegrowth.ui.words import plain
+from treegrowth.words import plain
 
 PARAMETER = "settings"
 

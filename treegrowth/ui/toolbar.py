@@ -7,8 +7,8 @@ from treegrowth.lesson import outline
 from treegrowth.ui import access, charts, session, sharing
 from treegrowth.ui.missing_data import missing_data
 from treegrowth.ui.widgets import saved
-from treegrowth.ui.words import plain
 from treegrowth.ui.workshop import workshop
+from treegrowth.words import plain
 
 
 def toolbar(step: outline.Step | None) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from treegrowth.data.reading.files import LARGEST_FILE_MB, File
-from treegrowth.ui.words import listed, plain
+from treegrowth.words import listed, plain
 
 
 @dataclass

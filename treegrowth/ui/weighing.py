@@ -5,7 +5,7 @@ import streamlit as st
 from treegrowth.data.site import Site
 from treegrowth.data.species import ALLOMETRY, Equation, published_equation, species_name
 from treegrowth.ui import session
-from treegrowth.ui.words import listed, plain
+from treegrowth.words import listed, plain
 
 OWN_NUMBERS = "My own b₀ and b₁"
 

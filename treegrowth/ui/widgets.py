@@ -12,7 +12,7 @@ from treegrowth.data.stand import Stand
 from treegrowth.data.trees import Roster
 from treegrowth.figures.grid import TREES_PER_PAGE
 from treegrowth.ui import access, learner, session
-from treegrowth.ui.words import plain
+from treegrowth.words import plain
 
 
 def saved(key: str, value: Any, save: Callable[[Any], None]) -> dict[str, Any]:

@@ -14,15 +14,16 @@ from treegrowth.classroom.store import LearnerStore
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.fitter import Fitter
 from treegrowth.lesson.preparation import Preparation
+from treegrowth.models.curve_target import CurveTarget
 from treegrowth.open_files import raise_open_file_limit
 from treegrowth.ui import addresses
 from treegrowth.ui.launch_notice import announce
 
 
-def _think_ahead(fit: Fit[Any]) -> None:
+def _think_ahead(fit: Fit[Any, Any]) -> None:
     """What every page of a fit begins with, so that its first visitor need not wait for it."""
     _ = fit.diagnosis, fit.summary
-    if fit.target.has_curves:
+    if isinstance(fit.target, CurveTarget):
         retrodict(fit.posterior)
 
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from treegrowth.data.cleaning import Rules, clean
+from treegrowth.data.cleaning import LESSON_RULES, Rules, clean
 from treegrowth.data.stand import Stand
-from treegrowth.models import HYPERPARAMETERS
+from treegrowth.registry import HYPERPARAMETERS
 
 ALL_TREES_UP_TO, LESSON_TREES = 30, 18
 HEADROOM = 1.5
@@ -15,7 +15,7 @@ HEADROOM = 1.5
 def propose_rules(stand: Stand) -> Rules:
     visits = stand.visits
     counts = visits[visits.diameter.notna() & (visits.vigor != "dead")].groupby("tree_id").size()
-    repeated, lesson = counts[counts > 1], Rules()
+    repeated, lesson = counts[counts > 1], LESSON_RULES
     enough = int(repeated.quantile(0.75, interpolation="lower")) if len(repeated) else 2
     rules = lesson.replace(first=None, min_visits=min(lesson.min_visits, enough))
     kept = clean(stand, rules).kept
@@ -53,9 +53,3 @@ def propose_prior_values(stand: Stand) -> dict[str, float]:
         for name, factor in factors.items()
         if factor > 1
     }
-
-
-def in_words(prior_values: dict[str, float]) -> list[str]:
-    """Each changed prior as a phrase, such as “largest plausible diameter at 300 cm”."""
-    pairs = [(HYPERPARAMETERS[name], value) for name, value in prior_values.items()]
-    return [f"{each.label[0].lower()}{each.label[1:]} at {value:g} {each.unit}".strip() for each, value in pairs]

@@ -4,13 +4,13 @@ import numpy as np
 
 from treegrowth.arrays import Ints
 from treegrowth.memo import memo
-from treegrowth.posterior.target import Posterior
+from treegrowth.models.curve_target import CurvePosterior
 
 HARDLY_ANY_CM = 2
 
 
 @memo
-def explanations(posterior: Posterior, tree: int) -> dict[str, Ints]:
+def explanations(posterior: CurvePosterior, tree: int) -> dict[str, Ints]:
     """The positions of the draws in each group that has any. The first group is all of them."""
     groups = {"All draws": np.ones(posterior.size, bool), "Divergent draws": posterior.divergent}
     values, trees = posterior.values(), posterior.target.trees

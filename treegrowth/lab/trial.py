@@ -2,33 +2,31 @@
 
 import tempfile
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
 
-from treegrowth.engines import programs
+from treegrowth.engines import cmdstan
 from treegrowth.engines.processes import Limits, supervise
+from treegrowth.engines.sampler_input import SamplerInput
 from treegrowth.engines.toolchain import find_toolchain
-from treegrowth.fitting.request import Request
-from treegrowth.lab.lab_target import LabTarget
-from treegrowth.posterior.target import stem
-
-_ONE_DRAW = "data file=data.json init=start.json output file=draw.csv method=sample num_warmup=0 num_samples=1"
+from treegrowth.posterior.parameters import stem
 
 
-def outline(request: Request[LabTarget], limits: Limits, watch: Callable[[psutil.Process], None]) -> tuple[str, ...]:
-    executable = programs.build(request.code, True, watch)
+def outline(
+    given: SamplerInput, sampled: tuple[str, ...], limits: Limits, watch: Callable[[psutil.Process], None]
+) -> tuple[str, ...]:
+    """The columns of the program's output. `sampled` names its parameters."""
+    one_draw = replace(given, settings=given.settings.model_copy(update={"warmup": 0, "draws": 1}))
     with tempfile.TemporaryDirectory(prefix="treegrowth-") as scratch:
         folder = Path(scratch)
-        (folder / "data.json").write_text(request.stan_data)
-        (folder / "start.json").write_text(request.starting_values(0))
-        command = [str(executable), "random", "seed=1", *_ONE_DRAW.split(), "adapt", "engaged=0"]
+        command = cmdstan.command(one_draw, 0, folder, watch)
         environment = find_toolchain().run_environment()
         supervise(command, doing="The program", folder=folder, limits=limits, environment=environment, on_tick=watch)
         header, draw = (
-            line.split(",") for line in (folder / "draw.csv").read_text().splitlines() if line[:1] not in "#"
+            line.split(",") for line in (folder / cmdstan.OUTPUT).read_text().splitlines() if line[:1] not in "#"
         )
-    sampled = request.target.model.source.parameters
     # The fixed zeros and ones of a Cholesky factor or a correlation matrix would pass for stuck parameters.
     return tuple(
         name

@@ -1,0 +1,138 @@
+"""The one description of a fit. Pages, commands, `prepare`, links, past fits and the report all use it."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from treegrowth.data.cleaning import Rules
+from treegrowth.data.ring_records import Scope
+from treegrowth.engines.sampler_input import SamplerSettings
+from treegrowth.lab.program import LAB
+from treegrowth.lab.stanc import LONGEST_PROGRAM
+from treegrowth.lab.starters import STARTERS
+from treegrowth.models.model import Model
+from treegrowth.models.noise import NOISES, NORMAL
+from treegrowth.models.simulation import SIMULATED, Recipe
+from treegrowth.refusal import Refusal, Validated
+from treegrowth.registry import ALL_MODELS, HYPERPARAMETERS, hyperparameters_of
+from treegrowth.rings.state_space import StateSpace
+
+LAB_SAMPLER = {"warmup": 500, "draws": 500}
+QUICK_LOOK = {"warmup": 250, "draws": 250}
+
+
+def _within_limits(prior_values: dict[str, float]) -> dict[str, float]:
+    for name, value in prior_values.items():
+        if name not in HYPERPARAMETERS or not HYPERPARAMETERS[name].low <= value <= HYPERPARAMETERS[name].high:
+            raise ValueError(f"no prior allows {name[:40]} to be {value:g}")
+    return prior_values
+
+
+KnownPriorValues = Annotated[dict[str, float], AfterValidator(_within_limits)]
+
+
+def one_of(kind: str, name: str, known: Mapping[str, Any]) -> Any:
+    """Look a name up, or refuse it and say what there is."""
+    if name not in known:
+        raise Refusal(f"There is no {kind} {name[:40]!r}; choose from {', '.join(known)}.")
+    return known[name]
+
+
+def _base_model(model: str, code: str) -> Model | StateSpace:
+    return one_of("starter", model, STARTERS).base if code else one_of("model", model, ALL_MODELS)
+
+
+class FitSpec(Validated):
+    """All that someone chooses about a fit. Equal choices give equal specs, whatever else they have set."""
+
+    model: str
+    """A model's name, or with `code`, that of the lab's starter."""
+    data: str
+    """The name of a stand or a site, or SIMULATED."""
+    selection: Rules | Scope | Recipe = Rules()
+    """Of the kind that goes with the model and the data."""
+    noise: str = NORMAL.name
+    prior_values: KnownPriorValues = {}
+    """Only those that this model uses, and that differ from the lesson's."""
+    sampler: SamplerSettings = None  # type: ignore[assignment]
+    """If it is not given, the model's own."""
+    code: Annotated[str, Field(max_length=LONGEST_PROGRAM)] = ""
+    """A learner's own program."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _complete(cls, given: Any) -> Any:
+        given = dict(given)
+        base = _base_model(str(given.get("model")), str(given.get("code", "")))
+        noise = one_of("noise", str(given.get("noise", NORMAL.name)), NOISES)
+        kind = Scope if isinstance(base, StateSpace) else Recipe if given.get("data") == SIMULATED else Rules
+        # A learner's program chooses its own noise.
+        noises = NOISES.values() if given.get("code") else [noise]
+        defaults = {name: each.default for noise in noises for name, each in hyperparameters_of(base, noise).items()}
+        usual = base.sampler or (LAB_SAMPLER if given.get("code") else {})
+        values = sorted(dict(given.get("prior_values", {})).items())
+        return given | {
+            "selection": kind.model_validate(given.get("selection", {})),
+            "sampler": usual if given.get("sampler") is None else given["sampler"],
+            "prior_values": {
+                name: value
+                for name, value in values
+                if name not in HYPERPARAMETERS or value != defaults.get(name, value)
+            },
+        }
+
+    def __hash__(self) -> int:
+        return hash((self.model, self.data, self.selection, self.sampler, self.code))
+
+    @property
+    def base(self) -> Model | StateSpace:
+        """The workshop's model, or the one that a learner's program starts from."""
+        return _base_model(self.model, self.code)
+
+    @property
+    def model_name(self) -> str:
+        """The model's name, or “lab” for any learner's program."""
+        return LAB if self.code else self.model
+
+    def selecting(self, **changes: Any) -> Self:
+        """The same fit of other trees or visits."""
+        return self.replace(selection=self.selection.replace(**changes))
+
+    def sampling(self, **changes: Any) -> Self:
+        """The same fit with other sampler settings."""
+        return self.replace(sampler=self.sampler.replace(**changes))
+
+    def without_tree(self, tree_id: str) -> Self:
+        """The same fit with one more tree left out."""
+        return self.selecting(dropped=(*self.selection.dropped, tree_id))
+
+    @property
+    def model_title(self) -> str:
+        """Such as “Gompertz” or “My regression”."""
+        return STARTERS[self.model].own_title if self.code else self.base.title
+
+    @property
+    def title(self) -> str:
+        """The model, its noise and its priors: what tells fits of the same trees apart."""
+        noise = [] if self.noise == NORMAL.name else [f"{NOISES[self.noise].title} noise"]
+        priors = [f"{name.replace('_', ' ')} {value:g}" for name, value in self.prior_values.items()]
+        return ", ".join([self.model_title, *noise, *priors])
+
+    @property
+    def label(self) -> str:
+        """The title, and which trees and years the fit is of."""
+        return f"{self.title} ({', '.join(self.selection.in_words()) or 'all trees'})"
+
+    @property
+    def digest(self) -> str:
+        """A short name that no other spec has."""
+        return hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()[:8]
+
+    @property
+    def file_name(self) -> str:
+        """Without an ending, and safe on any system."""
+        words = " ".join([f"my {self.model}" if self.code else self.model, self.data, *self.selection.in_words()])
+        return f"{re.sub(r'[^A-Za-z0-9]+', '-', words)[:80].strip('-')}-{self.digest}"

@@ -1,0 +1,77 @@
+"""The fits that the steps show. Pages ask here with a learner's choices, and `prepare` with the lesson's own."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from treegrowth.data.cleaning import LESSON_RULES, Rules
+from treegrowth.data.ring_records import Scope
+from treegrowth.data.site import Site
+from treegrowth.engines.sampler_input import SamplerSettings
+from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.spec import FitSpec
+from treegrowth.lab.program import LAB
+from treegrowth.models import REGRESSION
+from treegrowth.models.noise import NORMAL
+from treegrowth.models.simulation import SIMULATED, Recipe
+from treegrowth.posterior.priors import Hyperparameter, PriorValues
+
+TIMESCALE, HIERARCHICAL = "gompertz-timescale", "hierarchical"
+PRIOR_FACTORS = (0.5, 1, 2)
+
+
+@dataclass(frozen=True)
+class StepFits:
+    """Makes the specs of fits that share a stand, its trees, priors and sampler settings."""
+
+    stand: str
+    rules: Rules = LESSON_RULES
+    prior_values: PriorValues = field(default_factory=dict)
+    samplers: Mapping[str, SamplerSettings] = field(default_factory=dict)
+    """Those that differ from a model's own, by its name."""
+
+    def spec(self, model: str, **changes: Any) -> FitSpec:
+        """A model of the chosen trees, unless `changes` name other data or another selection."""
+        sampler = self.samplers.get(LAB if changes.get("code") else model)
+        usual = {"data": self.stand, "selection": self.rules, "prior_values": self.prior_values, "sampler": sampler}
+        return FitSpec.model_validate({"model": model} | usual | changes)
+
+    def one_tree(self, tree_id: str, code: str = "") -> FitSpec:
+        """The first program that a learner reads, or their version of it."""
+        return self.spec(REGRESSION.name, selection=self.rules.replace(only=tree_id), code=code)
+
+    def whole_stand(self, model: str = HIERARCHICAL, noise: str = NORMAL.name, **subset: Any) -> FitSpec:
+        """Every tree that passes the rules, within any `species` and `plots`."""
+        return self.spec(model, noise=noise).selecting(**{"first": None, "species": (), "plots": ()} | subset)
+
+    def simulated(self, model: str = TIMESCALE, recipe: Recipe | None = None) -> FitSpec:
+        """A model of trees that it has grown itself."""
+        return self.spec(model, data=SIMULATED, selection=recipe or Recipe())
+
+    def remedies(self, failed: Fit) -> dict[str, FitSpec]:
+        """Four things to try on a Gompertz fit that failed its checks."""
+        spec, trees = failed.spec, failed.target.trees
+        acceptance = min(max(0.95, round(1 - (1 - spec.sampler.target_acceptance) / 2, 3)), 0.999)
+        dropping = {"drop": spec.without_tree(trees.ids[failed.diagnosis.worst])} if len(trees) > 1 else {}
+        return {
+            "acceptance": spec.sampling(target_acceptance=acceptance),
+            "iterations": spec.sampling(draws=min(3 * spec.sampler.draws, 20_000)),
+            **dropping,
+            "prior": self.spec(TIMESCALE),
+        }
+
+
+def first_scope(site: Site) -> Scope:
+    """The plot and the first year that the ring pages open on."""
+    return Scope(plot=site.plots[0], since=site.first_years[-1])
+
+
+def forecasting(spec: FitSpec) -> FitSpec:
+    """The same fit without each tree's last visit."""
+    return spec.selecting(hide_last_visits=True)
+
+
+def with_prior_scaled(spec: FitSpec, scaled: Hyperparameter) -> dict[float, FitSpec]:
+    """By the hyperparameter's value: halved, as it is, and doubled, as far as its limits allow."""
+    values = [min(max(factor * scaled.value(spec.prior_values), scaled.low), scaled.high) for factor in PRIOR_FACTORS]
+    return {value: spec.replace(prior_values=spec.prior_values | {scaled.name: value}) for value in values}

@@ -1,0 +1,78 @@
+"""A growth curve, fitted to repeat diameters."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from treegrowth.arrays import Floats, Ints
+from treegrowth.data.trees import Trees
+from treegrowth.models.model import Model
+from treegrowth.models.noise import NORMAL, Noise
+from treegrowth.posterior import stan_code
+from treegrowth.posterior.estimators import Loo, blocks_for_workers, joined, leave_one_out
+from treegrowth.posterior.parameters import Parameter, Values
+from treegrowth.posterior.priors import Prior, PriorValues
+from treegrowth.posterior.target import OnWorkers, Posterior, Target
+
+MOST_LOG_DENSITIES = 4_000_000
+
+
+@dataclass(eq=False)
+class CurveTarget(Target):
+    """Gives each tree a curve and each reading a density, which is all that the checks of a model need."""
+
+    model: Model
+    trees: Trees
+    noise: Noise = NORMAL
+    prior_values: PriorValues = field(default_factory=dict)
+    results_type = Loo
+
+    @property
+    def code(self) -> str:
+        return stan_code.source(self.model.program)
+
+    @property
+    def parameters(self) -> tuple[Parameter, ...]:
+        return self.model.parameters
+
+    @property
+    def priors(self) -> tuple[Prior, ...]:
+        return self.model.all_priors(self.noise)
+
+    def stan_data(self) -> dict[str, Any]:
+        return self.model.stan_data(self.trees, self.prior_values, self.noise)
+
+    def start(self, rng: np.random.Generator) -> dict[str, Any]:
+        return self.model.start(self.trees, self.noise, rng)
+
+    def rough_variances(self) -> Mapping[str, Any]:
+        return self.model.rough_variances(self.trees)
+
+    def observed(self) -> dict[str, dict[str, Any]]:
+        trees = self.trees
+        return {"reading": {"tree_id": np.array(trees.ids)[trees.tree], "year": trees.year, "diameter": trees.diameter}}
+
+    def curve(self, values: Values, tree: Ints, year: Floats) -> Floats:
+        """The curve of `tree[n]` in `year[n]`, as an array of draws by n."""
+        return self.model.curve(values, self.trees, tree, year)
+
+    def log_likelihood(self, values: Values) -> Floats:
+        """Draws by readings."""
+        trees = self.trees
+        return self.noise.log_density(trees.diameter, self.curve(values, trees.tree, trees.year), values["sigma"])
+
+    def results(self, posterior: Posterior, on_workers: OnWorkers) -> Loo:
+        """A large stand uses fewer draws, evenly spaced."""
+        values = posterior.values(posterior.spaced(max(MOST_LOG_DENSITIES // len(self.trees.year), 400)))
+        calls = [(block,) for block in blocks_for_workers(self.log_likelihood(values).T, axis=0)]
+        return Loo(**joined(np.concatenate, on_workers(leave_one_out, calls)))
+
+
+CurvePosterior: TypeAlias = Posterior[CurveTarget]
+
+
+def fitted_diameters(posterior: CurvePosterior, tree: Ints, year: Floats, which: Ints | slice = slice(None)) -> Floats:
+    """Draws by n of the diameter of `tree[n]` in `year[n]`. It stops at zero, where there is no trunk to measure."""
+    return np.maximum(posterior.target.curve(posterior.values(which), tree, year), 0)

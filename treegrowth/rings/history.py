@@ -1,0 +1,111 @@
+"""Every tree's growth in every year, and the stand's biomass: what follows from the draws of a state-space fit."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from treegrowth.arrays import Flags, Floats, Ints
+from treegrowth.data.joining import CM_PER_MM_OF_RADIUS
+from treegrowth.data.ring_records import RingRecords
+from treegrowth.data.site import SMALLEST_COUNTED_CM
+from treegrowth.posterior import estimators
+from treegrowth.posterior.estimators import joined, quantiles
+from treegrowth.posterior.parameters import Values
+from treegrowth.posterior.target import OnWorkers, Posterior
+from treegrowth.rings.biomass import per_hectare
+from treegrowth.rings.latents import draw_tree
+
+TREES_PER_TASK, LATENT_DRAWS = 90, 1600
+FLOWS = ("growth", "recruitment", "mortality")
+
+
+class History(NamedTuple):
+    """Totals are in Mg/ha, as rows of the mean, 5% and 95%, by reported years."""
+
+    increment: Floats
+    """Trees by RIBBON_QUANTILES by years, in mm."""
+    diameter: Floats
+    """The same, in cm."""
+    alive: Floats
+    """The probability, as trees by years."""
+    biomass: Floats
+    species_biomass: Floats
+    growth: Floats
+    recruitment: Floats
+    mortality: Floats
+    biomass_ess: Floats
+    biomass_r_hat: Floats
+
+
+def draw_history(records: RingRecords, posterior: Posterior, on_workers: OnWorkers) -> History:
+    """From evenly spaced draws of each chain."""
+    chains, draws, _ = posterior.draws.shape
+    within_chain = np.arange(0, draws, -(-posterior.size // LATENT_DRAWS))
+    values = posterior.values((draws * np.arange(chains)[:, None] + within_chain).ravel())
+    groups = np.array_split(np.arange(len(records)), min(2 + len(records) // TREES_PER_TASK, len(records)))
+    parts = on_workers(follow_trees, [(records, values, trees, 0) for trees in groups])
+    totals = {name: sum(part.pop(name) for part in parts) for name in ("stock", *FLOWS)}
+    (stand,) = on_workers(summarise_stand, [(totals, chains, len(records.reported_years))])
+    return History(**joined(np.concatenate, parts), **stand)
+
+
+def last_year_alive(records: RingRecords, tree: int, draws: int, rng: np.random.Generator) -> Ints:
+    """A tree that disappears dies in any year up to the end of its plot's next census, all equally likely."""
+    row, seen = records.table.iloc[tree], int(records.readings.year[records.readings.tree == tree].max())
+    if len(records.rings) and row.last_ring > seen:
+        seen = int(row.last_ring)
+    if not (records.with_census and row.in_census):
+        return np.full(draws, seen)
+    missed = [last for first, last in records.site.censuses[row["plot"]] if first > seen]
+    return rng.integers(seen, missed[0], draws) if missed else np.full(draws, records.years[-1])
+
+
+def last_overlooked(records: RingRecords, tree: int) -> int:
+    """The end of the last census that came before a recruit's first; zero for any other tree."""
+    site = records.site
+    seen = site.readings.year[(site.readings.tree_id == records.ids[tree]) & ~site.readings.at_coring]
+    if not records.with_census or seen.empty:
+        return 0
+    return max((last for _, last in site.censuses[records.table["plot"].iloc[tree]] if last < seen.min()), default=0)
+
+
+def follow_trees(records: RingRecords, values: Values, trees: Ints, seed: int) -> dict[str, Floats]:
+    """Summaries of these trees, and draws by years of what they add to the stand. This is a worker's job."""
+    draws, years = len(values["beta_0"]), records.years
+    totals = {name: np.zeros((draws, len(years)), np.float32) for name in FLOWS}
+    totals["stock"] = np.zeros((len(records.species_codes), draws, len(years)), np.float32)
+    summaries: dict[str, list[Any]] = {"increment": [], "diameter": [], "alive": []}
+    for tree in trees.tolist():
+        rng = np.random.default_rng([seed, tree])
+        increment, diameter = draw_tree(records, values, tree, rng)
+        # With the year before the first, so that the first has a growth too.
+        diameter = np.hstack([diameter[:, :1] - CM_PER_MM_OF_RADIUS * increment[:, :1], diameter])
+        calendar = np.append(years[0] - 1, years)
+        alive: Flags = (calendar <= last_year_alive(records, tree, draws, rng)[:, None]) & (diameter > 0)
+        counted = alive & (diameter >= SMALLEST_COUNTED_CM) & (calendar > last_overlooked(records, tree))
+        mass = per_hectare(records, tree, diameter).astype(np.float32)
+        was, now = counted[:, :-1], counted[:, 1:]
+        totals["stock"][records.species_index[tree]] += mass[:, 1:] * now
+        totals["growth"] += np.diff(mass) * (was & now)
+        totals["recruitment"] += mass[:, 1:] * (now & ~was)
+        totals["mortality"] += mass[:, :-1] * (was & ~now)
+        summaries["increment"].append(quantiles(increment))
+        summaries["diameter"].append(np.maximum(quantiles(diameter[:, 1:]), 0))
+        summaries["alive"].append(alive[:, 1:].mean(axis=0))
+    return totals | {name: np.array(parts, np.float32) for name, parts in summaries.items()}
+
+
+def summarise_stand(totals: dict[str, Floats], chains: int, reported: int) -> dict[str, Floats]:
+    """The mean, 5% and 95% of each total in each reported year, and how well the stand's biomass is sampled."""
+
+    def summary(draws: Floats) -> Floats:
+        return np.vstack([draws.mean(axis=0, dtype=float), quantiles(draws, (0.05, 0.95))])[:, :reported]
+
+    stand = totals["stock"].sum(axis=0)
+    sampled = estimators.describe_pooled(stand[:, :reported].reshape(chains, -1, reported), np.zeros(len(stand), bool))
+    return {name: summary(totals[name]) for name in FLOWS} | {
+        "biomass": summary(stand),
+        "species_biomass": np.array([summary(draws) for draws in totals["stock"]]),
+        "biomass_ess": sampled["ess_bulk"],
+        "biomass_r_hat": sampled["r_hat"],
+    }

@@ -1,0 +1,27 @@
+"""Turning data into prose."""
+
+import re
+from collections.abc import Sequence
+
+
+def plain(users_text: str) -> str:
+    """Escaped, so that Markdown shows it as it was written."""
+    return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", users_text)
+
+
+def listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def sentence(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+def first_few(items: Sequence[str], most: int = 3) -> str:
+    """Such as “a, b, c and 4 more”."""
+    rest = [f"{len(items) - most:,} more"] if len(items) > most else []
+    return listed([*items[:most], *rest])
