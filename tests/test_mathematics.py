@@ -54,7 +54,7 @@ def test_the_reading_is_the_length_of_the_tape_and_within_its_bound(diameter, ti
     assert -1e-12 <= excess <= tape.excess_bound(diameter, tilt) + 1e-12
 
 
-@pytest.mark.parametrize(("knob", "positive", "inside"), [(DIAMETER, True, 0.99), (GROWTH_RATE, False, 0.98)])
+@pytest.mark.parametrize(("hyperparameter", "positive", "inside"), [(DIAMETER, True, 0.99), (GROWTH_RATE, False, 0.98)])
 def test_a_containment_prior_holds_the_stated_mass(hyperparameter, positive, inside):
     prior, bound = Containment("x", hyperparameter, positive), hyperparameter.default
     mass, _ = integrate.quad(lambda x: np.exp(prior.log_density({}, np.array(x))), -bound, bound, points=[0])
