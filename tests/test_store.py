@@ -74,3 +74,41 @@ def test_a_new_key_signs_instructors_out(tmp_path):
         store.hand_key("projector", "old key")
         assert store.holds_key("projector", "old key")
         assert not store.holds_key("projector", "new key") and not store.holds_key("other", "old key")
+
+
+@pytest.mark.parametrize("page", range(2, 24))
+def test_whichever_page_is_damaged_the_rest_is_kept_and_newcomers_can_save(tmp_path, page):
+    file, notes = tmp_path / "records", {f"learner {n}": {"tape": f"{n}" + "x" * 3000} for n in range(12)}
+    with closing(LearnerStore(file)) as store:
+        codes = {}
+        for token, note in notes.items():
+            store.begin(token, Choices(notes=note))
+            codes[token] = store.code(token)
+    content = bytearray(file.read_bytes())
+    content[(page - 1) * 4096 : page * 4096] = bytes(4096)
+    file.write_bytes(content)
+    with closing(LearnerStore(file)) as store:
+        kept = [
+            token for token in notes if store.resume(token, codes[token]) and store.read(token).notes == notes[token]
+        ]
+        # The page at the root of the table leads to all its rows.
+        assert len(kept) >= 11 or page == 2
+        store.change("newcomer", lambda old: old.replace(name="New"))
+        assert len(store.everyone()) == len(kept) + 1 and len(store.unreadable) == 12 - len(kept)
+    assert [copy.read_bytes() for copy in tmp_path.glob("records.damaged-*")] == [content]
+
+
+def test_damage_while_the_server_runs_hides_only_the_learner_concerned(tmp_path):
+    file = tmp_path / "records"
+    with closing(LearnerStore(file)) as store, closing(sqlite3.connect(file, isolation_level=None)) as other:
+        for n in range(6):
+            store.begin(f"learner {n}", Choices(notes={"tape": f"note {n}" + "x" * 3000}))
+        store.scrub()
+        with file.open("r+b") as disk:
+            disk.seek(file.read_bytes().index(b"note 3") // 4096 * 4096)
+            disk.write(bytes(4096))
+        # A write from elsewhere makes the store read the disk again.
+        other.execute("INSERT INTO switches VALUES ('any', 1)")
+        assert list(store.everyone()) == [1, 2, 3, 5, 6] and store.unreadable == {4}
+        with pytest.raises(Refusal, match="is damaged"):
+            store.read("learner 3")

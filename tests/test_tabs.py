@@ -138,14 +138,14 @@ def test_a_damaged_page_is_named_and_everyone_else_is_served(home, tmp_path):
         for number, token in enumerate(tokens):
             store.begin(token, Choices(notes={"tape": f"note {number}." + "x" * 3000}))
     content = bytearray(file.read_bytes())
-    start = content.index(b"note 5.") // 4096 * 4096
+    start = content.index(b"note 11.") // 4096 * 4096
     content[start : start + 4096] = bytes(4096)
     file.write_bytes(content)
     with serving(environment={"TREEGROWTH_HOME": str(tmp_path), "TREEGROWTH_WORKERS": "1"}) as server:
-        with Visitor(server.url, tokens[5]) as unlucky:
+        with Visitor(server.url, tokens[11]) as unlucky:
             assert "learners.sqlite, is damaged" in unlucky.open("tape").text
             unlucky.press("Start again")
-            assert unlucky.find("notes_tape").proto.value == ""
+            assert "damaged" not in unlucky.set({"notes_tape": "Afresh"}).text
         with Visitor(server.url, tokens[0]) as other:
             other.open("tape")
             assert other.find("notes_tape").proto.value.startswith("note 0.")

@@ -18,6 +18,7 @@ WRONG_PER_BROWSER, WRONG_PER_ADDRESS = 5, 60
 
 
 def spelled(code: str) -> str:
+    """A key or code in groups of four, for reading."""
     return "-".join(re.findall(".{1,4}", code))
 
 
@@ -37,6 +38,8 @@ def instructor_key(file: Path) -> str:
 
 
 class RateLimiter:
+    """Slows down guesses at a key or code, by browser and by address."""
+
     def __init__(self) -> None:
         self._wrong: deque[tuple[float, str, str]] = deque()
         self._lock = threading.Lock()

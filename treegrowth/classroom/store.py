@@ -20,6 +20,7 @@ from pydantic import ValidationError
 
 from treegrowth.classroom import formats
 from treegrowth.classroom.choices import Choices
+from treegrowth.classroom.salvage import rebuild_if_damaged
 from treegrowth.refusal import Refusal
 
 FILES_MB = 60
@@ -60,6 +61,7 @@ class LearnerStore:
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(mode=0o600)
+            was_damaged = rebuild_if_damaged(path)
             self._database = sqlite3.connect(path, check_same_thread=False, isolation_level=None)
             version = self._value("PRAGMA user_version")
             if version > formats.STORE_VERSION:
@@ -69,6 +71,12 @@ class LearnerStore:
             if version < formats.STORE_VERSION:
                 with self._writing() as database:
                     formats.upgrade(database, version)
+            if was_damaged:
+                # An unreadable record stands in for each lost one, so that its owner and the instructor are told.
+                self._database.execute(
+                    "INSERT OR IGNORE INTO learners (id, code, choices) "
+                    "SELECT learner, hex(randomblob(16)), 'lost' FROM browsers WHERE learner IS NOT NULL"
+                )
         except DamagedRecords as error:
             raise Refusal(f"Cannot keep learners' records in {path}: {error.__cause__}.") from error
         except (OSError, sqlite3.Error) as error:
@@ -108,18 +116,17 @@ class LearnerStore:
     def _hand_over(self, token: str, learner: int | None) -> None:
         self._set_browser(token, "learner = ?, turn = turn + 1", learner)
 
-    def _enrol(self, token: str, origin: str | None = None) -> int | None:
-        now = time.time()
+    def _forget_passers_by(self) -> None:
+        expired, now = "(SELECT id FROM learners WHERE expires < ?)", time.time()
         # A damaged record of a passer-by must not keep a newcomer out.
-        with suppress(sqlite3.DatabaseError):
-            expired = "(SELECT id FROM learners WHERE expires < ?)"
-            self._database.execute(
-                f"DELETE FROM browsers WHERE learner IN {expired} AND turn = 0 AND key IS NULL", [now]
-            )
-            self._database.execute(f"DELETE FROM learners WHERE id IN {expired}", [now])
+        with suppress(Refusal), self._writing() as database:
+            database.execute(f"DELETE FROM browsers WHERE learner IN {expired} AND turn = 0 AND key IS NULL", [now])
+            database.execute(f"DELETE FROM learners WHERE id IN {expired}", [now])
+
+    def _enrol(self, token: str, origin: str | None = None) -> int | None:
         learner = self._database.execute(
             "INSERT INTO learners (code, choices, origin, expires) VALUES (?, '{}', ?, ?)",
-            [formats.new_code(), origin or secrets.token_hex(16), now + PASSER_BY_SECONDS],
+            [formats.new_code(), origin or secrets.token_hex(16), time.time() + PASSER_BY_SECONDS],
         ).lastrowid
         self._set_browser(token, "learner = ?", learner)
         return learner
@@ -128,10 +135,11 @@ class LearnerStore:
         try:
             return _parse(self._value("SELECT choices FROM learners WHERE id = ?", learner) or "{}")
         except ValidationError as error:
-            raise DamagedRecords("a learner's record cannot be understood") from error
+            raise DamagedRecords("this learner's record cannot be read") from error
 
     def _store(self, learner: int | None, choices: Choices, files: Mapping[str, bytes]) -> None:
-        if work_in(choices) != work_in(self._choices(learner)):
+        old = self._choices(learner)
+        if work_in(choices) != work_in(old):
             worked = "UPDATE learners SET changed = ?, expires = NULL, replaced_by = NULL WHERE id = ?"
             self._database.execute(worked, [time.time(), learner])
         elif len(choices.visited) > 1:
@@ -142,9 +150,9 @@ class LearnerStore:
         sizes = dict(self._database.execute("SELECT digest, length(content) FROM files WHERE learner = ?", [learner]))
         unused = [(learner, name) for name in sizes.keys() - choices.digests]
         self._database.executemany("DELETE FROM files WHERE learner = ? AND digest = ?", unused)
-        if choices.digests - sizes.keys():
+        if choices.digests - old.digests - sizes.keys():
             raise Refusal("That work names a data file that did not come with it.")
-        if sum(sizes[name] for name in choices.digests) > FILES_MB * 2**20:
+        if sum(sizes.get(name, 0) for name in choices.digests) > FILES_MB * 2**20:
             raise Refusal(f"Your files would come to more than the limit of {FILES_MB} MB.")
 
     def file(self, learner: int | None, name: str) -> bytes:
@@ -169,6 +177,8 @@ class LearnerStore:
 
     def change(self, token: str, change: Callable[[Choices], Choices], files: Mapping[str, bytes] = {}) -> None:
         """Applied to what is stored now, so that a learner's two tabs do not undo each other."""
+        if self.number(token) is None:
+            self._forget_passers_by()
         with self._writing():
             self._store(self.number(token) or self._enrol(token), change(self.read(token)), files)
 

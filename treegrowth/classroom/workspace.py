@@ -180,8 +180,10 @@ class Workspace:
         if saved.origin:
             return saved.origin == self.store.origin(self.token)[0]
         own = self.choices()
-        answers = [key for key, answer in saved.choices.answers.items() if answer == own.answers.get(key)]
-        return own.name == saved.choices.name and bool(own.name or 0 < len(answers) == len(saved.choices.answers))
+        same = [
+            key in own.answers and own.answers[key].first == old.first for key, old in saved.choices.answers.items()
+        ]
+        return own.name == saved.choices.name and all(same) and bool(own.name or same)
 
     def has_changed_here(self, saved: transfer.SavedWork) -> bool:
         """Whether the learner who saved the file has other work on this server than the file holds."""

@@ -68,8 +68,9 @@ def _damaged(damage: DamagedRecords) -> None:
     st.title("Your saved work cannot be read", anchor=False)
     st.error(plain(str(damage)), icon=":material/error:")
     st.markdown(
-        "Please tell your instructor, who may have a backup of that file. You can start again with no answers. "
-        "If you saved your work to a file, you can then open it on *My work*."
+        "Please tell your instructor, who may have a backup of that file. You can also start again with no answers. "
+        "If you saved your work to a file, you can then open it on *My work*. If starting again does not work, ask "
+        "your instructor to restart the server."
     )
     if st.button("Start again", type="primary"):
         workshop().store.sign_out(session.cookie())
@@ -124,7 +125,8 @@ def _show(entry: Page) -> None:
         if (unreadable := workshop().store.unreadable) and page.slug == "instructor" and access.is_instructor():
             st.warning(
                 f"Part of the file learners.sqlite is damaged, so the work of {count(len(unreadable), 'learner')} "
-                "cannot be read and is left out here. Everyone else can carry on."
+                "cannot be read and is left out here. Everyone else can carry on. "
+                "If anyone cannot save their work, restart the server, which repairs the file."
             )
     if step:
         _notes(step)

@@ -14,6 +14,7 @@ PARAMETER = "settings"
 
 
 def share_button(step: outline.Step) -> None:
+    """The link to this step with the learner's settings."""
     with st.popover("Share", icon=":material/link:", type="tertiary"):
         link = f"{addresses.join_urls()[0]}/{step.path}?{PARAMETER}={session.workspace().link()}"
         st.code(link, language=None, wrap_lines=True, width=420)
@@ -42,6 +43,7 @@ def receive() -> None:
 
 
 def offer() -> None:
+    """Ask whether a link's settings should replace the learner's own."""
     if "shared_settings" in st.session_state:
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             st.markdown(":material/link: That link has other settings than yours. Your answers stay either way.")

@@ -12,6 +12,7 @@ from treegrowth.words import plain
 
 
 def toolbar(step: outline.Step | None) -> None:
+    """The step's number, the choice of data, and the links that every page has."""
     choices = session.choices()
     route = " · on the 90-minute route" if step and step.short_route_minutes and not access.is_presenting() else ""
     st.caption(f"Step {step.number} of {len(outline.STEPS)}{route}" if step else "Beside the lesson")

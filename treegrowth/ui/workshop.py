@@ -28,6 +28,8 @@ def _think_ahead(fit: Fit[Any, Any]) -> None:
 
 
 class Workshop:
+    """The records, the key, the fitter and the lesson's preparation."""
+
     def __init__(self) -> None:
         self.store = LearnerStore(places.records() / "learners.sqlite")
         self.key = keys.instructor_key(places.records() / "instructor.key")
@@ -37,17 +39,20 @@ class Workshop:
         self.opens_browser = False
 
     def close(self) -> None:
+        """Stop the workers and close the records."""
         self.fitter.close()
         self.store.close()
 
 
 @cache
 def workshop() -> Workshop:
+    """The one workshop of this process."""
     return Workshop()
 
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
+    """Start and stop the workshop with the server."""
     raise_open_file_limit()
     shared = workshop()
     shared.preparation.start(with_fits=os.environ.get("TREEGROWTH_FIT_AHEAD") != "0")
