@@ -5,7 +5,6 @@ from difflib import SequenceMatcher
 from textwrap import indent
 
 from treegrowth.classroom.choices import Choices
-from treegrowth.lesson.questions import QUESTIONS
 
 
 def _words(text: str) -> list[str]:
@@ -51,7 +50,7 @@ def combined(older: Choices, newer: Choices) -> Choices:
     notes = {page: _both(older.notes.get(page, ""), note) for page, note in newer.notes.items()}
     answers = older.answers | newer.answers
     for key, answer in older.answers.items():
-        if key in QUESTIONS and QUESTIONS[key].kind == "reflection":
+        if answer.wording.kind == answers[key].wording.kind == "reflection":
             answers[key] = answers[key].replace(given=_both(answer.given, answers[key].given))
     drafts = older.drafts | newer.drafts
     for key, draft in older.drafts.items():

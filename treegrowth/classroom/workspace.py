@@ -180,9 +180,8 @@ class Workspace:
         if saved.origin:
             return saved.origin == self.store.origin(self.token)[0]
         own = self.choices()
-        same = [
-            key in own.answers and own.answers[key].first == old.first for key, old in saved.choices.answers.items()
-        ]
+        firsts = {key: answer.first or answer.given for key, answer in own.answers.items()}
+        same = [firsts.get(key, "").startswith(old.first or old.given) for key, old in saved.choices.answers.items()]
         return own.name == saved.choices.name and all(same) and bool(own.name or same)
 
     def has_changed_here(self, saved: transfer.SavedWork) -> bool:
