@@ -101,12 +101,17 @@ def test_a_finger_can_select_a_box_of_draws_and_still_scroll_past_them(phone):
 
 
 def test_the_grids_columns_follow_the_width_and_no_labels_overprint(page):
+    sent = []
+    page.on("websocket", lambda socket: socket.on("framesent", lambda frame: sent.append(frame)))
     opened(page, "forest", "record_grid")
     for width, columns in ((1360, 6), (1024, 4), (820, 3), (600, 3), (390, 3), (1360, 6)):
         page.set_viewport_size({"width": width, "height": 900})
         has_columns(page, "record_grid", columns)
         settled(page)
         assert not overprinted(plot(page, "record_grid")), width
+    # The page was drawn again for each change of columns, and not for the first guess, which was right.
+    asked = [int(columns) for frame in sent for columns in re.findall(rb'"columns","value":(\d)', frame)]
+    assert asked[0] == 4 and asked[-1] == 6
 
 
 def test_a_fit_that_the_learner_starts_comes_into_view(phone):
@@ -143,3 +148,12 @@ def test_a_figure_is_saved_dark_on_white_from_the_dark_theme_and_so_are_its_numb
     table = pd.read_csv(io.BytesIO(saved("CSV")))
     assert list(table) == ["Panel", "Tree id", "Series", "Year", "Diameter (cm)"]
     assert table["Tree id"].nunique() == 18
+
+
+def test_the_projector_shows_no_save_menu(page, key):
+    page.goto(f"/tape?key={key}")
+    menus = page.get_by_role("button", name=re.compile("^Save"))
+    expect(menus.first).to_be_visible()
+    page.get_by_text("Present", exact=True).click()
+    expect(menus).to_have_count(0)
+    expect(page.locator(".js-plotly-plot").first).to_be_visible()

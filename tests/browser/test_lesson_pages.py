@@ -29,7 +29,7 @@ def test_every_page_opens_with_a_picture_and_nothing_serious_for_axe(av06, page)
         if entry in outline.STEPS:
             expect(page.locator(".js-plotly-plot").first).to_be_visible()
             expect(page.get_by_test_id("stPopoverButton").first).to_contain_text(re.compile("AV06|Harvard"))
-        # Text that is still fading in has too little contrast.
+        # The navigation is left out: Streamlit nests its lists wrongly. Text that is still fading in lacks contrast.
         page.wait_for_function("document.getAnimations().every(each => each.playState !== 'running')")
         serious += [
             f"{slug}, {found['id']}: {node['html']} {node['failureSummary']}"
