@@ -41,6 +41,7 @@ def intervals(draws: dict[str, Floats], title: str, mark: tuple[float, str] | No
 def one_tree_under_each(
     posteriors: dict[str, CurvePosterior], tree: int, until: float, columns: int, truth: Truth
 ) -> Plot:
+    """A panel for each fit, with the same tree's curve carried on to the year `until`."""
     trees = next(iter(posteriors.values())).target.trees
     years = np.linspace(trees.year_grid[0], until, 50)
     levels = {
@@ -63,6 +64,7 @@ def one_tree_under_each(
 
 
 def forecast_errors(forecast: Forecast, trees: Trees) -> Plot:
+    """How far each forecast lies from the reading that was hidden from the fit."""
     numbers, ids = np.array(trees.numbers)[forecast.tree], np.array(trees.ids)[forecast.tree]
     hit = (forecast.low <= 0) & (forecast.high >= 0)
     traces = [
@@ -79,6 +81,7 @@ def forecast_errors(forecast: Forecast, trees: Trees) -> Plot:
 
 
 def pareto_k(scores: dict[str, Loo]) -> Plot:
+    """A row for each fit and a mark for each reading, showing where PSIS-LOO is unreliable."""
     rng, traces = np.random.default_rng(0), []
     for row, loo in enumerate(scores.values()):
         k = np.clip(np.where(np.isfinite(loo.elpd), np.nan_to_num(loo.pareto_k, nan=2), 2), -0.5, 2)

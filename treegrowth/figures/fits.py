@@ -19,6 +19,7 @@ RESIDUAL = "Reading − fitted diameter (cm)"
 
 
 def ribbon(years: Floats, levels: Floats, of: str = "predicted readings") -> list[Trace]:
+    """The 90% and 50% bands and the median, from five quantiles at each year."""
     q05, q25, q50, q75, q95 = levels
     return [
         style.band(years, q05, q95, style.MODEL, f"90% of {of}"),
@@ -28,6 +29,7 @@ def ribbon(years: Floats, levels: Floats, of: str = "predicted readings") -> lis
 
 
 def readings(trees: Trees, tree: int, size: float = 10) -> Trace:
+    """One tree's measured diameters, as points."""
     rows = trees.readings(tree)
     return style.points(trees.year[rows], trees.diameter[rows], name="Readings", size=size)
 
@@ -47,6 +49,7 @@ def _span(trees: Trees) -> tuple[float, float]:
 
 @memo
 def ribbon_grid(posterior: CurvePosterior, shown: list[int], marks: Marks, truth: Truth) -> Plot:
+    """A panel for each tree shown, with its readings over the readings that the fit predicts."""
     trees = posterior.target.trees
     years = trees.year_grid
     levels = ribbons(posterior, shown, years)
@@ -68,6 +71,7 @@ def ribbon_grid(posterior: CurvePosterior, shown: list[int], marks: Marks, truth
 
 @memo
 def residual_grid(posterior: CurvePosterior, shown: list[int], marks: Marks) -> Plot:
+    """A panel for each tree shown, with its readings' distances from the fitted curve."""
     trees, check = posterior.target.trees, retrodict(posterior)
     reach = 1.2 * max(float(np.abs(check.residual[np.isin(trees.tree, shown)]).max()), 0.5)
     panels = []
@@ -84,6 +88,7 @@ def residual_grid(posterior: CurvePosterior, shown: list[int], marks: Marks) -> 
 
 @memo
 def one_tree(posterior: CurvePosterior, tree: int, truth: Truth, height: int = 330) -> Plot:
+    """One tree's readings over the readings that the fit predicts."""
     trees = posterior.target.trees
     years = trees.year_grid
     levels = ribbons(posterior, [tree], years)[:, 0]
@@ -111,6 +116,7 @@ def drawn_curves(
 
 
 def parameter_intervals(fit: Fit, parameter: Parameter, marks: Marks) -> Plot:
+    """The median and 90% interval of one parameter, tree by tree."""
     trees, span = fit.target.trees, fit.target.spans[parameter.name]
     low, middle, high = fit.estimates.interval(span)
     ids, numbers = np.array(trees.ids), np.array(trees.numbers)

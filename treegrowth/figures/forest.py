@@ -27,6 +27,7 @@ Truth: TypeAlias = Callable[[str, Floats], Floats] | None
 
 
 def true_curve(truth: Truth, tree_id: str, years: Floats) -> list[Trace]:
+    """A simulated tree's true curve, or nothing if there is no truth to show."""
     return [style.line(years, truth(tree_id, years), style.TRUTH, "True curve", 2, "dash")] if truth else []
 
 
@@ -63,6 +64,7 @@ def _y_range(diameters: pd.Series) -> tuple[float, float] | None:
 
 @memo
 def record_grid(stand: Stand, numbers: dict[str, int | None], marks: Marks, truth: Truth) -> Plot:
+    """A panel for each tree, with its readings marked by vigor."""
     panels = [
         Panel(tree_id, number, _record(stand, tree_id, 7, truth), _y_range(stand.record(tree_id).diameter))
         for tree_id, number in numbers.items()
@@ -72,6 +74,7 @@ def record_grid(stand: Stand, numbers: dict[str, int | None], marks: Marks, trut
 
 @memo
 def one_record(stand: Stand, tree_id: str, truth: Truth) -> Plot:
+    """One tree's readings, marked by vigor."""
     y = style.axis(style.DIAMETER, range=_y_range(stand.record(tree_id).diameter))
     return style.figure(_record(stand, tree_id, 12, truth), style.axis(style.YEAR, range=_span(stand)), y)
 
@@ -92,10 +95,12 @@ def _first_records(stand: Stand, count: int, as_gain: bool, title: str) -> Plot:
 
 @memo
 def all_records(stand: Stand, count: int) -> Plot:
+    """The growth of the first `count` trees since their first visits."""
     return _first_records(stand, count, True, "Growth since the first visit (cm)")
 
 
 def diameters_over_time(stand: Stand, count: int) -> Plot:
+    """The diameters of the first `count` trees at every visit."""
     return _first_records(stand, count, False, style.DIAMETER)
 
 

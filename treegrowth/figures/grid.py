@@ -15,6 +15,8 @@ TITLE_HEIGHT, LEFT_MARGIN, LETTER_WIDTH = 30, 54, 6.8
 
 @dataclass(frozen=True)
 class Panel:
+    """What is drawn for one tree, or for one species or fit, in a grid."""
+
     tree_id: str
     number: int | None
     traces: list[Trace]

@@ -15,6 +15,7 @@ FOREST_TREES = 60
 
 
 def density(prior: Containment, prior_values: PriorValues, title: str) -> Plot:
+    """A prior's density, with its bound marked."""
     bound = prior.bound.value(prior_values)
     reach = 1.5 * max(bound, prior.bound.default)
     x = np.linspace(0 if prior.positive else -reach, reach, 300)
@@ -25,6 +26,7 @@ def density(prior: Containment, prior_values: PriorValues, title: str) -> Plot:
 
 
 def forest(target: CurveTarget, curves: Floats) -> Plot:
+    """Curves drawn from the prior, behind the real readings."""
     trees = target.trees
     # Of a large stand, readings spread evenly from the largest to the smallest.
     shown = np.argsort(-trees.diameter)[:: len(trees.year) // MOST_READINGS + 1]
@@ -48,6 +50,7 @@ def shapes(target: CurveTarget, count: int = 30) -> Plot:
 
 @memo
 def sigma_against_prior(posterior: CurvePosterior, height: int = 330) -> Plot:
+    """The posterior of the readings' scatter, over its prior."""
     target, sigma = posterior.target, posterior.values()["sigma"].ravel()
     prior = target.noise.prior
     bound = prior.bound.value(target.prior_values)

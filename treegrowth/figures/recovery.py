@@ -11,6 +11,7 @@ from treegrowth.posterior.parameters import Parameter
 
 
 def against_truth(fit: Fit, simulation: Simulation, parameter: Parameter) -> Plot:
+    """Each estimate of a parameter, with its 90% interval, against the value that was simulated."""
     span = fit.target.spans[parameter.name]
     truth, hit = simulation.true_columns()[span], covered(simulation, fit.estimates)[span]
     low, middle, high = fit.estimates.interval(span)

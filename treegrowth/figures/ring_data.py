@@ -23,6 +23,7 @@ _FATES = {
 
 
 def core_lines(by_core: pd.DataFrame, width: float = 1.8) -> list[Trace]:
+    """A line for each core, from a table with a column for each."""
     return [
         style.line(
             values.index.to_numpy(),
@@ -58,6 +59,7 @@ def reading_marks(site: Site, tree_id: str, held_out: bool = False, species: str
 
 
 def true_diameter(truth: pd.DataFrame | None, tree_id: str, since: int) -> list[Trace]:
+    """A simulated tree's true diameter from the year `since`, or nothing for a real tree."""
     if truth is None:
         return []
     sizes = truth.loc[tree_id].loc[since:]
@@ -65,16 +67,19 @@ def true_diameter(truth: pd.DataFrame | None, tree_id: str, since: int) -> list[
 
 
 def cores(widths: pd.DataFrame) -> Plot:
+    """One tree's ring widths, core by core."""
     return style.figure(core_lines(widths), style.YEAR, style.axis(WIDTH, rangemode="tozero"), 340, showlegend=True)
 
 
 def readings(site: Site, tree_id: str, years: tuple[int, int], truth: pd.DataFrame | None) -> Plot:
+    """One tree's taped diameters over the given years."""
     traces = [*true_diameter(truth, tree_id, years[0]), *reading_marks(site, tree_id)]
     x = style.axis(style.YEAR, range=[years[0] - 2, years[1] + 3])
     return style.figure(traces, x, style.axis(style.DIAMETER, rangemode="tozero"), 340, showlegend=True)
 
 
 def who_was_cored(fates: pd.DataFrame, nested: bool) -> Plot:
+    """Every tree's last diameter, marked by whether it was cored, left uncored or died."""
     inner, outer, top = design.INNER_RADIUS_M, design.PLOT_RADIUS_M, 1.08 * fates.diameter.max()
     x = np.array([0, inner, inner, outer], float)
     floor = np.array([design.SMALLEST_CORED_CM] * 2 + [design.LARGE_TREE_CM] * 2, float)
@@ -106,11 +111,13 @@ def who_was_there(records_readings: pd.DataFrame, fates: pd.DataFrame, censuses:
 
 
 def subtracted(site: Site, tree_id: str, sizes: pd.DataFrame, truth: pd.DataFrame | None) -> Plot:
+    """One tree's past diameters, found by subtracting each core's rings, beside its readings."""
     traces = [*core_lines(sizes, 2.5), *true_diameter(truth, tree_id, sizes.index[0]), *reading_marks(site, tree_id)]
     return style.figure(traces, style.YEAR, style.DIAMETER, 380)
 
 
 def subtracted_mass(site: Site, tree_id: str, sizes: pd.DataFrame) -> Plot:
+    """The biomass that follows from one tree's subtracted diameters and from its readings."""
     species = site.trees.species[tree_id]
     mass = sizes.where(sizes >= design.SMALLEST_COUNTED_CM).apply(kilograms, equation=site.equation(species))
     traces = [*core_lines(mass, 2.5), *reading_marks(site, tree_id, species=species)]
@@ -118,10 +125,12 @@ def subtracted_mass(site: Site, tree_id: str, sizes: pd.DataFrame) -> Plot:
 
 
 def measured_marks(measured: pd.Series, factor: float = 1) -> Trace:
+    """The stand's biomass at each census, as points."""
     return style.points(measured.index.to_numpy(), factor * measured.to_numpy(), name="From the census tapes", size=10)
 
 
 def subtracted_stand(totals: pd.DataFrame, measured: pd.Series) -> Plot:
+    """The stand's biomass from subtracted rings, beside that from the censuses."""
     traces = [
         style.line(totals.index.to_numpy(), values.to_numpy(), style.RECORDS["rings"], str(name), 2.5, dash)
         for (name, values), dash in zip(totals.items(), ("dash", "solid", "dot"), strict=True)
@@ -152,6 +161,7 @@ def simulated(scales: ring_simulation.Scales, seed: int, trees: int = 3) -> tupl
 
 
 def prior_widths(log10_widths: Floats) -> Plot:
+    """The typical ring widths that a prior allows, beside the range of real trees."""
     trace = style.noted(style.histogram(log10_widths, style.PRIOR), x="log10 of a tree's typical ring width in mm")
     if np.ptp(log10_widths) > 20:
         ticks = [-1000, -500, 0, 500, 1000]

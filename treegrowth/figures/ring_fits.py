@@ -33,12 +33,14 @@ def _ring_marks(site: Site, tree_id: str, years: Ints, held_out: bool) -> list[T
 
 
 def increments(target: RingTarget, tree_id: str, life: Life) -> Plot:
+    """One tree's fitted yearly increments, with its ring widths."""
     marks = _ring_marks(target.trees.site, tree_id, life.years, not target.model.with_rings)
     traces = [*fits.ribbon(life.years.astype(float), life.increment, "increments"), *marks]
     return style.figure(traces, _span(life.years), style.axis(INCREMENT, rangemode="tozero"), 380)
 
 
 def diameters(target: RingTarget, tree_id: str, life: Life, truth: pd.DataFrame | None) -> Plot:
+    """One tree's fitted diameters, with its readings."""
     traces = [
         *fits.ribbon(life.years.astype(float), life.diameter, "diameters"),
         *ring_data.true_diameter(truth, tree_id, life.years[0]),
@@ -56,6 +58,7 @@ def _overlay(name: str, years: Ints, middle: Floats, low: Floats, high: Floats) 
 
 
 def lives_overlaid(lives: dict[str, Life], quantity: str, title: str, extra: list[Trace]) -> Plot:
+    """One tree's increments or diameters under each model, with 90% bands."""
     traces = [
         trace
         for name, life in lives.items()
@@ -66,6 +69,7 @@ def lives_overlaid(lives: dict[str, Life], quantity: str, title: str, extra: lis
 
 
 def interval_widths(lives: dict[str, Life], quantity: str, title: str) -> Plot:
+    """How wide each model's 90% band for one tree is, year by year."""
     traces = [
         style.line(
             life.years,
@@ -82,6 +86,7 @@ def interval_widths(lives: dict[str, Life], quantity: str, title: str) -> Plot:
 
 @memo
 def chronologies(fit: RingFit, species: list[str], columns: int) -> Plot:
+    """A panel for each species, with the effect of each year on its growth."""
     records = fit.target.trees
     years = records.reported_years.astype(float)
     low, middle, high = ring_results.chronologies(fit.target, fit.estimates)
@@ -105,6 +110,7 @@ def chronologies(fit: RingFit, species: list[str], columns: int) -> Plot:
 
 @memo
 def tree_effects(fit: RingFit) -> Plot:
+    """Every tree's typical ring width and its 90% interval, from the slowest tree to the fastest."""
     records, span = fit.target.trees, fit.target.spans["tree_effect"]
     low, middle, high = np.exp(fit.estimates.interval(span))
     rank, cored = np.argsort(np.argsort(middle)) + 1, np.isin(np.arange(len(records)), records.rings.tree)
@@ -126,6 +132,7 @@ def tree_effects(fit: RingFit) -> Plot:
 def stands_overlaid(
     results: dict[str, RingFit], quantity: str, title: str, factor: float = 1, extra: list[Trace] | None = None
 ) -> Plot:
+    """The stand's biomass, or a part of its yearly change, under each model."""
     traces = [
         trace
         for name, fit in results.items()
@@ -138,6 +145,7 @@ def stands_overlaid(
 
 
 def species_overlaid(results: dict[str, RingFit], species: list[str], title: str, factor: float, columns: int) -> Plot:
+    """A panel for each species, with its biomass under each model."""
     panels = []
     for code in species:
         traces, top = [], 0.0

@@ -35,6 +35,7 @@ def traces(chains: dict[int, Floats], title: str, draws: int, steps: dict[int, i
 
 @memo
 def column_traces(posterior: Posterior[Target], column: int, height: int = 220) -> Plot:
+    """The trace of one parameter in every chain of a finished fit."""
     chains, draws, _ = posterior.draws.shape
     step = -(-draws // TRACE_POINTS)
     parameter = posterior.target.columns[column].parameter
@@ -78,6 +79,7 @@ def pairs(posterior: Posterior[Target], tree: int) -> Plot:
 
 @memo
 def ess_by_tree(fit: AnyFit, marks: Marks, height: int = 260) -> Plot:
+    """A bar for each tree: the smallest effective sample size among its parameters."""
     trees, ess = fit.target.trees, fit.diagnosis.evidence.ess
     troubled = np.isin(trees.ids, marks.problems)
     bars = {

@@ -32,6 +32,7 @@ def text(users_text: str) -> str:
 
 
 def faded(colour: str, opacity: float) -> str:
+    """A colour given as #rrggbb, made partly transparent."""
     red, green, blue = bytes.fromhex(colour[1:])
     return f"rgba({red},{green},{blue},{opacity})"
 
@@ -48,6 +49,7 @@ def _trace(x: Any, y: Any, name: str | None, **rest: Any) -> Trace:
 def line(
     x: Any, y: Any, colour: str, name: str | None = None, width: float = 2.5, dash: str = "solid", **rest: Any
 ) -> Trace:
+    """A line, which is in the legend only if it has a name."""
     style = {"color": colour, "width": width, "dash": dash}
     return _trace(x, y, name, **{"mode": "lines", "line": style, "hoverinfo": "skip", **rest})
 
@@ -64,11 +66,13 @@ def lines(
 
 
 def band(x: Floats, low: Floats, high: Floats, colour: str, name: str | None = None, opacity: float = 0.2) -> Trace:
+    """The shaded region between a lower and an upper curve."""
     outline = np.concatenate([x, x[::-1]]), np.concatenate([low, high[::-1]])
     return noted(line(*outline, colour, name, width=0, fill="toself", fillcolor=faded(colour, opacity)), band=True)
 
 
 def area(x: Floats, y: Floats, colour: str, name: str | None = None, dash: str = "solid") -> Trace:
+    """A curve that is shaded down to zero."""
     return line(x, y, colour, name, dash=dash, fill="tozeroy", fillcolor=faded(colour, 0.2))
 
 
@@ -99,6 +103,7 @@ def points(
 def intervals(
     x: Any, low: Floats, middle: Floats, high: Floats, colour: str, name: str | None = None, **rest: Any
 ) -> Trace:
+    """Points with a vertical bar from `low` to `high`."""
     bars = {"type": "data", "array": high - middle, "arrayminus": middle - low, "width": 0, "color": colour}
     bars["thickness"] = 2 if len(middle) < 40 else 1
     return points(x, middle, colour, name, outline=None, error_y=bars, **rest)
@@ -127,10 +132,12 @@ def rule(axis: str, at: float, label: str = "", colour: str = NEUTRAL) -> dict[s
 
 
 def axis(title: str = "", **rest: Any) -> dict[str, Any]:
+    """An axis that cannot be zoomed or dragged."""
     return {"title": {"text": title}, "zeroline": False, "fixedrange": True, "automargin": True, **rest}
 
 
 def tree_axis(trees: int) -> dict[str, Any]:
+    """An axis of tree numbers, with every number shown if there are few."""
     return axis("Tree", dtick=1) if trees <= 30 else axis("Tree")
 
 
@@ -143,6 +150,7 @@ def density_axis(traces: list[Trace]) -> dict[str, Any]:
 def figure(
     traces: list[Trace], x: str | dict[str, Any], y: str | dict[str, Any], height: int = 360, **layout: Any
 ) -> Plot:
+    """Traces on two axes, each given as a title or as an `axis`, with the legend above."""
     base = {
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 36, "b": 10},

@@ -47,6 +47,7 @@ def trunk(diameter: float, tilt: float, turned: float) -> Plot:
 
 
 def ellipse(diameter: float, tilt: float) -> Plot:
+    """The tilted tape laid flat, around the trunk's true outline."""
     a, b = tape.semi_axes(diameter, tilt)
     traces = [
         style.line(a * np.cos(_AROUND), b * np.sin(_AROUND), style.FOCUS, "Your tape, laid flat", 4),
@@ -57,6 +58,7 @@ def ellipse(diameter: float, tilt: float) -> Plot:
 
 
 def excess_against_tilt(diameter: float, tilt: float) -> Plot:
+    """How much too high the tape reads at each tilt."""
     tilts = np.linspace(0, 1, 60)
     traces = [
         style.line(tilts, tape.excess(diameter, tilts), style.MODEL, "Exact"),
@@ -67,6 +69,7 @@ def excess_against_tilt(diameter: float, tilt: float) -> Plot:
 
 
 def excess_against_size(diameter: float, tilt: float, sizes: tuple[float, float]) -> Plot:
+    """How much too high the tape reads on trunks of each size, at one tilt."""
     diameters = np.linspace(0, max(140, sizes[1]), 30)
     baseline = float(tape.excess(diameter, tilt))
     traces = [
@@ -92,6 +95,7 @@ def excess_against_size(diameter: float, tilt: float, sizes: tuple[float, float]
 
 
 def errors(simulated: Floats, name: str, with_normal: bool) -> Plot:
+    """The distribution of simulated errors, with a matching normal if it is asked for."""
     traces = [style.histogram(simulated, style.MODEL, name, bins=50)]
     if with_normal:
         x = simulated.mean() + simulated.std() * np.linspace(-4, 4, 120)

@@ -17,6 +17,7 @@ def _near(diameters: Floats, room: float) -> dict[str, object]:
 
 
 def by_eye(years: Floats, diameters: Floats, grid: Floats, curve: Floats, extra: list[Trace]) -> Plot:
+    """The learner's own curve, and its miss at each reading."""
     at_readings = np.interp(years, grid, curve)
     misses = style.lines(
         years[:, None] + np.zeros(2), np.column_stack([diameters, at_readings]), style.NEUTRAL, None, 0.9
@@ -28,6 +29,7 @@ def by_eye(years: Floats, diameters: Floats, grid: Floats, curve: Floats, extra:
 
 
 def lines_so_far(years: Floats, diameters: Floats, seen: int, grid: Floats, posterior: LinePosterior) -> Plot:
+    """Straight lines that are plausible after the first `seen` readings."""
     colour, name = (style.MODEL, "Plausible lines") if seen else (style.PRIOR, "Lines from the prior")
     traces = [
         style.lines(grid, posterior.lines(grid - years[0], 40), colour, name),
@@ -75,6 +77,7 @@ def _over_posterior(target: LinePosterior, marks: list[Trace], reach: float) -> 
 
 
 def walk(target: LinePosterior, steps: Walk) -> Plot:
+    """The path of a random-walk sampler over the posterior, with its refused steps."""
     refused = steps.proposals[~steps.accepted][-60:]
     marks = [
         style.line(*_xy(steps.path), style.NEUTRAL, width=1),
@@ -86,6 +89,7 @@ def walk(target: LinePosterior, steps: Walk) -> Plot:
 
 
 def trajectory(target: LinePosterior, path: Trajectory) -> Plot:
+    """One Hamiltonian trajectory over the posterior."""
     colour = style.TROUBLE if path.diverged else style.NEUTRAL
     marks = [
         style.line(*_xy(path.path), colour, width=1.5),
@@ -96,6 +100,7 @@ def trajectory(target: LinePosterior, path: Trajectory) -> Plot:
 
 
 def energy(path: Trajectory) -> Plot:
+    """The energy error at each step of a trajectory, and the level that counts as a divergence."""
     error = np.maximum(np.abs(path.energy_error[1:]), 1e-3)
     trace = style.line(np.arange(1, len(error) + 1), error, style.TROUBLE if path.diverged else style.MODEL)
     y = style.axis("Energy error", type="log", range=[-3, 5], tickvals=[0.01, 1, 100, 10_000])

@@ -16,6 +16,7 @@ _DOT = style.faded(style.MODEL, 0.45)
 
 
 def against_size(table: pd.DataFrame) -> Plot:
+    """Each tree's growth rate against its diameter, with the median of each fifth."""
     fifths = table.groupby(table["size"].rank(method="first").sub(1) * 5 // len(table))[["size", "rate"]].median()
     traces = [
         style.points(table["size"].to_numpy(), table.rate.to_numpy(), _DOT, "A tree", 6, outline=None)
@@ -30,6 +31,7 @@ def against_size(table: pd.DataFrame) -> Plot:
 
 
 def by_class(groups: dict[str, pd.DataFrame], title: str) -> Plot:
+    """The trees' growth rates in groups, with each group's mean."""
     rng = np.random.default_rng(0)
     traces = [
         style.points(position + rng.uniform(-0.28, 0.28, len(group)), group.rate.to_numpy(), _DOT, size=5, outline=None)
@@ -43,6 +45,7 @@ def by_class(groups: dict[str, pd.DataFrame], title: str) -> Plot:
 
 
 def pooled_against_alone(pooling: stand_growth.Pooling, short: Flags, ids: tuple[str, ...], of: Parameter) -> Plot:
+    """Each tree's estimate with pooling, against its estimate from its own readings alone."""
     ends = np.array([np.nanmin(pooling.alone), np.nanmax(pooling.alone)])
     traces = [style.line(ends, ends, style.NEUTRAL, "No change", 1.5, "dash")]
     for rows, colour, name, symbol in (
@@ -55,6 +58,7 @@ def pooled_against_alone(pooling: stand_growth.Pooling, short: Flags, ids: tuple
 
 
 def one_tree_pooled(posterior: CurvePosterior, tree: int, truth: Truth) -> Plot:
+    """One tree's fitted diameters with pooling and without."""
     trees = posterior.target.trees
     years = trees.year_grid
     low, middle, high = stand_growth.band_alone(posterior, tree, years)
