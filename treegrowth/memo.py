@@ -23,7 +23,7 @@ def _hashable(value: Any) -> Hashable:
 
 
 def memo(function: Callable[P, R]) -> Callable[P, R]:
-    """The first argument owns the results, which must not refer back to it. Unlike lru_cache, it keeps no fit alive."""
+    """Cache a function's results for as long as its first argument lives. They must not refer back to it."""
     results: WeakKeyDictionary[Any, LRUCache[Hashable, R]] = WeakKeyDictionary()
     lock = threading.Lock()
 

@@ -34,7 +34,7 @@ def supplied_data() -> Path | None:
 
 
 def write_secret(path: Path, text: str) -> None:
-    """For this user's eyes only."""
+    """Write a file that only this user can read."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.touch(mode=0o600)
     path.write_text(text)

@@ -26,6 +26,7 @@ class Validated(BaseModel):
 
 
 def first_fault(error: ValidationError) -> str:
+    """The first of pydantic's complaints, as words to follow “Cannot set”."""
     first = error.errors()[0]
     field = str((*first["loc"], "it")[0]).replace("_", " ")
     return f"{field} to {str(first['input'])[:40]}: {first['msg'].lower()}"

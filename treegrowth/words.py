@@ -5,19 +5,22 @@ from collections.abc import Sequence
 
 
 def plain(users_text: str) -> str:
-    """Escaped, so that Markdown shows it as it was written."""
+    """A user's text, escaped so that Markdown shows it as it was written."""
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", users_text)
 
 
 def listed(items: Sequence[str]) -> str:
+    """Such as “a, b and c”."""
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    """A number with its noun, such as “1 tree” or “2,000 trees”."""
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def sentence(words: str) -> str:
+    """The words with a capital at the start."""
     return words[:1].upper() + words[1:]
 
 

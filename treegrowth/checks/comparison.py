@@ -51,7 +51,7 @@ def compare_loo(scores: dict[str, Loo]) -> dict[str, LooScore]:
 
 @dataclass(frozen=True)
 class Forecast:
-    """Of each held-out reading. All four are measured from the reading itself, in cm."""
+    """Forecasts of the held-out readings. The 5%, 50% and 95% are measured from the reading itself, in cm."""
 
     tree: np.ndarray
     low: Floats
@@ -60,20 +60,23 @@ class Forecast:
 
     @property
     def error(self) -> float:
-        """Root mean square."""
+        """The root mean squared error of the forecasts, in cm."""
         return float(np.sqrt(np.mean(self.median**2)))
 
     @property
     def covered(self) -> int:
+        """How many readings lie within their 90% interval."""
         return int(((self.low <= 0) & (self.high >= 0)).sum())
 
     @property
     def width(self) -> float:
+        """The mean width of the 90% intervals, in cm."""
         return float(np.mean(self.high - self.low))
 
 
 @memo
 def forecast(without_last_visits: CurvePosterior, trees: Trees) -> Forecast:
+    """Predict each tree's last reading from a fit that did not see it."""
     rows = trees.held_out
     _, readings = predictive.simulate_readings(without_last_visits, trees.tree[rows], trees.year[rows])
     return Forecast(trees.tree[rows], *quantiles(readings - trees.diameter[rows], (0.05, 0.5, 0.95)))
@@ -105,7 +108,7 @@ def future_growth(posterior: CurvePosterior, years: int) -> Floats:
 
 @memo
 def median_diameter(posterior: CurvePosterior, tree: int, year: float) -> float:
-    """Of one tree in one year."""
+    """The posterior median of one tree's diameter in one year."""
     return float(np.median(fitted_diameters(posterior, np.array([tree]), np.array([year]))))
 
 
@@ -121,12 +124,14 @@ def conclusions(posterior: CurvePosterior, years: int) -> dict[str, Floats]:
 
 @dataclass(frozen=True)
 class Shift:
+    """How far a conclusion moves, in posterior standard deviations and as a share of its value."""
+
     deviations: float
     share: float
 
     @property
     def matters(self) -> bool:
-        """Beyond the conclusion's own uncertainty, and large enough to notice."""
+        """Whether it is beyond the conclusion's own uncertainty, and large enough to notice."""
         return self.deviations > 1 and self.share > 0.1
 
 

@@ -12,7 +12,7 @@ from treegrowth.models.curve_target import CurvePosterior
 
 @memo
 def worst_readings(posterior: CurvePosterior, stand: Stand, count: int) -> pd.DataFrame:
-    """With each one's share of the squared residuals, the steps before and after it, and its field notes."""
+    """The readings furthest from their curves, with their share of the squared residuals and their field notes."""
     trees, residual = posterior.target.trees, retrodict(posterior).residual
     squares = (residual / trees.diameter if posterior.target.noise.multiplicative else residual) ** 2
     table = pd.DataFrame(
@@ -40,5 +40,5 @@ def share_expected(readings: int, count: int) -> float:
 
 
 def largest_residuals(posterior: CurvePosterior) -> Floats:
-    """Of each tree, in cm."""
+    """Each tree's largest residual, in cm."""
     return np.maximum.reduceat(np.abs(retrodict(posterior).residual), posterior.target.trees.first)

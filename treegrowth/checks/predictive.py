@@ -35,6 +35,8 @@ def ribbons(posterior: CurvePosterior, trees: list[int], years: Floats, of_readi
 
 @dataclass(frozen=True, eq=False)
 class Retrodiction:
+    """How well a fit reproduces the readings that it was given."""
+
     residual: Floats
     """Each reading less the posterior mean of its diameter, in cm."""
     inside: Flags
@@ -44,12 +46,13 @@ class Retrodiction:
 
     @property
     def missed_trees(self) -> list[int]:
-        """Worst first. This is about the model; trouble for the sampler is another matter."""
+        """The trees whose curves miss their readings, worst first."""
         return [int(tree) for tree in np.argsort(-self.misfit) if self.misfit[tree] > MISS_CM]
 
 
 @memo
 def retrodict(posterior: CurvePosterior) -> Retrodiction:
+    """Set each reading against the fit's posterior predictive distribution."""
     trees = posterior.target.trees
     diameters, readings = simulate_readings(posterior, trees.tree, trees.year)
     low, high = quantiles(readings, (0.05, 0.95))
@@ -77,4 +80,5 @@ def prior_shapes(target: CurveTarget, years_from_reference: Floats, count: int) 
 
 
 def share_of_sprinters(target: CurveTarget) -> float:
+    """The share of trees from a Gompertz prior that do half their growth within five years."""
     return float(prior_shapes(target, np.empty(0), 20_000)[1].mean())

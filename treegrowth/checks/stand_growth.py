@@ -39,6 +39,7 @@ def tree_table(posterior: CurvePosterior, stand: Stand) -> pd.DataFrame:
 
 
 def by_class(table: pd.DataFrame, column: str) -> dict[str, pd.DataFrame]:
+    """The rows of `tree_table` in each of a column's commonest classes, in the order for a plot."""
     groups = {str(name): group for name, group in table.groupby(column)}
     commonest = sorted(groups, key=lambda name: -len(groups[name]))[:MOST_CLASSES]
     order = dict.fromkeys([*CLASS_ORDER.get(column, []), *commonest])
@@ -51,6 +52,7 @@ def class_means(groups: dict[str, pd.DataFrame]) -> dict[str, float]:
 
 
 def rank_correlation(table: pd.DataFrame) -> float:
+    """Spearman's correlation between the trees' sizes and their growth rates."""
     return float(table["size"].rank().corr(table["rate"].rank()))
 
 
@@ -96,7 +98,7 @@ def _parabolas_alone(posterior: CurvePosterior) -> tuple[Floats, Floats]:
 
 @memo
 def pooling(posterior: CurvePosterior, parameter: str) -> Pooling:
-    """For `beta` or `curvature` of the hierarchical model. Two visits alone give no curvature: that is NaN."""
+    """What pooling does to `beta` or `curvature`. Two visits alone give no curvature: that is NaN."""
     estimate, covariance = _parabolas_alone(posterior)
     position = {"beta": 1, "curvature": 2}[parameter]
     known = np.where((posterior.target.trees.visits > 2) | (parameter == "beta"), 1, np.nan)

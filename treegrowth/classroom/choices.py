@@ -18,6 +18,8 @@ MOST_PAST_FITS = 200
 
 
 class Draft(Validated):
+    """A learner's Stan program, as it stands in the lab's editor."""
+
     code: Text
     fitted: Text = ""
     """As it was when the learner last asked for a fit."""
@@ -32,6 +34,8 @@ class OwnStand(Validated):
 
 
 class Choices(Validated):
+    """All that one learner has chosen and written. With their files, it is all that is stored of them."""
+
     stand: str | None = None
     """`practice` for simulated data, `own` for the learner's where they have any; else real data if it is there."""
     rules: dict[str, Rules] = {}
@@ -66,7 +70,7 @@ class Choices(Validated):
 
     @property
     def digests(self) -> set[str]:
-        """Of the files that these choices need."""
+        """The digests of the uploaded files that these choices need."""
         files = [self.own_stand.table.file] if self.own_stand else []
         return {file.digest for file in files + (self.own_site.files if self.own_site else [])}
 
@@ -76,17 +80,20 @@ class Choices(Validated):
 
     @property
     def all_prior_values(self) -> dict[str, float]:
-        """Every belief that differs from the lesson's: those proposed for an upload, then the learner's own."""
+        """Every prior value that differs from the lesson's: those proposed for an upload, then the learner's own."""
         return self._proposed | self.prior_values
 
     @property
     def has_work(self) -> bool:
+        """Whether the learner has done more than open pages."""
         return self.replace(visited=(), presenting=False) != Choices()
 
     def first_rules(self, stand: str) -> Rules:
+        """The rules that choose a stand's trees until the learner changes them."""
         return self.own_stand.rules if self.own_stand and stand.startswith(OWN) else LESSON_RULES
 
     def rules_for(self, stand: str) -> Rules:
+        """The rules that now choose a stand's trees."""
         return self.rules.get(stand) or self.first_rules(stand)
 
     def step_fits(self, stand: str) -> StepFits:
@@ -107,7 +114,7 @@ class Choices(Validated):
         return spec if (spec, then) == (again, fits.spec("gompertz")) else None
 
     def with_prior_values(self, values: dict[str, float]) -> "Choices":
-        """With these knobs turned. Only departures from the lesson are kept."""
+        """With these hyperparameters set. Only departures from the lesson are kept."""
         prior_values = {
             name: HYPERPARAMETERS[name].value(self.prior_values | values) for name in self.prior_values | values
         }
@@ -125,6 +132,7 @@ class Choices(Validated):
         return self.replace(past_fits=tuple(by_spec.values())[-MOST_PAST_FITS:])
 
     def having_visited(self, slug: str) -> "Choices":
+        """With this step as the latest that was opened."""
         return self.replace(visited=(*(other for other in self.visited if other != slug), slug))
 
     def departures(self, stand: str) -> list[str]:
@@ -137,4 +145,5 @@ class Choices(Validated):
         return found
 
     def reset(self, stand: str) -> "Choices":
+        """With the lesson's own rules for this stand, and its own priors and sampler settings."""
         return self.replace(rules=self.rules | {stand: self.first_rules(stand)}, prior_values={}, settings={})

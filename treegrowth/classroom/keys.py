@@ -1,4 +1,4 @@
-"""The instructor's key, and the brake on guessing at it or at a learner's code."""
+"""The instructor's key, and the limit on guesses at it or at a learner's code."""
 
 import re
 import threading
@@ -23,12 +23,12 @@ def spelled(code: str) -> str:
 
 
 def as_typed(text: str) -> str:
-    """Case, spaces and hyphens do not count."""
+    """A key or code in the form that is compared: case, spaces and hyphens do not count."""
     return re.sub(r"[\s-]", "", text).upper()
 
 
 def instructor_key(file: Path) -> str:
-    """Made at the first start. Deleting the file makes a new one, and signs every instructor out."""
+    """Read the key, or make one. Deleting the file makes a new one, and signs every instructor out."""
     try:
         if not (file.exists() and as_typed(file.read_text())):
             places.write_secret(file, spelled(new_code(KEY_LENGTH)) + "\n")
@@ -45,7 +45,7 @@ class RateLimiter:
         self._lock = threading.Lock()
 
     def guess(self, browser: str, address: str, is_right: Callable[[], bool]) -> bool:
-        """A wrong guess takes a second. After too many, guesses are not even looked at."""
+        """Whether a guess is right. A wrong one takes a second, and after too many they are refused unseen."""
         with self._lock:
             while self._wrong and self._wrong[0][0] < time.monotonic() - WINDOW_SECONDS:
                 self._wrong.popleft()

@@ -17,7 +17,7 @@ class Progress(Enum):
 
 
 def progress(choices: Choices, slug: str) -> Progress:
-    """Only answers to today's questions count."""
+    """A learner's progress on one step. Only answers to today's questions count."""
     answered = [bool(answer_to(choices, question)) for question in on_page(slug)]
     if any(answered):
         return Progress.DONE if all(answered) else Progress.BEGUN

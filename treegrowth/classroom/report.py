@@ -76,7 +76,7 @@ def _entry(past_fit: PastFit, fit: AnyFit | None) -> _Entry:
 
 
 def report(choices: Choices, fit_of: Callable[[PastFit], AnyFit | None]) -> str:
-    """`fit_of` gives the draws of a past fit, if they are still to be had."""
+    """The report as HTML. `fit_of` gives the draws of a past fit, if they are still to be had."""
     in_full = [each for each in choices.past_fits if not each.is_trial][-FITS_IN_FULL:]
     entries = [_entry(each, fit_of(each) if each in in_full else None) for each in choices.past_fits]
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)

@@ -30,7 +30,7 @@ _OF_BROWSER = "(SELECT learner FROM browsers WHERE id = ?)"
 
 
 def digest(secret: str | bytes) -> str:
-    """A token or a key opens doors, so the file holds only its hash."""
+    """The SHA-256 of a token, key or file. The database holds tokens and keys only in this form."""
     return hashlib.sha256(secret.encode() if isinstance(secret, str) else secret).hexdigest()
 
 
@@ -176,7 +176,7 @@ class LearnerStore:
         return self._choices(self.number(token))
 
     def change(self, token: str, change: Callable[[Choices], Choices], files: Mapping[str, bytes] = {}) -> None:
-        """Applied to what is stored now, so that a learner's two tabs do not undo each other."""
+        """Apply a change to what is stored now, so that a learner's two tabs do not undo each other."""
         if self.number(token) is None:
             self._forget_passers_by()
         with self._writing():
@@ -256,7 +256,7 @@ class LearnerStore:
         self.scrub()
 
     def scrub(self) -> None:
-        """After a deletion, the log still holds the old pages."""
+        """After a deletion, clear the old pages from SQLite's log and from memory."""
         _parse.cache_clear()
         self._value("PRAGMA wal_checkpoint(TRUNCATE)")
 

@@ -74,7 +74,7 @@ def _of_uploads(keyed: dict[str, Any], wanted: bool) -> dict[str, Any]:
 
 
 def settings_of(choices: Choices) -> Choices:
-    """Less whatever names a learner's own trees or plots."""
+    """The settings that a link may carry, less whatever names a learner's own trees or plots."""
     settings = Choices(**{name: getattr(choices, name) for name in SETTINGS})
     public = {name: _of_uploads(getattr(choices, name), False) for name in ("rules", "picks")}
     if any(spec.code or spec.data.startswith(OWN) for spec in choices.investigated or ()):

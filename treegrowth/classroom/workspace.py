@@ -55,6 +55,8 @@ def _own_data(store: LearnerStore, learner: int, reading: OwnTable | OwnSite) ->
 
 @dataclass(frozen=True)
 class Workspace:
+    """What a page may do for the learner at one browser: read and change their work, and find their fits."""
+
     token: str
     store: LearnerStore
     fitter: Fitter
@@ -113,6 +115,7 @@ class Workspace:
         return offered | {PRACTICE: CATALOGUE[STAND_IN[real]]} | ({OWN: own.source()} if own else {})
 
     def source(self, real: str) -> DataSet:
+        """The data set that the learner has picked, among `sources`."""
         offered = self.sources(real)
         return offered.get(self.choices().stand or REAL) or next(iter(offered.values()))
 
@@ -122,13 +125,16 @@ class Workspace:
         return _own_data(self.store, self.number, reading)
 
     def stand(self, name: str) -> Stand:
+        """Repeat diameters by name, among this learner's uploads too."""
         own = self.choices().own_stand
         return self._own(name, own.table if own else None) if name.startswith(OWN) else load_stand(name)
 
     def site(self, name: str) -> Site:
+        """Rings and censuses by name, among this learner's uploads too."""
         return self._own(name, self.choices().own_site) if name.startswith(OWN) else load_site(name)
 
     def file(self, digest: str) -> bytes:
+        """The bytes of one of the learner's uploads."""
         return self.store.file(self.number, digest)
 
     def keep_stand(self, table: OwnTable, stand: Stand, file: File) -> None:
@@ -168,9 +174,11 @@ class Workspace:
             return None
 
     def report(self) -> str:
+        """The learner's take-home report, as HTML."""
         return report(self.choices(), self.fit_of)
 
     def export(self) -> str:
+        """The learner's work and uploads, as the text of a file to save."""
         choices = self.choices()
         files = {digest: self.file(digest) for digest in sorted(choices.digests)}
         return transfer.export(choices, files, *self.store.origin(self.token))
@@ -195,12 +203,13 @@ class Workspace:
         self.change(lambda old: combined(old, saved.choices) if is_newer else combined(saved.choices, old), saved.files)
 
     def link(self) -> str:
-        """A tree in focus is named only if it is a public one."""
+        """The learner's settings as text for an address. A tree in focus is named only if it is a public one."""
         choices = self.choices()
         public = load_stand(PRACTICE if choices.stand == PRACTICE else self.preparation.best(REAL))
         return transfer.to_link(choices if choices.focus in public.tree_ids else choices.replace(focus=None))
 
     def erase(self) -> None:
+        """Delete the learner's work, their uploads and every fit of those."""
         waiter = self.learner_id
         for job in self.fitter.queue.awaited_by(waiter):
             job.cancel(waiter)

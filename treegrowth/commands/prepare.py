@@ -13,12 +13,14 @@ from treegrowth.registry import ALL_MODELS
 
 
 def run(arguments: argparse.Namespace) -> None:
+    """Compile the programs and run the lesson's fits, so that a class waits for neither."""
     compile_programs()
     if not arguments.programs_only:
         _run_lesson_fits(arguments.simulated, arguments.all_plots)
 
 
 def compile_programs() -> None:
+    """Install CmdStan if need be, and compile every model's program."""
     toolchain = find_toolchain()
     if not toolchain.is_installed():
         print(f"Installing CmdStan {toolchain.version} from conda-forge", flush=True)

@@ -33,6 +33,7 @@ class SamplerSettings(Validated):
 
 
 def to_json(values: Any) -> str:
+    """JSON with sorted keys, in which NumPy's arrays become lists."""
     return json.dumps(values, default=lambda array: array.tolist(), sort_keys=True)
 
 
@@ -52,7 +53,7 @@ class SamplerInput:
 
     @classmethod
     def of(cls, target: Target, settings: SamplerSettings, from_lab: bool = False) -> Self:
-        """Starting values follow from the seed."""
+        """The input for a fit of this target. Starting values follow from the seed."""
         rngs = [np.random.default_rng([settings.seed, chain]) for chain in range(settings.chains)]
         metric = ""
         if variances := target.rough_variances():
@@ -62,7 +63,7 @@ class SamplerInput:
 
     @property
     def files(self) -> dict[str, str]:
-        """By name."""
+        """The text of each input file, by name."""
         starts = {f"start_{chain}.json": text for chain, text in enumerate(self.starts, 1)}
         metric = {"metric.json": self.metric} if self.metric else {}
         return {"model.stan": self.code, "data.json": self.data, **starts, **metric}

@@ -35,7 +35,7 @@ def _stored_results(fit: AnyFit) -> Stored:
 
 
 class FitCache:
-    """A fit is two entries, so that results which change without the draws, such as biomass, cost no sampling."""
+    """Keeps each fit as draws and results apart, so that changing only the results costs no sampling."""
 
     def __init__(self, folder: Path | None = None, disk_bytes: int | None = None) -> None:
         self.folder = folder or places.home() / "fits"
@@ -87,7 +87,7 @@ class FitCache:
                 ordinary.replace(kept)
 
     def erase(self, owner: str) -> None:
-        """Every fit of this owner's uploads."""
+        """Delete every fit of this owner's uploads."""
         with self._lock:
             for request in [request for request in self._recent if request.key.startswith(owner)]:
                 del self._recent[request]

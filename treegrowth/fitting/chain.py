@@ -49,7 +49,7 @@ class _GrowingCsv:
     """CmdStan's output, read a piece at a time while it is written."""
 
     def __init__(self, path: Path, target: Target) -> None:
-        self._path, self._problem = path, target
+        self._path, self._target = path, target
         self._offset = 0
         self._header: list[str] = []
         self._draws: list[Floats] = []
@@ -66,7 +66,7 @@ class _GrowingCsv:
         rows = [line for line in whole_lines.decode().splitlines() if line and not line.startswith("#")]
         if rows and not self._header:
             self._header = rows.pop(0).split(",")
-            self._wanted, self._others = self._problem.locate(self._header)
+            self._wanted, self._others = self._target.locate(self._header)
             self._statistics = [name.removesuffix("__") for name in self._header if name.endswith("__")]
         if rows:
             table = np.loadtxt(rows, delimiter=",", ndmin=2)

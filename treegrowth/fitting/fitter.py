@@ -64,11 +64,12 @@ class Fitter:
         return job
 
     def cores(self) -> int:
-        """Those of every machine that has joined."""
+        """How many cores can run fits, on all the machines that have joined."""
         cluster = self._cluster
         return sum(cluster.client.nthreads().values()) if cluster and cluster.is_alive() else 0
 
     def close(self) -> None:
+        """Cancel every job and stop the workers."""
         self._closed = True
         for job in self.queue.live():
             job.unwanted.set()

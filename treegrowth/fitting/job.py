@@ -14,6 +14,8 @@ from treegrowth.fitting.request import Request
 
 
 class Stage(StrEnum):
+    """How far a job has come, in the words that a page shows."""
+
     STARTING = "Starting the workers"
     INSTALLING = "Installing CmdStan"
     COMPILING = "Compiling the Stan program"
@@ -28,6 +30,8 @@ class Stage(StrEnum):
 
 
 class Job:
+    """The run of one request, shared by all who ask for it."""
+
     def __init__(self, request: Request, background: bool) -> None:
         self.request, self.background = request, background
         self.id = uuid.uuid4().hex
@@ -48,19 +52,21 @@ class Job:
 
     @property
     def priority(self) -> int:
-        """Short fits go ahead of long ones, and both ahead of those that nobody is looking at."""
+        """Dask's priority: short fits go ahead of long ones, and both ahead of those that nobody is looking at."""
         settings = self.request.spec.sampler
         work = self.request.target.effort * (settings.warmup + settings.draws)
         return -work.bit_length() - 100 * self.background
 
     @property
     def stage(self) -> Stage:
+        """What the job is doing now."""
         if self.reached is Stage.COMPILING and not find_toolchain().is_installed():
             return Stage.INSTALLING
         return Stage.SAMPLING if self.reached is Stage.WAITING and self.progress_by_chain else self.reached
 
     @property
     def share_done(self) -> float:
+        """The share of all the chains' iterations that are done."""
         settings = self.request.spec.sampler
         iterations = sum(progress.iteration for progress in list(self.progress_by_chain.values()))
         return iterations / (settings.chains * (settings.warmup + settings.draws))
@@ -72,12 +78,13 @@ class Job:
             self.unwanted.set()
 
     def stop(self) -> None:
-        """Whoever is waiting. Those who are must be told, or their pages would only ask again."""
+        """Stop the run for everyone, and mark it so that their pages do not ask for it again."""
         self.stopped = True
         self.waiting.clear()
         self.cancel()
 
     def result(self) -> Fit[Any, Any]:
+        """Wait for the fit, or raise the reason why there is none."""
         self.ended.wait()
         if self.fit is None:
             raise self.failure or FitFailure("The fit was cancelled.")

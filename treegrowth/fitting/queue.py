@@ -11,10 +11,12 @@ REMEMBERED_ENDINGS = 200
 
 
 class QueueFull(Refusal):
-    pass
+    """A learner, or the whole server, has too many fits waiting."""
 
 
 class Queue:
+    """The jobs under way, and those that lately ended without a fit."""
+
     def __init__(self) -> None:
         self._jobs: dict[str, Job] = {}
         self._lock = threading.RLock()
@@ -24,15 +26,16 @@ class Queue:
         return self._jobs.get(request.key)
 
     def live(self) -> list[Job]:
-        """Those that have reached a core, then the rest in the order in which they will."""
+        """The unfinished jobs: those that have reached a core, then the rest in the order in which they will."""
         jobs = [job for job in list(self._jobs.values()) if not job.ended.is_set()]
         return sorted(jobs, key=lambda job: (not job.progress_by_chain, not job.admitted, -job.priority, job.asked_at))
 
     def awaited_by(self, learner: str) -> list[Job]:
+        """The unfinished jobs that one learner has asked for."""
         return [job for job in self.live() if learner in job.waiting]
 
     def place(self, job: Job) -> int | None:
-        """Among the jobs that wait for a core; the next to get one is 1."""
+        """A job's place among those that wait for a core; the next to get one is 1."""
         line = [other for other in self.live() if other.stage in (Stage.WAITING, Stage.HELD)]
         return line.index(job) + 1 if job in line else None
 
@@ -80,7 +83,7 @@ class Queue:
             return [self._jobs.pop(key) for key in list(self._jobs) if key.startswith(owner)]
 
     def forget_ending(self, request: Request) -> None:
-        """So that a failed or stopped fit can be asked for again."""
+        """Forget how a request's last job ended, so that it can be asked for again."""
         with self._lock:
             if (job := self.job(request)) and (job.fit or job.ended.is_set()):
                 del self._jobs[request.key]

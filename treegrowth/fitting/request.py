@@ -53,7 +53,7 @@ class Request:
 
     @classmethod
     def of(cls, spec: FitSpec, trees: Any) -> Self:
-        """For trees that are already selected."""
+        """The request for a spec whose trees are already selected."""
         base = spec.base
         target = (
             CurveTarget(base, trees, NOISES[spec.noise], spec.prior_values)
@@ -67,19 +67,19 @@ class Request:
         return self if outline == self.target.outline else Request(self.spec, self.target.outlined(outline))
 
     def sampler_input(self) -> SamplerInput:
-        """Made afresh each time: for a large stand it runs to megabytes."""
+        """What the sampler is given. It is made afresh each time, since for a large stand it runs to megabytes."""
         return SamplerInput.of(self.target, self.spec.sampler, from_lab=bool(self.spec.code))
 
     @cached_property
     def draws_key(self) -> str:
-        """Covers all that can change the draws. A fit of an upload starts with its owner's mark."""
+        """A hash of all that can change the draws. That of an upload starts with its owner's mark."""
         given, source = self.sampler_input(), self.target.trees.source
         digest = _digest(CACHE_FORMAT, find_toolchain().version, given.files, given.options, given.from_lab)
         return (source.owner if source else "") + digest[:32]
 
     @cached_property
     def key(self) -> str:
-        """Covers the draws and all that follows from them."""
+        """A hash of the draws' key and of all else that shapes the results."""
         return f"{self.draws_key}-{_digest(self.target.results_depend_on())[:12]}"
 
 

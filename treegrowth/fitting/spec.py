@@ -133,6 +133,6 @@ class FitSpec(Validated):
 
     @property
     def file_name(self) -> str:
-        """Without an ending, and safe on any system."""
+        """A name for the fit's files, without an ending and safe on any system."""
         words = " ".join([f"my {self.model}" if self.code else self.model, self.data, *self.selection.in_words()])
         return f"{re.sub(r'[^A-Za-z0-9]+', '-', words)[:80].strip('-')}-{self.digest}"

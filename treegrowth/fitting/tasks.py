@@ -21,16 +21,19 @@ def build(code: str) -> None:
 
 
 def build_for_lab(code: str) -> None:
+    """Compile a learner's program, unless the job is cancelled."""
     with watching() as watch:
         programs.build(code, True, watch)
 
 
 def outline(given: SamplerInput, sampled: tuple[str, ...], limits: Limits) -> tuple[str, ...]:
+    """Take a trial draw of a learner's program, and return the columns of its output."""
     with watching() as watch:
         return trial.outline(given, sampled, limits, watch)
 
 
 def sample(given: SamplerInput, target: Target, chain: int, limits: Limits, topic: str, job: str) -> Chain:
+    """Run one chain, and publish its progress under `topic`."""
     worker = get_worker()
 
     def report(progress: ChainProgress) -> None:

@@ -15,6 +15,7 @@ MOST_ROWS_EACH = 500
 
 @memo
 def derived_summary(posterior: Posterior[LabTarget]) -> pd.DataFrame:
+    """A row for each transformed parameter and generated quantity, but for the curves that are plotted."""
     tables = []
     for name, draws in posterior.derived.items():
         if name != CURVES or not isinstance(posterior.target, CurveTarget):

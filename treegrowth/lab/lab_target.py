@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+from typing_extensions import override
 
 from treegrowth.arrays import Floats, Ints
 from treegrowth.data.trees import Trees
@@ -29,24 +30,30 @@ class LabTarget(Target):
         self.trees, self.prior_values = base.trees, base.prior_values
 
     @property
+    @override
     def code(self) -> str:
         return self.program.code
 
     @cached_property
+    @override
     def parameters(self) -> tuple[Parameter, ...]:
         sampled = sorted(self.program.parameters, key=lambda name: name == "sigma")
         return tuple(self._parameter(name) for name in sampled if name in self.elements)
 
     @property
+    @override
     def priors(self) -> tuple[Prior, ...]:
         return tuple(prior for prior in self.base.priors if set(self.program.inputs) & set(prior.stan_data({})))
 
+    @override
     def symbol(self, name: str) -> str:
         return self.base.symbol(name)
 
+    @override
     def observed(self) -> dict[str, dict[str, Any]]:
         return self.base.observed()
 
+    @override
     def stan_data(self) -> dict[str, Any]:
         offered = (lab_data(self.trees) if isinstance(self.trees, Trees) else {}) | self.base.stan_data()
         if unknown := [name for name in self.program.inputs if name not in offered]:
@@ -61,9 +68,11 @@ class LabTarget(Target):
         starts, own = self.base.start(rng), self.program.parameters
         return {name: value for name, value in starts.items() if name in own and self._is_unchanged(name)}
 
+    @override
     def rough_variances(self) -> Mapping[str, Any]:
         return {}
 
+    @override
     def outlined(self, outline: tuple[str, ...]) -> Self:
         target = type(self)(self.base, self.program, outline)
         if not target.parameters:
@@ -86,11 +95,13 @@ class LabTarget(Target):
         known = next((p for p in self.base.parameters if p.name == name and self._is_unchanged(name)), None)
         return replace(known, per=per) if known else Parameter(name, name, "", "", per)
 
+    @override
     def names(self, dimension: str) -> tuple[str, ...]:
         if (name := dimension.removesuffix("_index")) == dimension:
             return super().names(dimension)
         return tuple(element[len(name) + 1 :].replace(".", ",") for element in self.elements[name])
 
+    @override
     def locate(self, header: list[str]) -> tuple[Ints, dict[str, Ints]]:
         position = {name: n for n, name in enumerate(header)}
         found = {name: np.array([position[each] for each in names]) for name, names in self.elements.items()}
@@ -98,14 +109,17 @@ class LabTarget(Target):
         return sampled, found
 
     @property
+    @override
     def width(self) -> int:
         return len(self.outline) or self.base.width
 
     @property
+    @override
     def effort(self) -> int:
         return self.base.width
 
     @property
+    @override
     def shared_columns(self) -> list[str]:
         return [column.name for column in self.columns if column.parameter.per != "tree"]
 
@@ -129,6 +143,7 @@ class LabCurveTarget(LabTarget, CurveTarget):
         super().__init__(base, program, outline)
         self.model, self.noise = base.model, base.noise
 
+    @override
     def outlined(self, outline: tuple[str, ...]) -> Self:
         target = super().outlined(outline)
         if len(target.elements.get(CURVES, ())) != len(self.trees) * len(grid_years(self.trees)):

@@ -42,6 +42,7 @@ def grid_years(trees: Trees) -> Floats:
 
 
 def lab_data(trees: Trees) -> dict[str, Any]:
+    """The Stan data that any program of repeat diameters may ask for, besides its starter's."""
     years = grid_years(trees)
     tree, year = np.repeat(np.arange(len(trees)), len(years)), np.tile(years, len(trees))
     return {
@@ -72,7 +73,7 @@ class Program:
 
     @cached_property
     def noise(self) -> Noise | None:
-        """If the one statement about the readings is of a form that the plots can simulate."""
+        """The noise of the one statement about the readings, if it has a form that the plots can simulate."""
         bare = re.sub(r"\s", "", without_comments(self.code))
         statements = re.findall(r"\bdiameter(?:\[\w+\])?~([^;]*);", bare)
         if len(statements) != 1:

@@ -16,6 +16,8 @@ _LIMITS = Limits(seconds=5, memory_mb=500, output_mb=2)
 
 
 class StanError(Refusal):
+    """A fault in a learner's program, with its line and the compiler's excerpt where they are known."""
+
     def __init__(self, message: str, line: int | None = None, excerpt: str = "") -> None:
         super().__init__(message)
         self.line, self.excerpt = line, excerpt
@@ -31,6 +33,7 @@ def _explain(log: str) -> StanError:
 
 @lru_cache(maxsize=256)
 def check(code: str) -> Program:
+    """The program with the names that it declares, or a StanError that says what is wrong with it."""
     if len(code) > LONGEST_PROGRAM:
         raise StanError(f"A program may have at most {LONGEST_PROGRAM:,} characters.")
     if include := re.search(r"#\s*include", code):

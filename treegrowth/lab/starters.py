@@ -15,6 +15,8 @@ from treegrowth.rings.state_space import StateSpace
 
 @dataclass(frozen=True)
 class Starter:
+    """One entry of `stan/lab/starters.toml`: a program to edit, perhaps with a task and its solution."""
+
     key: str
     base: Model | StateSpace
     title: str
@@ -27,10 +29,12 @@ class Starter:
 
     @property
     def own_title(self) -> str:
+        """What the learner's version of it is called."""
         return f"My {self.name}"
 
     @cached_property
     def code(self) -> str:
+        """The program, with the lines added that let the lab plot its curves."""
         code = stan_code.source(self.file or self.base.program)
         if not self.d_new:
             return code

@@ -13,6 +13,7 @@ HEADROOM = 1.5
 
 
 def propose_rules(stand: Stand) -> Rules:
+    """Rules under which a user's stand gives about as many trees as the lesson's does."""
     visits = stand.visits
     counts = visits[visits.diameter.notna() & (visits.vigor != "dead")].groupby("tree_id").size()
     repeated, lesson = counts[counts > 1], LESSON_RULES
@@ -30,7 +31,7 @@ def _round_up(value: float) -> float:
 
 
 def propose_prior_values(stand: Stand) -> dict[str, float]:
-    """Only the order of magnitude is taken from the data, by medians, so that one slip cannot widen a prior."""
+    """Wider priors where a user's trees need them. Medians set them, so that one slip cannot widen one."""
     visits = stand.visits[stand.visits.diameter.notna() & (stand.visits.vigor != "dead")]
     by_tree = visits.groupby("tree_id")
     rates = (by_tree.diameter.diff() / by_tree.year.diff()).groupby(visits.tree_id).median()

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from typing_extensions import override
+
 from treegrowth import places
 from treegrowth.data.site import REAL_RINGS
 from treegrowth.data.stand import REAL
@@ -10,6 +12,8 @@ from treegrowth.data.stand import REAL
 
 @dataclass(frozen=True)
 class Page:
+    """A page of the app, as the navigation lists it."""
+
     slug: str
     part: str
     name: str
@@ -19,20 +23,24 @@ class Page:
 
     @property
     def label(self) -> str:
+        """Its name in the navigation."""
         return self.name
 
     @property
     def path(self) -> str:
-        """In the address. The first step is the bare one."""
+        """Its part of the address. That of the first step is empty."""
         return "" if self is STEPS[0] else self.slug
 
     @cached_property
     def file(self) -> str:
+        """The script in `pages/` that draws it."""
         return str(places.ROOT / "pages" / f"{self.slug.replace('-', '_')}.py")
 
 
 @dataclass(frozen=True)
 class Step(Page):
+    """A page of the lesson, with the time that it takes."""
+
     minutes: int
     short_route_minutes: int = 0
     """Zero for a page that the 90-minute route skips."""
@@ -44,9 +52,11 @@ class Step(Page):
 
     @cached_property
     def number(self) -> int:
+        """Its place in the lesson, from 1."""
         return STEPS.index(self) + 1
 
     @property
+    @override
     def label(self) -> str:
         return f"{self.number}. {self.name}"
 
@@ -90,4 +100,5 @@ PAGES = {page.slug: page for page in (*STEPS, *OTHER_PAGES)}
 
 
 def step(slug: str) -> Step:
+    """A step of the lesson, by its slug."""
     return next(step for step in STEPS if step.slug == slug)

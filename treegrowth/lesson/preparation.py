@@ -97,17 +97,21 @@ class Preparation:
 
     @property
     def current(self) -> PlannedFit | None:
+        """The first planned fit that has not ended."""
         return next((step for step in self.steps if not step.ended.is_set()), None)
 
     @property
     def share_done(self) -> float:
+        """How much of the planned sampling is done, from 0 to 1."""
         done = sum(1 if step.ended.is_set() else step.job.share_done if step.job else 0 for step in self.steps)
         return done / max(len(self.steps), 1)
 
     def start(self, with_fits: bool = True) -> None:
+        """Fetch the data, and run the fits if asked, in the background."""
         threading.Thread(target=self._run, args=(with_fits,), daemon=True).start()
 
     def fetch(self, real: str) -> None:
+        """Download a real data set, or note why that failed."""
         try:
             CATALOGUE[real].fetch()
             self.present.add(real)
@@ -116,6 +120,7 @@ class Preparation:
             self.download_failures[real] = refusal
 
     def plan(self) -> None:
+        """Fetch the data and list the lesson's fits, without running them."""
         for real in () if self._simulated else STAND_IN:
             self.fetch(real)
         site = load_site(self.best(REAL_RINGS))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import numpy as np
+from typing_extensions import override
 
 from treegrowth.arrays import Floats, Ints
 from treegrowth.data.trees import Trees
@@ -30,26 +31,33 @@ class CurveTarget(Target):
     results_type = Loo
 
     @property
+    @override
     def code(self) -> str:
         return stan_code.source(self.model.program)
 
     @property
+    @override
     def parameters(self) -> tuple[Parameter, ...]:
         return self.model.parameters
 
     @property
+    @override
     def priors(self) -> tuple[Prior, ...]:
         return self.model.all_priors(self.noise)
 
+    @override
     def stan_data(self) -> dict[str, Any]:
         return self.model.stan_data(self.trees, self.prior_values, self.noise)
 
+    @override
     def start(self, rng: np.random.Generator) -> dict[str, Any]:
         return self.model.start(self.trees, self.noise, rng)
 
+    @override
     def rough_variances(self) -> Mapping[str, Any]:
         return self.model.rough_variances(self.trees)
 
+    @override
     def observed(self) -> dict[str, dict[str, Any]]:
         trees = self.trees
         return {"reading": {"tree_id": np.array(trees.ids)[trees.tree], "year": trees.year, "diameter": trees.diameter}}
@@ -59,12 +67,12 @@ class CurveTarget(Target):
         return self.model.curve(values, self.trees, tree, year)
 
     def log_likelihood(self, values: Values) -> Floats:
-        """Draws by readings."""
+        """The log density of each reading, as an array of draws by readings."""
         trees = self.trees
         return self.noise.log_density(trees.diameter, self.curve(values, trees.tree, trees.year), values["sigma"])
 
     def results(self, posterior: Posterior, on_workers: OnWorkers) -> Loo:
-        """A large stand uses fewer draws, evenly spaced."""
+        """PSIS-LOO of each reading. A large stand uses fewer draws, evenly spaced."""
         values = posterior.values(posterior.spaced(max(MOST_LOG_DENSITIES // len(self.trees.year), 400)))
         calls = [(block,) for block in blocks_for_workers(self.log_likelihood(values).T, axis=0)]
         return Loo(**joined(np.concatenate, on_workers(leave_one_out, calls)))

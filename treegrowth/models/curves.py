@@ -8,6 +8,7 @@ LN2 = float(np.log(2))
 
 
 def linear(t: Floats, d0: Numbers, beta: Numbers, t0: Numbers) -> Floats:
+    """A straight line through d0 at t0, growing by beta a year."""
     return d0 + beta * (t - t0)
 
 
@@ -17,6 +18,7 @@ def square_root(t: Floats, d0: Numbers, beta: Numbers, t0: Numbers) -> Floats:
 
 
 def classic_gompertz(t: Floats, d_max: Numbers, b: Numbers, c: Numbers) -> Floats:
+    """The Gompertz curve as textbooks write it, rising to d_max."""
     # Far enough in the past the inner term overflows, and the curve is rightly zero.
     with np.errstate(over="ignore"):
         return d_max * np.exp(-b * np.exp(-c * t))
@@ -33,11 +35,12 @@ def gompertz_slope(d_max: Numbers, c: Numbers) -> Numbers:
 
 
 def gompertz(t: Floats, d_max: Numbers, beta: Numbers, t_half: Numbers) -> Floats:
-    """Reaches half of d_max at t_half, growing by beta a year."""
+    """The Gompertz curve that reaches half of d_max at t_half, growing then by beta a year."""
     return classic_gompertz(t - t_half, d_max, LN2, gompertz_rate(d_max, beta))
 
 
 def offset_gompertz(t: Floats, d0: Numbers, delta_d: Numbers, beta: Numbers, t_half: Numbers) -> Floats:
+    """A Gompertz curve that rises by delta_d from a lower plateau at d0."""
     return d0 + gompertz(t, delta_d, beta, t_half)
 
 

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from typing_extensions import override
 
 from treegrowth.arrays import Floats, Ints
 from treegrowth.data.trees import Trees
@@ -14,6 +15,8 @@ from treegrowth.posterior.priors import Containment, Prior
 
 
 class Gompertz(Model):
+    """An S-shaped curve for each tree, from one plateau to another."""
+
     name = "gompertz"
     rank = 4
     title = "Gompertz"
@@ -36,13 +39,16 @@ class Gompertz(Model):
         Containment("delta_t_half", HALF_TIME, positive=False),
     )
 
+    @override
     def design(self, trees: Trees) -> dict[str, Any]:
         return {"year": trees.year - trees.reference_year}
 
+    @override
     def curve(self, values: Values, trees: Trees, tree: Ints, year: Floats) -> Floats:
         per_tree = (values[name][:, tree] for name in ("d0", "delta_d", "beta", "delta_t_half"))
         return curves.offset_gompertz(year - trees.reference_year, *per_tree)
 
+    @override
     def typical(self, trees: Trees, level: Floats, rate: Floats, rng: np.random.Generator) -> dict[str, Any]:
         delta_d = np.minimum(rate * rng.uniform(40, 70, len(trees)), 1.6 * level)
         return {

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from typing_extensions import override
 
 from treegrowth.arrays import Floats
 from treegrowth.data.trees import Trees
@@ -21,7 +22,7 @@ TIME_SCALE = LogNormal(
 
 
 class GompertzTimescale(Gompertz):
-    """d0 may be negative: a wall at zero would undo the shift, and a small tree really was once not there."""
+    """A Gompertz curve with a prior on how long growth takes. d0 may be negative: a wall would undo the shift."""
 
     name = "gompertz-timescale"
     rank = 5
@@ -40,12 +41,15 @@ class GompertzTimescale(Gompertz):
     )
     sampler = {"warmup": 500, "draws": 1000}
 
+    @override
     def design(self, trees: Trees) -> dict[str, Any]:
         return super().design(trees) | {"first": np.append(trees.first, len(trees.year)) + 1}
 
+    @override
     def derive(self, values: dict[str, Floats], trees: Trees, rng: np.random.Generator) -> dict[str, Floats]:
         return values | {"beta": np.asarray(curves.gompertz_slope(values["delta_d"], 1 / values["time_scale"]))}
 
+    @override
     def typical(self, trees: Trees, level: Floats, rate: Floats, rng: np.random.Generator) -> dict[str, Any]:
         values = super().typical(trees, level, rate, rng)
         return values | {"level": level, "time_scale": 1 / curves.gompertz_rate(values["delta_d"], rate)}

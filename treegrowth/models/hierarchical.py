@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from typing_extensions import override
 
 from treegrowth.arrays import Floats, Ints
 from treegrowth.data.trees import Trees
@@ -26,6 +27,8 @@ CHANGE_SPREAD = Hyperparameter(
 
 
 class Hierarchical(Model):
+    """A parabola for each tree, whose rate and curvature are drawn from its species' distribution."""
+
     name = "hierarchical"
     rank = 6
     title = "Hierarchical"
@@ -54,6 +57,7 @@ class Hierarchical(Model):
     )
     sampler = {"warmup": 300, "draws": 350}
 
+    @override
     def design(self, trees: Trees) -> dict[str, Any]:
         lines, parabolas = fit_lines(trees), fit_parabolas(trees)
         return {
@@ -69,6 +73,7 @@ class Hierarchical(Model):
             "own_curvature_precision": parabolas.spread / parabolas.scatter**2,
         }
 
+    @override
     def rough_variances(self, trees: Trees) -> dict[str, Any]:
         per_species = np.bincount(trees.species_index)
         return {
@@ -80,16 +85,19 @@ class Hierarchical(Model):
             **dict.fromkeys(["level", "beta", "curvature"], np.ones(len(trees))),
         }
 
+    @override
     def curve(self, values: Values, trees: Trees, tree: Ints, year: Floats) -> Floats:
         line = curves.linear(year, values["level"][:, tree], values["beta"][:, tree], trees.mean_year[tree])
         return line + values["curvature"][:, tree] * bow(trees, tree, year)
 
+    @override
     def derive(self, values: dict[str, Floats], trees: Trees, rng: np.random.Generator) -> dict[str, Floats]:
         return values | {
             name: rng.normal(values[f"species_{name}"][:, trees.species_index], values[f"{name}_sd"])
             for name in ("beta", "curvature")
         }
 
+    @override
     def typical(self, trees: Trees, level: Floats, rate: Floats, rng: np.random.Generator) -> dict[str, Any]:
         species = trees.species_index
         values: dict[str, Any] = {"level": level, "beta": rate, "curvature": rate * rng.normal(-0.05, 0.12, len(trees))}

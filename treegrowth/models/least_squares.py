@@ -12,6 +12,8 @@ SMALLEST_SCATTER_CM = 0.1
 
 @dataclass(frozen=True)
 class Lines:
+    """Each tree's least-squares line."""
+
     level: Floats
     """Diameter in the tree's mean year."""
     slope: Floats
@@ -40,12 +42,15 @@ def _scatter(trees: Trees, residuals: Floats, per_tree: int) -> float:
 
 
 def fit_lines(trees: Trees) -> Lines:
+    """Fit a line to each tree's readings alone."""
     slope, spread, residuals = _about_lines(trees, trees.diameter)
     return Lines(trees.mean(trees.diameter), slope, spread, _scatter(trees, residuals, 2))
 
 
 @dataclass(frozen=True)
 class Parabolas:
+    """What a least-squares parabola adds to each tree's line."""
+
     curvature: Floats
     """Change in growth rate a decade."""
     spread: Floats
@@ -60,6 +65,7 @@ def bow(trees: Trees, tree: Ints, year: Floats) -> Floats:
 
 
 def fit_parabolas(trees: Trees) -> Parabolas:
+    """Fit a parabola to each tree's readings alone."""
     *_, residuals = _about_lines(trees, trees.diameter)
     *_, unexplained_bow = _about_lines(trees, bow(trees, trees.tree, trees.year))
     curvature, spread = _project(trees, residuals, unexplained_bow)

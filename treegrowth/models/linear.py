@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from typing_extensions import override
 
 from treegrowth.arrays import Floats, Ints
 from treegrowth.data.trees import Trees
@@ -16,10 +17,13 @@ FIRST_DIAMETER = Parameter("d0", "d₀", "diameter in the first year", "cm")
 
 
 def first_diameter(trees: Trees, level: Floats, rate: Floats) -> Floats:
+    """Each tree's diameter in its first year, from its mean and its rate, and kept above zero."""
     return np.maximum(level - rate * (trees.mean_year - trees.first_year), level / 10)
 
 
 class HeterogeneousLinear(Model):
+    """A straight line for each tree, with a growth rate of its own."""
+
     name = "heterogeneous-linear"
     rank = 2
     title = "A rate for each tree"
@@ -28,15 +32,19 @@ class HeterogeneousLinear(Model):
     parameters = (FIRST_DIAMETER, Parameter("beta", "β", "growth rate", "cm/year"), SIGMA)
     priors = (Containment("d0", DIAMETER), Containment("beta", GROWTH_RATE, positive=False))
 
+    @override
     def curve(self, values: Values, trees: Trees, tree: Ints, year: Floats) -> Floats:
         beta = np.broadcast_to(values["beta"], values["d0"].shape)
         return curves.linear(year, values["d0"][:, tree], beta[:, tree], trees.first_year[tree])
 
+    @override
     def typical(self, trees: Trees, level: Floats, rate: Floats, rng: np.random.Generator) -> dict[str, Any]:
         return {"d0": first_diameter(trees, level, rate), "beta": rate}
 
 
 class HomogeneousLinear(HeterogeneousLinear):
+    """A straight line for each tree, all with the same growth rate."""
+
     name = "homogeneous-linear"
     rank = 1
     title = "One rate for all"
@@ -44,6 +52,7 @@ class HomogeneousLinear(HeterogeneousLinear):
     equation = r"d_i(t) = d_{0,i} + \beta\,(t - t_{0,i})"
     parameters = (FIRST_DIAMETER, Parameter("beta", "β", "growth rate", "cm/year", per=None), SIGMA)
 
+    @override
     def typical(self, trees: Trees, level: Floats, rate: Floats, rng: np.random.Generator) -> dict[str, Any]:
         return {"d0": first_diameter(trees, level, rate), "beta": np.median(rate)}
 
@@ -56,5 +65,6 @@ class Regression(HomogeneousLinear):
     program = "regression.stan"
     equation = r"d(t) = d_0 + \beta\,(t - t_0)"
 
+    @override
     def typical(self, trees: Trees, level: Floats, rate: Floats, rng: np.random.Generator) -> dict[str, Any]:
         return {"d0": first_diameter(trees, level, rate)[0], "beta": rate[0]}

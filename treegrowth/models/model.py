@@ -45,7 +45,7 @@ class Model(ABC):
         return {"years_since_first": trees.year - trees.first_year[trees.tree]}
 
     def rough_variances(self, trees: Trees) -> dict[str, Any]:
-        """See `Target.rough_variances`."""
+        """A first guess at the variances of Stan's unconstrained parameters, by name. It may be empty."""
         return {}
 
     def derive(self, values: dict[str, Floats], trees: Trees, rng: np.random.Generator) -> dict[str, Floats]:
@@ -53,12 +53,15 @@ class Model(ABC):
         return values
 
     def all_priors(self, noise: Noise) -> tuple[Prior, ...]:
+        """The model's priors and the noise's."""
         return (*self.priors, noise.prior)
 
     def parameter(self, name: str) -> Parameter:
+        """One of the parameters, by name."""
         return next(parameter for parameter in self.parameters if parameter.name == name)
 
     def stan_data(self, trees: Trees, prior_values: PriorValues, noise: Noise) -> dict[str, Any]:
+        """What the program's data block takes: the readings, the design and the priors."""
         data = {
             "N": len(trees.year),
             "N_trees": len(trees),
@@ -85,6 +88,7 @@ class Model(ABC):
     def draw_prior(
         self, trees: Trees, prior_values: PriorValues, noise: Noise, draws: int, rng: np.random.Generator
     ) -> dict[str, Floats]:
+        """Draws of every parameter from the priors alone."""
         values = {}
         for prior in self.all_priors(noise):
             per = self.parameter(prior.parameter).per

@@ -42,9 +42,11 @@ class Noise:
         return diameter * np.exp(sigma * standard) if self.multiplicative else diameter + sigma * standard
 
     def standardise(self, reading: Floats, diameter: Floats, sigma: Numbers) -> Floats:
+        """The standard error of a reading: the inverse of `read`."""
         return (np.log(reading / diameter) if self.multiplicative else reading - diameter) / sigma
 
     def log_density(self, reading: Floats, diameter: Floats, sigma: Numbers) -> Floats:
+        """The log density of a reading, given the true diameter."""
         stretch = sigma * reading if self.multiplicative else sigma
         return self.standard.logpdf(self.standardise(reading, diameter, sigma)) - np.log(stretch)
 

@@ -40,6 +40,7 @@ def simulate_stand(seed: int = SEED) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def true_diameters(stand: Stand, tree_id: str, years: Floats) -> Floats:
+    """The curve from which a practice tree's readings were simulated."""
     assert stand.truth is not None
     return curves.offset_gompertz(years - REFERENCE_YEAR, *stand.truth.loc[tree_id])
 
@@ -98,6 +99,7 @@ def _row(visit: int, reading: str, vigor: str, canopy: str, note: str) -> dict[s
 
 
 def write_stand(folder: Path, seed: int = SEED) -> None:
+    """Write the practice stand's visits and true curves as CSV."""
     visits, truth = simulate_stand(seed)
     folder.mkdir(parents=True, exist_ok=True)
     heading = "# Simulated: none of these trees exists.\n"

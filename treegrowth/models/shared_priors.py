@@ -1,4 +1,4 @@
-"""Hyperparameters that several curves share, so that one belief holds in all of them."""
+"""Hyperparameters that several curves share, so that setting one sets it in all of them."""
 
 from treegrowth.posterior.priors import Hyperparameter
 

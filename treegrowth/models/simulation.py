@@ -45,6 +45,8 @@ class Recipe(Validated):
 
 @dataclass(frozen=True, eq=False)
 class Simulation:
+    """Simulated readings, with the model and the parameters that made them."""
+
     model: Model
     trees: Trees
     truth: Values
@@ -56,6 +58,7 @@ class Simulation:
         return np.concatenate([self.truth[parameter.name][0] for parameter in self.model.parameters])
 
     def true_diameters(self, tree_id: str, years: Floats) -> Floats:
+        """One tree's true curve in these years."""
         tree = np.full(len(years), self.trees.ids.index(tree_id))
         return self.model.diameters(self.truth, self.trees, tree, years)[0]
 
@@ -73,7 +76,7 @@ def from_prior(model: Model, design: Trees, prior_values: PriorValues, seed: int
 
 
 def from_recipe(model: Model, recipe: Recipe) -> Simulation:
-    """The trees do not depend on the noise or on whether one is stalled, so one thing can be changed at a time."""
+    """Simulate a stand. Its trees do not depend on the noise or on `stalled`, so one thing changes at a time."""
     rng, count = np.random.default_rng(recipe.seed), recipe.trees
     level = rng.lognormal(np.log(30), 0.35, count)
     rate = rng.lognormal(np.log(recipe.rate), recipe.spread, count)

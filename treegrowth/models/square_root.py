@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from typing_extensions import override
 
 from treegrowth.arrays import Floats, Ints
 from treegrowth.data.trees import Trees
@@ -30,11 +31,14 @@ class SquareRoot(Model):
     )
     priors = (Containment("d0", DIAMETER), Containment("start_rate", GROWTH_RATE))
 
+    @override
     def curve(self, values: Values, trees: Trees, tree: Ints, year: Floats) -> Floats:
         return curves.square_root(year, values["d0"][:, tree], values["beta"][:, tree], trees.first_year[tree])
 
+    @override
     def derive(self, values: dict[str, Floats], trees: Trees, rng: np.random.Generator) -> dict[str, Floats]:
         return values | {"beta": 2 * values["d0"] * values["start_rate"]}
 
+    @override
     def typical(self, trees: Trees, level: Floats, rate: Floats, rng: np.random.Generator) -> dict[str, Any]:
         return self.derive({"d0": first_diameter(trees, level, rate), "start_rate": rate}, trees, rng)

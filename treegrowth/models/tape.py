@@ -18,6 +18,7 @@ def excess(diameter: Numbers, tilt: Numbers) -> Floats:
 
 
 def excess_bound(diameter: Numbers, tilt: Numbers) -> Floats:
+    """An upper bound on `excess`, in closed form."""
     return diameter * (np.sqrt(1 + tilt**2 / 2) - 1)
 
 

@@ -50,7 +50,7 @@ class Loo(NamedTuple):
 
 
 def blocks_for_workers(array: Floats, axis: int) -> list[Floats]:
-    """Pieces that keep every worker busy, and none of them for long."""
+    """Split an array into pieces that keep every worker busy, and none of them for long."""
     return np.array_split(array, min(max(2, array.size // NUMBERS_PER_TASK), array.shape[axis]), axis)
 
 
@@ -88,7 +88,7 @@ def tail_shape(draws: Floats, side: str) -> float:
 
 
 def describe_chain(draws: Floats, heavy_by_design: slice = slice(0)) -> dict[str, Floats]:
-    """A tail that is meant to be heavy says nothing of the sampler, and gets no shape."""
+    """The estimates that need only one chain. A tail that is meant to be heavy gets no shape."""
     exempt = range(draws.shape[1])[heavy_by_design]
 
     def shapes(side: str) -> Floats:

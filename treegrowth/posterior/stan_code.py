@@ -23,6 +23,7 @@ def blocks(code: str) -> dict[str, str]:
 
 
 def without_comments(code: str) -> str:
+    """The program with its comments and strings blanked out."""
     return re.sub(r'"[^"\n]*"|//[^\n]*|/\*.*?\*/', " ", code, flags=re.S)
 
 

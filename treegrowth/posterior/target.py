@@ -40,12 +40,12 @@ class Target(ABC):
     @property
     @abstractmethod
     def parameters(self) -> tuple[Parameter, ...]:
-        """Those that are kept and diagnosed. The last is shown while a fit runs."""
+        """The parameters that are kept and diagnosed. The last is shown while a fit runs."""
 
     @property
     @abstractmethod
     def priors(self) -> tuple[Prior, ...]:
-        """Those that go in as Stan data."""
+        """The priors that go in as Stan data."""
 
     @abstractmethod
     def stan_data(self) -> dict[str, Any]:
@@ -60,7 +60,7 @@ class Target(ABC):
         """For each kind of observation, its columns; the last holds the measured values."""
 
     def rough_variances(self) -> Mapping[str, Any]:
-        """Of Stan's unconstrained parameters, by name. A good guess spares the warm-up its slowest part."""
+        """A guess at the variances of the unconstrained parameters, by name, which shortens the warm-up."""
         return {}
 
     def results(self, posterior: "Posterior", on_workers: OnWorkers) -> Any:
@@ -84,7 +84,7 @@ class Target(ABC):
         return self.trees.names(dimension)
 
     def symbol(self, name: str) -> str:
-        """Of a parameter that has a prior."""
+        """The symbol of a parameter that has a prior."""
         return next(parameter.symbol for parameter in self.parameters if parameter.name == name)
 
     @property

@@ -13,7 +13,7 @@ CARBON_SHARE = 0.5
 
 
 def kilograms(diameter: Numbers, equation: Equation | None) -> Floats:
-    """Above ground. Like all that follows from it, NaN for a species with no equation."""
+    """A tree's biomass above ground. Like all that follows from it, it is NaN for a species with no equation."""
     b0, b1 = equation or (np.nan, 1)
     return np.exp(b0) * np.maximum(diameter, 0) ** b1
 
@@ -53,7 +53,7 @@ def measured(records: RingRecords) -> pd.Series:
 
 
 def first_complete_year(records: RingRecords) -> int:
-    """Before every plot has had a census, trees that died are missing even from the census models."""
+    """The year by which every plot has had a census. Trees that died before it are missing from all models."""
     censuses = records.site.censuses
     firsts = [next((first for first, _ in censuses[plot] if first >= records.years[0]), 0) for plot in records.plots]
     return max(firsts)

@@ -20,7 +20,7 @@ FLOWS = ("growth", "recruitment", "mortality")
 
 
 class History(NamedTuple):
-    """Totals are in Mg/ha, as rows of the mean, 5% and 95%, by reported years."""
+    """Each tree's growth and the stand's totals, by year. Totals are in Mg/ha, as rows of the mean, 5% and 95%."""
 
     increment: Floats
     """Trees by RIBBON_QUANTILES by years, in mm."""
@@ -38,7 +38,7 @@ class History(NamedTuple):
 
 
 def draw_history(records: RingRecords, posterior: Posterior, on_workers: OnWorkers) -> History:
-    """From evenly spaced draws of each chain."""
+    """Work out the history from evenly spaced draws of each chain."""
     chains, draws, _ = posterior.draws.shape
     within_chain = np.arange(0, draws, -(-posterior.size // LATENT_DRAWS))
     values = posterior.values((draws * np.arange(chains)[:, None] + within_chain).ravel())
@@ -50,7 +50,7 @@ def draw_history(records: RingRecords, posterior: Posterior, on_workers: OnWorke
 
 
 def last_year_alive(records: RingRecords, tree: int, draws: int, rng: np.random.Generator) -> Ints:
-    """A tree that disappears dies in any year up to the end of its plot's next census, all equally likely."""
+    """Draws of a tree's last year. One that disappears dies in any year up to its plot's next census."""
     row, seen = records.table.iloc[tree], int(records.readings.year[records.readings.tree == tree].max())
     if len(records.rings) and row.last_ring > seen:
         seen = int(row.last_ring)

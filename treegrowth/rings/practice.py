@@ -41,6 +41,7 @@ def _tucson(series: str, first_year: int, widths: Floats) -> Iterator[str]:
 
 
 def write_site(folder: Path, seed: int = SEED) -> None:
+    """Simulate the practice plot, and write its cores, censuses and true diameters."""
     rng = np.random.default_rng(seed)
     species, increment, diameter = _grow(rng)
     ids = pd.Index([f"SIM{number:03d}" for number in range(1, TREES + 1)], name="ID")

@@ -23,7 +23,7 @@ def _csr(name: str, values: Any, rows: Ints, columns: Ints, shape: tuple[int, in
 
 @dataclass(frozen=True, eq=False)
 class RingArrays:
-    """Arrays over tree-years have trees on their first axis and years on their second."""
+    """The records as arrays for Stan. Those over tree-years have trees on their first axis."""
 
     records: RingRecords
 
@@ -38,20 +38,22 @@ class RingArrays:
 
     @cached_property
     def cores(self) -> Ints:
+        """How many cores have a ring in each tree-year."""
         return self._ring_sums[0].astype(int)
 
     @cached_property
     def log_width(self) -> Floats:
-        """The mean over cores, or zero."""
+        """The mean log ring width in each tree-year, or zero where there is no ring."""
         return self._ring_sums[1] / np.maximum(self.cores, 1)
 
     @cached_property
     def visit_tree(self) -> Ints:
+        """The tree of each visit."""
         return self.records.visits.tree.to_numpy()
 
     @cached_property
     def visit_year(self) -> Ints:
-        """As positions among the years."""
+        """The year of each visit, as a position among the years."""
         return self.records.visits.year.to_numpy() - self.records.years[0]
 
     @cached_property
@@ -66,11 +68,12 @@ class RingArrays:
 
     @cached_property
     def fitted(self) -> Ints:
+        """The trees whose growth has been measured, by rings or by repeated visits."""
         return np.union1d(np.flatnonzero(self.cores.any(axis=1)), self.visit_tree[self.gap_ends])
 
     @cached_property
     def cored_trees_by_species(self) -> Floats:
-        """In an average year."""
+        """How many trees of each species have a ring in an average year."""
         return np.bincount(self.records.species_index, (self.cores > 0).mean(axis=1)).astype(float)
 
     @cached_property
@@ -92,6 +95,7 @@ class RingArrays:
 
     @cached_property
     def rough_growth(self) -> Floats:
+        """The growth in cm over each gap between visits, by `rough_diameter`, and kept above zero."""
         ends = self.gap_ends
         slowest = SLOWEST_ROUGH_GROWTH_CM * (self.visit_year[ends] - self.visit_year[ends - 1])
         return np.maximum(self.rough_diameter[ends] - self.rough_diameter[ends - 1], slowest)
@@ -202,10 +206,12 @@ class RingArrays:
 
     @cached_property
     def stan_data(self) -> dict[str, Any]:
+        """The part of the Stan data that only the fast program takes."""
         fitted = {"N_fitted": len(self.fitted), "fitted": self.fitted + 1, "loose": self.loose}
         return fitted | self._ring_data() | self._gap_data() | self._visit_data()
 
 
 @lru_cache(maxsize=32)
 def arrays_of(records: RingRecords) -> RingArrays:
+    """The arrays of these records, made once."""
     return RingArrays(records)

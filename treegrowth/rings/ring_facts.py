@@ -77,6 +77,8 @@ def middle_sizes(fates: pd.DataFrame) -> dict[bool, float]:
 
 @dataclass(frozen=True)
 class Fading:
+    """How many trees stood in one year, and how many of those were later cored."""
+
     year: int
     trees: int
     cored: int

@@ -32,6 +32,7 @@ class Life:
         return float(np.mean(levels[-1] - levels[0]))
 
     def weighed(self, share: float) -> "Life":
+        """The same life with its biomass scaled, such as to carbon."""
         return replace(self, kilograms=share * self.kilograms)
 
     def holds(self, readings: pd.DataFrame) -> int:
@@ -42,6 +43,7 @@ class Life:
 
 
 def life(records: RingRecords, history: History, tree_id: str) -> Life | None:
+    """One tree's part of a history, or None if it is not in the fit or was never likely to be alive."""
     if tree_id not in records.ids:
         return None
     tree = records.ids.index(tree_id)
@@ -72,6 +74,7 @@ def _intervals(name: str, levels: Floats, centre: str = "mean") -> dict[str, Flo
 
 
 def stand_table(records: RingRecords, history: History) -> pd.DataFrame:
+    """The stand's biomass, carbon and their flows, with a row for each year."""
     columns = _intervals("biomass_Mg_ha", history.biomass)
     columns |= _intervals("carbon_Mg_ha", biomass.CARBON_SHARE * history.biomass)
     for flow in FLOWS:
@@ -80,6 +83,7 @@ def stand_table(records: RingRecords, history: History) -> pd.DataFrame:
 
 
 def species_table(records: RingRecords, history: History) -> pd.DataFrame:
+    """Biomass and carbon, with a row for each species and year."""
     return pd.concat(
         pd.DataFrame(
             {"species": species, "year": records.reported_years}
@@ -91,6 +95,7 @@ def species_table(records: RingRecords, history: History) -> pd.DataFrame:
 
 
 def tree_table(records: RingRecords, history: History) -> pd.DataFrame:
+    """Increment, diameter and biomass, with a row for each tree and year."""
     tables = []
     for tree_id, species in zip(records.ids, records.species, strict=True):
         if one := life(records, history, tree_id):
@@ -104,7 +109,7 @@ def tree_table(records: RingRecords, history: History) -> pd.DataFrame:
 
 
 def true_biomass(records: RingRecords, truth: pd.DataFrame) -> pd.Series:
-    """Of a simulated site's census trees, in Mg/ha by year."""
+    """The true biomass of a simulated site's census trees, in Mg/ha by year."""
     return biomass.stand_biomass(records, truth.reindex(columns=records.reported_years))
 
 
@@ -114,7 +119,7 @@ def biomass_in(records: RingRecords, history: History, year: int) -> float:
 
 
 def heaviest_species(records: RingRecords, history: History) -> list[str]:
-    """By the most that each ever weighed, heaviest first."""
+    """The species' codes, in order of the most that each ever weighed."""
     return [records.species_codes[n] for n in np.argsort(-history.species_biomass[:, 0].max(axis=1))]
 
 

@@ -14,6 +14,8 @@ VERY_WIDE = 1000
 
 @dataclass(frozen=True)
 class Scales:
+    """The parameters of the state-space model that all trees share."""
+
     beta_0: float
     tree_sd: float
     year_sd: float
@@ -24,7 +26,7 @@ class Scales:
 
 
 def increments(scales: Scales, species: Ints, years: int, rng: np.random.Generator) -> Floats:
-    """Trees by years, in mm. With one seed, changing a scale changes nothing else."""
+    """Simulated growth in mm, as trees by years. With one seed, changing a scale changes nothing else."""
     kinds = species.max() + 1
     tree_effect = scales.beta_0 + scales.tree_sd * rng.standard_normal((len(species), 1))
     year_effect = scales.year_sd * rng.standard_normal((kinds, years))
@@ -33,19 +35,22 @@ def increments(scales: Scales, species: Ints, years: int, rng: np.random.Generat
 
 
 def diameters(start: Numbers, increment: Floats) -> Floats:
+    """The diameter in cm at the end of each year, from the first one and the increments."""
     return start + np.cumsum(CM_PER_MM_OF_RADIUS * increment, axis=-1)
 
 
 def core(scales: Scales, increment: Floats, rng: np.random.Generator) -> Floats:
+    """The ring widths that one core would show of these increments."""
     return increment * np.exp(scales.sigma_ring * rng.standard_normal(increment.shape))
 
 
 def tape(scales: Scales, diameter: Floats, rng: np.random.Generator) -> Floats:
+    """What a tape would read of these diameters."""
     return diameter * np.exp(scales.sigma_diameter * rng.standard_t(3, diameter.shape))
 
 
 def prior_ring_widths(prior_values: PriorValues | None, count: int) -> Floats:
-    """The base-10 logarithm of trees' typical ring widths in mm: under these beliefs, or if None, very wide priors."""
+    """Draws of log₁₀ of a tree's typical ring in mm, under these priors or, given None, very wide ones."""
     rng, size = np.random.default_rng(0), (count,)
     if prior_values is None:
         beta_0, tree_sd = rng.normal(0, VERY_WIDE, size), rng.uniform(0, VERY_WIDE, size)

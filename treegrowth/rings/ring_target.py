@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from typing_extensions import override
 
 from treegrowth.arrays import Ints
 from treegrowth.data.ring_records import RingRecords
@@ -29,29 +30,37 @@ class RingTarget(Target):
     results_type = History
 
     @property
+    @override
     def code(self) -> str:
         return stan_code.source(self.model.program)
 
     @property
+    @override
     def parameters(self) -> tuple[Parameter, ...]:
         return self.model.parameters
 
     @property
+    @override
     def priors(self) -> tuple[Prior, ...]:
         return self.model.priors
 
+    @override
     def stan_data(self) -> dict[str, Any]:
         return self.model.stan_data(self.trees, self.prior_values)
 
+    @override
     def start(self, rng: np.random.Generator) -> dict[str, Any]:
         return self.model.start(self.trees, rng)
 
+    @override
     def rough_variances(self) -> Mapping[str, Any]:
         return self.model.rough_variances(self.trees)
 
+    @override
     def results(self, posterior: Posterior, on_workers: OnWorkers) -> History:
         return draw_history(self.trees, posterior, on_workers)
 
+    @override
     def observed(self) -> dict[str, dict[str, Any]]:
         tables = {"reading": (self.trees.readings, "diameter"), "ring": (self.trees.rings, "width")}
         return {
@@ -60,6 +69,7 @@ class RingTarget(Target):
             if len(table)
         }
 
+    @override
     def results_dataset(self, results: History) -> Any:
         import xarray
 
@@ -97,10 +107,12 @@ class RingTarget(Target):
         return np.vstack([self.spans["tree_effect"].start + np.arange(len(visits)), diameters])
 
     @property
+    @override
     def heavy_by_design(self) -> slice:
         return self.spans.get("visit_diameter", slice(0))
 
     @property
+    @override
     def other_columns(self) -> dict[str, tuple[tuple[str, ...], Ints]]:
         records, positions = self.trees, np.arange(len(self.columns))
         effects = positions[self.spans["year_effect"]].reshape(len(records.species_codes), -1)

@@ -52,6 +52,8 @@ _ALL_PRIORS = (
 
 @dataclass(frozen=True, eq=False)
 class StateSpace:
+    """The state-space model, as fitted to rings, to censuses or to both."""
+
     name: str
     title: str
     with_rings: bool
@@ -61,7 +63,7 @@ class StateSpace:
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
-        """The last is shown while a fit runs."""
+        """The parameters that are kept and diagnosed. The last is shown while a fit runs."""
         return (
             Parameter("tree_effect", "βᵢ", "a tree's mean log increment", LOGS),
             Parameter("year_effect", "βₜₖ", "a species' good or bad year", LOGS, per="species_year"),
@@ -80,10 +82,12 @@ class StateSpace:
 
     @property
     def priors(self) -> tuple[Prior, ...]:
+        """The priors that apply to this choice of records."""
         from_rings = (YEAR_SD, SIGMA_PROCESS, SIGMA_RING) if self.with_rings else (TAUGHT_YEAR_SD,)
         return (BETA_0, TREE_SD, *from_rings, *((TAUGHT_SIGMA_PROCESS, SIGMA_DIAMETER) if self.with_census else ()))
 
     def records(self, site: Site, scope: Scope) -> RingRecords:
+        """The part of a site's records that this model sees."""
         return select(site, scope, self.with_rings, self.with_census)
 
     def common_data(self, records: RingRecords, prior_values: PriorValues) -> dict[str, Any]:
@@ -99,14 +103,17 @@ class StateSpace:
             "fixed_sigma_diameter": FIXED_SIGMA_DIAMETER,
         }
         for prior in _ALL_PRIORS:
-            # A belief that this model does not use must not change its key.
+            # A prior that this model does not use must not change its key.
             data |= prior.stan_data(prior_values if prior in self.priors else {})
         return data
 
     def stan_data(self, records: RingRecords, prior_values: PriorValues) -> dict[str, Any]:
+        """What the data block of `state_space.stan` takes."""
         return self.common_data(records, prior_values) | arrays_of(records).stan_data
 
     def start_scales(self, records: RingRecords, rng: np.random.Generator) -> dict[str, Any]:
+        """Starting values of the shared parameters, for the fast program or the direct one."""
+
         def near(value: float, count: int | None = None) -> Any:
             return value * rng.uniform(0.7, 1.4, count)
 
@@ -120,6 +127,7 @@ class StateSpace:
         }
 
     def start(self, records: RingRecords, rng: np.random.Generator) -> dict[str, Any]:
+        """Starting values for one chain of the fast program."""
         arrays, species = arrays_of(records), len(records.species_codes)
         scales = self.start_scales(records, rng)
         process = scales.pop("sigma_process")
@@ -133,7 +141,7 @@ class StateSpace:
         }
 
     def rough_variances(self, records: RingRecords) -> dict[str, Any]:
-        """See `Target.rough_variances`."""
+        """A first guess at the variances of Stan's unconstrained parameters, by name."""
         arrays, years = arrays_of(records), len(records.years)
         trees, cored = max(len(arrays.fitted), 1), arrays.cored_trees_by_species
         rings, gaps = (arrays.cores > 0).sum(axis=1), len(arrays.gap_ends)
