@@ -3,7 +3,7 @@ import streamlit as st
 from treegrowth.checks.predictive import prior_curves
 from treegrowth.data.trees import Trees
 from treegrowth.demos.one_tree import KNOWN_SIGMA, line_posterior
-from treegrowth.figures import priors, teaching
+from treegrowth.figures import prior_check, teaching
 from treegrowth.models import MODELS
 from treegrowth.models.curve_target import CurveTarget
 from treegrowth.models.shared_priors import DIAMETER, GROWTH_RATE
@@ -64,13 +64,13 @@ def state_bounds(trees: Trees) -> None:
                 format_func="{:g}".format,
             )
             title = model.parameter(prior.parameter).axis_title
-            chart(priors.density(prior, stated, title), f"{prior.describe(stated)}.", hyperparameter.name)
+            chart(prior_check.density(prior, stated, title), f"{prior.describe(stated)}.", hyperparameter.name)
     with right:
         target = CurveTarget(model, trees, prior_values=stored | stated)
-        curves = prior_curves(target, trees.year_grid, priors.FOREST_TREES)
+        curves = prior_curves(target, trees.year_grid, prior_check.FOREST_TREES)
         change = curves[:, -1] - curves[:, 0]
         chart(
-            priors.forest(target, curves),
+            prior_check.forest(target, curves),
             f"Of {len(curves)} trees grown from your priors, the largest reaches {curves.max():.0f} cm and the fastest "
             f"gains {change.max():.0f} cm; {(change < 0).sum()} shrink. "
             f"Your own trees reach {trees.diameter.max():.0f} cm.",

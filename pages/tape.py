@@ -1,7 +1,7 @@
 import numpy as np
 import streamlit as st
 
-from treegrowth.figures import priors as prior_figures
+from treegrowth.figures import prior_check
 from treegrowth.figures import tape as figures
 from treegrowth.models import tape
 from treegrowth.models.noise import NORMAL
@@ -121,7 +121,7 @@ than **{TAPE_ERROR.value(prior_values):g} cm**. A statement like that, made befo
 """)
 with right:
     chart(
-        prior_figures.density(NORMAL.prior, prior_values, "σ (cm)"),
+        prior_check.density(NORMAL.prior, prior_values, "σ (cm)"),
         f"The prior on σ: {NORMAL.prior.describe(prior_values)}. The bound is soft; data can overrule it.",
         "sigma_prior",
     )
