@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from treegrowth.arrays import Floats, Ints
+from treegrowth.arrays import Floats
 from treegrowth.checks.predictive import retrodict, ribbons
 from treegrowth.data.trees import Trees
 from treegrowth.figures import style
@@ -12,7 +12,7 @@ from treegrowth.figures.plot import Plot
 from treegrowth.figures.style import Trace
 from treegrowth.fitting.fit import Fit
 from treegrowth.memo import memo
-from treegrowth.models.curve_target import CurvePosterior, fitted_diameters
+from treegrowth.models.curve_target import CurvePosterior
 from treegrowth.posterior.parameters import Parameter
 
 RESIDUAL = "Reading − fitted diameter (cm)"
@@ -96,23 +96,6 @@ def one_tree(posterior: CurvePosterior, tree: int, truth: Truth, height: int = 3
     return style.figure(
         traces, style.YEAR, style.axis(style.DIAMETER, range=_y_range(trees, tree, years, levels)), height
     )
-
-
-@memo
-def drawn_curves(
-    posterior: CurvePosterior, tree: int, which: Ints, truth: Truth, beyond: int = 0, height: int = 440
-) -> Plot:
-    """The curves of the chosen draws, `beyond` years past either end of the record."""
-    trees = posterior.target.trees
-    start, end = _span(trees)
-    years = np.linspace(start - beyond, end + beyond, 100)
-    curves = fitted_diameters(posterior, np.full(len(years), tree), years, which)
-    divergent = posterior.divergent[which]
-    traces = [style.lines(years, curves[~divergent], style.MODEL, "Draws")]
-    if divergent.any():
-        traces.append(style.lines(years, curves[divergent], style.TROUBLE, "Divergent draws", 0.8, "dash"))
-    traces += [*true_curve(truth, trees.ids[tree], years), readings(trees, tree)]
-    return style.figure(traces, style.YEAR, style.DIAMETER, height)
 
 
 def parameter_intervals(fit: Fit, parameter: Parameter, marks: Marks) -> Plot:
