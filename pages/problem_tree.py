@@ -3,7 +3,9 @@ import streamlit as st
 
 from treegrowth.checks.explanations import explanations
 from treegrowth.diagnostics import suspects
-from treegrowth.figures import fits, sampler
+from treegrowth.figures import sampler
+from treegrowth.figures.drawn_curves import drawn_curves
+from treegrowth.figures.pairs import pairs
 from treegrowth.fitting.fit import Fit
 from treegrowth.ui import diagnostics, learner, session
 from treegrowth.ui.charts import chart
@@ -33,7 +35,7 @@ def explore(fit: Fit, tree: int) -> None:
     left, right = st.columns(2)
     with left:
         selected = chart(
-            sampler.pairs(posterior, tree),
+            pairs(posterior, tree),
             "A **pairs plot**: every two of the tree's parameters, one dot a draw, with divergent draws shown more "
             "than their share. Round clouds are easy to sample; "
             "corners and thin arms are not. **Drag a box** to see those draws' curves; double-click to let go. "
@@ -46,7 +48,7 @@ def explore(fit: Fit, tree: int) -> None:
     shown = which[:: len(which) // CURVES_SHOWN + 1]
     with right:
         chart(
-            fits.drawn_curves(posterior, tree, shown, learner.truth(posterior.target.trees), YEARS_BEYOND),
+            drawn_curves(posterior, tree, shown, learner.truth(posterior.target.trees), YEARS_BEYOND),
             f"{len(shown)} of the {len(which):,} draws {'that you selected' if len(boxed) else 'in this group'}. "
             "Where they part company, there are no readings to tell them apart.",
             "drawn_curves",

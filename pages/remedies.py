@@ -2,7 +2,7 @@ import streamlit as st
 
 from treegrowth.checks.predictive import share_of_sprinters
 from treegrowth.diagnostics.verdict import Verdict
-from treegrowth.figures import priors
+from treegrowth.figures.prior_shapes import shapes
 from treegrowth.fitting.fit import Fit
 from treegrowth.lesson.step_fits import TIMESCALE
 from treegrowth.models.curve_target import CurveTarget
@@ -59,7 +59,7 @@ def show_priors(first: CurveTarget, second: CurveTarget) -> None:
     for place, target, (title, note) in zip(st.columns(2), (first, second), captions, strict=True):
         with place:
             chart(
-                priors.shapes(target),
+                shapes(target),
                 f"**{title}**, {note}: **{share_of_sprinters(target):.0%}** of trees do half of their life's "
                 "growing within five years.",
                 f"shapes_{target.model.name}",

@@ -1,6 +1,7 @@
 import streamlit as st
 
-from treegrowth.figures import fits, sampler
+from treegrowth.figures import sampler
+from treegrowth.figures.drawn_curves import drawn_curves
 from treegrowth.posterior.stan_code import blocks
 from treegrowth.ui import diagnostics, fit_views, learner
 from treegrowth.ui.charts import chart
@@ -38,7 +39,7 @@ with result:
     if fit := fit_or_progress(spec):
         beta = fit.summary.loc["beta"]
         chart(
-            fits.drawn_curves(fit.posterior, 0, fit.posterior.spaced(50), learner.truth(), height=330),
+            drawn_curves(fit.posterior, 0, fit.posterior.spaced(50), learner.truth(), height=330),
             f"50 of the {fit.posterior.size:,} draws, each a line. In 90% of them β is between {beta.q05:.2f} and "
             f"{beta.q95:.2f} cm/year. σ is {fit_views.sigma(fit)}.",
             "regression_lines",
