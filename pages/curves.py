@@ -4,7 +4,8 @@ import numpy as np
 import streamlit as st
 
 from treegrowth.demos.by_eye import LINKED, Setting, rates_by_hand, sketches
-from treegrowth.figures import forest, teaching
+from treegrowth.figures import forest
+from treegrowth.figures.by_eye import by_eye
 from treegrowth.models.least_squares import fit_lines
 from treegrowth.ui import learner
 from treegrowth.ui.charts import chart
@@ -62,7 +63,7 @@ def fit_by_eye() -> None:
         curve = sketch.curve(grid - years[0], *setting.values(kind))
         miss = sketch.miss(setting.values(kind), since_first, diameters)
         chart(
-            teaching.by_eye(years, diameters, grid, curve, forest.true_curve(learner.truth(), slot[0], grid)),
+            by_eye(years, diameters, grid, curve, forest.true_curve(learner.truth(), slot[0], grid)),
             f"Your curve misses the readings by **{miss:.2f} cm** on average (root mean square). "
             f"In the equation, t counts years from {years[0]:.0f}.",
             "by_eye_chart",

@@ -5,7 +5,7 @@ from tests.hints import Tries, reasoned
 
 def closest_rate(learner):
     for _ in learner.every_tree():
-        years, diameters = learner.points("by_eye_chart", "Readings")
+        years, diameters = learner.points("by_eye_chart", "Measurements")
         learner.set("Show me the closest fit")
         slider = learner.live_slider("dial_linear_beta")
         rates = np.arange(slider["low"], slider["high"], slider["step"])

@@ -1,4 +1,4 @@
-"""One tree at a time: curves by eye, Bayes by formula, and the toy samplers."""
+"""One tree at a time: Bayes by formula, and the toy samplers."""
 
 import numpy as np
 
@@ -14,18 +14,6 @@ RATE = "Growth rate β (cm/year)"
 
 def _near(diameters: Floats, room: float) -> dict[str, object]:
     return style.axis(style.DIAMETER, range=[max(diameters.min() - room, 0), diameters.max() + room])
-
-
-def by_eye(years: Floats, diameters: Floats, grid: Floats, curve: Floats, extra: list[Trace]) -> Plot:
-    """The learner's own curve, and its miss at each reading."""
-    at_readings = np.interp(years, grid, curve)
-    misses = style.lines(
-        years[:, None] + np.zeros(2), np.column_stack([diameters, at_readings]), style.NEUTRAL, None, 0.9
-    )
-    traces = [misses, *extra, style.line(grid, curve, style.MODEL, "Your curve", 3)]
-    traces.append(style.points(years, diameters, name="Readings", size=11))
-    y = style.axis(style.DIAMETER, rangemode="tozero") if np.ptp(grid) > 150 else _near(diameters, 4)
-    return style.figure(traces, style.YEAR, y, 430)
 
 
 def lines_so_far(years: Floats, diameters: Floats, seen: int, grid: Floats, posterior: LinePosterior) -> Plot:
