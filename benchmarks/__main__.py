@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks.harness import use_fresh_home
 
-NAMES = ("fits", "pages", "class", "stand", "calibration", "suspects", "rings", "ring_fits", "approximation")
+NAMES = ("fits", "pages", "class", "stand", "calibration", "suspects", "rings", "ring_fits", "approximation", "route")
 
 if __name__ == "__main__":
     if len(sys.argv) != 2 or sys.argv[1] not in NAMES:

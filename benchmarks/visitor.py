@@ -1,5 +1,6 @@
 """A learner without a browser, who speaks to the server over Streamlit's own WebSocket."""
 
+import re
 import secrets
 import time
 from collections.abc import Iterator
@@ -57,9 +58,10 @@ class Answer:
 
     @property
     def text(self) -> str:
-        """As Markdown, less its escapes."""
+        """As Markdown, less its escapes and the meanings of its terms."""
         parts = (part.body for kind in ("markdown", "alert", "heading", "toast", "text") for part in self.of_kind(kind))
-        return "\n".join([*parts, *(code.code_text for code in self.of_kind("code"))]).replace("\\", "")
+        text = "\n".join([*parts, *(code.code_text for code in self.of_kind("code"))])
+        return re.sub(r'\[([^\[\]]*)\]\(#term "(?:\\.|[^"])*"\)', r"\1", text).replace("\\", "")
 
     @property
     def is_waiting(self) -> bool:
@@ -167,9 +169,9 @@ class Visitor:
         return answer
 
     def whole_page(self, answer: Answer) -> Answer:
-        """The page once its fits are done, and every question that holds something back is skipped."""
+        """The page once its fits are done, and every question that holds something back is skipped or pressed."""
         answer = self.when_fitted(answer)
-        skip = next((widget.key for widget in self.widgets if widget.key.startswith("skip_")), None)
+        skip = next((widget.key for widget in self.widgets if widget.key.startswith(("skip_", "go_on_"))), None)
         return self.whole_page(self.press(skip)) if skip else answer
 
     def every_view(self, page: str) -> Iterator[tuple[str, Answer]]:

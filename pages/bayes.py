@@ -10,8 +10,9 @@ from treegrowth.models.shared_priors import DIAMETER, GROWTH_RATE
 from treegrowth.posterior.priors import Containment
 from treegrowth.ui import learner, session
 from treegrowth.ui.charts import chart
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask, ask_number
-from treegrowth.ui.widgets import learned, pick_tree, prose
+from treegrowth.ui.widgets import pick_tree
 from treegrowth.words import count
 
 

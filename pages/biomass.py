@@ -11,9 +11,10 @@ from treegrowth.rings.state_space import RINGS, RINGS_CENSUS
 from treegrowth.ui import charts, ring_panels
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import file_button
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.weighing import can_weigh
-from treegrowth.ui.widgets import learned, prose, tabs
+from treegrowth.ui.widgets import tabs
 
 SPECIES_SHOWN = 6
 LEFT_OUT = "The 90% bands leave out the error of the biomass equations, which may well be larger."

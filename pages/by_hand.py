@@ -5,9 +5,9 @@ from treegrowth.rings import biomass, ring_facts
 from treegrowth.rings.state_space import RINGS
 from treegrowth.ui import ring_panels
 from treegrowth.ui.charts import chart
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.weighing import can_weigh
-from treegrowth.ui.widgets import learned, prose
 
 site = ring_panels.site()
 prose(

@@ -18,9 +18,10 @@ from treegrowth.refusal import Refusal
 from treegrowth.ui import charts, controls, fit_views, learner, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download, downloads
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask
 from treegrowth.ui.waiting import finished, fits_or_progress
-from treegrowth.ui.widgets import learned, pick_tree, prose, remembered, tabs
+from treegrowth.ui.widgets import pick_tree, remembered, tabs
 from treegrowth.words import count, listed
 
 YEARS_AHEAD = 50

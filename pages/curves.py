@@ -10,8 +10,9 @@ from treegrowth.models.least_squares import fit_lines
 from treegrowth.ui import learner
 from treegrowth.ui.charts import chart
 from treegrowth.ui.live_slider import linked_slider
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask, ask_number
-from treegrowth.ui.widgets import learned, pick_tree, prose
+from treegrowth.ui.widgets import pick_tree
 
 trees = learner.trees()
 prose("A growth curve gives a diameter for every year from a few numbers, its **parameters**. Try fitting one by eye.")

@@ -7,8 +7,9 @@ from treegrowth.data.species import species_name
 from treegrowth.figures import forest
 from treegrowth.ui import charts, learner, session
 from treegrowth.ui.charts import chart
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask, ask_tree
-from treegrowth.ui.widgets import field_record, learned, page_of, prose, saved, subset_filters
+from treegrowth.ui.widgets import field_record, page_of, saved, subset_filters
 from treegrowth.words import plain
 
 stand = learner.stand()

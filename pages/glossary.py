@@ -1,18 +1,16 @@
-import tomllib
-
 import streamlit as st
 
-from treegrowth import places
-from treegrowth.lesson import outline
+from treegrowth.lesson import glossary, outline
+from treegrowth.words import plain
 
-terms = tomllib.loads((places.WORKSHOP_DATA / "glossary.toml").read_text("utf-8"))
-wanted = st.text_input("Find a word", placeholder="Such as divergence", width=360, live=True).strip().casefold()
-found = {term: entry for term, entry in terms.items() if wanted in f"{term} {entry[1]}".casefold()}
+wanted = st.text_input("Find a word or a symbol", placeholder="For example: divergence", width=360, live=True)
+found = glossary.search(wanted)
 with st.grid(min_column_width=300):
-    for term, (slug, meaning) in found.items():
-        step = outline.step(slug)
+    for term in found:
+        step = outline.step(term.page)
         with st.container(gap=None):
-            st.markdown(f"**{term}.** {meaning}")
-            st.page_link(step.file, label=f":small[See {step.number}\\. {step.name}]", icon=":material/arrow_forward:")
+            st.markdown(f"**{plain(term.name)}.** {plain(term.meaning)}")
+            label = f":small[Explained in step {step.number}, {step.name}]"
+            st.page_link(step.file, label=label, icon=":material/arrow_forward:")
 if not found:
-    st.info("No entry has that word. Try a shorter one.")
+    st.info("No entry has that word. Please try a shorter word, or another spelling.")

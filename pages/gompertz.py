@@ -1,9 +1,9 @@
 from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.fitting.fit import Fit
 from treegrowth.ui import fit_views, learner
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask, ask_tree
 from treegrowth.ui.waiting import finished
-from treegrowth.ui.widgets import learned, prose
 
 
 def interpret(fit: Fit) -> str:

@@ -9,9 +9,10 @@ from treegrowth.models.noise import LOG_NORMAL, NOISES, NORMAL, STUDENT_T
 from treegrowth.ui import controls, diagnostics, fit_views, learner
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask, ask_tree
 from treegrowth.ui.waiting import finished, fit_or_progress
-from treegrowth.ui.widgets import learned, pick_tree, prose
+from treegrowth.ui.widgets import pick_tree
 from treegrowth.words import plain
 
 WORST = 5

@@ -1,8 +1,8 @@
 from treegrowth.checks.predictive import retrodict
 from treegrowth.fitting.fit import Fit
 from treegrowth.ui import fit_views
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask, ask_tree
-from treegrowth.ui.widgets import learned, prose
 
 
 def interpret(fit: Fit) -> str:

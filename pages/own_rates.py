@@ -1,9 +1,9 @@
 from treegrowth.checks.predictive import retrodict
 from treegrowth.fitting.fit import Fit
 from treegrowth.ui import fit_views, learner
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask, ask_tree
 from treegrowth.ui.waiting import finished
-from treegrowth.ui.widgets import learned, prose
 from treegrowth.ui.words import tree_name
 
 

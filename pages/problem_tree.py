@@ -10,10 +10,11 @@ from treegrowth.fitting.fit import Fit
 from treegrowth.ui import diagnostics, learner, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask
 from treegrowth.ui.scorecard import scorecard
 from treegrowth.ui.waiting import ask_for, finished, fit_or_progress, has_been_asked_for
-from treegrowth.ui.widgets import field_record, learned, pick_tree, prose
+from treegrowth.ui.widgets import field_record, pick_tree
 from treegrowth.ui.words import tree_name
 from treegrowth.words import plain
 

@@ -8,9 +8,10 @@ from treegrowth.models.simulation import Recipe, Simulation, from_recipe
 from treegrowth.ui import controls, diagnostics, fit_views, learner
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.waiting import fit_or_progress
-from treegrowth.ui.widgets import learned, prose, remembered
+from treegrowth.ui.widgets import remembered
 from treegrowth.ui.words import tree_name
 
 

@@ -10,10 +10,10 @@ from treegrowth.models.gompertz_timescale import TIME_SCALE
 from treegrowth.ui import diagnostics, fit_views, learner, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download, downloads
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask
 from treegrowth.ui.scorecard import scorecard
 from treegrowth.ui.waiting import fit_or_progress, fits_or_progress
-from treegrowth.ui.widgets import learned, prose
 
 COSTS = {
     "acceptance": "None: the same posterior, in smaller steps.",

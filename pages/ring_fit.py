@@ -10,8 +10,9 @@ from treegrowth.rings import ring_results
 from treegrowth.rings.state_space import RINGS
 from treegrowth.ui import charts, fit_views, learner, ring_panels
 from treegrowth.ui.charts import chart
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask
-from treegrowth.ui.widgets import learned, prose, remembered
+from treegrowth.ui.widgets import remembered
 from treegrowth.words import count, plain
 
 SPECIES_SHOWN = 6

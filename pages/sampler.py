@@ -5,8 +5,8 @@ from treegrowth.demos.one_tree import LinePosterior, line_posterior
 from treegrowth.figures import teaching
 from treegrowth.ui import learner, session
 from treegrowth.ui.charts import chart
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask
-from treegrowth.ui.widgets import learned, prose
 from treegrowth.ui.words import tree_name
 from treegrowth.words import count
 

@@ -6,9 +6,10 @@ from treegrowth.posterior.stan_code import blocks
 from treegrowth.ui import diagnostics, fit_views, learner
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.waiting import fit_or_progress
-from treegrowth.ui.widgets import learned, pick_tree, prose
+from treegrowth.ui.widgets import pick_tree
 
 NOTES = {
     "data": (

@@ -8,8 +8,8 @@ from treegrowth.lesson import outline
 from treegrowth.ui import learner, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.missing_data import missing_data
+from treegrowth.ui.prose import prose
 from treegrowth.ui.questions import ask, ask_number
-from treegrowth.ui.widgets import prose
 from treegrowth.ui.workshop import workshop
 from treegrowth.words import plain
 

@@ -10,8 +10,9 @@ from treegrowth.rings.state_space import FIXED_SIGMA_DIAMETER, RINGS_CENSUS, TAU
 from treegrowth.ui import session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.live_slider import live_slider
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask, ask_number
-from treegrowth.ui.widgets import learned, prose, tabs
+from treegrowth.ui.widgets import tabs
 
 PRIOR_TREES = 4000
 

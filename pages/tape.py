@@ -9,8 +9,8 @@ from treegrowth.models.shared_priors import TAPE_ERROR
 from treegrowth.ui import learner, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.live_slider import live_slider
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask, ask_number
-from treegrowth.ui.widgets import learned, prose
 
 SIMULATED_READINGS = 20_000
 

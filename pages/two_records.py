@@ -7,8 +7,8 @@ from treegrowth.figures import ring_data
 from treegrowth.rings import ring_facts
 from treegrowth.ui import ring_panels
 from treegrowth.ui.charts import chart
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask, ask_number
-from treegrowth.ui.widgets import learned, prose
 from treegrowth.words import count, plain
 
 

@@ -8,8 +8,8 @@ from treegrowth.rings import ring_results
 from treegrowth.rings.state_space import CENSUS, RING_MODELS, RINGS, RINGS_CENSUS
 from treegrowth.ui import ring_panels
 from treegrowth.ui.charts import chart
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask
-from treegrowth.ui.widgets import learned, prose
 from treegrowth.words import listed
 
 prose("The same model, three times: told only the rings, only the censuses, and both. Bands are 90% intervals.")

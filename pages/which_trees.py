@@ -7,8 +7,9 @@ from treegrowth.data.overview import removals
 from treegrowth.figures import forest
 from treegrowth.ui import learner, session
 from treegrowth.ui.charts import chart
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask, ask_number
-from treegrowth.ui.widgets import learned, prose, saved, subset_filters
+from treegrowth.ui.widgets import saved, subset_filters
 from treegrowth.words import count
 
 ROWS_SHOWN = 30

@@ -12,8 +12,9 @@ from treegrowth.fitting.fit import Fit
 from treegrowth.lesson.step_fits import HIERARCHICAL
 from treegrowth.ui import controls, fit_views, learner
 from treegrowth.ui.charts import chart
+from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask
-from treegrowth.ui.widgets import learned, pick_tree, prose, remembered, subset_filters
+from treegrowth.ui.widgets import pick_tree, remembered, subset_filters
 from treegrowth.words import count, plain
 
 SHORT_VISITS = 5

@@ -9,7 +9,6 @@ import string
 import subprocess
 import sys
 import time
-import tomllib
 import zipfile
 from pathlib import Path
 
@@ -19,7 +18,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.helpers import SAMPLES, request_for
-from treegrowth import places
 from treegrowth.classroom import keys, room, transfer
 from treegrowth.classroom.answering import having_answered
 from treegrowth.classroom.choices import Choices
@@ -48,9 +46,9 @@ def answered(**given):
 
 
 @pytest.mark.parametrize("step", outline.STEPS, ids=lambda step: step.slug)
-def test_each_page_asks_its_two_or_three_questions(step):
+def test_each_page_asks_its_own_questions(step):
     asked = set(re.findall(r'\bask(?:_number|_tree)?\(\s*"(\w+)"', Path(step.file).read_text("utf-8")))
-    assert asked == {question.key for question in questions.on_page(step.slug)} and len(asked) in (2, 3)
+    assert asked == {question.key for question in questions.on_page(step.slug)} and len(asked) >= 2
 
 
 def test_every_wrong_answer_has_feedback_and_every_question_a_hint():
@@ -59,11 +57,6 @@ def test_every_wrong_answer_has_feedback_and_every_question_a_hint():
         assert sum(not feedback for feedback in question.options.values()) <= 1
         assert bool(question.wrong) == (question.kind in ("number", "tree"))
         assert not any(field for _, field, _, _ in string.Formatter().parse(question.ask))
-
-
-def test_the_glossary_points_at_real_pages():
-    terms = tomllib.loads((places.WORKSHOP_DATA / "glossary.toml").read_text("utf-8"))
-    assert {slug for slug, _ in terms.values()} <= {step.slug for step in outline.STEPS}
 
 
 def test_progress_follows_the_answers():

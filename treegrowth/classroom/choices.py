@@ -63,6 +63,8 @@ class Choices(Validated):
     visited: tuple[str, ...] = ()
     """Steps, the latest last."""
     presenting: bool = False
+    short_route: bool = False
+    """Whether the learner follows the 90-minute route."""
     own_stand: OwnStand | None = None
     own_site: OwnSite | None = None
     drafts: dict[str, Draft] = {}

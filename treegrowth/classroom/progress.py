@@ -17,8 +17,9 @@ class Progress(Enum):
 
 
 def progress(choices: Choices, slug: str) -> Progress:
-    """A learner's progress on one step. Only answers to today's questions count."""
-    answered = [bool(answer_to(choices, question)) for question in on_page(slug)]
+    """Only answers to today's questions count, and on the 90-minute route only its own, if the page has any."""
+    asked = [question for question in on_page(slug) if not (choices.short_route and question.optional)]
+    answered = [bool(answer_to(choices, question)) for question in asked or on_page(slug)]
     if any(answered):
         return Progress.DONE if all(answered) else Progress.BEGUN
     return Progress.SEEN if slug in choices.visited else Progress.UNSEEN

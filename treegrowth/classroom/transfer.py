@@ -16,7 +16,18 @@ from treegrowth.refusal import Refusal, first_fault
 WORK_FILE = "treegrowth-work"
 LARGEST_WORK_FILE_MB = 100
 SETTINGS = frozenset(
-    {"stand", "rules", "prior_values", "settings", "focus", "show_truth", "remedies", "picks", "investigated"}
+    {
+        "stand",
+        "rules",
+        "prior_values",
+        "settings",
+        "focus",
+        "show_truth",
+        "remedies",
+        "picks",
+        "investigated",
+        "short_route",
+    }
 )
 """All that a link carries: nothing that a learner wrote, and nothing that says who they are."""
 

@@ -61,22 +61,22 @@ class Step(Page):
         return f"{self.number}. {self.name}"
 
 
-_DATA, _IDEAS, _FITS, _FURTHER = "The data", "The ideas", "Three models", "Going further"
+_DATA, _IDEAS, _FITS, _FURTHER = "The data", "The ideas", "Models and their checks", "Going further"
 _RINGS = "Rings and biomass"
 STEPS = (
-    Step("start", _DATA, "Start", "What can a tape measure tell us about a forest?", 5, 5),
-    Step("forest", _DATA, "The forest", "Where do these numbers come from?", 15, 10),
+    Step("start", _DATA, "Start", "What can a tape measure tell us about a forest?", 5, 4),
+    Step("forest", _DATA, "The forest", "Where do these numbers come from?", 15, 5),
     Step("which-trees", _DATA, "Which trees", "Which trees can we learn from?", 10),
-    Step("curves", _IDEAS, "Growth curves", "What shape does growth take?", 20, 10),
-    Step("tape", _IDEAS, "The tape", "How wrong can a tape be?", 20, 10),
-    Step("bayes", _IDEAS, "Bayes and priors", "How do readings change what we believe?", 20, 10),
-    Step("stan", _IDEAS, "Stan", "How do we tell a computer the story?", 15),
-    Step("sampler", _IDEAS, "The sampler", "How does Stan explore a posterior?", 15, 5),
+    Step("curves", _IDEAS, "Growth curves", "What shape does growth take?", 20, 7),
+    Step("tape", _IDEAS, "The tape", "How wrong can a tape be?", 20, 5),
+    Step("bayes", _IDEAS, "Bayes and priors", "How do readings change what we believe?", 20, 11),
+    Step("stan", _IDEAS, "Stan", "How do we tell a computer the story?", 15, 3),
+    Step("sampler", _IDEAS, "The sampler", "How does Stan explore a posterior?", 15, 12),
     Step("one-rate", _FITS, "One rate for all", "Do all trees grow at the same rate?", 15, 10),
     Step("own-rates", _FITS, "A rate for each tree", "Does each tree keep a steady pace?", 15, 5),
-    Step("gompertz", _FITS, "Gompertz", "Can an S-shaped curve follow every tree?", 15, 10),
-    Step("problem-tree", _FITS, "The problem tree", "Why does one tree trouble the sampler?", 25, 15),
-    Step("remedies", _FURTHER, "Remedies", "Can we keep the awkward tree?", 25),
+    Step("gompertz", _FITS, "Gompertz", "Can an S-shaped curve follow every tree?", 15, 9),
+    Step("problem-tree", _FITS, "The problem tree", "Why does one tree trouble the sampler?", 25, 11),
+    Step("remedies", _FITS, "Remedies", "Can we keep the awkward tree?", 25, 8),
     Step("noise", _FURTHER, "The noise", "Is the noise really a tape's?", 20),
     Step("compare", _FURTHER, "Compare", "Which model should we believe?", 35),
     Step("recovery", _FURTHER, "Find the truth", "Can the model find the truth?", 20),
@@ -88,7 +88,8 @@ STEPS = (
     Step("what-each-adds", _RINGS, "What each record adds", "What does each record add?", 15),
     Step("biomass", _RINGS, "Biomass", "How much carbon has this forest taken up?", 25),
 )
-_OWN, _TOOLS = "On your own", "Your desk"
+SHORT_ROUTE = tuple(step for step in STEPS if step.short_route_minutes)
+_OWN, _TOOLS = "On your own", "Tools"
 OTHER_PAGES = (
     Page("your-data", _OWN, "Your data", "What do your own trees say?", icon=":material/upload_file:"),
     Page("lab", _OWN, "Stan lab", "Can you write the model yourself?", icon=":material/code:"),

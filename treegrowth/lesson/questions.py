@@ -27,6 +27,8 @@ class Question:
     """Asked before the evidence, so any answer reveals the explanation."""
     holds_back: bool = False
     """The page shows more once this is answered or skipped, by `if ask(...):`."""
+    optional: bool = False
+    """It is in a part that the 90-minute route leaves out."""
     options: dict[str, str] = field(default_factory=dict)
     """Each with what to say to someone who picks it wrongly. One that is always right has nothing."""
     wrong: str = ""

@@ -12,6 +12,7 @@ from treegrowth.figures import numbers
 from treegrowth.figures.grid import LEAST_WIDTHS, Marks
 from treegrowth.figures.plot import Plot
 from treegrowth.fitting.fit import AnyFit
+from treegrowth.lesson.glossary import with_meanings
 from treegrowth.ui import access, learner
 from treegrowth.ui.session import choices
 
@@ -41,7 +42,7 @@ def chart(figure: Plot, finding: str, key: str, focuses: bool = False, selects: 
         options |= {"on_select": "rerun", "selection_mode": ("box", "points")}
     event: Any = st.plotly_chart(figure.enlarged() if presenting else figure, **options)
     with st.container(horizontal=True, wrap=False, gap="xsmall"):
-        st.caption(finding, width="stretch")
+        st.caption(with_meanings(finding), width="stretch")
         if not presenting:
             _save_menu(figure, key)
     if figure.is_grid():

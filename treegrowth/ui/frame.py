@@ -14,6 +14,7 @@ from treegrowth.lesson.answers import LONGEST_TEXT
 from treegrowth.refusal import Refusal
 from treegrowth.ui import access, learner, presence, session, sharing
 from treegrowth.ui.browser import take_key
+from treegrowth.ui.prose import begin_page
 from treegrowth.ui.toolbar import toolbar
 from treegrowth.ui.waiting import fits_elsewhere
 from treegrowth.ui.widgets import saved_text
@@ -27,9 +28,9 @@ MARKS = {
     Progress.BEGUN: ":material/contrast:",
     Progress.DONE: ":material/task_alt:",
 }
-_STYLE, _LARGE_TYPE, _AUTOSAVE, _OTHER_TABS, _CHARTS = (
+_STYLE, _LARGE_TYPE, _AUTOSAVE, _OTHER_TABS, _CHARTS, _TERMS = (
     Path(__file__).with_name(file).read_text("utf-8")
-    for file in ("page.css", "presenting.css", "autosave.js", "other_tabs.js", "charts.js")
+    for file in ("page.css", "presenting.css", "autosave.js", "other_tabs.js", "charts.js", "terms.js")
 )
 
 
@@ -92,7 +93,9 @@ def _navigation(choices: Choices) -> dict[str, list[Page]]:
     parts: dict[str, list[Page]] = {}
     for page in outline.PAGES.values():
         icon = page.icon or MARKS[marks[page.slug]]
-        entry = st.Page(page.file, title=page.label, icon=icon, url_path=page.slug, default=page is outline.STEPS[0])
+        is_skipped = choices.short_route and isinstance(page, outline.Step) and not page.short_route_minutes
+        title = f"{page.label} (optional)" if is_skipped else page.label
+        entry = st.Page(page.file, title=title, icon=icon, url_path=page.slug, default=page is outline.STEPS[0])
         parts.setdefault(page.part, []).append(entry)
     return parts
 
@@ -106,7 +109,7 @@ def _show(entry: Page) -> None:
         _heartbeat()
     presenting = access.is_presenting()
     st.set_page_config(initial_sidebar_state="collapsed" if presenting else "auto")
-    script = f"window.turn = {session.workspace().turn};{_OTHER_TABS}{_AUTOSAVE}{_CHARTS}"
+    script = f"window.turn = {session.workspace().turn};{_OTHER_TABS}{_AUTOSAVE}{_CHARTS}{_TERMS}"
     head = f"<style>{_STYLE}{_LARGE_TYPE if presenting else ''}</style><script>{script}</script>"
     st.html(head, unsafe_allow_javascript=True)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -116,6 +119,7 @@ def _show(entry: Page) -> None:
         sharing.offer()
         if step:
             _departures()
+    begin_page()
     try:
         entry.run()
     except Refusal as refusal:
@@ -168,11 +172,14 @@ def _notes(step: outline.Step) -> None:
 
 def _way_on(step: outline.Step) -> None:
     later = outline.STEPS[step.number :]
-    if not later:
-        st.page_link(outline.PAGES["my-work"].file, label="**Take your report home**", icon=":material/arrow_forward:")
-        return
+    # A learner who has finished the short route, or left it for the later steps, goes on through those.
+    on_route = session.choices().short_route and step.number <= outline.SHORT_ROUTE[-1].number
+    following = next((other for other in later if other.short_route_minutes or not on_route), None)
     with st.container(horizontal=True):
-        st.page_link(later[0].file, label=f"**Next: {later[0].question}**", icon=":material/arrow_forward:")
-        on_route = next((other for other in later if other.short_route_minutes), outline.PAGES["my-work"])
-        if step.short_route_minutes and on_route != later[0]:
-            st.page_link(on_route.file, label=f"90-minute route: {on_route.name}", icon=":material/fast_forward:")
+        if following:
+            st.page_link(following.file, label=f"**Next: {following.question}**", icon=":material/arrow_forward:")
+        else:
+            label = "**You have reached the end. Take your report home**"
+            st.page_link(outline.PAGES["my-work"].file, label=label, icon=":material/arrow_forward:")
+        if later and later[0] != following:
+            st.page_link(later[0].file, label=f"Optional: {later[0].question}", icon=":material/add:")

@@ -12,11 +12,13 @@ from treegrowth.classroom.progress import progress
 from treegrowth.figures.room import bars
 from treegrowth.lesson import grading
 from treegrowth.lesson.answers import LONGEST_TEXT, Answer
+from treegrowth.lesson.glossary import with_meanings
 from treegrowth.lesson.grading import AnswerKey
 from treegrowth.lesson.questions import QUESTIONS, Question
 from treegrowth.ui import access, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.my_answers import VERDICTS, stored_words
+from treegrowth.ui.prose import say
 from treegrowth.ui.widgets import saved, saved_text
 from treegrowth.ui.workshop import workshop
 from treegrowth.words import count, plain
@@ -64,7 +66,7 @@ def _show(key: AnswerKey, was_open: bool) -> None:
         st.rerun()
     lead = "Guess first" if question.prediction else "In your words" if question.kind == "reflection" else "Your turn"
     with st.container(border=True, gap="xsmall"):
-        st.markdown(f":material/psychology_alt: **{lead}.** {question.ask}")
+        say(f":material/psychology_alt: **{lead}.** {question.ask}")
         if access.is_presenting():
             _present(key, was_open)
         else:
@@ -80,7 +82,7 @@ def _put_to_the_learner(key: AnswerKey, is_open: bool) -> None:
     if answer:
         _respond(key, answer)
     if answer is None or (answer.right is False and not question.prediction):
-        st.expander("A hint", type="compact").markdown(question.hint)
+        st.expander("A hint", type="compact").markdown(with_meanings(question.hint))
     if not is_open:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("More of this page will appear after you answer or skip this question.")
@@ -124,7 +126,7 @@ def _respond(key: AnswerKey, answer: Answer) -> None:
     """The verdict is always the stored one, so that the report cannot differ from the page."""
     mark, verdict = key.mark(answer.given), VERDICTS[answer.right]
     if key.question.kind == "reflection":
-        st.markdown(f":material/check: Your answer is saved. {mark.explanation}")
+        say(f":material/check: Your answer is saved. {mark.explanation}")
     elif answer.right is None:
         st.markdown(":material/check: Your guess is saved. Carry on, and you will see whether it was right.")
     elif mark.right != answer.right:
@@ -132,11 +134,11 @@ def _respond(key: AnswerKey, answer: Answer) -> None:
         if mark.right is not None:
             st.caption(f"You answered “{plain(answer.shown())}” when this page showed other trees or another fit.")
     elif answer.right:
-        st.markdown(f"{verdict} {mark.explanation}")
+        say(f"{verdict} {mark.explanation}")
     elif key.question.prediction:
-        st.markdown(f":orange[**The result is different from your guess.**] {mark.feedback} {mark.explanation}")
+        say(f":orange[**The result is different from your guess.**] {mark.feedback} {mark.explanation}")
     else:
-        st.markdown(f":orange[**That is not right yet.**] {mark.feedback} You can try again.")
+        say(f":orange[**That is not right yet.**] {mark.feedback} You can try again.")
         st.expander("Show the answer", type="compact").markdown(mark.explanation)
 
 

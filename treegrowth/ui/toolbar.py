@@ -14,14 +14,16 @@ from treegrowth.words import plain
 def toolbar(step: outline.Step | None) -> None:
     """The step's number, the choice of data, and the links that every page has."""
     choices = session.choices()
-    route = " · on the 90-minute route" if step and step.short_route_minutes and not access.is_presenting() else ""
-    st.caption(f"Step {step.number} of {len(outline.STEPS)}{route}" if step else "Beside the lesson")
+    st.caption(f"Step {step.number} of {len(outline.STEPS)}" if step else "Beside the lesson")
     if not workshop().preparation.ended.is_set():
         _preparation_progress(set(workshop().preparation.present))
     if access.is_instructor():
         st.toggle("Present", **saved("presenting", choices.presenting, lambda on: session.choose(presenting=on)))
     if step is None:
         return
+    if step.short_route_minutes:
+        route = saved("short_route", choices.short_route, lambda on: session.choose(short_route=on))
+        st.toggle("90-minute route", **route)
     source = session.workspace().source(step.data)
     if source.simulated:
         st.toggle("True curves", **saved("show_truth", choices.show_truth, lambda on: session.choose(show_truth=on)))

@@ -129,3 +129,10 @@ def _no_fit(request: Request, title: str) -> None:
     st.button(
         "Run the fit again", on_click=ask_for, args=(request.spec,), type="primary", key=f"again_{title}_{request.key}"
     )
+
+
+def experiment(label: str, spec: FitSpec) -> bool:
+    """A button that asks for a fit which the page proposes. Once it has been pressed, this returns True instead."""
+    if not (is_asked := has_been_asked_for(spec)):
+        st.button(label, type="primary", key=f"go_on_{spec.digest}", on_click=ask_for, args=(spec,))
+    return is_asked

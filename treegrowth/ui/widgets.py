@@ -11,7 +11,7 @@ from treegrowth.data.species import species_name
 from treegrowth.data.stand import Stand
 from treegrowth.data.trees import Roster
 from treegrowth.figures.grid import TREES_PER_PAGE
-from treegrowth.ui import access, learner, session
+from treegrowth.ui import learner, session
 from treegrowth.words import plain
 
 
@@ -108,20 +108,6 @@ def field_record(stand: Stand, tree_id: str) -> None:
         },
         border="horizontal",
     )
-
-
-def prose(text: str) -> None:
-    """What a presenter would rather say than show."""
-    (st.expander("The text", type="compact") if access.is_presenting() else st).markdown(text)
-
-
-def learned(*points: str) -> None:
-    """The summary at the end of a step."""
-    bullets = "".join(f"\n- {point}" for point in points)
-    if access.is_presenting():
-        st.expander("What you have learned").markdown(bullets)
-    else:
-        st.container(border=True).markdown(f"**What you have learned**\n{bullets}")
 
 
 def subset_filters(stand: Stand, species: dict[str, Any], plots: dict[str, Any]) -> tuple[list[str], list[str]]:
