@@ -32,7 +32,7 @@ def test_the_lesson_has_18_trees_and_the_stand_707(av06):
 
 
 def test_a_tree_keeps_its_number_when_another_is_dropped(practice, trees):
-    rest = clean(practice, Rules(dropped=(trees.ids[2],))).trees
+    rest = clean(practice, LESSON_RULES.replace(dropped=(trees.ids[2],))).trees
     assert rest.numbers == (1, 2, *range(4, 19))
     assert np.array_equal(rest.diameter, trees.diameter[trees.tree != 2])
 

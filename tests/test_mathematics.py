@@ -57,7 +57,7 @@ def test_the_reading_is_the_length_of_the_tape_and_within_its_bound(diameter, ti
 @pytest.mark.parametrize(("hyperparameter", "positive", "inside"), [(DIAMETER, True, 0.99), (GROWTH_RATE, False, 0.98)])
 def test_a_containment_prior_holds_the_stated_mass(hyperparameter, positive, inside):
     prior, bound = Containment("x", hyperparameter, positive), hyperparameter.default
-    mass, _ = integrate.quad(lambda x: np.exp(prior.log_density({}, np.array(x))), -bound, bound, points=[0])
+    mass, _ = integrate.quad(lambda x: prior.density({}, np.array(x)), -bound, bound, points=[0])
     assert mass == pytest.approx(inside, abs=5e-4)
     draws = prior.draw({}, (100_000,), np.random.default_rng(1))
     assert np.mean(np.abs(draws) < bound) == pytest.approx(inside, abs=2e-3)

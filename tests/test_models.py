@@ -20,11 +20,11 @@ from treegrowth.models.noise import NOISES
 from treegrowth.models.simulation import Recipe, from_prior, from_recipe
 
 
-def stan_log_density(request, values, folder):
-    (folder / "data.json").write_text(request.stan_data)
+def stan_log_density(given, values, folder):
+    (folder / "data.json").write_text(given.data)
     (folder / "values.json").write_text(to_json(values))
     arguments = ["data", "file=data.json", "output", "file=out.csv", "sig_figs=17", "method=log_prob"]
-    command = [programs.build(request.code), *arguments, "constrained_params=values.json", "jacobian=0"]
+    command = [programs.build(given.code), *arguments, "constrained_params=values.json", "jacobian=0"]
     subprocess.run(command, cwd=folder, check=True, capture_output=True)
     return pd.read_csv(folder / "out.csv", comment="#").lp__.item()
 
@@ -37,7 +37,7 @@ def numpy_log_density(target, values):
     total = target.noise.log_density(
         trees.diameter, model.curve(values, trees, trees.tree, trees.year), values["sigma"]
     ).sum()
-    total += sum(prior.log_density({}, values[prior.parameter]).sum() for prior in model.all_priors(target.noise))
+    total += sum(np.log(prior.density({}, values[prior.parameter])).sum() for prior in model.all_priors(target.noise))
     if model.name == "hierarchical":
         for name in ("beta", "curvature"):
             centre = values[f"species_{name}"][:, trees.species_index]
@@ -49,8 +49,9 @@ def numpy_log_density(target, values):
 @pytest.mark.parametrize("name", MODELS)
 def test_stan_and_numpy_give_the_same_density(home, trees, tmp_path, name, noise):
     request = request_for(name, trees, noise)
-    points = [json.loads(request.starting_values(chain)) for chain in range(3)]
-    stan = [stan_log_density(request, values, tmp_path) for values in points]
+    given = request.sampler_input()
+    points = list(map(json.loads, given.starts))
+    stan = [stan_log_density(given, values, tmp_path) for values in points]
     # Stan leaves out constants, so compare differences.
     assert np.diff(stan) == pytest.approx(np.diff([numpy_log_density(request.target, v) for v in points]), rel=1e-8)
 

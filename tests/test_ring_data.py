@@ -5,7 +5,7 @@ import pytest
 
 from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import load_site
-from treegrowth.rings import biomass, ring_facts
+from treegrowth.rings import biomass, history, ring_facts
 from treegrowth.rings.practice import write_site
 from treegrowth.rings.state_space import CENSUS, RINGS, RINGS_CENSUS
 
@@ -36,16 +36,23 @@ def test_deaths_fall_between_the_last_sighting_and_the_end_of_the_next_census(ha
     seen = records.readings.groupby("tree").year.agg(["min", "max"])
     for last_seen, expected in ((1975, range(1975, 1991)), (1987, range(1987, 2001)), (2011, [2012])):
         tree = int((seen["max"] == last_seen).idxmax())
-        assert set(biomass.last_year_alive(records, tree, 2000, rng)) == set(expected)
+        assert set(history.last_year_alive(records, tree, 2000, rng)) == set(expected)
     for first_seen, overlooked in ((1969, 0), (1991, 1975), (2001, 1991)):
-        assert biomass.last_overlooked(records, int((seen["min"] == first_seen).idxmax())) == overlooked
+        assert history.last_overlooked(records, int((seen["min"] == first_seen).idxmax())) == overlooked
 
 
 def test_small_cored_trees_stand_for_the_inner_circle_and_census_totals_for_census_trees(harvard):
     cored, both = (model.records(harvard, Scope(plot="LF1")) for model in (RINGS, RINGS_CENSUS))
-    radius = np.sqrt(10 / np.pi / biomass.per_hectare(cored))
+
+    def weights(records):
+        trees = range(len(records))
+        return np.array(
+            [biomass.per_hectare(records, n, 30) / biomass.kilograms(30, records.equation(n)) for n in trees]
+        )
+
+    radius = np.sqrt(10 / np.pi / weights(cored))
     assert radius == pytest.approx(np.where(cored.table.cored_diameter < 20, 13, 20))
-    assert np.array_equal(biomass.per_hectare(both) > 0, both.table.in_census)
+    assert np.array_equal(weights(both) > 0, both.table.in_census)
 
 
 def test_subtracting_rings_is_plain_arithmetic():
@@ -70,4 +77,4 @@ def test_a_cored_tree_that_was_not_taped_at_coring_is_anchored_by_its_last_censu
     site = replace(named, readings=named.readings[~named.readings.at_coring])
     records = RINGS.records(site, Scope())
     assert set(records.readings.year) == {2011} and len(records.readings) == len(records)
-    assert set(biomass.last_year_alive(records, 0, 5, np.random.default_rng(0))) == {site.rings.year.max()}
+    assert set(history.last_year_alive(records, 0, 5, np.random.default_rng(0))) == {site.rings.year.max()}

@@ -36,11 +36,11 @@ def per_hectare(records: RingRecords, tree: int, diameter: Floats) -> Floats:
     return _weights(records)[tree] * kilograms(diameter, records.equation(tree))
 
 
-def stand_biomass(records: RingRecords, diameters: pd.DataFrame) -> pd.Series:
-    """Mg/ha by year, from diameters by tree id and year. A tree counts where it has a diameter that is large enough."""
+def stand_biomass(records: RingRecords, diameters: pd.DataFrame, smallest: float = SMALLEST_COUNTED_CM) -> pd.Series:
+    """Mg/ha by year, from diameters by tree id and year. A tree counts where it has at least the smallest diameter."""
     sizes = diameters.reindex(list(records.ids)).to_numpy(float)
     masses = [per_hectare(records, tree, size) for tree, size in enumerate(sizes)]
-    return pd.Series(np.where(sizes >= SMALLEST_COUNTED_CM, masses, 0).sum(axis=0), diameters.columns)
+    return pd.Series(np.where(sizes >= smallest, masses, 0).sum(axis=0), diameters.columns)
 
 
 @memo
@@ -49,7 +49,8 @@ def measured(records: RingRecords) -> pd.Series:
     readings = records.readings[~records.readings.at_coring]
     whole = [{first for first, last in records.site.censuses[plot] if first == last} for plot in records.plots]
     readings = readings[readings.year.isin(set.intersection(*whole))]
-    return stand_biomass(records, readings.groupby(["tree_id", "year"]).diameter.mean().unstack())
+    # Every stem that a crew measured counts, however small.
+    return stand_biomass(records, readings.groupby(["tree_id", "year"]).diameter.mean().unstack(), smallest=0)
 
 
 def first_complete_year(records: RingRecords) -> int:
