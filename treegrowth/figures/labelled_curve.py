@@ -6,7 +6,6 @@ import numpy as np
 
 from treegrowth.figures import style
 from treegrowth.figures.plot import Plot
-from treegrowth.memo import memo
 from treegrowth.models.curves import offset_gompertz
 
 
@@ -34,7 +33,6 @@ def _arrow(start: tuple[float, float], end: tuple[float, float]) -> dict[str, An
     return {"text": "", "x": end[0], "y": end[1], "arrowhead": 2, "arrowwidth": 2, "arrowcolor": style.NEUTRAL, **tail}
 
 
-@memo
 def labelled_gompertz(reference_year: int, shape: Shape = EXAMPLE, parameters: int = 4, height: int = 340) -> Plot:
     """One curve with its parameters marked. With fewer than four, it is built up only as far as those."""
     d0, delta_d, beta, delta_t_half = shape
