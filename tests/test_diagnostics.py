@@ -78,7 +78,7 @@ def test_a_slow_tree_is_named_wherever_it_stands(trees, rng, culprit):
     assert diagnosis.verdict is Verdict.UNTRUSTWORTHY
     assert [(suspect.tree, suspect.column) for suspect in diagnosis.suspects] == [(culprit, column)]
     early = [estimators.chain_ess(chain[:300]) for chain in posterior.draws[:2]]
-    assert provisional_suspects(posterior.target, early) == [(culprit, column)]
+    assert provisional_suspects(posterior.target.tree_columns, early) == [(culprit, column)]
 
 
 def test_divergences_that_gather_name_their_tree(trees, rng):

@@ -50,7 +50,7 @@ def solved(lab, name, trees):
     return lab.fit(lab_request(name, stan_code.source(STARTERS[name].solution), trees))
 
 
-@pytest.mark.parametrize("name", STARTERS.keys() - {"lines"})
+@pytest.mark.parametrize("name", STARTERS)
 def test_every_starter_is_valid_has_its_data_and_if_it_has_curves_follows_the_convention(home, trees, name):
     records = RINGS.records(load_site("practice-rings"), Scope()) if name == "rings" else trees
     request = lab_request(name, STARTERS[name].code, records)
@@ -63,7 +63,7 @@ def test_every_starter_is_valid_has_its_data_and_if_it_has_curves_follows_the_co
     ("code", "line", "cause"),
     [
         (LINES.replace("normal(0, beta_scale);", "normal(0, beta_scale)"), 23, "Ill-formed"),
-        (STARTERS["lines"].code, 30, "Too many indices"),
+        (LINES.replace("vector[N_trees] beta;", ""), 25, "Too many indices"),
         (LINES.replace("beta[tree] .*", "slope[tree] .*"), 25, '"slope" not in scope'),
         ("// a comment\n #include /etc/hostname\n", 2, "#include is not allowed"),
         ("functions { real f(real x); }\nparameters { real x; }", 1, "External C++"),

@@ -26,6 +26,6 @@ model {
   diameter ~ normal(d, sigma);
 }
 generated quantities {
-  vector[N_new] d_new = d0[tree_new]
-                        + beta[tree_new] .* years_since_first_new;
+  // 4. Add the same growth here, with tree_new and years_since_first_new.
+  vector[N_new] d_new = d0[tree_new];
 }

@@ -106,12 +106,14 @@ def case(posterior: Posterior[Target], evidence: Evidence, tree: int) -> tuple[s
     return tuple(points)
 
 
-def provisional_suspects(target: Target, ess_by_chain: list[Floats], diverging: bool = False) -> list[tuple[int, int]]:
+def provisional_suspects(
+    tree_columns: Ints, ess_by_chain: list[Floats], diverging: bool = False
+) -> list[tuple[int, int]]:
     """Lagging trees and their slowest columns, worst first, from chains that are still running."""
-    by_parameter = np.sum(ess_by_chain, axis=0)[target.tree_columns]
+    by_parameter = np.sum(ess_by_chain, axis=0)[tree_columns]
     lag = _lag(by_parameter.min(axis=0))
     return [
-        (int(tree), int(target.tree_columns[by_parameter[:, tree].argmin(), tree]))
+        (int(tree), int(tree_columns[by_parameter[:, tree].argmin(), tree]))
         for tree in np.argsort(-lag)[:3]
         if lag[tree] >= (SLOW_FACTOR if diverging else LAGGING_FACTOR)
     ]

@@ -2,6 +2,7 @@
 
 import base64
 import copy
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -42,9 +43,41 @@ class Plot(go.Figure):
     Whatever shows or saves a figure asks only for `to_dict`. `to_figure` gives one that can be edited.
     """
 
-    def __init__(self, traces: list[dict[str, Any]], layout: dict[str, Any]) -> None:
-        self._traces = traces
+    def __init__(self, traces: list[dict[str, Any]], layout: dict[str, Any], frames: Sequence["Plot"] = ()) -> None:
+        self._traces, self._frames = traces, frames
         self._description: dict[str, Any] = {"data": [_packed(_drawn(trace)) for trace in traces], "layout": layout}
+        if frames:
+            self._description["frames"] = [frame._as_frame(str(n)) for n, frame in enumerate(frames)]
+
+    def _as_frame(self, name: str) -> dict[str, Any]:
+        layout = self._description["layout"]
+        changing = {part: layout[part] for part in ("annotations", "shapes", "title") if part in layout}
+        return {"name": name, "data": self._description["data"], "layout": changing}
+
+    def animated(self, frames: Sequence["Plot"], labels: Sequence[str], milliseconds: int = 500) -> "Plot":
+        """With Play, Pause and a scrubber, which run in the browser and cost the server nothing.
+
+        Every frame has the same traces in the same order. The axes are this figure's, so give them fixed ranges.
+        """
+
+        def to(names: Any, duration: int = 0, **more: Any) -> dict[str, Any]:
+            how = {"frame": {"duration": duration, "redraw": True}, "transition": {"duration": 0}, "mode": "immediate"}
+            return {"method": "animate", "args": [names, how | more]}
+
+        layout = self._description["layout"]
+        # The controls stand below the plot, at a distance that is given as a share of its height.
+        below = {"y": -55 / (layout["height"] - 90), "yanchor": "top"}
+        buttons = [{"label": "▶ Play"} | to(None, milliseconds, fromcurrent=True), {"label": "❚❚ Pause"} | to([None])]
+        menu = {"type": "buttons", "direction": "right", "showactive": False, "x": 0, "xanchor": "left", **below}
+        slider = {
+            "steps": [{"label": label} | to([str(n)]) for n, label in enumerate(labels)],
+            "active": next((n for n, frame in enumerate(frames) if frame is self), 0),
+            "currentvalue": {"visible": False},
+            "pad": {"t": 42},
+            **below,
+        }
+        controls = {"updatemenus": [menu | {"buttons": buttons}], "sliders": [slider], "height": layout["height"] + 100}
+        return Plot(self._traces, layout | controls, frames)
 
     def parts(self) -> tuple[list[dict[str, Any]], dict[str, Any]]:
         """The traces and the layout as they were given, at full precision."""
@@ -81,4 +114,4 @@ class Plot(go.Figure):
             grow(layout[name].setdefault("title", {}), "font", 14)
         for note in layout.get("annotations", []):
             grow(note, "font", 11)
-        return Plot(self._traces, layout)
+        return Plot(self._traces, layout, self._frames)

@@ -4,13 +4,14 @@ import re
 import tempfile
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import psutil
 
 from treegrowth.arrays import Floats
+from treegrowth.diagnostics.so_far import ChainProgress
 from treegrowth.engines import cmdstan
 from treegrowth.engines.processes import POLL_SECONDS, Limits, supervise
 from treegrowth.engines.sampler_input import SamplerInput
@@ -19,19 +20,7 @@ from treegrowth.posterior import estimators
 from treegrowth.posterior.target import Target
 
 PROGRESS_SECONDS = 0.4
-TRACE_POINTS, TRACED_COLUMNS, DRAWS_FOR_ESS = 200, 100, 50
-
-
-@dataclass(frozen=True)
-class ChainProgress:
-    """How a running chain is doing. `traces` holds thinned draws of the slowest columns and the last one."""
-
-    iteration: int = 0
-    draws: int = 0
-    divergences: int = 0
-    ess: Floats | None = None
-    traces: dict[int, Floats] = field(default_factory=dict)
-    trace_step: int = 1
+DRAWS_FOR_ESS = 50
 
 
 @dataclass(frozen=True)
@@ -84,12 +73,6 @@ class _GrowingCsv:
         return dict(zip(self._statistics, np.concatenate(self._sampler).T, strict=True))
 
 
-def _with_traces(progress: ChainProgress, draws: Floats, ess: Floats) -> ChainProgress:
-    step = -(-len(draws) // TRACE_POINTS)
-    traced = [*np.argsort(ess)[:TRACED_COLUMNS].tolist(), len(ess) - 1]
-    return replace(progress, ess=ess, traces={c: draws[::step, c].copy() for c in traced}, trace_step=step)
-
-
 class _Watcher:
     def __init__(self, output: _GrowingCsv, report: Callable[[ChainProgress], None]) -> None:
         self.output, self.report = output, report
@@ -104,8 +87,8 @@ class _Watcher:
 
     def count(self) -> ChainProgress:
         self.output.read_on()
-        divergences = int(self.output.sampler()["divergent"].sum()) if len(self.output) else 0
-        return replace(self._progress, iteration=self.iteration, draws=len(self.output), divergences=divergences)
+        divergent = np.flatnonzero(self.output.sampler()["divergent"]).tolist() if len(self.output) else []
+        return replace(self._progress, iteration=self.iteration, draws=len(self.output), divergent=divergent)
 
     def look(self) -> None:
         now = time.monotonic()
@@ -115,7 +98,7 @@ class _Watcher:
         self._progress = self.count()
         if now >= self._next_ess and len(self.output) >= DRAWS_FOR_ESS:
             draws = self.output.draws()
-            self._progress = _with_traces(self._progress, draws, estimators.chain_ess(draws))
+            self._progress = self._progress.with_traces(draws, estimators.chain_ess(draws))
             # However large the fit, watching it takes no more than a twenty-fifth of the time.
             self._next_ess = now + 25 * (time.monotonic() - now)
         self.report(self._progress)
@@ -153,7 +136,7 @@ def run_chain(
         last_progress = watcher.count()
     draws, sampler = output.draws(), output.sampler()
     estimates = estimators.describe_chain(draws, target.heavy_by_design)
-    report(_with_traces(last_progress, draws, estimates["chain_ess"]))
+    report(last_progress.with_traces(draws, estimates["chain_ess"]))
     estimates["energy_fraction"] = np.array(estimators.energy_fraction(sampler["energy"]))
     derived = {name: np.concatenate([part[name] for part in output.derived]) for name in output.derived[0]}
     return Chain(draws, sampler, estimates, watcher.processor_seconds + POLL_SECONDS / 2, derived)

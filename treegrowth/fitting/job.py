@@ -6,9 +6,9 @@ import uuid
 from enum import StrEnum
 from typing import Any
 
+from treegrowth.diagnostics.so_far import ChainProgress
 from treegrowth.engines.processes import FitFailure
 from treegrowth.engines.toolchain import find_toolchain
-from treegrowth.fitting.chain import ChainProgress
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.request import Request
 

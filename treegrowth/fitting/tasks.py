@@ -5,10 +5,11 @@ import pickle
 import arviz_stats.base  # noqa: F401  (loaded as the worker starts, not during its first fit)
 from distributed import get_worker
 
+from treegrowth.diagnostics.so_far import ChainProgress
 from treegrowth.engines import programs
 from treegrowth.engines.processes import Limits, naming_a_full_disk
 from treegrowth.engines.sampler_input import SamplerInput
-from treegrowth.fitting.chain import Chain, ChainProgress, run_chain
+from treegrowth.fitting.chain import Chain, run_chain
 from treegrowth.fitting.watching import watching
 from treegrowth.lab import trial
 from treegrowth.posterior.target import Target

@@ -4,25 +4,25 @@ from collections.abc import Callable, Collection
 
 import streamlit as st
 
-from treegrowth.diagnostics.suspects import provisional_suspects
-from treegrowth.figures import sampler
-from treegrowth.fitting.chain import ChainProgress
+from treegrowth.diagnostics.so_far import ChainProgress, RunSoFar
+from treegrowth.figures.live import run_so_far
 from treegrowth.fitting.job import Job, Stage
+from treegrowth.posterior.target import Target
 from treegrowth.ui.charts import chart
-from treegrowth.ui.words import tree_name
 from treegrowth.ui.workshop import workshop
-from treegrowth.words import count, listed, plain
+from treegrowth.words import plain
 
 REFRESH_SECONDS = 0.7
 _EXPECTATIONS = {
-    Stage.INSTALLING: "A download of about 200 MB, needed only once.",
-    Stage.COMPILING: "Stan turns each program into C++ and compiles it: about half a minute, and only once.",
-    Stage.DIAGNOSING: "Estimating ESS, R-hat and tail shapes for every parameter.",
+    Stage.INSTALLING: "This is a download of about 200 MB, and it is needed only once.",
+    Stage.COMPILING: "Stan is turning the program into machine code. This takes about half a minute, and happens once.",
+    Stage.DIAGNOSING: "The draws are complete. The workshop is now checking them.",
 }
 
 
 @st.fragment(run_every=REFRESH_SECONDS)
 def live_panel(jobs: dict[str, Job], cancel: Callable[[Collection[Job]], None]) -> None:
+    """The progress of whichever of these fits is furthest on, and a button that cancels them all."""
     if any(job.ended.is_set() for job in jobs.values()):
         st.rerun()
     title, job = max(jobs.items(), key=lambda named: (named[1].share_done, named[1].admitted))
@@ -32,19 +32,19 @@ def live_panel(jobs: dict[str, Job], cancel: Callable[[Collection[Job]], None]) 
     # By this key, charts.js brings a fit that has just been started into view.
     with st.container(border=True, key=f"fit_progress_{key}"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            others = f" ({len(jobs) - 1} more to come)" if len(jobs) > 1 else ""
+            others = f" After this fit, {len(jobs) - 1} more will follow." if len(jobs) > 1 else ""
             place = workshop().fitter.queue.place(job)
             queued = f" It is number **{place}** in the queue." if place else ""
             st.markdown(f"**{title}.** {stage}…{queued}{others}")
             if st.button("Cancel", icon=":material/stop_circle:", key=f"cancel_{key}"):
                 cancel(jobs.values())
                 st.rerun()
-        st.caption(_EXPECTATIONS.get(stage, "You may leave this page: the fit carries on without you."))
+        st.caption(_EXPECTATIONS.get(stage, "You may leave this page. The fit will continue while you are away."))
         with st.grid(4, min_column_width=150):
             for chain in range(job.request.spec.sampler.chains):
                 _chain_progress(job, chain, progress_by_chain.get(chain))
         if any(progress.ess is not None for progress in progress_by_chain.values()):
-            _so_far(job, progress_by_chain, key)
+            _so_far(RunSoFar(job.request.target, progress_by_chain), job.request.spec.sampler.draws, key)
 
 
 def _chain_progress(job: Job, chain: int, progress: ChainProgress | None) -> None:
@@ -60,24 +60,16 @@ def _chain_progress(job: Job, chain: int, progress: ChainProgress | None) -> Non
     st.progress(progress.iteration / (warmup + draws) if progress else 0.0, f"Chain {chain + 1}: {phase}")
 
 
-def _so_far(job: Job, progress_by_chain: dict[int, ChainProgress], key: str) -> None:
-    target = job.request.target
-    divergences = sum(progress.divergences for progress in progress_by_chain.values())
-    ess = [progress.ess for progress in progress_by_chain.values() if progress.ess is not None]
-    suspects = provisional_suspects(target, ess, diverging=divergences > 0)
-    names = listed([tree_name(target.trees, tree) for tree, _ in suspects]) or "none"
-    st.markdown(f"So far: **{count(divergences, 'divergence')}**. Provisional suspects: **{names}**.")
-    shown = [len(target.columns) - 1, *(column for _, column in suspects[:1])]
-    for place, column in zip(st.columns(len(shown)), shown, strict=True):
-        chains = {
-            chain: progress.traces[column] for chain, progress in progress_by_chain.items() if column in progress.traces
-        }
-        steps = {chain: progress.trace_step for chain, progress in progress_by_chain.items()}
-        with place:
-            chart(
-                sampler.traces(
-                    chains, target.columns[column].parameter.short_title, job.request.spec.sampler.draws, steps
-                ),
-                f"The trace of {plain(target.describe(column))}. A healthy one is a level, fuzzy band.",
-                f"live_{key}_{shown.index(column)}",
-            )
+def how_to_read(target: Target, column: int) -> str:
+    """The caption of a running fit's figure, and of a replay's."""
+    return (
+        f"The upper plot is a trace plot of {plain(target.describe(column))}, with one line for each chain. Healthy "
+        "chains overlap. An orange cross under them marks a divergence. In the lower plot, each bar is one tree's "
+        "effective sample size (ESS), which should grow as the draws arrive. A bar turns orange if it falls far behind."
+    )
+
+
+def _so_far(run: RunSoFar, draws: int, key: str) -> None:
+    traced = [column for _, column in run.suspects if any(column in each.traces for each in run.chains.values())]
+    column = traced[0] if traced else len(run.target.columns) - 1
+    chart(run_so_far(run, column, draws), how_to_read(run.target, column), f"live_{key}")
