@@ -16,7 +16,7 @@ def test_chains_grow_divergences_appear_and_the_problem_tree_separates(fitter, t
     assert [moment.draws for moment in moments] == list(range(256, 4097, 256))
     divergences = [moment.divergences for moment in moments]
     assert divergences == sorted(divergences) and divergences[0] < divergences[-1] == fit.posterior.divergent.sum()
-    assert moments[-1].suspects[0][0] == 17 == moments[-1].tree_ess.argmin()
+    assert [tree for tree, _ in moments[-1].suspects] == [17] == [moments[-1].tree_ess.argmin()]
     column = fit.diagnosis.suspects[0].column
     assert np.array_equal(moments[0].chains[2].traces[column], fit.posterior.draws[2, :64, column])
     figure = replayed(fit)

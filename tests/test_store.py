@@ -45,7 +45,7 @@ def test_departures_are_named_and_reset_keeps_the_rest():
     )
     assert choices.departures("practice") == [
         "your own choice of trees",
-        "largest plausible diameter at 80 cm",
+        "the largest plausible diameter at 80 cm",
     ]
     assert choices.reset("practice").departures("practice") == [] and choices.reset("practice").focus == "x"
 

@@ -13,6 +13,7 @@ from treegrowth.lesson.answers import Answer, Text
 from treegrowth.lesson.step_fits import StepFits
 from treegrowth.refusal import Validated
 from treegrowth.registry import ALL_MODELS, HYPERPARAMETERS, prior_values_in_words
+from treegrowth.words import listed
 
 MOST_PAST_FITS = 200
 
@@ -140,10 +141,10 @@ class Choices(Validated):
     def departures(self, stand: str) -> list[str]:
         """How these choices differ from the lesson's, in words."""
         found = ["your own choice of trees"] if self.rules_for(stand) != self.first_rules(stand) else []
-        found += prior_values_in_words(self.prior_values)
+        found += [f"the {words}" for words in prior_values_in_words(self.prior_values)]
         lessons = {name: SamplerSettings(**model.sampler) for name, model in ALL_MODELS.items()}
-        if tuned := [name for name, own in self.settings.items() if own != lessons.get(name, own)]:
-            found.append(f"your own sampler settings ({', '.join(tuned)})")
+        if tuned := [ALL_MODELS[name].title for name, own in self.settings.items() if own != lessons.get(name, own)]:
+            found.append(f"your own sampler settings for {listed(tuned)}")
         return found
 
     def reset(self, stand: str) -> "Choices":

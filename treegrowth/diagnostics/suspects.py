@@ -114,6 +114,7 @@ def provisional_suspects(
     lag = _lag(by_parameter.min(axis=0))
     return [
         (int(tree), int(tree_columns[by_parameter[:, tree].argmin(), tree]))
-        for tree in np.argsort(-lag)[:3]
-        if lag[tree] >= (SLOW_FACTOR if diverging else LAGGING_FACTOR)
+        for rank, tree in enumerate(np.argsort(-lag)[:3])
+        # Divergences need a cause, so they count against the slowest tree, and against no other.
+        if lag[tree] >= (SLOW_FACTOR if diverging and rank == 0 else LAGGING_FACTOR)
     ]

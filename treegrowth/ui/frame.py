@@ -151,7 +151,8 @@ def _departures() -> None:
     name = learner.stand_name()
     if departures := session.choices().departures(name):
         with st.container(horizontal=True, vertical_alignment="center", border=True, wrap=False):
-            st.markdown(f":material/alt_route: You have left the lesson's path: {listed(departures)}.", width="stretch")
+            words = f"Your results may differ from those of the lesson, because you have set {listed(departures)}."
+            st.markdown(f":material/alt_route: {words}", width="stretch")
             st.button("Reset to the lesson", on_click=session.change, args=(lambda old: old.reset(name),))
 
 
@@ -165,7 +166,7 @@ def _notes(step: outline.Step) -> None:
             "My notes on this page",
             max_chars=LONGEST_TEXT,
             height=68,
-            placeholder="Saved as you type. They go into your report, and the instructor's page does not show them.",
+            placeholder="Your notes are saved as you type. They go into your report. The instructor cannot see them.",
             **saved_text(f"notes_{step.slug}", lambda: session.choices().notes.get(step.slug, ""), save),
         )
 

@@ -18,7 +18,7 @@ def share_button(step: outline.Step) -> None:
     with st.popover("Share", icon=":material/link:", type="tertiary"):
         link = f"{addresses.join_urls()[0]}/{step.path}?{PARAMETER}={session.workspace().link()}"
         st.code(link, language=None, wrap_lines=True, width=420)
-        st.caption("This page, with your trees, priors and settings: no answers, no uploads, and not who you are.")
+        st.caption("This link opens this page with your settings. It does not hold your name, answers or files.")
 
 
 def _adopt() -> None:
@@ -46,6 +46,8 @@ def offer() -> None:
     """Ask whether a link's settings should replace the learner's own."""
     if "shared_settings" in st.session_state:
         with st.container(horizontal=True, vertical_alignment="center", border=True):
-            st.markdown(":material/link: That link has other settings than yours. Your answers stay either way.")
+            st.markdown(
+                ":material/link: That link has different settings from yours. Either way, you keep your answers."
+            )
             st.button("Use the link's", on_click=_adopt, type="primary")
             st.button("Keep mine", on_click=st.session_state.pop, args=("shared_settings",))

@@ -39,7 +39,7 @@ def toolbar(step: outline.Step | None) -> None:
 
 
 def _data_picker(real: str, source: DataSet) -> None:
-    st.caption("The data that every page uses")
+    st.caption("Choose the data that every page will use.")
     # Buttons, since a closed popover misses changes to a widget's value, and later hands the old one back.
     for choice, each in session.workspace().sources(real).items():
         st.button(
@@ -50,7 +50,7 @@ def _data_picker(real: str, source: DataSet) -> None:
             on_click=session.choose,
             kwargs={"stand": choice},
         )
-    st.page_link(outline.PAGES["your-data"].file, label="Bring your own", icon=":material/upload_file:")
+    st.page_link(outline.PAGES["your-data"].file, label="Use your own data", icon=":material/upload_file:")
     if real not in workshop().preparation.present and source.simulated:
         missing_data(real, "picker")
 

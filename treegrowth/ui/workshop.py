@@ -11,9 +11,11 @@ from treegrowth import places
 from treegrowth.checks.predictive import retrodict
 from treegrowth.classroom import keys
 from treegrowth.classroom.store import LearnerStore
+from treegrowth.figures.live import replayed
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.fitter import Fitter
 from treegrowth.lesson.preparation import Preparation
+from treegrowth.lesson.step_fits import StepFits
 from treegrowth.models.curve_target import CurveTarget
 from treegrowth.open_files import raise_open_file_limit
 from treegrowth.ui import addresses
@@ -25,6 +27,9 @@ def _think_ahead(fit: Fit[Any, Any]) -> None:
     _ = fit.diagnosis, fit.summary
     if isinstance(fit.target, CurveTarget):
         retrodict(fit.posterior)
+    # A whole class will want to watch the fit that fails.
+    if fit.diagnosis.suspects and fit.spec == StepFits(fit.spec.data).spec("gompertz"):
+        replayed(fit)
 
 
 class Workshop:
