@@ -113,16 +113,16 @@ def test_scattered_divergences_are_reported_as_pointing_at_no_tree(trees, rng, c
         (
             lambda p, rng: p.sampler["treedepth"][0].fill(10),
             Verdict.INEFFICIENT,
-            "Trajectories at the depth limit",
+            "Tree depth",
         ),
         (lambda p, rng: p.sampler["accept_stat"][1].fill(0.7), Verdict.INEFFICIENT, "Mean acceptance"),
         (lambda p, rng: p.sampler.update(energy=sticky(rng, 0.97)), Verdict.UNTRUSTWORTHY, "E-FMI"),
-        (lambda p, rng: p.draws[2].fill(0.5), Verdict.UNTRUSTWORTHY, "Parameters that never move"),
+        (lambda p, rng: p.draws[2].fill(0.5), Verdict.UNTRUSTWORTHY, "Stuck chains"),
         (lambda p, rng: p.draws[0, :, -1].__iadd__(2), Verdict.UNTRUSTWORTHY, "R-hat"),
         (
             lambda p, rng: np.exp(1.5 * p.draws, out=p.draws),
             Verdict.INEFFICIENT,
-            "Largest right-tail shape ξ̂",
+            "Tail shape, right side",
         ),
     ],
 )

@@ -23,6 +23,8 @@ SEPARATION_BY_CHANCE, SEPARATION_BEYOND_CHANCE = 1.8, 2.5
 
 @dataclass(frozen=True)
 class Suspect:
+    """A tree, species or year that the checks point to, with the evidence in sentences."""
+
     tree: int
     column: int
     """Its slowest parameter."""
@@ -31,7 +33,7 @@ class Suspect:
 
 @dataclass(frozen=True)
 class Evidence:
-    """One entry for each tree."""
+    """What the checks say of each tree: every array has one entry for each."""
 
     slowest_column: np.ndarray
     ess: Floats
@@ -41,10 +43,11 @@ class Evidence:
     separation: Floats
     gathers_divergences: Flags
     trouble: Floats
-    """The evidence weighed together. Each unit is worth a halving of the ESS."""
+    """The evidence weighed together. Each unit counts as much as a halving of the ESS."""
 
     @property
     def typical_ess(self) -> float:
+        """The effective sample size of the middle tree."""
         return _typical(self.ess)
 
 
@@ -84,8 +87,8 @@ def name_suspects(posterior: Posterior[Target], evidence: Evidence, enough_ess: 
     lags = (evidence.lag >= LAGGING_FACTOR) & (evidence.ess < enough_ess)
     # Signs that are each too weak alone can still add up to one clear leader.
     leads = evidence.trouble >= np.sort(evidence.trouble)[-2:][0] + CLEAR_LEAD
-    accused = lags | ((evidence.gathers_divergences | leads) & (evidence.lag >= SLOW_FACTOR))
-    ranked = [int(tree) for tree in np.argsort(-evidence.trouble) if accused[tree]]
+    stands_out = lags | ((evidence.gathers_divergences | leads) & (evidence.lag >= SLOW_FACTOR))
+    ranked = [int(tree) for tree in np.argsort(-evidence.trouble) if stands_out[tree]]
     return tuple(Suspect(tree, int(evidence.slowest_column[tree]), case(posterior, evidence, tree)) for tree in ranked)
 
 
@@ -93,16 +96,18 @@ def case(posterior: Posterior[Target], evidence: Evidence, tree: int) -> tuple[s
     """The evidence on one tree, in words."""
     symbol = posterior.target.columns[evidence.slowest_column[tree]].parameter.symbol
     ess, lag = evidence.ess[tree], evidence.lag[tree]
-    points = [f"The {posterior.size:,} draws of its {symbol} are worth {ess:,.0f}; a typical one's, {ess * lag:,.0f}."]
+    points = [
+        f"Its lowest effective sample size (ESS) is {ess:,.0f}, for {symbol}. "
+        f"The typical value in this fit is {ess * lag:,.0f}."
+    ]
     if evidence.gathers_divergences[tree]:
-        points.append(
-            f"Divergent draws gather at particular values of its parameters (distance {evidence.separation[tree]:.2f} "
-            f"from the other draws; {np.median(evidence.separation):.2f} for a typical one)."
-        )
-    if evidence.r_hat[tree] > sampler_checks.R_HAT_LIMIT:
-        points.append(f"The chains disagree about it (R-hat {evidence.r_hat[tree]:.2f}).")
+        points.append("The divergences gather near particular values of its parameters.")
+    if (r_hat := evidence.r_hat[tree]) > sampler_checks.R_HAT_LIMIT:
+        is_small = r_hat <= sampler_checks.R_HAT_BY_CHANCE
+        meaning = "Alone, that would be only a small worry." if is_small else "The chains do not agree about it."
+        points.append(f"Its highest R-hat is {r_hat:.3f}, and we want {sampler_checks.R_HAT_LIMIT} or less. {meaning}")
     if evidence.tail_shape[tree] > sampler_checks.TAIL_LIMIT:
-        points.append(f"One of its parameters has a heavy tail (ξ̂ {evidence.tail_shape[tree]:.2f}).")
+        points.append("For one of its parameters, a few draws lie very far from the rest.")
     return tuple(points)
 
 

@@ -12,13 +12,35 @@ from treegrowth.posterior.target import Posterior, Target
 
 
 class Verdict(StrEnum):
+    """What the checks add up to. Programs read the values; people read `in_words`."""
+
     TRUSTWORTHY = "trustworthy"
     INEFFICIENT = "trustworthy but inefficient"
     UNTRUSTWORTHY = "not to be trusted"
 
+    @property
+    def in_words(self) -> str:
+        """What the checks found. They can find a problem, but they cannot prove that a fit is right."""
+        return {
+            Verdict.TRUSTWORTHY: "no problem",
+            Verdict.INEFFICIENT: "a small problem",
+            Verdict.UNTRUSTWORTHY: "a serious problem",
+        }[self]
+
+    @property
+    def headline(self) -> str:
+        """What the checks found, and whether the results can be used."""
+        advice = {
+            Verdict.INEFFICIENT: " You can use these results with care.",
+            Verdict.UNTRUSTWORTHY: " Do not use these results yet.",
+        }
+        return f"The sampler's checks found {self.in_words}.{advice.get(self, '')}"
+
 
 @dataclass(frozen=True)
 class Diagnosis:
+    """A fit's checks, their verdict, and the trees that they point to."""
+
     verdict: Verdict
     checks: tuple[Check, ...]
     evidence: Evidence
@@ -29,10 +51,17 @@ class Diagnosis:
     divergences: int
     smallest_ess: float
     enough_ess: int
+    largest_r_hat: float
+    slowest_column: int
+    """The parameter with the smallest ESS, whether or not it belongs to a tree."""
+
+    def check(self, name: str) -> Check:
+        """One of the checks, by name."""
+        return next(check for check in self.checks if check.name == name)
 
     @property
     def worst(self) -> int:
-        """The prime suspect, or in a fit without one, the tree that the sampler likes least."""
+        """The prime suspect, or in a fit without one, the tree that was hardest to sample."""
         return self.suspects[0].tree if self.suspects else int(self.evidence.trouble.argmax())
 
     @property
@@ -43,18 +72,20 @@ class Diagnosis:
 
     @property
     def explanation(self) -> str:
+        """The reasons for the verdict, in sentences of plain text."""
         if not self.reasons:
-            return f"No transition diverged, the chains agree, and the smallest ESS is {self.smallest_ess:,.0f}."
-        findings = "; ".join(check.finding for check in self.reasons[:3])
-        strays = (
-            " The divergences point at no particular tree."
-            if self.divergences and not (self.suspects or self.other_suspects)
-            else ""
-        )
-        return f"{findings[0].upper()}{findings[1:]}.{strays}"
+            return (
+                f"There were no divergences, the highest R-hat is {self.largest_r_hat:.3f}, "
+                f"and the lowest effective sample size (ESS) is {self.smallest_ess:,.0f}."
+            )
+        sentences = [f"{check.finding} {check.limit}" for check in self.reasons[:3]]
+        if self.divergences and not (self.suspects or self.other_suspects):
+            sentences.append("The divergences point to no particular tree.")
+        return " ".join(sentences)
 
 
 def diagnose(posterior: Posterior[Target], estimates: Estimates, target_acceptance: float, max_depth: int) -> Diagnosis:
+    """Run every check on a fit's draws, and reach a verdict."""
     checks = run_checks(posterior, estimates, target_acceptance, max_depth)
     level = max(check.level for check in checks)
     verdict = {Level.GRAVE: Verdict.UNTRUSTWORTHY, Level.NUISANCE: Verdict.INEFFICIENT}.get(level, Verdict.TRUSTWORTHY)
@@ -77,4 +108,6 @@ def diagnose(posterior: Posterior[Target], estimates: Estimates, target_acceptan
         divergences=int(posterior.divergent.sum()),
         smallest_ess=float(np.nan_to_num(estimates.ess_bulk).min()),
         enough_ess=enough,
+        largest_r_hat=float(np.nan_to_num(estimates.r_hat, nan=np.inf).max()),
+        slowest_column=int(np.nan_to_num(estimates.ess_bulk).argmin()),
     )

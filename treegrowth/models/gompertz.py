@@ -20,16 +20,17 @@ class Gompertz(Model):
     name = "gompertz"
     rank = 4
     title = "Gompertz"
+    in_words = "a Gompertz curve for each tree"
     program = "gompertz.stan"
     equation = (
         r"d_i(t) = d_{0,i} + \delta d_i \exp\!\Big(\!-\ln 2\, "
         r"\exp\!\big(\!-\tfrac{2}{\ln 2}\tfrac{\beta_i}{\delta d_i}(t - t_\text{ref} - \Delta\tau_i)\big)\Big)"
     )
     parameters: tuple[Parameter, ...] = (
-        Parameter("d0", "d₀", "lower plateau", "cm"),
-        Parameter("delta_d", "δd", "growth between plateaus", "cm"),
-        Parameter("beta", "β", "growth rate half-way", "cm/year"),
-        Parameter("delta_t_half", "Δτ", "half-way year from mid-record", "years"),
+        Parameter("d0", "d₀", "diameter before the rise", "cm"),
+        Parameter("delta_d", "δd", "total rise in diameter", "cm"),
+        Parameter("beta", "β", "growth rate half-way up", "cm/year"),
+        Parameter("delta_t_half", "Δτ", "time half-way up, from the middle of the study", "years"),
         SIGMA,
     )
     priors: tuple[Prior, ...] = (

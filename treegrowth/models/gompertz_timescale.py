@@ -16,8 +16,8 @@ from treegrowth.posterior.priors import Containment, Hyperparameter, LogNormal
 
 TIME_SCALE = LogNormal(
     "time_scale",
-    Hyperparameter("time_scale_median", "Typical time scale of growth", "years", 20, 2, 200),
-    Hyperparameter("time_scale_width", "Width of the time scale's prior, in logs", "", 0.3, 0.05, 1.5),
+    Hyperparameter("time_scale_median", "Typical time scale of the rise", "years", 20, 2, 200),
+    Hyperparameter("time_scale_width", "Width of the prior for the time scale, on a log scale", "", 0.3, 0.05, 1.5),
 )
 
 
@@ -27,12 +27,13 @@ class GompertzTimescale(Gompertz):
     name = "gompertz-timescale"
     rank = 5
     title = "Gompertz with a time scale"
+    in_words = "a Gompertz curve for each tree, with a prior on its time scale"
     program = "gompertz_timescale.stan"
     equation = (
         r"d_i(t) = d_{0,i} + \delta d_i \exp\!\big(\!-\ln 2\; e^{-(t - t_\text{ref} - \Delta\tau_i)/s_i}\big),"
         r"\qquad \beta_i = \tfrac{\ln 2}{2}\,\delta d_i / s_i"
     )
-    parameters = (*Gompertz.parameters[:-1], Parameter("time_scale", "s", "time scale of growth", "years"), SIGMA)
+    parameters = (*Gompertz.parameters[:-1], Parameter("time_scale", "s", "time scale of the rise", "years"), SIGMA)
     priors = (
         Containment("d0", DIAMETER, positive=False),
         Containment("delta_d", TOTAL_GROWTH),

@@ -14,15 +14,15 @@ from treegrowth.models.shared_priors import DIAMETER, GROWTH_RATE
 from treegrowth.posterior.parameters import Parameter, Values
 from treegrowth.posterior.priors import Containment, Hyperparameter
 
-CURVATURE_UNIT = "cm/year a decade"
+CURVATURE_UNIT = "cm/year per decade"
 RATE_SPREAD = Hyperparameter(
-    "rate_spread", "Largest plausible spread of rates within a species", "cm/year", 0.5, 0.01, 10
+    "rate_spread", "Largest plausible spread of growth rates within a species", "cm/year", 0.5, 0.01, 10
 )
 RATE_CHANGE = Hyperparameter(
-    "rate_change", "Largest plausible change in a species' rate", CURVATURE_UNIT, 0.2, 0.005, 5
+    "rate_change", "Largest plausible change in the growth rate of a species", CURVATURE_UNIT, 0.2, 0.005, 5
 )
 CHANGE_SPREAD = Hyperparameter(
-    "change_spread", "Largest plausible spread of such changes", CURVATURE_UNIT, 0.2, 0.005, 5
+    "change_spread", "Largest plausible spread of the changes in growth rate", CURVATURE_UNIT, 0.2, 0.005, 5
 )
 
 
@@ -32,6 +32,7 @@ class Hierarchical(Model):
     name = "hierarchical"
     rank = 6
     title = "Hierarchical"
+    in_words = "a hierarchical model of quadratic growth curves, partially pooled within species"
     program = "hierarchical.stan"
     equation = (
         r"\begin{gathered} d_i(t) = \ell_i + \beta_i\,x + \kappa_i\,\tfrac{x^2 - \overline{x^2}}{20},"
@@ -40,12 +41,14 @@ class Hierarchical(Model):
     )
     parameters = (
         Parameter("level", "ℓ", "mean diameter", "cm"),
-        Parameter("beta", "β", "growth rate in mid-record", "cm/year"),
+        Parameter("beta", "β", "growth rate in the middle of the tree's record", "cm/year"),
         Parameter("curvature", "κ", "change in growth rate", CURVATURE_UNIT),
-        Parameter("species_beta", "B", "a species' mean growth rate", "cm/year", per="species"),
-        Parameter("species_curvature", "K", "a species' mean change in rate", CURVATURE_UNIT, per="species"),
-        Parameter("beta_sd", "sβ", "spread of rates within a species", "cm/year", per=None),
-        Parameter("curvature_sd", "sκ", "spread of changes within a species", CURVATURE_UNIT, per=None),
+        Parameter("species_beta", "B", "mean growth rate of a species", "cm/year", per="species"),
+        Parameter("species_curvature", "K", "mean change in growth rate of a species", CURVATURE_UNIT, per="species"),
+        Parameter("beta_sd", "sβ", "spread of growth rates within a species", "cm/year", per=None),
+        Parameter(
+            "curvature_sd", "sκ", "spread of the changes in growth rate within a species", CURVATURE_UNIT, per=None
+        ),
         SIGMA,
     )
     priors = (

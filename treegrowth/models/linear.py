@@ -13,7 +13,7 @@ from treegrowth.models.shared_priors import DIAMETER, GROWTH_RATE
 from treegrowth.posterior.parameters import Parameter, Values
 from treegrowth.posterior.priors import Containment
 
-FIRST_DIAMETER = Parameter("d0", "d₀", "diameter in the first year", "cm")
+FIRST_DIAMETER = Parameter("d0", "d₀", "diameter at the first visit", "cm")
 
 
 def first_diameter(trees: Trees, level: Floats, rate: Floats) -> Floats:
@@ -27,6 +27,7 @@ class HeterogeneousLinear(Model):
     name = "heterogeneous-linear"
     rank = 2
     title = "A rate for each tree"
+    in_words = "straight lines with a growth rate for each tree"
     program = "heterogeneous_linear.stan"
     equation = r"d_i(t) = d_{0,i} + \beta_i\,(t - t_{0,i})"
     parameters = (FIRST_DIAMETER, Parameter("beta", "β", "growth rate", "cm/year"), SIGMA)
@@ -48,6 +49,7 @@ class HomogeneousLinear(HeterogeneousLinear):
     name = "homogeneous-linear"
     rank = 1
     title = "One rate for all"
+    in_words = "straight lines with one shared growth rate"
     program = "homogeneous_linear.stan"
     equation = r"d_i(t) = d_{0,i} + \beta\,(t - t_{0,i})"
     parameters = (FIRST_DIAMETER, Parameter("beta", "β", "growth rate", "cm/year", per=None), SIGMA)
@@ -62,6 +64,7 @@ class Regression(HomogeneousLinear):
 
     name = "regression"
     title = "One tree"
+    in_words = "a straight line"
     program = "regression.stan"
     equation = r"d(t) = d_0 + \beta\,(t - t_0)"
 

@@ -13,7 +13,7 @@ from treegrowth.models.noise import Noise
 from treegrowth.posterior.parameters import Parameter, Values
 from treegrowth.posterior.priors import Prior, PriorValues
 
-SIGMA = Parameter("sigma", "σ", "scatter of readings", "cm", per=None)
+SIGMA = Parameter("sigma", "σ", "typical size of the noise", "cm", per=None)
 
 
 class Model(ABC):
@@ -21,6 +21,8 @@ class Model(ABC):
 
     name: str
     title: str
+    in_words: str = "a growth curve for each tree"
+    """What is fitted, as a paper would say it."""
     rank: int = 99
     """Its place in lists of models."""
     program: str

@@ -21,12 +21,13 @@ class SquareRoot(Model):
     name = "square-root"
     rank = 3
     title = "Square root"
+    in_words = "a square-root growth curve for each tree"
     program = "square_root.stan"
     equation = r"d_i(t) = \sqrt{d_{0,i}^2 + \beta_i\,(t - t_{0,i})}, \qquad \beta_i = 2\,d_{0,i}\,g_i"
     parameters = (
         FIRST_DIAMETER,
-        Parameter("start_rate", "g", "growth rate in the first year", "cm/year"),
-        Parameter("beta", "β", "gain in squared diameter", "cm²/year"),
+        Parameter("start_rate", "g", "growth rate at the first visit", "cm/year"),
+        Parameter("beta", "β", "yearly gain in squared diameter", "cm²/year"),
         SIGMA,
     )
     priors = (Containment("d0", DIAMETER), Containment("start_rate", GROWTH_RATE))

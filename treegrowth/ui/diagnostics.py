@@ -1,17 +1,20 @@
 """The diagnostics panel of a finished fit."""
 
+import numpy as np
 import streamlit as st
 
-from treegrowth.diagnostics.sampler_checks import Level
+from treegrowth.diagnostics.sampler_checks import BULK_ESS, DIVERGENCES, R_HAT, TAIL_ESS, Level
 from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.figures import sampler
 from treegrowth.fitting.fit import AnyFit
 from treegrowth.lesson import outline
+from treegrowth.lesson.glossary import with_meanings
 from treegrowth.models.curve_target import CurveTarget
 from treegrowth.ui import charts, learner, session
 from treegrowth.ui.charts import chart
-from treegrowth.ui.words import tree_list
-from treegrowth.words import listed, plain, sentence
+from treegrowth.ui.prose import say
+from treegrowth.ui.words import tree_list, tree_numbers
+from treegrowth.words import count, listed, plain, sentence
 
 SUSPECTS_SHOWN = 5
 _LEVELS = {
@@ -22,23 +25,31 @@ _LEVELS = {
 }
 
 
-def verdict(fit: AnyFit) -> None:
-    diagnosis = fit.diagnosis
+def _pointed_to(fit: AnyFit) -> str:
+    """The trees, species and years that the checks point to, if any."""
+    trees = [suspect.tree for suspect in fit.diagnosis.suspects]
+    others = [plain(name) for name in fit.diagnosis.other_suspects][:4]
+    return listed([tree_list(fit.target.trees, trees), *others] if trees else others)
+
+
+def _box(fit: AnyFit, words: str) -> None:
     box, icon = {
         Verdict.TRUSTWORTHY: (st.success, ":material/check_circle:"),
-        Verdict.INEFFICIENT: (st.warning, ":material/hourglass_bottom:"),
+        Verdict.INEFFICIENT: (st.warning, ":material/warning:"),
         Verdict.UNTRUSTWORTHY: (st.error, ":material/dangerous:"),
-    }[diagnosis.verdict]
-    words = f"**The sampling is {diagnosis.verdict}.** {plain(diagnosis.explanation)}"
-    suspects = [suspect.tree for suspect in diagnosis.suspects]
-    if (
-        named := ([tree_list(fit.target.trees, suspects)] if suspects else [])
-        + list(map(plain, diagnosis.other_suspects))[:4]
-    ):
-        words += f" The evidence points at **{listed(named)}**."
+    }[fit.diagnosis.verdict]
+    box(with_meanings(f"**{fit.diagnosis.verdict.headline}** {words}"), icon=icon)
+
+
+def verdict(fit: AnyFit) -> None:
+    """One box that says what the sampler's checks found, and where to look or what to try."""
+    diagnosis = fit.diagnosis
+    words = plain(diagnosis.explanation)
+    if named := _pointed_to(fit):
+        words += f" The checks point to **{named}**."
     elif diagnosis.reasons:
         words += f" {diagnosis.reasons[0].remedy}"
-    box(words, icon=icon)
+    _box(fit, words)
 
 
 def investigate_button(fit: AnyFit, tree: int, key: str) -> None:
@@ -57,39 +68,127 @@ def investigate_button(fit: AnyFit, tree: int, key: str) -> None:
         st.switch_page(outline.step("problem-tree").file)
 
 
-def suspects(fit: AnyFit, key: str) -> None:
-    trees, ranked = fit.target.trees, fit.diagnosis.suspects
-    left, right = st.columns(2)
-    with left:
-        for rank, suspect in enumerate(ranked[:SUSPECTS_SHOWN], 1):
-            with st.container(border=True):
-                points = "".join(f"\n- {point}" for point in suspect.evidence)
-                st.markdown(f"**Suspect {rank}: {plain(trees.label(suspect.tree))}**\n{points}")
-                investigate_button(fit, suspect.tree, key)
-        if rest := [suspect.tree for suspect in ranked[SUSPECTS_SHOWN:]]:
-            st.markdown(f"Also under suspicion: {tree_list(trees, rest, most=20)}.")
-        for name, suspect in list(fit.diagnosis.other_suspects.items())[:SUSPECTS_SHOWN]:
-            points = "".join(f"\n- {point}" for point in suspect.evidence)
-            st.container(border=True).markdown(f"**Suspect: {plain(name)}**\n{points}")
-        if not ranked:
-            worst = fit.diagnosis.evidence.slowest_column[fit.diagnosis.worst]
-            chart(
-                sampler.column_traces(fit.posterior, worst, 260),
-                f"No problem tree. This is the trace of {plain(fit.target.describe(worst))}, the tree that the "
-                "sampler likes least; chains that agree overlap in one fuzzy band.",
-                f"{key}_trace",
-            )
-    with right:
-        chart(
-            sampler.ess_by_tree(fit, charts.marks(fit)),
-            f"How many independent draws each tree's {fit.posterior.size:,} are worth: its effective sample "
-            f"size, or ESS. Above the dotted line, at {fit.diagnosis.enough_ess}, there are enough.",
-            f"{key}_ess",
-            focuses=True,
+def _divergences(fit: AnyFit) -> str:
+    diagnosis, moves = fit.diagnosis, fit.posterior.size
+    if not diagnosis.divergences:
+        return f"**Did any moves fail? No.** There were no divergences in {moves:,} moves."
+    words = (
+        f"**Did any moves fail? Yes, {diagnosis.divergences:,} of {moves:,}.** A failed move is called a divergence. "
+        "It happens where the posterior changes too sharply for the sampler to follow. We want none."
+    )
+    if diagnosis.check(DIVERGENCES).level < Level.GRAVE:
+        return f"{words} So few are usually only a small problem."
+    words += " Even a small share matters, because that region of the posterior may be missing from the draws."
+    if gathering := [each.tree for each in diagnosis.suspects if diagnosis.evidence.gathers_divergences[each.tree]]:
+        which = tree_numbers(fit.target.trees, gathering)
+        return f"{words} Here they gather near certain values of the parameters of {which}."
+    return words
+
+
+def _short_of_draws(fit: AnyFit) -> list[int]:
+    """The trees whose ESS is too low, lowest first."""
+    ess = fit.diagnosis.evidence.ess
+    return [int(tree) for tree in ess.argsort() if ess[tree] < fit.diagnosis.enough_ess]
+
+
+def _information(fit: AnyFit) -> str:
+    diagnosis, trees = fit.diagnosis, fit.target.trees
+    bulk, tail = diagnosis.check(BULK_ESS), diagnosis.check(TAIL_ESS)
+    question = "Do the draws hold enough information?"
+    if bulk.level is Level.PASSED:
+        lowest = f"The lowest effective sample size (ESS) of any parameter is {diagnosis.smallest_ess:,.0f}."
+        if tail.level is Level.PASSED:
+            return f"**{question} Yes.** {lowest} {bulk.limit}"
+        return f"**{question} Only for averages.** {lowest} {plain(tail.finding)} {tail.limit}"
+    short = _short_of_draws(fit)
+    is_a_trees = fit.target.columns[diagnosis.slowest_column].parameter.per == "tree"
+    answer = f"Not for {tree_numbers(trees, short)}" if is_a_trees and 0 < len(short) < len(trees) else "No"
+    typical = f"A typical tree here has {diagnosis.evidence.typical_ess:,.0f}. " if len(trees) > 2 else ""
+    return (
+        f"**{question} {answer}.** Each draw resembles the one before it. The effective sample size (ESS) is the "
+        f"number of independent draws that would tell us as much as our {fit.posterior.size:,} draws. {bulk.limit} "
+        f"{typical}The lowest ESS is {diagnosis.smallest_ess:,.0f}, "
+        f"for {plain(fit.target.describe(diagnosis.slowest_column))}."
+    )
+
+
+def _agreement(fit: AnyFit) -> str:
+    check, chains = fit.diagnosis.check(R_HAT), fit.spec.sampler.chains
+    who = f"the {chains} chains" if chains > 1 else "the two halves of the chain"
+    words = f"**Do {who} agree? {('Yes', 'Almost', 'Not well', 'No')[check.level]}.** "
+    if check.level is Level.PASSED:
+        words += f"The highest R-hat is {fit.diagnosis.largest_r_hat:.3f}. {check.limit}"
+    else:
+        words += f"R-hat compares them, and 1.00 means that they agree. {check.limit} {plain(check.finding)}"
+    if check.level is Level.CHANCE:
+        words += " Alone, this is only a small worry."
+    return words if chains > 1 else f"{words} With only one chain this check is weak, so it is better to run four."
+
+
+def _ess_chart(fit: AnyFit, key: str) -> None:
+    diagnosis, trees, short = fit.diagnosis, fit.target.trees, _short_of_draws(fit)
+    if len(trees) < 2:
+        return
+    line = f"the dotted line at {diagnosis.enough_ess:,}"
+    words = "Each bar shows the lowest ESS among one tree's parameters. "
+    words += f"The ESS is below {line} for {tree_numbers(trees, short)}." if short else f"Every bar reaches {line}."
+    if fit.target.columns[diagnosis.slowest_column].parameter.per != "tree":
+        slowest = plain(fit.target.describe(diagnosis.slowest_column))
+        words += f" The lowest ESS of all is that of {slowest}, which has no bar because it belongs to no single tree."
+    if diagnosis.evidence.ess.max() > fit.posterior.size:
+        words += " A very efficient sampler can have an ESS above the number of draws."
+    chart(sampler.ess_by_tree(fit, charts.marks(fit)), words, f"{key}_ess", focuses=True)
+
+
+def _traces(fit: AnyFit, key: str) -> None:
+    """The slowest parameter's trace. If it is too slow, a healthy one stands beside it."""
+    diagnosis, target, ess = fit.diagnosis, fit.target, np.nan_to_num(fit.estimates.ess_bulk)
+    slow = diagnosis.slowest_column
+    alike = target.spans[target.columns[slow].parameter.name]
+    fast = alike.start + int(ess[alike].argmax())
+    is_slow = ess[slow] < diagnosis.enough_ess
+    look = (
+        "Look for places where a chain stays at one level for many draws."
+        if is_slow
+        else "In a healthy trace, the lines move quickly up and down over the same range."
+    )
+    captions = {slow: f"This trace plot shows {plain(target.describe(slow))}, with one line for each chain. {look}"}
+    if is_slow and ess[fast] >= diagnosis.enough_ess:
+        captions[fast] = (
+            f"For comparison, this is a healthy trace, for {plain(target.describe(fast))}. "
+            "The lines move quickly up and down."
         )
+    for place, (column, caption), name in zip(
+        st.columns(len(captions)), captions.items(), ("trace", "healthy_trace"), strict=False
+    ):
+        with place:
+            chart(sampler.column_traces(fit.posterior, column, 260), caption, f"{key}_{name}")
+
+
+def _suspects(fit: AnyFit, key: str, investigate: bool) -> None:
+    trees, ranked, others = fit.target.trees, fit.diagnosis.suspects, fit.diagnosis.other_suspects
+    if ranked:
+        say(
+            "A tree that the checks point to is called a **problem tree**. The checks test only the calculation. "
+            "They do not say that the tree was badly measured."
+        )
+    named = {trees.label(suspect.tree): suspect for suspect in ranked[:SUSPECTS_SHOWN]}
+    named |= dict(list(others.items())[:SUSPECTS_SHOWN])
+    # The three checks have already given the evidence on a lone problem tree.
+    if len(named) > 1 or others:
+        for name, suspect in named.items():
+            with st.container(border=True):
+                say(f"**{plain(sentence(name))}**\n" + "".join(f"\n- {plain(point)}" for point in suspect.evidence))
+    if rest := [suspect.tree for suspect in ranked[SUSPECTS_SHOWN:]]:
+        say(f"The checks also point to {tree_list(trees, rest, most=20)}.")
+    if investigate and ranked:
+        with st.container(horizontal=True):
+            for suspect in ranked[:SUSPECTS_SHOWN]:
+                investigate_button(fit, suspect.tree, key)
 
 
 def checks(fit: AnyFit) -> None:
+    """A table of every check, with its figure for each chain."""
     found = fit.diagnosis.checks
     by_chain = {
         f"Chain {chain + 1}": [check.by_chain[chain] if check.by_chain else "" for check in found]
@@ -99,24 +198,45 @@ def checks(fit: AnyFit) -> None:
         {
             "Check": [
                 f"**{check.name}** {_LEVELS[check.level].format(check.level.word)}  \n"
-                f"{sentence(plain(check.finding))}.  \n:gray[Warns when {check.warns_when}.]"
+                f"{plain(check.finding)} {check.limit}"
                 for check in found
             ],
             **by_chain,
-            "What it means, and what to try": [f"{check.meaning} *{check.remedy}*" for check in found],
+            "What it means, and what to try if it finds a problem": [
+                f"{check.meaning} *{check.remedy}*" for check in found
+            ],
         },
         border="horizontal",
     )
     st.caption(
-        f"Among {len(fit.target.columns):,} parameters a few will cross a limit by chance. "
-        "Such a crossing is marked, but does not change the verdict."
+        f"The sign ⚠ marks a chain outside a limit. This fit has {count(len(fit.target.columns), 'parameter')}. "
+        "When we check many parameters, a few are slightly outside a limit by chance. "
+        "We call that a small worry, and it does not change the verdict."
     )
 
 
-def panel(fit: AnyFit, key: str) -> None:
-    verdict(fit)
-    suspects(fit, key)
-    every_check = st.expander("Every check, chain by chain", key=f"{key}_checks", on_change="rerun")
-    if every_check.open:
-        with every_check:
+def panel(fit: AnyFit, key: str, investigate: bool = True) -> None:
+    """The verdict and the three main checks, with plots if they found a problem. `investigate` offers its buttons."""
+    diagnosis, named = fit.diagnosis, _pointed_to(fit)
+    _box(fit, f"The checks point to {named}. This is common, and you did nothing wrong." if named else "")
+    main = [diagnosis.check(name) for name in (DIVERGENCES, BULK_ESS, TAIL_ESS, R_HAT)]
+    shows_plots = diagnosis.verdict is Verdict.UNTRUSTWORTHY or diagnosis.smallest_ess < diagnosis.enough_ess
+    say(f"{_divergences(fit)}\n\n{_information(fit)}")
+    if shows_plots:
+        _ess_chart(fit, key)
+        _traces(fit, key)
+    say(_agreement(fit))
+    for check in diagnosis.reasons:
+        if check not in main:
+            say(f"**Another check found {check.level.word}.** {plain(check.finding)} {check.limit} {check.meaning}")
+    if named:
+        _suspects(fit, key, investigate)
+    elif diagnosis.reasons:
+        say(f"**What can you try?** {diagnosis.reasons[0].remedy}")
+    details = st.expander("See the checks in detail", key=f"{key}_checks", on_change="rerun", type="compact")
+    if details.open:
+        with details:
+            if not shows_plots:
+                _ess_chart(fit, key)
+                _traces(fit, key)
             checks(fit)

@@ -12,15 +12,18 @@ from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.figures import fits, priors
 from treegrowth.figures.forest import Truth
 from treegrowth.figures.grid import TREES_PER_PAGE
-from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.fit import AnyFit, Fit
+from treegrowth.fitting.snippets import python_lines, r_lines
 from treegrowth.fitting.spec import FitSpec
+from treegrowth.lesson.paper import methods
 from treegrowth.models.curve_target import CurveTarget
 from treegrowth.models.model import Model
 from treegrowth.posterior.parameters import Parameter
 from treegrowth.ui import charts, controls, diagnostics, learner
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download
-from treegrowth.ui.waiting import fit_or_progress
+from treegrowth.ui.prose import say
+from treegrowth.ui.waiting import finished, fit_or_progress
 from treegrowth.ui.widgets import page_of, pick_tree, tabs
 from treegrowth.ui.words import tree_list
 from treegrowth.words import count
@@ -189,3 +192,43 @@ def model_page(model: str, interpret: Callable[[Fit], str]) -> Fit | None:
     diagnostics.panel(fit, model)
     download(fit, f"{model}_download")
     return fit
+
+
+def _folded(title: str, view: Callable[[], None], key: str) -> None:
+    """An expander whose view is run only while it is open."""
+    if (expander := st.expander(title, key=key, on_change="rerun")).open:
+        with expander:
+            view()
+
+
+def _at_home(fit: AnyFit, key: str) -> None:
+    st.markdown("These lines run the same fit in Python, on a computer where this workshop is installed.")
+    st.code(python_lines(fit.spec), language="python")
+    st.markdown("These lines run it in R. They need the zip file, which holds the Stan program and the data.")
+    st.code(r_lines(fit.spec), language="r")
+    download(fit, f"{key}_download")
+
+
+def for_a_paper(fit: AnyFit, finding: str, key: str) -> None:
+    """How to report a fit, and how to run it at home. `finding` is left out if the fit failed its checks."""
+    if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
+        say(f"**The results of this fit must not be reported.** A paper could say only this:\n\n> {methods(fit)}")
+    else:
+        say(f"**In a paper, you could write:**\n\n> {methods(fit)} {' '.join(finding.split())}")
+    _folded("Run this fit in R or Python, or download it", partial(_at_home, fit, key), f"{key}_at_home")
+
+
+def more_about(spec: FitSpec, key: str) -> None:
+    """What a model's page can skip. Call it whether or not the fit is there: its form can rescue a failed one."""
+    fit = finished(spec)
+    views = {
+        "Equations and Stan": lambda: controls.model_and_program(spec),
+        "All parameters": lambda: parameters(fit, f"{key}_all") if fit else _not_yet(),
+        "Every check": lambda: diagnostics.checks(fit) if fit else _not_yet(),
+        "Priors and sampler": lambda: controls.priors_and_sampler(spec),
+    }
+    _folded(
+        "More about this model: equations, parameters and settings",
+        partial(tabs, views, f"{key}_more_tabs"),
+        f"{key}_more",
+    )

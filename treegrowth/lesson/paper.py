@@ -1,0 +1,36 @@
+"""How a fit would be described in the methods of a paper."""
+
+from treegrowth.diagnostics.sampler_checks import BULK_ESS, DIVERGENCES, R_HAT, r_hat_in_words
+from treegrowth.diagnostics.verdict import Verdict
+from treegrowth.fitting.fit import AnyFit
+from treegrowth.models.curve_target import CurveTarget
+from treegrowth.models.noise import NORMAL
+from treegrowth.words import count
+
+_QUOTED = (DIVERGENCES, R_HAT, BULK_ESS)
+
+
+def _model_and_data(fit: AnyFit) -> str:
+    target, trees = fit.target, count(len(fit.target.trees), "tree")
+    if fit.spec.code or not isinstance(target, CurveTarget):
+        return f"the model “{fit.spec.model_title}” to data from {trees}"
+    errors = "normal" if target.noise is NORMAL else target.noise.title.replace("Log-", "log-")
+    simulated = "simulated " if not target.trees.source or target.trees.source.simulated else ""
+    measurements = count(len(target.trees.year), f"{simulated}measurement")
+    return f"{target.model.in_words}, with {errors} errors, to {measurements} of {trees}"
+
+
+def methods(fit: AnyFit) -> str:
+    """The model, the sampler and its checks, as they really were."""
+    settings, diagnosis = fit.spec.sampler, fit.diagnosis
+    divergences = count(diagnosis.divergences, "divergence") if diagnosis.divergences else "no divergences"
+    ending = {
+        Verdict.TRUSTWORTHY: "",
+        Verdict.INEFFICIENT: "".join(f" {check.finding}" for check in diagnosis.reasons if check.name not in _QUOTED),
+        Verdict.UNTRUSTWORTHY: " The fit failed its checks, so we do not report its estimates.",
+    }[diagnosis.verdict]
+    return (
+        f"We fitted {_model_and_data(fit)}, using Stan ({count(settings.chains, 'chain')} of {settings.draws:,} draws; "
+        f"{divergences}; highest R-hat {r_hat_in_words(diagnosis.largest_r_hat)}; "
+        f"lowest ESS {diagnosis.smallest_ess:,.0f}).{ending}"
+    )
