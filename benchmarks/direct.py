@@ -27,7 +27,8 @@ class Direct(StateSpace):
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
-        latents = [Parameter(name, name, "", "") for name in ("diameter", "log_increment")] * self.with_latents
+        names = ("diameter", "log_increment") if self.with_latents else ()
+        latents = [Parameter(name, name, "", "") for name in names]
         return (*(p for p in super().parameters if p.name in (*SHARED, "tree_effect")), *latents)
 
     def stan_data(self, records: RingRecords, prior_values: PriorValues) -> dict[str, Any]:

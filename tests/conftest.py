@@ -27,7 +27,15 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
-def pytest_collection_modifyitems(items):
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="only tests that need no Stan or server, or are marked quick")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("quick"):
+        slow = [item for item in items if "home" in item.fixturenames and not item.get_closest_marker("quick")]
+        config.hook.pytest_deselected(items=slow)
+        items[:] = [item for item in items if item not in slow]
     # The browser goes last, when most of its fits are cached: they run far slower beside it. Before it comes the lab,
     # whose programs have been compiling in the gaps.
     items.sort(key=lambda item: (item.path.parent.name == "browser", item.path.name == "test_lab.py"))

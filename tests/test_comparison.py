@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from tests.helpers import request_for
+from tests.monte_carlo import ERRORS, fewest_hits, lucky_errors, room_for_share
 from treegrowth.checks import comparison, outliers, predictive, stand_growth
 from treegrowth.data.cleaning import Rules, clean
 from treegrowth.models import MODELS
@@ -32,6 +33,7 @@ def line_without(trees, reading):
     return (inverse @ design.T @ trees.diameter[others])[0], 1 + inverse[0, 0]
 
 
+@pytest.mark.quick
 def test_loo_matches_exact_leave_one_out_for_straight_lines(fitter, straight):
     trees, fit = straight.trees, fitter.fit(request_for("heterogeneous-linear", straight.trees))
     mean, variance = np.array([line_without(trees, n) for n in range(len(trees.year))]).T
@@ -49,15 +51,20 @@ def test_the_forecast_is_the_line_through_the_earlier_visits(fitter, straight):
     assert fit.target.trees.year.max() == 2012
     forecast = comparison.forecast(fit.posterior, trees)
     mean, variance = np.array([line_without(trees, n) for n in trees.last]).T
-    assert forecast.median == pytest.approx(mean - trees.diameter[trees.last], abs=0.02)
-    assert forecast.width == pytest.approx(3.29 * fit.summary.loc["sigma", "mean"] * np.sqrt(variance[0]), rel=0.07)
-    assert forecast.covered >= 23
+    sd = fit.summary.loc["sigma", "mean"] * np.sqrt(variance[0])
+    # The standard error of a normal's median is 1.25 times that of its mean, and that of its 5% or 95% 2.11 times.
+    error = sd / np.sqrt(predictive.DRAWS)
+    assert forecast.median == pytest.approx(mean - trees.diameter[trees.last], abs=ERRORS * 1.25 * error)
+    assert forecast.width == pytest.approx(3.29 * sd, abs=lucky_errors() * np.sqrt(2) * 2.11 * error)
+    assert forecast.covered >= fewest_hits(len(trees))
 
 
 def test_growth_rates_recover_the_truth(fitter, straight):
     posterior = fitter.fit(request_for("heterogeneous-linear", straight.trees)).posterior
-    assert comparison.growth_rates(posterior).mean(axis=0) == pytest.approx(straight.truth["beta"][0], abs=0.01)
-    assert comparison.future_growth(posterior, 50).mean() == pytest.approx(50 * straight.truth["beta"].mean(), rel=0.01)
+    true, error = straight.truth["beta"][0], 0.1 / np.sqrt(fit_lines(straight.trees).spread[0])
+    assert comparison.growth_rates(posterior).mean(axis=0) == pytest.approx(true, abs=lucky_errors(len(true)) * error)
+    yearly = comparison.future_growth(posterior, 50).mean() / 50
+    assert yearly == pytest.approx(true.mean(), abs=lucky_errors() * error / np.sqrt(len(true)))
 
 
 def test_the_planted_slips_are_the_worst_readings(fitter, practice, trees):
@@ -69,7 +76,8 @@ def test_the_share_of_cliffs_under_the_first_priors_is_a_cauchy_tail(trees):
     # The ratio of two half-normals is half-Cauchy.
     ratio = np.log(np.log(0.25) / np.log(0.75)) / 5 * np.log(2) / 2
     expected = stats.halfcauchy(scale=2 / 30).sf(ratio)
-    assert predictive.share_of_sprinters(CurveTarget(MODELS["gompertz"], trees)) == pytest.approx(expected, abs=0.01)
+    found = predictive.share_of_sprinters(CurveTarget(MODELS["gompertz"], trees))
+    assert found == pytest.approx(expected, abs=room_for_share(expected, 20_000))
     assert predictive.share_of_sprinters(CurveTarget(MODELS["gompertz-timescale"], trees)) < 0.001
 
 

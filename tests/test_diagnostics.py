@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy import signal, stats
 
+from tests.monte_carlo import lucky_errors
 from treegrowth.data.cleaning import Rules, clean
 from treegrowth.diagnostics.suspects import provisional_suspects
 from treegrowth.diagnostics.verdict import Verdict, diagnose
@@ -49,12 +50,17 @@ def diagnosed(posterior):
 def test_ess_matches_the_closed_form_of_an_autoregression(rng):
     draws = sticky(rng, 0.8, (4, 20_000))[:, :, None]
     ess = estimators.describe_pooled(draws, np.zeros(80_000, bool))["ess_bulk"]
-    assert ess == pytest.approx(80_000 * 0.2 / 1.8, rel=0.1)
+    # Sokal's error of a correlation time, summed over a window of three such times.
+    time = 1.8 / 0.2
+    error = np.sqrt(2 * (2 * 3 * time + 1) / draws.size)
+    assert ess == pytest.approx(draws.size / time, rel=lucky_errors() * error)
 
 
 def test_tail_shape_finds_a_pareto_tail_on_its_own_side(rng):
-    draws = stats.genpareto(0.6).rvs(50_000, random_state=rng)
-    assert estimators.tail_shape(draws, "right") == pytest.approx(0.6, abs=0.12)
+    draws = stats.genpareto(0.6).rvs(500_000, random_state=rng)
+    # The shape is fitted to the largest 3√n draws, and its variance is (1 + shape)² over their number.
+    error = 1.6 / np.sqrt(3 * np.sqrt(len(draws)))
+    assert estimators.tail_shape(draws, "right") == pytest.approx(0.6, abs=lucky_errors() * error)
     assert estimators.tail_shape(draws, "left") < 0
 
 

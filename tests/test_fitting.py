@@ -40,6 +40,7 @@ def test_equal_requests_share_one_run_and_a_seed_repeats_it(fitter, trees):
     assert not np.array_equal(first[0], first[1])
 
 
+@pytest.mark.quick
 def test_the_cache_survives_a_restart_and_answers_under_the_askers_names(fitter, trees):
     fit = fitter.fit(quick(trees, 12))
     again = FitCache().get(quick(trees, 12))
@@ -79,6 +80,7 @@ def test_an_unwritable_cache_still_gives_the_fit(fitter, trees, tmp_path, monkey
     assert fitter.fit(quick(trees, 13)).posterior.draws is fitter.cache.get(quick(trees, 13)).posterior.draws
 
 
+@pytest.mark.quick
 def test_a_running_fit_reports_progress_and_ends_when_its_last_learner_cancels(fitter, trees):
     job = fitter.start(endless(trees, 31), "one learner")
     assert fitter.start(endless(trees, 31), "another") is job

@@ -10,6 +10,7 @@ import pytest
 from benchmarks.visitor import Visitor
 from tests.helpers import HASTY, request_for
 from tests.lab_programs import CODES, WAYWARD
+from tests.monte_carlo import ERRORS, lucky_errors, mcse
 from treegrowth.checks import comparison, predictive
 from treegrowth.classroom.choices import Draft
 from treegrowth.classroom.store import LearnerStore
@@ -89,7 +90,8 @@ def test_data_that_does_not_exist_and_a_likelihood_that_cannot_be_simulated_are_
 def test_the_completed_regression_is_the_workshops_own_model(lab, trees):
     own, workshops = solved(lab, "lines", trees), lab.fit(request_for("heterogeneous-linear", trees))
     assert list(own.summary.index) == list(workshops.summary.index)
-    assert (abs(own.summary["mean"] - workshops.summary["mean"]) < 0.3 * workshops.summary.sd).all()
+    errors = np.hypot(mcse(own.summary), mcse(workshops.summary))
+    assert (abs(own.summary["mean"] - workshops.summary["mean"]) < ERRORS * errors).all()
     far, first = np.full(len(trees), trees.year.max() + 47.5), np.arange(len(trees))
     values = own.posterior.values()
     line = values["d0"] + values["beta"] * (far - trees.first_year)
@@ -114,13 +116,14 @@ def test_the_size_effect_is_recovered(lab, trees):
     grown = (2**size)[trees.tree] + rate[trees.tree] * (trees.year - trees.mean_year[trees.tree])
     fit = solved(lab, "species-and-size", replace(trees, diameter=grown + rng.normal(0, 0.1, len(grown))))
     effect = fit.summary.loc["size_effect"]
-    assert effect.q05 > 0 and abs(effect["mean"] - 0.1) < 3 * effect.sd
+    assert effect.q05 > 0 and abs(effect["mean"] - 0.1) < lucky_errors() * effect.sd
 
 
 def test_any_other_program_gets_summaries_and_checks(lab, trees):
     fit = lab.fit(lab_request("skeleton", WAYWARD, trees))
     assert list(fit.summary.index) == ["x", "L[2,1]", "L[2,2]"] and not fit.diagnosis.suspects
-    assert fit.summary.loc["x", ["mean", "sd"]].tolist() == pytest.approx([3, 2], abs=0.35)
+    x = fit.summary.loc["x"]
+    assert abs(x["mean"] - 3) < ERRORS * mcse(x) and abs(x.sd - 2) < ERRORS * x.sd / np.sqrt(2 * x.ess_tail)
     assert derived_summary(fit.posterior)["mean"]["twice"] == pytest.approx(2 * fit.summary["mean"]["x"], rel=1e-4)
 
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from tests.helpers import SEEDS, request_for
+from tests.monte_carlo import mcse, room_for_share
 from treegrowth.checks.predictive import retrodict, ribbons
 from treegrowth.data.cleaning import LESSON_RULES, clean
 from treegrowth.diagnostics.verdict import Verdict
@@ -28,7 +29,7 @@ def test_the_command_matches_the_reference_posteriors(fit_json, reference_folder
     assert len(fit["parameters"]) == len(expected)
     for row in expected.itertuples():
         ours = fit["parameters"][row.parameter if pd.isna(row.tree_id) else f"{row.parameter}[{row.tree_id}]"]
-        error = np.hypot(row.mcse_mean, ours["sd"] / np.sqrt(ours["ess_bulk"]))
+        error = np.hypot(row.mcse_mean, mcse(ours))
         assert abs(ours["mean"] - row.mean) < 5 * error, row
 
 
@@ -40,6 +41,7 @@ def test_gompertz_names_tree_18_first(fitter, av06, seed):
     assert trees.ids[diagnosis.suspects[0].tree] == TREE_18
 
 
+@pytest.mark.quick
 def test_straight_lines_miss_the_trees_that_bend(fitter, av06):
     fit = fitter.fit(request_for("heterogeneous-linear", clean(av06, LESSON_RULES).trees))
     trees, check = fit.target.trees, retrodict(fit.posterior)
@@ -67,5 +69,5 @@ def test_gompertz_ribbons_cover_the_practice_stands_true_curves(fitter, practice
     years = np.array([1978.0, 1985, 1993])
     low, *_, high = ribbons(fitter.fit(request_for("gompertz", trees)).posterior, list(range(18)), years, False)
     true = np.array([true_diameters(practice, tree_id, years) for tree_id in trees.ids])
-    assert np.mean((low < true) & (true < high)) > 0.8
+    assert np.mean((low < true) & (true < high)) > 0.9 - room_for_share(0.9, true.size)
     assert np.median(high - low) < 1

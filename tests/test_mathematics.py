@@ -6,12 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, stats
 
+from tests.monte_carlo import LUCK, lucky_errors, room_for_share
 from treegrowth.demos import toy_samplers
 from treegrowth.demos.by_eye import sketches
 from treegrowth.demos.one_tree import line_posterior
 from treegrowth.models import curves, tape
 from treegrowth.models.noise import NOISES
 from treegrowth.models.shared_priors import DIAMETER, GROWTH_RATE
+from treegrowth.posterior.estimators import chain_ess
 from treegrowth.posterior.priors import Containment
 from treegrowth.refusal import Refusal
 
@@ -60,7 +62,7 @@ def test_a_containment_prior_holds_the_stated_mass(hyperparameter, positive, ins
     mass, _ = integrate.quad(lambda x: prior.density({}, np.array(x)), -bound, bound, points=[0])
     assert mass == pytest.approx(inside, abs=5e-4)
     draws = prior.draw({}, (100_000,), np.random.default_rng(1))
-    assert np.mean(np.abs(draws) < bound) == pytest.approx(inside, abs=2e-3)
+    assert np.mean(np.abs(draws) < bound) == pytest.approx(mass, abs=room_for_share(mass, len(draws)))
 
 
 @pytest.mark.parametrize("bound", [0, -1, 1e9, float("nan")])
@@ -81,7 +83,7 @@ def test_noise_models_agree_with_scipy(name, twin):
     noise, readings = NOISES[name], np.array([28.0, 30.1, 33])
     assert noise.log_density(readings, np.array(30.0), 0.1) == pytest.approx(twin.logpdf(readings))
     simulated = noise.read(np.array(30.0), 0.1, noise.draw_standard(np.random.default_rng(1), (5000,)))
-    assert stats.kstest(simulated, twin.cdf).pvalue > 0.01
+    assert stats.kstest(simulated, twin.cdf).pvalue > LUCK
     assert noise.sd_in_cm(np.array(0.1), np.array([30.0])) == pytest.approx(twin.std(), rel=0.01)
 
 
@@ -102,8 +104,13 @@ def test_one_visit_says_nothing_about_the_rate():
 def test_the_walk_samples_its_target():
     target = line_posterior(YEARS, READINGS, {})
     path = toy_samplers.metropolis(target, 1.0, 30_000).path
-    assert (path.mean(axis=0) - target.mean) / target.sd == pytest.approx([0, 0], abs=0.08)
-    assert np.cov(path.T) == pytest.approx(target.covariance, rel=0.1)
+    x, y = (path - target.mean).T
+    moments = np.column_stack([x, y, x * x, x * y, y * y])
+    errors = moments.std(axis=0) / np.sqrt(chain_ess(moments))
+    expected = [0, 0, *target.covariance[np.triu_indices(2)]]
+    assert (np.abs(moments.mean(axis=0) - expected) < lucky_errors(5) * errors).all()
+    # A walk that hardly moves has errors that would excuse anything.
+    assert chain_ess(moments).min() > 1000
 
 
 @pytest.mark.parametrize("seed", range(3))

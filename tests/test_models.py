@@ -9,6 +9,7 @@ import pytest
 from scipy import stats
 
 from tests.helpers import SEEDS, request_for
+from tests.monte_carlo import fewest_hits, rms_limits, room_about
 from treegrowth.checks.recovery import covered
 from treegrowth.data.cleaning import LESSON_RULES, Rules, clean
 from treegrowth.diagnostics.verdict import Verdict
@@ -45,6 +46,7 @@ def numpy_log_density(target, values):
     return total
 
 
+@pytest.mark.quick
 @pytest.mark.parametrize("noise", NOISES)
 @pytest.mark.parametrize("name", MODELS)
 def test_stan_and_numpy_give_the_same_density(home, trees, tmp_path, name, noise):
@@ -58,19 +60,24 @@ def test_stan_and_numpy_give_the_same_density(home, trees, tmp_path, name, noise
 
 @pytest.mark.parametrize("name", [name for name in MODELS if name != "gompertz"])
 def test_intervals_cover_a_truth_drawn_from_the_prior(fitter, trees, name):
-    simulation = from_prior(MODELS[name], trees, {}, seed=1)
-    fit = fitter.fit(request_for(name, simulation.trees, warmup=300, draws=300))
-    hits = covered(simulation, fit.estimates)
-    assert hits.mean() >= 0.75
-    z = (fit.estimates.mean - simulation.true_columns()) / fit.estimates.sd
-    assert 0.6 < np.sqrt(np.mean(z**2)) < 1.5
+    hits, z = [], []
+    for seed in (1, 2):
+        simulation = from_prior(MODELS[name], trees, {}, seed)
+        estimates = fitter.fit(request_for(name, simulation.trees, chains=2, warmup=300, draws=400)).estimates
+        hits.extend(covered(simulation, estimates))
+        z.extend((estimates.mean - simulation.true_columns()) / estimates.sd)
+    assert sum(hits) >= fewest_hits(len(hits))
+    # One tree's parameters err together, so each tree counts once.
+    low, high = rms_limits(2 * len(trees))
+    assert low < np.sqrt(np.mean(np.square(z))) < high
 
 
 def test_gompertz_finds_a_planted_tree_and_recovers_the_others(fitter):
     simulation = from_recipe(MODELS["gompertz"], Recipe(trees=6, sigma=0.25, stalled=True, seed=5))
     fit = fitter.fit(request_for("gompertz", simulation.trees))
     assert fit.diagnosis.suspects[0].tree == simulation.stalled != 5
-    assert covered(simulation, fit.estimates).mean() >= 0.75
+    hits = covered(simulation, fit.estimates)
+    assert hits.sum() >= fewest_hits(len(hits))
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -87,12 +94,14 @@ def test_the_time_scale_prior_keeps_tree_18(fitter, av06, seed):
     diagnosis = fit.diagnosis
     assert (diagnosis.verdict, diagnosis.divergences, diagnosis.suspects) == (Verdict.TRUSTWORTHY, 0, ())
     assert diagnosis.smallest_ess >= 1000
-    assert fit.summary.loc["sigma", "mean"] == pytest.approx(0.307, abs=0.003)
+    sigma = fit.summary.loc["sigma"]
+    assert sigma["mean"] == pytest.approx(0.307, abs=room_about(sigma, rounding=0.0005))
 
 
 def test_student_t_noise_gives_the_reference_scale(fitter, av06):
     fit = fitter.fit(request_for("gompertz-timescale", clean(av06, LESSON_RULES).trees, "student-t"))
-    assert fit.summary.loc["sigma", "mean"] == pytest.approx(0.217, abs=0.004)
+    sigma = fit.summary.loc["sigma"]
+    assert sigma["mean"] == pytest.approx(0.217, abs=room_about(sigma, rounding=0.0005))
 
 
 def test_the_hierarchy_fits_the_whole_stand(fitter, av06):

@@ -111,6 +111,7 @@ def test_the_metric_follows_the_names_in_the_program_and_not_the_order_of_the_mo
     assert metric() == before and json.loads(before)["inv_metric"][2 * species + 2] == 1 / len(trees.year)
 
 
+@pytest.mark.quick
 def test_another_plot_area_or_equation_gives_other_biomass_from_the_same_draws(fitter, monkeypatch):
     site, spec = load_site("practice-rings"), RINGS.replace(model="rings").sampling(chains=1, warmup=100, draws=100)
     first = fitter.fit(request_for(spec))

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 import xarray
 
-from benchmarks.approximation import coverage, differences
+from benchmarks.approximation import coverage, diameters_held, differences
+from tests.monte_carlo import lucky_errors, rms_limits, room_about
 from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import load_site
 from treegrowth.diagnostics.verdict import Verdict, diagnose
@@ -18,6 +19,10 @@ from treegrowth.rings import ring_results
 from treegrowth.rings.state_space import RING_MODELS
 
 LF1 = Scope(plot="LF1")
+REFERENCE_AGREEMENT = 0.03
+"""The reference values' own two sources agree this closely, and no run may be further off."""
+APPROXIMATION, LARGEST_DIFFERENCE = 0.1, 0.15
+"""In posterior standard deviations: what the Fenton–Wilkinson step may add, and the limit with any noise."""
 
 
 def fitted(fitter, site, name, scope, **settings):
@@ -25,18 +30,20 @@ def fitted(fitter, site, name, scope, **settings):
 
 
 @pytest.mark.parametrize(
-    ("words", "trees", "expected"),
+    ("words", "trees", "reference_ess", "expected"),
     [
-        ("rings --plot LF1", 41, [-0.05, 0.565, 0.383, 0.365]),
-        ("rings --since 1900 --chains 2 --draws 200", 144, [0.08, 0.424, 0.396, 0.334]),
-        ("rings-census --plot LF1 --cored-only --chains 2 --draws 300", 41, [-0.03, 0.569, 0.393, 0.365, 0.022]),
+        ("rings --plot LF1", 41, 575, [-0.05, 0.565, 0.383, 0.365]),
+        ("rings --since 1900 --chains 2 --draws 200", 144, 244, [0.08, 0.424, 0.396, 0.334]),
+        ("rings-census --plot LF1 --cored-only --chains 2 --draws 300", 41, 77, [-0.03, 0.569, 0.393, 0.365, 0.022]),
     ],
 )
-def test_the_command_matches_the_reference_table(fit_json, harvard, words, trees, expected):
+def test_the_command_matches_the_reference_table(fit_json, harvard, words, trees, reference_ess, expected):
     fit = fit_json(*words.split(), "--data", "harvard")
     names = ["beta_0", "tree_sd", "year_sd", "sigma_ring", "sigma_diameter"][: len(expected)]
     for name, value in zip(names, expected, strict=True):
-        assert fit["parameters"][name]["mean"] == pytest.approx(value, abs=0.003 if "sigma" in name else 0.02)
+        ours = fit["parameters"][name]
+        room = room_about(ours, 0.005 if name == "beta_0" else 0.0005, reference_ess)
+        assert ours["mean"] == pytest.approx(value, abs=min(room, REFERENCE_AGREEMENT)), name
     assert fit["trees"] == trees and "sigma_process[QURU]" in fit["parameters"]
     assert max(fit["biomass"]) == "2012" and fit["biomass"]["2001"]["q05"] < fit["biomass"]["2001"]["mean"]
 
@@ -66,16 +73,22 @@ def test_biomass_follows_the_tapes_without_steps(fitter, harvard, name):
 def test_the_fast_program_agrees_with_the_direct_one(fitter, name):
     # Without rings the direct program mixes so slowly that its own noise would swamp the comparison.
     found = differences(fitter, RING_MODELS[name], draws=2000 if name == "census" else 600)
-    assert {kind: float(np.sqrt(np.mean(z**2))) for kind, z in found.items()} == pytest.approx(
-        dict.fromkeys(found, 0), abs=0.15
-    )
+    bias = APPROXIMATION if RING_MODELS[name].with_census else 0
+    for kind, difference in found.items():
+        print(kind, difference)
+        _, most_noise = difference.noise * rms_limits(difference.count, chance=1e-4)
+        assert difference.rms < min(np.hypot(most_noise, bias), LARGEST_DIFFERENCE), (kind, difference)
 
 
 @pytest.mark.parametrize("name", RING_MODELS)
 def test_intervals_hold_the_practice_plots_truth(fitter, name):
     fit = fitted(fitter, load_site("practice-rings"), name, Scope(), chains=2, warmup=150, draws=200)
     diameters, stand = coverage(fit)
-    assert 0.83 < diameters < 0.97 and stand > 0.75
+    # A tree's years are right or wrong together, so the error comes from the spread between trees.
+    by_tree = diameters_held(fit).mean(axis=1)
+    print(diameters, by_tree.std() / np.sqrt(by_tree.count()))
+    assert diameters == pytest.approx(0.9, abs=lucky_errors() * by_tree.std() / np.sqrt(by_tree.count()))
+    assert stand > 0.75
     # The split census took in four trees in ten, in 1987.
     assert np.diff(fit.results.biomass[0]).min() > -8
 
