@@ -36,8 +36,8 @@ class Difference(NamedTuple):
     largest: float
     noise: float
     """The root mean square that Monte Carlo error alone would give."""
-    count: int
-    """Of the parameters or trees compared."""
+    independent: int
+    """How many parameters or trees are compared."""
 
 
 def _difference(z: Floats, variance: Floats, count: int) -> Difference:

@@ -1,5 +1,6 @@
 """Every page, control and command, on the lesson's trees, the whole stand, and a stand ten times that size."""
 
+import math
 import statistics
 from contextlib import closing
 from typing import Any
@@ -41,13 +42,16 @@ def _tenfold() -> tuple[Choices, dict[str, bytes]]:
     return Choices(stand=OWN, own_stand=own), {file.digest: file.content}
 
 
-def _summary(timings: list[Timing]) -> dict[str, Any]:
+def summary(timings: list[Timing], unreached: list[str]) -> dict[str, Any]:
+    """Of one tour. A control that could not be used counts as an interaction that was never drawn."""
+    drawn = [timing.drawn_seconds for timing in timings] + [math.inf for _ in unreached]
     slowest, latest = (max(timings, key=lambda t: getattr(t, f)) for f in ("server_seconds", "drawn_seconds"))
     return {
-        "interactions": len(timings),
+        "interactions": len(drawn),
+        "median_drawn_seconds": statistics.median(drawn),
+        "drawn_late": sum(seconds > DRAWN_GOAL_SECONDS for seconds in drawn),
+        "unreached": unreached,
         "median_seconds": statistics.median(timing.server_seconds for timing in timings),
-        "median_drawn_seconds": statistics.median(timing.drawn_seconds for timing in timings),
-        "drawn_late": sum(timing.drawn_seconds > DRAWN_GOAL_SECONDS for timing in timings),
         "most_bytes": max(timing.bytes for timing in timings),
         "slowest_answer": vars(slowest),
         "slowest_drawing": vars(latest),
@@ -74,8 +78,10 @@ def run() -> dict[str, Any]:
                 print(f"# {name}: page, action, seconds to answer, bytes, seconds until drawn")
                 tour = Tour(browser, relay, store, choices, files)
                 tour.visit(slugs)
-                figures[name] = _summary(tour.timings) | {"unreached": tour.unreached}
+                figures[name] = summary(tour.timings, tour.unreached)
                 if name == "lesson":
                     figures["redraws_a_second"] = {slug: tour.redraws_a_second(slug) for slug in ("curves", "tape")}
                 tour.context.close()
-    return {f"worst_{name}_seconds": figures[name]["slowest_answer"]["server_seconds"] for name in tours} | figures
+    # The headline is what a learner waits for: the page drawn, and not only the server's answer.
+    headline = {f"worst_{name}_seconds": figures[name]["slowest_drawing"]["drawn_seconds"] for name in tours}
+    return headline | {"unreached": sum(len(figures[name]["unreached"]) for name in tours)} | figures

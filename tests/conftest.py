@@ -25,6 +25,8 @@ from treegrowth.registry import ALL_MODELS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+SLOW_FIXTURES = {"home", "url"}
+"""Every test that runs Stan or a server uses one of these."""
 
 
 def pytest_addoption(parser):
@@ -33,7 +35,9 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(config, items):
     if config.getoption("quick"):
-        slow = [item for item in items if "home" in item.fixturenames and not item.get_closest_marker("quick")]
+        slow = [
+            item for item in items if SLOW_FIXTURES & set(item.fixturenames) and not item.get_closest_marker("quick")
+        ]
         config.hook.pytest_deselected(items=slow)
         items[:] = [item for item in items if item not in slow]
     # The browser goes last, when most of its fits are cached: they run far slower beside it. Before it comes the lab,

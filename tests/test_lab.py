@@ -148,7 +148,7 @@ def test_running_code_takes_the_key_or_the_switch_and_a_fit_joins_compare(lab, s
         instructor.open("instructor", f"key={key}")
         instructor.set({"instructor_view": "Settings"})
         instructor.set({"lab": True})
-        assert all("The sampling is" in answer.text for _, answer in learner.every_view("lab"))
+        assert {"The sampling is" in answer.text for _, answer in learner.every_view("lab")} == {True}
         learner.set({"lab_starter": "A skeleton"})
         assert [tab for tab, _ in learner.every_view("lab")] == ["", "Traces", "Diagnostics", "Priors and sampler"]
         views = dict(learner.every_view("compare"))

@@ -1,5 +1,6 @@
 """The lesson on uploads."""
 
+import base64
 import json
 import re
 import sqlite3
@@ -99,7 +100,9 @@ def test_every_page_runs_on_two_censuses_of_giants_whose_ids_stay_text(learner):
     assert "largest plausible diameter at" in visitor.open("your-data").text
     text = shown(visitor, [step for step in outline.STEPS if step.data == REAL and step.slug != "recovery"])
     assert "No tree has more than **2 readings**" in text and "(<b>x</b>)" in text
-    assert "<b>x</b>" not in workspace.report().split("<body>")[1] and "SIM" not in workspace.link()
+    assert "<b>x</b>" not in workspace.report().split("<body>")[1]
+    carried = base64.urlsafe_b64decode(workspace.link() + "==").decode()
+    assert '"settings"' in carried and "<b>x" not in carried and "own" not in carried
 
 
 def test_an_upload_is_private_travels_with_the_work_and_is_erased_with_it(learner, server, home):

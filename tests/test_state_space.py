@@ -76,7 +76,7 @@ def test_the_fast_program_agrees_with_the_direct_one(fitter, name):
     bias = APPROXIMATION if RING_MODELS[name].with_census else 0
     for kind, difference in found.items():
         print(kind, difference)
-        _, most_noise = difference.noise * rms_limits(difference.count, chance=1e-4)
+        _, most_noise = difference.noise * rms_limits(difference.independent, chance=1e-4)
         assert difference.rms < min(np.hypot(most_noise, bias), LARGEST_DIFFERENCE), (kind, difference)
 
 

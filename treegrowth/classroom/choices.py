@@ -86,11 +86,6 @@ class Choices(Validated):
         """Every prior value that differs from the lesson's: those proposed for an upload, then the learner's own."""
         return self._proposed | self.prior_values
 
-    @property
-    def has_work(self) -> bool:
-        """Whether the learner has done more than open pages."""
-        return self.replace(visited=(), presenting=False) != Choices()
-
     def first_rules(self, stand: str) -> Rules:
         """The rules that choose a stand's trees until the learner changes them."""
         return self.own_stand.rules if self.own_stand and stand.startswith(OWN) else LESSON_RULES
