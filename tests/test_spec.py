@@ -125,6 +125,15 @@ def test_another_plot_area_or_equation_gives_other_biomass_from_the_same_draws(f
     assert tripled.results.biomass == pytest.approx(3 * first.results.biomass, rel=1e-4)
 
 
+def test_another_year_for_a_trees_only_visit_gives_other_results():
+    site, spec = load_site("practice-rings"), RINGS.replace(model="census")
+    readings = site.readings.copy()
+    only_visit = (readings.groupby("tree_id").year.transform("size") == 1) & (readings.year == 1962)
+    readings.loc[only_visit.idxmax(), "year"] = 1969
+    before, after = request_for(spec), request_for(spec, lambda name: replace(site, readings=readings))
+    assert before.draws_key == after.draws_key and before.key != after.key
+
+
 def test_a_tree_keeps_its_number_in_any_subset(practice):
     whole, hemlocks = clean(practice, Rules()).trees, clean(practice, Rules(species=("TSHE",), plots=("2",))).trees
     assert len(whole) > 200 and hemlocks.labels.items() <= whole.labels.items()

@@ -1,6 +1,5 @@
 """A growth curve, fitted to repeat diameters."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -11,17 +10,16 @@ from treegrowth.arrays import Floats, Ints
 from treegrowth.data.trees import Trees
 from treegrowth.models.model import Model
 from treegrowth.models.noise import NORMAL, Noise
-from treegrowth.posterior import stan_code
 from treegrowth.posterior.estimators import Loo, blocks_for_workers, joined, leave_one_out
-from treegrowth.posterior.parameters import Parameter, Values
+from treegrowth.posterior.parameters import Values
 from treegrowth.posterior.priors import Prior, PriorValues
-from treegrowth.posterior.target import OnWorkers, Posterior, Target
+from treegrowth.posterior.target import ModelTarget, OnWorkers, Posterior
 
 MOST_LOG_DENSITIES = 4_000_000
 
 
 @dataclass(eq=False)
-class CurveTarget(Target):
+class CurveTarget(ModelTarget):
     """Gives each tree a curve and each reading a density, which is all that the checks of a model need."""
 
     model: Model
@@ -29,16 +27,6 @@ class CurveTarget(Target):
     noise: Noise = NORMAL
     prior_values: PriorValues = field(default_factory=dict)
     results_type = Loo
-
-    @property
-    @override
-    def code(self) -> str:
-        return stan_code.source(self.model.program)
-
-    @property
-    @override
-    def parameters(self) -> tuple[Parameter, ...]:
-        return self.model.parameters
 
     @property
     @override
@@ -52,10 +40,6 @@ class CurveTarget(Target):
     @override
     def start(self, rng: np.random.Generator) -> dict[str, Any]:
         return self.model.start(self.trees, self.noise, rng)
-
-    @override
-    def rough_variances(self) -> Mapping[str, Any]:
-        return self.model.rough_variances(self.trees)
 
     @override
     def observed(self) -> dict[str, dict[str, Any]]:

@@ -7,10 +7,11 @@ from functools import cached_property
 from typing import Any, ClassVar, Generic, NamedTuple, Self, TypeAlias
 
 import numpy as np
-from typing_extensions import TypeVar
+from typing_extensions import TypeVar, override
 
 from treegrowth.arrays import Flags, Floats, Ints
 from treegrowth.data.trees import Roster
+from treegrowth.posterior import stan_code
 from treegrowth.posterior.parameters import Column, Parameter, stem
 from treegrowth.posterior.priors import Prior, PriorValues
 
@@ -152,6 +153,26 @@ class Target(ABC):
         """In CmdStan's output: the columns to diagnose, and any others to keep, by variable."""
         stems = np.array(list(map(stem, header)))
         return np.concatenate([np.flatnonzero(stems == p.name) for p in self.parameters]), {}
+
+
+class ModelTarget(Target):
+    """The target of one of the workshop's own models, which names its program and its parameters."""
+
+    model: Any
+
+    @property
+    @override
+    def code(self) -> str:
+        return stan_code.source(self.model.program)
+
+    @property
+    @override
+    def parameters(self) -> tuple[Parameter, ...]:
+        return self.model.parameters
+
+    @override
+    def rough_variances(self) -> Mapping[str, Any]:
+        return self.model.rough_variances(self.trees)
 
 
 T = TypeVar("T", bound=Target, default=Any, covariant=True)

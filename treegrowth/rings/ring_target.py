@@ -1,6 +1,5 @@
 """The state-space model, fitted to a site's records."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,34 +9,22 @@ from typing_extensions import override
 
 from treegrowth.arrays import Ints
 from treegrowth.data.ring_records import RingRecords
-from treegrowth.posterior import stan_code
 from treegrowth.posterior.estimators import RIBBON_QUANTILES
-from treegrowth.posterior.parameters import Parameter
 from treegrowth.posterior.priors import Prior, PriorValues
-from treegrowth.posterior.target import OnWorkers, Posterior, Target
+from treegrowth.posterior.target import ModelTarget, OnWorkers, Posterior
 from treegrowth.rings.history import FLOWS, History, draw_history
 from treegrowth.rings.ring_arrays import arrays_of
 from treegrowth.rings.state_space import StateSpace
 
 
 @dataclass(eq=False)
-class RingTarget(Target):
+class RingTarget(ModelTarget):
     """Rings, censuses or both, of the trees of some plots."""
 
     model: StateSpace
     trees: RingRecords
     prior_values: PriorValues = field(default_factory=dict)
     results_type = History
-
-    @property
-    @override
-    def code(self) -> str:
-        return stan_code.source(self.model.program)
-
-    @property
-    @override
-    def parameters(self) -> tuple[Parameter, ...]:
-        return self.model.parameters
 
     @property
     @override
@@ -51,10 +38,6 @@ class RingTarget(Target):
     @override
     def start(self, rng: np.random.Generator) -> dict[str, Any]:
         return self.model.start(self.trees, rng)
-
-    @override
-    def rough_variances(self) -> Mapping[str, Any]:
-        return self.model.rough_variances(self.trees)
 
     @override
     def results(self, posterior: Posterior, on_workers: OnWorkers) -> History:
@@ -96,7 +79,9 @@ class RingTarget(Target):
         """Biomass depends on who the trees are, and when they were looked for."""
         records, site = self.trees, self.trees.site
         weighing = [site.plot_hectares, list(map(site.equation, records.species_codes))]
-        return [records.table.to_csv(), site.censuses, records.reported_years, weighing]
+        # Stan never sees the year of a tree's only visit, nor any visit from before the fit's first year.
+        seen = site.readings[site.readings.tree_id.isin(records.ids)].to_csv(index=False)
+        return [records.table.to_csv(), seen, site.nested, site.censuses, records.reported_years, weighing]
 
     @cached_property
     def tree_columns(self) -> Ints:

@@ -6,6 +6,7 @@ from urllib.parse import quote
 import streamlit as st
 
 from treegrowth.lab.stanc import LONGEST_PROGRAM
+from treegrowth.ui.streamlit_internals import css_class
 from treegrowth.ui.widgets import saved_text
 
 LINE_PIXELS, TOP_PIXELS, SPARE_LINES = 20, 10, 30
@@ -23,7 +24,7 @@ def _gutter(lines: int, marked: int | None) -> str:
 
 def editor(stored: Callable[[], str], key: str, save: Callable[[str], None], marked: int | None) -> None:
     """Edit the program that `stored` reads, with one line marked."""
-    st.html(f"""<style>[class*="st-key-{key}"] textarea {{
+    st.html(f"""<style>[class*="{css_class(key)}"] textarea {{
       font: 13px/{LINE_PIXELS}px "Source Code Pro", monospace; white-space: pre; overflow-x: auto;
       padding: {TOP_PIXELS}px 8px 24px 46px;
       background: url("data:image/svg+xml,{_gutter(stored().count(chr(10)) + SPARE_LINES, marked)}") no-repeat local;

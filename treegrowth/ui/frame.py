@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import streamlit as st
-from streamlit.navigation.page import Page
 
 from treegrowth import places
 from treegrowth.classroom.choices import Choices
@@ -88,9 +87,9 @@ def _heartbeat() -> None:
     session.workspace()
 
 
-def _navigation(choices: Choices) -> dict[str, list[Page]]:
+def _navigation(choices: Choices) -> dict[str, list[st.Page]]:
     st.session_state.marks = marks = {step.slug: progress(choices, step.slug) for step in outline.STEPS}
-    parts: dict[str, list[Page]] = {}
+    parts: dict[str, list[st.Page]] = {}
     for page in outline.PAGES.values():
         icon = page.icon or MARKS[marks[page.slug]]
         is_skipped = choices.short_route and isinstance(page, outline.Step) and not page.short_route_minutes
@@ -100,7 +99,7 @@ def _navigation(choices: Choices) -> dict[str, list[Page]]:
     return parts
 
 
-def _show(entry: Page) -> None:
+def _show(entry: st.Page) -> None:
     page = outline.PAGES[entry.url_path or outline.STEPS[0].slug]
     step = page if isinstance(page, outline.Step) else None
     # Both containers are there even when empty, so that what follows keeps its place and is not drawn afresh.

@@ -1,9 +1,8 @@
 """Starting Streamlit in this process."""
 
-from streamlit.web import cli
-
 from treegrowth import places
 from treegrowth.fitting.cluster import Invitation
+from treegrowth.ui.streamlit_internals import run_command
 from treegrowth.ui.workshop import workshop
 
 
@@ -14,4 +13,4 @@ def launch(options: list[str], opens_browser: bool, invitation: Invitation | Non
     if invitation:
         shared.fitter.client()
     quietly = ["--server.headless", "true", "--logger.hideWelcomeMessage", "true"]
-    cli.main(["run", str(places.ROOT / "app.py"), *options, *quietly], prog_name="streamlit")
+    run_command("run", str(places.ROOT / "app.py"), *options, *quietly)

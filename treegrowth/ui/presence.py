@@ -3,12 +3,10 @@
 from collections import Counter
 from contextlib import suppress
 
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-
 from treegrowth.classroom.workspace import Workspace
 from treegrowth.refusal import Refusal
 from treegrowth.ui import session
+from treegrowth.ui.streamlit_internals import is_connected, tab_id
 
 _seen: dict[str, tuple[Workspace, str]] = {}
 """By tab, the latest last: whose it is, and its page."""
@@ -17,7 +15,7 @@ _SWEEP_AT = 2000
 
 def _sweep() -> None:
     for session_id in list(_seen):
-        if not runtime.get_instance().is_active_session(session_id):
+        if not is_connected(session_id):
             _seen.pop(session_id, None)
 
 
@@ -25,9 +23,9 @@ def note(slug: str) -> None:
     """Record that this tab is on a page."""
     if len(_seen) > _SWEEP_AT:
         _sweep()
-    if context := get_script_run_ctx():
-        _seen.pop(context.session_id, None)
-        _seen[context.session_id] = session.workspace(), slug
+    if tab := tab_id():
+        _seen.pop(tab, None)
+        _seen[tab] = session.workspace(), slug
 
 
 def others_by_page() -> Counter[str]:
@@ -36,7 +34,7 @@ def others_by_page() -> Counter[str]:
     for session_id, (workspace, slug) in list(_seen.items()):
         # A tab that is out of date is nobody's. One that has lost its connection may come back.
         with suppress(Refusal):
-            if runtime.get_instance().is_active_session(session_id):
+            if is_connected(session_id):
                 pages[workspace.learner_id] = slug
     pages.pop(session.learner_id(), None)
     return Counter(pages.values())
