@@ -80,8 +80,8 @@ def fitter(home):
 @pytest.fixture
 def commands_share_the_fitter(fitter, monkeypatch):
     """A command of its own spends four seconds on starting workers."""
-    for name in ("fit", "prepare"):
-        monkeypatch.setattr(f"treegrowth.commands.{name}.Fitter", lambda: nullcontext(fitter))
+    monkeypatch.setattr("treegrowth.api.fitting.shared_fitter", lambda: fitter)
+    monkeypatch.setattr("treegrowth.commands.prepare.Fitter", lambda: nullcontext(fitter))
 
 
 @pytest.fixture

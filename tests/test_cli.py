@@ -67,7 +67,7 @@ def test_without_real_data_the_default_is_the_practice_stand(home, tmp_path):
         ("fit rings --data av06", "take the data harvard or practice-rings"),
         ("fit rings --data practice-rings --plot LF9", "no plot 'LF9'"),
         ("fit census --data practice-rings --since 2005", "Too little of the record"),
-        ("fit gompertz --plot LF1", "are for the ring and census models"),
+        ("fit gompertz --data practice --plot LF1", "has no plot 'LF1'"),
         ("serve --port 70000", "port must be"),
     ],
 )

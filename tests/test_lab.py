@@ -20,6 +20,7 @@ from treegrowth.engines import programs
 from treegrowth.engines.processes import FitFailure
 from treegrowth.engines.sampler_input import SamplerSettings
 from treegrowth.fitting.cache import FitCache
+from treegrowth.fitting.export import to_netcdf
 from treegrowth.fitting.request import Request
 from treegrowth.fitting.spec import FitSpec
 from treegrowth.lab import stanc
@@ -100,7 +101,7 @@ def test_the_completed_regression_is_the_workshops_own_model(lab, trees):
     assert abs(scores["own"].elpd - scores["workshop's"].elpd) < 6
     again = FitCache().get(lab_request("lines", LINES, trees))
     assert again.summary.equals(own.summary) and np.array_equal(again.posterior.values()["d_new"], values["d_new"])
-    assert own.to_netcdf().startswith(b"\x89HDF")
+    assert to_netcdf(own).startswith(b"\x89HDF")
 
 
 def test_the_logistic_curve_follows_the_trees_better_than_lines(lab, trees):

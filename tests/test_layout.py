@@ -7,7 +7,9 @@ import pytest
 from treegrowth import places
 from treegrowth.lesson import outline
 
-LAYERS = "data posterior diagnostics models rings checks demos engines lab fitting figures lesson classroom ui commands"
+LAYERS = (
+    "data posterior diagnostics models rings checks demos engines lab fitting figures lesson api classroom ui commands"
+)
 LAYERS = LAYERS.split()
 
 

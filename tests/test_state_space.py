@@ -11,6 +11,7 @@ from tests.monte_carlo import lucky_errors, rms_limits, room_about
 from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import load_site
 from treegrowth.diagnostics.verdict import Verdict, diagnose
+from treegrowth.fitting.export import to_netcdf
 from treegrowth.fitting.request import request_for
 from treegrowth.fitting.spec import FitSpec
 from treegrowth.posterior import estimators
@@ -106,7 +107,7 @@ def test_trouble_is_traced_to_a_species_and_a_year(fitter, harvard):
 
 
 def test_a_ring_fit_exports_with_its_observations_and_latents(fitter, harvard, tmp_path):
-    (tmp_path / "fit.nc").write_bytes(fitted(fitter, harvard, "rings", LF1).to_netcdf())
+    (tmp_path / "fit.nc").write_bytes(to_netcdf(fitted(fitter, harvard, "rings", LF1)))
     tree = xarray.open_datatree(tmp_path / "fit.nc")
     assert tree["observed_data"]["diameter"].size == tree["posterior"].sizes["tree"] == 41
     assert tree["observed_data"]["width"].size == tree["constant_data"]["ring_year"].size > 4000

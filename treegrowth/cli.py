@@ -26,11 +26,43 @@ def _file_options(parser: argparse.ArgumentParser) -> None:
 
 def _ring_file_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("your own rings")
-    group.add_argument("--rings", action="append", default=[], metavar="FILE", help="ring widths; repeatable")
+    group.add_argument("--rings", action="append", metavar="FILE", help="ring widths; repeatable")
     group.add_argument("--ring-units", choices=["mm", "cm", "in", "0.01mm", "0.001mm"], help="of a table of widths")
     group.add_argument("--trees", metavar="FILE", help="a table of the cored trees; --data is then their censuses")
     group.add_argument("--area", type=float, metavar="HA", help="of each plot, for biomass")
-    group.add_argument("--equation", action="append", default=[], metavar="SPECIES=B0,B1", help="or =QURU; repeatable")
+    group.add_argument("--equation", action="append", metavar="SPECIES=B0,B1", help="or =QURU; repeatable")
+
+
+def _fit_options(fit: argparse.ArgumentParser) -> None:
+    fit.add_argument("model", metavar="MODEL", help="such as gompertz or rings-census, or your own PROGRAM.stan")
+    fit.add_argument("--data", metavar="NAME|FILE", help="av06, practice or a file; or harvard or practice-rings")
+    fit.add_argument("--no-cache", action="store_true", help="sample again even if the fit is cached")
+    fit.add_argument("--out", metavar="FILE", help="save FILE.nc (ArviZ), FILE.csv (draws) or FILE.zip (Python and R)")
+    fit.add_argument("--json", action="store_true", help="print one JSON object")
+
+    group = fit.add_argument_group("which trees (default: all)")
+    group.add_argument("--first", type=int, metavar="N", help="keep the first N tree ids before cleaning")
+    group.add_argument("--drop", action="append", metavar="TREE_ID", help="leave a tree out; repeatable")
+    group.add_argument("--plot", action="append", metavar="P", help="keep this plot; repeatable for growth curves")
+    group.add_argument(
+        "--species", action="append", metavar="CODE", help="growth curves: keep this species; repeatable"
+    )
+    group.add_argument("--min-visits", type=int, metavar="N", help="growth curves: the fewest readings a tree needs")
+    group.add_argument("--since", type=int, metavar="YEAR", help="ring and census models: the first year")
+    group.add_argument("--cored-only", action="store_true", help="ring and census models: leave out uncored trees")
+
+    group = fit.add_argument_group("the model")
+    group.add_argument("--noise", metavar="KIND", help="normal (the default), student-t or log-normal")
+    group.add_argument("--prior", action="append", metavar="NAME=VALUE", help="such as growth_rate=3; repeatable")
+    group.add_argument("--lesson-priors", action="store_true", help="do not widen the priors to suit your own trees")
+    group.add_argument("--starter", metavar="MODEL", help="the model that lends PROGRAM.stan its data and priors")
+
+    group = fit.add_argument_group("the sampler")
+    for name in ("seed", "chains", "warmup", "draws", "max-depth"):
+        group.add_argument(f"--{name}", type=int, metavar="N")
+    group.add_argument("--target-acceptance", type=float, metavar="P", help="Stan's adapt_delta")
+    _file_options(fit)
+    _ring_file_options(fit)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -52,24 +84,14 @@ def _parser() -> argparse.ArgumentParser:
     prepare.add_argument("--all-plots", action="store_true", help="also fit rings and censuses to all plots together")
     prepare.add_argument("--programs-only", action="store_true", help="install and compile; no data and no fits")
 
-    fit = commands.add_parser("fit", help="fit a model and diagnose the fit")
-    fit.add_argument("model", metavar="MODEL", help="such as heterogeneous-linear, gompertz or rings-census")
-    fit.add_argument("--data", metavar="NAME|FILE", help="av06, practice or a file; or harvard or practice-rings")
-    fit.add_argument("--first", type=int, metavar="N", help="keep the first N tree ids before cleaning")
-    fit.add_argument("--drop", action="append", default=[], metavar="TREE_ID", help="leave a tree out; repeatable")
-    for name in ("seed", "chains", "warmup", "draws"):
-        fit.add_argument(f"--{name}", type=int, metavar="N")
-    fit.add_argument("--noise", metavar="KIND", help="normal (the default), student-t or log-normal")
-    fit.add_argument("--plot", metavar="P", help="ring and census models: one plot (default: all)")
-    fit.add_argument("--since", type=int, metavar="YEAR", help="ring and census models: the first year")
-    fit.add_argument("--cored-only", action="store_true", help="ring and census models: leave out uncored trees")
-    fit.add_argument("--no-cache", action="store_true", help="sample again even if the fit is cached")
-    fit.add_argument("--out", metavar="FILE.nc", help="save the fit as ArviZ NetCDF")
-    fit.add_argument("--json", action="store_true", help="print one JSON object")
-    _file_options(fit)
-    _ring_file_options(fit)
+    # An option that is not given is not passed on, and each goes to `tg.fit` or `tg.check` under its own name.
+    _fit_options(
+        commands.add_parser("fit", help="fit a model and diagnose the fit", argument_default=argparse.SUPPRESS)
+    )
 
-    inspect = commands.add_parser("inspect", help="read and check a file of diameters or ring widths")
+    inspect = commands.add_parser(
+        "inspect", help="read and check a file of diameters or ring widths", argument_default=argparse.SUPPRESS
+    )
     inspect.add_argument("file", metavar="FILE")
     inspect.add_argument("--json", action="store_true", help="print one JSON object")
     _file_options(inspect)
@@ -77,6 +99,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main() -> None:
+    """Run the command that the arguments name. A refusal ends it with one sentence."""
     words = sys.argv[1:]
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
         words = ["serve", *words]

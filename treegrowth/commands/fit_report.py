@@ -1,22 +1,18 @@
 """What `treegrowth fit` prints."""
 
 import math
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 
 from treegrowth.data.catalogue import DataSet
-from treegrowth.fitting.fit import AnyFit, Fit
+from treegrowth.fitting.export import biomass_table
+from treegrowth.fitting.fit import AnyFit, RingFit
 from treegrowth.rings.ring_target import RingTarget
 
 
 def _observations(fit: AnyFit) -> dict[str, int]:
     return {kind: len(table["year"]) for kind, table in fit.target.observed().items()}
-
-
-def _biomass(fit: Fit[Any, Any]) -> pd.DataFrame:
-    table = pd.DataFrame(fit.results.biomass.T, fit.target.trees.reported_years, ["mean", "q05", "q95"])
-    return table.assign(ess_bulk=fit.results.biomass_ess, r_hat=fit.results.biomass_r_hat).dropna(subset="mean")
 
 
 def _rows(table: pd.DataFrame) -> dict[str, dict[str, float | None]]:
@@ -27,6 +23,7 @@ def _rows(table: pd.DataFrame) -> dict[str, dict[str, float | None]]:
 
 
 def as_json(fit: AnyFit, source: DataSet, cached: bool) -> dict[str, Any]:
+    """The object of `--json`, whose keys docs/commands.md lists."""
     trees, diagnosis = fit.target.trees, fit.diagnosis
     report = {
         "model": fit.spec.model_name,
@@ -43,12 +40,13 @@ def as_json(fit: AnyFit, source: DataSet, cached: bool) -> dict[str, Any]:
         report |= {
             "other_problems": list(diagnosis.other_suspects),
             "zero_rings": fit.target.trees.zero_rings,
-            "biomass": _rows(_biomass(fit)),
+            "biomass": _rows(biomass_table(cast(RingFit, fit))),
         }
     return report
 
 
 def as_text(fit: AnyFit, source: DataSet) -> str:
+    """The main parameters, the verdict, and the evidence against any problem tree."""
     target, diagnosis = fit.target, fit.diagnosis
     trees = target.trees
     shared = target.shared_columns
@@ -62,7 +60,7 @@ def as_text(fit: AnyFit, source: DataSet) -> str:
         table.to_string(float_format="{:.3f}".format, formatters={"ess_bulk": "{:.0f}".format}),
     ]
     if isinstance(target, RingTarget):
-        decades = _biomass(fit).loc[lambda biomass: biomass.index % 10 == 0, ["mean", "q05", "q95"]]
+        decades = biomass_table(cast(RingFit, fit)).loc[lambda biomass: biomass.index % 10 == 0, ["mean", "q05", "q95"]]
         lines += [f"{target.trees.zero_rings} rings of zero width are left out."] if target.trees.zero_rings else []
         lines += (
             ["", "Above-ground biomass, Mg/ha:", decades.to_string(float_format="{:.1f}".format)]

@@ -1,60 +1,59 @@
-"""A fit as a zip that repeats it anywhere, with CmdStanPy alone."""
+"""A fit as a zip that repeats it anywhere, with CmdStanPy or cmdstanr alone."""
 
+import csv
 import io
 import zipfile
+from collections.abc import Mapping
+from typing import Any
 
+import jinja2
+
+from treegrowth import places
 from treegrowth.engines.sampler_input import to_json
 from treegrowth.engines.toolchain import find_toolchain
+from treegrowth.fitting.bundle_plot import bundle_plot
 from treegrowth.fitting.request import Request
 
 BUNDLE_VERSION = 1
-_CMDSTANPY_NAMES = {
+_CMDSTANR_NAMES = {
     "num_warmup": "iter_warmup",
     "num_samples": "iter_sampling",
     "delta": "adapt_delta",
     "max_depth": "max_treedepth",
+}
+_CMDSTANPY_NAMES = _CMDSTANR_NAMES | {
     "init_buffer": "adapt_init_phase",
     "window": "adapt_metric_window",
     "term_buffer": "adapt_step_size",
+    "metric_file": "inv_metric",
 }
-_SCRIPT = '''"""Repeats a fit from the Tree Growth Workshop, which ran it with CmdStan {version}.
 
-    pip install cmdstanpy
-    python -m cmdstanpy.install_cmdstan
-    python reproduce.py
 
-about.json has the trees' ids, in the order of the parameters. Another compiler gives other draws of the same posterior.
-"""
-
-from pathlib import Path
-
-from cmdstanpy import CmdStanModel
-
-here = Path(__file__).resolve().parent
-model = CmdStanModel(stan_file=here / "model.stan")
-fit = model.sample(
-    data=str(here / "data.json"),
-    inits=[str(here / f"start_{{chain}}.json") for chain in range(1, {chains} + 1)],
-{options}    show_progress=False,
-)
-summary = fit.summary()
-summary.to_csv(here / "summary.csv")
-print(summary)
-print(fit.diagnose())
-'''
+def _script(name: str, line: str, options: Mapping[str, Any], names: Mapping[str, str], **more: Any) -> str:
+    text = (places.WORKSHOP_DATA / "bundle" / f"{name}.jinja").read_text("utf-8")
+    lines = "\n".join(line.format(names.get(option, option), value) for option, value in options.items())
+    template = jinja2.Template(text, trim_blocks=True, keep_trailing_newline=True, undefined=jinja2.StrictUndefined)
+    return template.render(version=find_toolchain().version, chains=options["chains"], options=lines, **more)
 
 
 def bundle(request: Request) -> bytes:
-    """The program, its input, and a script that runs them."""
-    given, trees = request.sampler_input(), request.target.trees
-    options: dict[str, object] = {"chains": len(given.starts)}
-    options |= {_CMDSTANPY_NAMES.get(name, name): value for name, value in given.options.items()}
-    if given.metric:
-        options["inv_metric"] = 'str(here / "metric.json")'
+    """The program, its input, and a script in each language that runs them."""
+    given, trees, plot = request.sampler_input(), request.target.trees, bundle_plot(request.target)
     about = {"format": BUNDLE_VERSION, "trees": trees.ids, "species": trees.species_codes, "data_credit": trees.credit}
-    files = given.files | {"about.json": to_json(about)}
-    lines = "".join(f"    {name}={value},\n" for name, value in options.items())
-    files["reproduce.py"] = _SCRIPT.format(version=find_toolchain().version, chains=len(given.starts), options=lines)
+    in_python: dict[str, object] = {"chains": len(given.starts), **given.options}
+    in_r = dict(in_python)
+    if given.metric:
+        in_python["metric_file"], in_r["metric_file"] = 'str(here / "metric.json")', '"metric.json"'
+    files = given.files | {
+        "about.json": to_json(about),
+        "reproduce.py": _script("reproduce.py", "    {}={},", in_python, _CMDSTANPY_NAMES),
+        "reproduce.R": _script("reproduce.R", "  {} = {},", in_r, _CMDSTANR_NAMES, plot=plot),
+    }
+    if plot:
+        # A cell of text starts with a word of ours, so none can pass for a formula.
+        files["plot.csv"] = plot.rows.to_csv(index=False, quoting=csv.QUOTE_NONNUMERIC)
+    if plot and plot.program:
+        files["predict.stan"] = plot.program
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, text in files.items():

@@ -31,8 +31,12 @@ def python_lines(spec: FitSpec) -> str:
     if spec.data.startswith(OWN):
         keywords |= _own_files(spec)
         notes.append("# Put in the names of your own files, and leave out any that you do not have.")
+    keywords |= options_of(spec)
+    if spec.code or isinstance(spec.selection, Scope):
+        # These have their own noise, whatever the spec says.
+        keywords.pop("noise", None)
     arguments = [repr("model.stan" if spec.code else spec.model)]
-    arguments += [f"{name}={value!r}" for name, value in (keywords | options_of(spec)).items()]
+    arguments += [f"{name}={value!r}" for name, value in keywords.items()]
     call = f"fit = tg.fit({', '.join(arguments)})"
     if len(call) > LONGEST_LINE:
         call = "\n".join(["fit = tg.fit(", *(f"    {argument}," for argument in arguments), ")"])

@@ -14,8 +14,9 @@ from treegrowth.lab.program import LAB
 from treegrowth.lab.stanc import LONGEST_PROGRAM
 from treegrowth.lab.starters import STARTERS
 from treegrowth.models.model import Model
-from treegrowth.models.noise import NOISES, NORMAL
+from treegrowth.models.noise import NOISES, NORMAL, Noise
 from treegrowth.models.simulation import SIMULATED, Recipe
+from treegrowth.posterior.priors import Hyperparameter
 from treegrowth.refusal import Refusal, Validated
 from treegrowth.registry import ALL_MODELS, HYPERPARAMETERS, hyperparameters_of
 from treegrowth.rings.state_space import StateSpace
@@ -45,6 +46,12 @@ def _base_model(model: str, code: str) -> Model | StateSpace:
     return one_of("starter", model, STARTERS).base if code else one_of("model", model, ALL_MODELS)
 
 
+def _settable(base: Model | StateSpace, noise: Noise, is_program: bool) -> dict[str, Hyperparameter]:
+    # A learner's program chooses its own noise.
+    noises = NOISES.values() if is_program else [noise]
+    return {name: each for noise in noises for name, each in hyperparameters_of(base, noise).items()}
+
+
 class FitSpec(Validated):
     """All that someone chooses about a fit. Equal choices give equal specs, whatever else they have set."""
 
@@ -69,9 +76,7 @@ class FitSpec(Validated):
         base = _base_model(str(given.get("model")), str(given.get("code", "")))
         noise = one_of("noise", str(given.get("noise", NORMAL.name)), NOISES)
         kind = Scope if isinstance(base, StateSpace) else Recipe if given.get("data") == SIMULATED else Rules
-        # A learner's program chooses its own noise.
-        noises = NOISES.values() if given.get("code") else [noise]
-        defaults = {name: each.default for noise in noises for name, each in hyperparameters_of(base, noise).items()}
+        defaults = {name: each.default for name, each in _settable(base, noise, bool(given.get("code"))).items()}
         usual = base.sampler or (LAB_SAMPLER if given.get("code") else {})
         values = sorted(dict(given.get("prior_values", {})).items())
         return given | {
@@ -91,6 +96,11 @@ class FitSpec(Validated):
     def base(self) -> Model | StateSpace:
         """The workshop's model, or the one that a learner's program starts from."""
         return _base_model(self.model, self.code)
+
+    @property
+    def hyperparameters(self) -> dict[str, Hyperparameter]:
+        """Those that `prior_values` may set."""
+        return _settable(self.base, NOISES[self.noise], bool(self.code))
 
     @property
     def model_name(self) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from treegrowth.fitting.bundle import bundle
+from treegrowth.fitting.export import to_netcdf
 from treegrowth.fitting.fit import AnyFit
 from treegrowth.ui import session
 
@@ -47,7 +48,7 @@ def file_button_after_typing(label: str, make: Any, name: str, key: str, **more:
 def download(fit: AnyFit, key: str) -> None:
     name = fit.spec.file_name
     with st.container(horizontal=True):
-        file_button("Download this fit (ArviZ NetCDF)", fit.to_netcdf, f"{name}.nc", key)
+        file_button("Download this fit (ArviZ NetCDF)", partial(to_netcdf, fit), f"{name}.nc", key)
         file_button("Repeat it at home (zip)", partial(bundle, fit.request), f"{name}.zip", f"{key}_zip")
 
 

@@ -1,0 +1,93 @@
+"""What `tg.fit` returns."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from treegrowth.api.saving import write_whole
+from treegrowth.data.catalogue import DataSet
+from treegrowth.fitting import export
+from treegrowth.fitting.bundle import bundle
+from treegrowth.fitting.fit import Fit
+from treegrowth.models.simulation import SIMULATED
+from treegrowth.refusal import Refusal
+from treegrowth.rings.ring_target import RingTarget
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
+_SIMULATED = DataSet(SIMULATED, "a simulated stand", "", "Simulated.", simulated=True)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FitResult:
+    """A finished fit. Read its `verdict` before its numbers."""
+
+    fit: Fit[Any, Any]
+    """The workshop's own record of it, which may change between releases."""
+    cached: bool
+    """Whether it came from the cache."""
+
+    @property
+    def source(self) -> DataSet:
+        """The name and title of the data, and who is to be credited for it."""
+        return self.fit.target.trees.source or _SIMULATED
+
+    @property
+    def verdict(self) -> str:
+        """Of the sampling: "trustworthy", "trustworthy but inefficient" or "not to be trusted"."""
+        return str(self.fit.diagnosis.verdict)
+
+    @property
+    def divergences(self) -> int:
+        """How many transitions diverged."""
+        return self.fit.diagnosis.divergences
+
+    @property
+    def problem_trees(self) -> list[str]:
+        """The ids of the trees that the sampler's trouble is traced to, worst first."""
+        return [self.fit.target.trees.ids[suspect.tree] for suspect in self.fit.diagnosis.suspects]
+
+    @property
+    def trees(self) -> pd.DataFrame:
+        """The trees in the fit, by id, with the number that each has in plots and in the lesson."""
+        trees = self.fit.target.trees
+        return pd.DataFrame({"number": trees.numbers, "species": trees.species}, pd.Index(trees.ids, name="tree_id"))
+
+    def summary(self) -> pd.DataFrame:
+        """A row for each parameter: its mean, sd, quantiles, effective sample sizes and R-hat."""
+        return self.fit.summary.rename_axis("parameter").copy()
+
+    def draws(self) -> pd.DataFrame:
+        """A row for each draw, and a column for each parameter."""
+        return export.draws_table(self.fit)
+
+    def biomass(self) -> pd.DataFrame:
+        """Of a ring or census model: the stand's biomass above ground in Mg/ha, by year."""
+        if not (isinstance(self.fit.target, RingTarget) and self.fit.target.trees.site.can_be_weighed):
+            raise Refusal("Biomass needs a ring or census model, the plot area, and an equation for every species.")
+        return export.biomass_table(self.fit).rename_axis("year")
+
+    def plot(self, kind: str | None = None, tree: Any = None) -> "Figure":
+        """A Plotly figure; see `tg.plot`."""
+        # The command draws nothing, and need not wait for Plotly to load.
+        from treegrowth.api.plots import plot
+
+        return plot(self, kind, tree)
+
+    def to_datatree(self) -> Any:
+        """The fit as an xarray DataTree, which ArviZ's functions take."""
+        return export.to_datatree(self.fit)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the draws as .csv, a .zip that repeats the fit in Python or R, or with any other ending, NetCDF."""
+        formats = {".csv": export.to_csv, ".zip": lambda fit: bundle(fit.request)}
+        write_whole(path, formats.get(Path(path).suffix.lower(), export.to_netcdf)(self.fit))
+
+    def __repr__(self) -> str:
+        diagnosis, trees = self.fit.diagnosis, self.fit.target.trees
+        lines = [f"{self.fit.spec.label} on {self.source.title}", f"The fit is {self.verdict}. {diagnosis.explanation}"]
+        return "\n".join([*lines, *(f"Problem: {trees.label(suspect.tree)}" for suspect in diagnosis.suspects)])
