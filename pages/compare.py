@@ -3,7 +3,8 @@ from contextlib import suppress
 import streamlit as st
 
 from treegrowth.checks import comparison
-from treegrowth.checks.predictive import retrodict
+from treegrowth.checks.comparison import Forecast
+from treegrowth.checks.recovery import usual_coverage
 from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.figures import comparison as figures
 from treegrowth.fitting.fit import Fit
@@ -12,19 +13,19 @@ from treegrowth.lesson.step_fits import TIMESCALE, forecasting, with_prior_scale
 from treegrowth.models import MODELS
 from treegrowth.models.curve_target import CurveTarget
 from treegrowth.models.gompertz_timescale import TIME_SCALE
-from treegrowth.models.shared_priors import TAPE_ERROR
 from treegrowth.posterior.estimators import PARETO_K_LIMIT
 from treegrowth.refusal import Refusal
-from treegrowth.ui import charts, controls, fit_views, learner, session
+from treegrowth.ui import charts, controls, diagnostics, fit_views, learner, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download, downloads
-from treegrowth.ui.prose import learned, prose
+from treegrowth.ui.prose import learned, part, prose, say
 from treegrowth.ui.questions import ask
 from treegrowth.ui.waiting import finished, fits_or_progress
-from treegrowth.ui.widgets import pick_tree, remembered, tabs
+from treegrowth.ui.widgets import pick_tree, remembered
+from treegrowth.ui.words import tree_name
 from treegrowth.words import count, listed
 
-YEARS_AHEAD = 50
+YEARS_AHEAD, MARK = 50, "⚠ "
 trees = learner.trees()
 
 
@@ -40,190 +41,334 @@ def candidates() -> dict[str, FitSpec]:
     return found
 
 
-def flagged(fits: dict[str, Fit]) -> dict[str, Fit]:
-    """The fits, with a mark on each that failed its checks, and a warning that names exactly those."""
-    failed = [name for name, fit in fits.items() if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY]
-    if failed:
-        st.caption(f"⚠ marks a fit whose sampling failed its checks, so its figures may be wrong: {listed(failed)}.")
-    return {f"⚠ {name}" if name in failed else name: fit for name, fit in fits.items()}
+def marked(fits: dict[str, Fit]) -> dict[str, Fit]:
+    """The fits, with a mark in the name of each that failed its checks."""
+    return {MARK + name if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY else name: fit for name, fit in fits.items()}
 
 
-def under_each(fits: dict[str, Fit], tree: int, until: float, finding: str, key: str) -> None:
-    posteriors = {name: fit.posterior for name, fit in fits.items()}
-    columns = charts.marks().columns // 2
-    chart(figures.one_tree_under_each(posteriors, tree, until, columns, learner.truth()), finding, key)
+def explain_marks(fits: dict[str, Fit]) -> None:
+    """A note that names exactly the marked ones among these fits."""
+    if failed := [f"“{name.removeprefix(MARK)}”" for name in fits if name.startswith(MARK)]:
+        st.caption(f"{MARK}The sampler's checks found a problem in {listed(failed)}. Marked results may be wrong.")
 
 
-def scatter(fits: dict[str, Fit]) -> None:
-    draws = {name: comparison.reading_sd(fit.posterior) for name, fit in fits.items()}
-    bound, least = TAPE_ERROR.value(session.choices().all_prior_values), min(draws, key=lambda name: draws[name].mean())
-    chart(
-        figures.intervals(draws, "Scatter of readings (cm)", (bound, " bound of σ's prior")),
-        f"**{least}** leaves the least unexplained, a standard deviation of {draws[least].mean():.2f} cm. But a "
-        "more flexible curve can always hug the readings more closely, so this alone does not make it the best.",
-        "scatter",
-    )
-    tree = pick_tree(trees, otherwise=int(retrodict(next(iter(fits.values())).posterior).misfit.argmax()))
-    misses = {name: retrodict(fit.posterior).misfit[tree] for name, fit in fits.items()}
+def named(name: str) -> str:
+    """A fit's name for a sentence, which never hides that it failed its checks."""
+    return f"**{name.removeprefix(MARK)}**" + (" (which failed the sampler's checks)" if name.startswith(MARK) else "")
+
+
+def the_models() -> dict[str, FitSpec]:
+    """Introduce the models, and return those that the learner wants to compare."""
+    prose("""
+        We have fitted several models to the same trees, and they do not give the same answers. Which one should we
+        use? On this page we test them against each other. The most important test is simple: we hide some
+        measurements, and ask each model to predict them.
+        """)
+    part("The models that we compare")
+    prose("""
+        You already know four models: one rate for all, a rate for each tree, the Gompertz curve, and the Gompertz
+        curve with a prior on its time scale. We add two more.
+
+        - The **square-root model** says that a tree adds the same area of wood to its trunk every year. On a thicker
+          trunk, the same area makes a thinner ring. So the diameter grows a little more slowly each year.
+        - The **hierarchical model** gives each tree a line that may bend gently. It also assumes that trees of one
+          species grow in similar ways. Step 17 explains how it works.
+
+        If you have fitted these trees with other priors, with other noise or in the Stan lab, those fits join too.
+        """)
+    offered = candidates()
+    kept = remembered("not_compared", [], offered)
+    left_out = st.multiselect("Models to leave out, if you wish", list(offered), placeholder="None", width=420, **kept)
+    return {name: spec for name, spec in offered.items() if name not in left_out}
+
+
+def closeness(fits: dict[str, Fit]) -> None:
+    """The test that misleads."""
+    part("A close fit can mislead us")
+    prose("The first idea is to choose the model whose curves pass closest to the measurements. Let us try that.")
+    seen = {name: comparison.typical_distance(fit.posterior) for name, fit in fits.items()}
+    closest = min(seen, key=seen.__getitem__)
     finding = (
-        f"One tree under every model. The curves miss its readings by {min(misses.values()):.2f} to "
-        f"{max(misses.values()):.2f} cm; the closest is **{min(misses, key=misses.__getitem__)}**."
+        "Each dot shows the typical distance between one model's curves and the measurements. Further left means "
+        f"closer. The closest is {named(closest)}, at {seen[closest]:.2f} cm."
     )
-    under_each(fits, tree, trees.year_grid[-1], finding, "each")
+    chart(figures.distances(seen), finding, "closeness")
+    explain_marks(fits)
+    prose("""
+        This test is not fair, because each model has already seen these measurements. A curve with more parameters
+        can bend toward every dot, and so it follows the measurement errors too. A curve drawn through all the dots
+        would have a distance of zero, but it could be useless for predicting the next visit.
+        """)
 
 
-def forecasts(specs: dict[str, FitSpec]) -> None:
-    st.markdown("A fairer test: hide each tree's last visit, fit again without it, and ask for a forecast.")
+def forecast_test(specs: dict[str, FitSpec]) -> bool:
+    """The main test. Returns whether the page may go on."""
+    part("A fair test: forecast a hidden measurement")
+    prose("""
+        We hide each tree's last measurement, and fit every model again without it. The hidden measurements are called
+        **held-out** data. Each model then makes a **forecast**: it predicts the measurement that it has not seen.
+        """)
     if not trees.held_out.any():
-        st.info("No tree has the three visits that this needs.")
-        return
-    refits = flagged(fits_or_progress({name: forecasting(spec) for name, spec in specs.items()}, are_trials=True))
-    if not refits:
-        return
-    scores = {name: comparison.forecast(fit.posterior, trees) for name, fit in refits.items()}
-    ranked = sorted(scores, key=lambda name: scores[name].error)
-    total = len(scores[ranked[0]].tree)
+        st.info("This test needs a tree with at least three visits: two to fit and one to hide. Your trees have two.")
+        return True
+    hidden = {name: forecasting(spec) for name, spec in specs.items()}
+    ready = [fit for spec in hidden.values() if (fit := finished(spec))]
+    seen = min((comparison.typical_distance(fit.posterior) for fit in ready), default=1)
+    unseen = min((comparison.forecast(fit.posterior, trees).error for fit in ready), default=1)
+    outcome = 0 if unseen < seen / 1.5 else 1 if unseen < 1.5 * seen else 2
+    if not ask("forecast_distance", outcome, len(ready) < len(hidden), seen=seen, unseen=unseen):
+        return False
+    if refits := marked(fits_or_progress(hidden, are_trials=True)):
+        scores = {name: comparison.forecast(fit.posterior, trees) for name, fit in refits.items()}
+        scores = dict(sorted(scores.items(), key=lambda item: item[1].error))
+        one_forecast(refits, scores)
+        all_forecasts(refits, scores)
+        forecast_intervals(refits, scores)
+        ask("overconfident")
+    return True
+
+
+def one_forecast(refits: dict[str, Fit], scores: dict[str, Forecast]) -> None:
+    """What the test is, on one tree."""
+    name, score = next(iter(scores.items()))
+    row = score.tree.tolist().index(focus) if (focus := learner.focus(trees)) in score.tree else 0
+    place = "inside" if score.low[row] <= 0 <= score.high[row] else "outside"
+    finding = (
+        f"This is the test for {tree_name(trees, score.tree[row])} under the model {named(name)}. The model saw only "
+        f"the black dots. The yellow diamond is the hidden measurement. It is {abs(score.median[row]):.2f} cm from "
+        f"the forecast, and {place} the 90% band."
+    )
+    chart(figures.one_forecast(refits[name].posterior, trees, int(score.tree[row])), finding, "one_forecast")
+
+
+def all_forecasts(refits: dict[str, Fit], scores: dict[str, Forecast]) -> None:
+    """The models, ranked by their forecasts."""
+    seen = {name: comparison.typical_distance(refits[name].posterior) for name in scores}
+    best, *others = scores
+    say("Now we do the same for every tree and every model. **First, how close are the forecasts?**")
+    chart(
+        figures.distances(seen, {name: score.error for name, score in scores.items()}),
+        "Each row is one model, fitted without the last visits. Grey dots show how close it is to the measurements "
+        "that it saw. Blue diamonds show how close its forecasts are. Judge the models by the diamonds.",
+        "forecasts",
+    )
+    explain_marks(refits)
+    words = f"The closest forecasts come from {named(best)}, with a typical distance of {scores[best].error:.2f} cm."
+    if (closest := min(seen, key=seen.__getitem__)) != best:
+        words += f" The closest fit came from another model, {named(closest)}. So a close fit would have misled us."
+    elif others:
+        words += " Here the same model also has the closest fit, but we could not have known that without the test."
+    if near := [named(name) for name in others if not comparison.is_clearly_worse(scores[name], scores[best])]:
+        words += (
+            f"\n\nWe hid only {count(len(scores[best].tree), 'measurement')}, so a small lead can be luck. "
+            f"The test cannot clearly separate the first model from {listed(near)}."
+        )
+    say(words)
+
+
+def forecast_intervals(refits: dict[str, Fit], scores: dict[str, Forecast]) -> None:
+    """Whether the forecasts are as uncertain as they should be."""
+    total = len(next(iter(scores.values())).tree)
+    fewest, _ = usual_coverage(total)
+    say(f"""
+        **Second, does each model know how uncertain it is?** Every forecast has a 90% interval. About nine in ten of
+        these intervals should contain the hidden measurement. With {count(total, "forecast")}, fewer than {fewest:,}
+        would be hard to explain by bad luck. Among the models that pass, we prefer narrow intervals.
+        """)
     st.table(
         {
-            "Model, best first": [f"**{name}**" for name in ranked],
-            "Error, root mean square (cm)": [f"{scores[name].error:.2f}" for name in ranked],
-            "Readings within the 90% interval": [f"{scores[name].covered} of {total}" for name in ranked],
-            "Its mean width (cm)": [f"{scores[name].width:.1f}" for name in ranked],
+            "Model": [f"**{name}**" for name in scores],
+            "Typical distance (cm)": [f"{score.error:.2f}" for score in scores.values()],
+            "Intervals that contain the measurement": [
+                f"{score.covered:,} of {total:,}: {'enough' if score.covered >= fewest else ':orange[too few]'}"
+                for score in scores.values()
+            ],
+            "Average width of an interval (cm)": [f"{score.width:.1f}" for score in scores.values()],
         },
         border="horizontal",
     )
-    shown = st.selectbox("Tree by tree", ranked, width=400)
+    explain_marks(refits)
+    if (more := st.expander("See the forecasts tree by tree", key="each_forecast", on_change="rerun")).open:
+        with more:
+            score = scores[st.selectbox("Model", list(scores), width=400, key="forecast_model")]
+            errors, y = (score.low, score.median, score.high), "Forecast − hidden measurement (cm)"
+            chart(
+                figures.errors_by_tree(trees, score.tree, errors, y, "the hidden measurement"),
+                "Each bar is one tree's 90% interval. A bar that crosses the dotted line contains the hidden "
+                "measurement. A bar above the line means that the tree grew less than the model expected.",
+                "forecast_errors",
+                focuses=True,
+            )
+            downloads(refits, "forecast")
+
+
+def far_ahead(fits: dict[str, Fit]) -> bool:
+    """The models far beyond the data. Returns whether the page may go on."""
+    part("What happens far beyond the data?")
+    until = trees.year.max() + YEARS_AHEAD
+    prose(f"""
+        A forester may need to look much further ahead than the next visit. So let us continue each model's curve to
+        {until:.0f}, which is {YEARS_AHEAD} years after the last census. No measurement can test these forecasts yet.
+        """)
+    if not ask("narrow_band"):
+        return False
+    posteriors = {name: fit.posterior for name, fit in fits.items()}
+    tree = pick_tree(trees, otherwise=comparison.most_disputed(list(posteriors.values()), until))
+    medians = [comparison.median_diameters(each, until)[tree] for each in posteriors.values()]
+    low, high = f"{min(medians):.0f}", f"{max(medians):.0f}"
+    result = f"about **{low} cm**" if low == high else f"between **{low} and {high} cm**, depending on the model"
     chart(
-        figures.forecast_errors(scores[shown], trees),
-        f"Honest 90% intervals would hold about {0.9 * total:.0f} of the {total} readings; these hold "
-        f"{scores[shown].covered}. With {count(total, 'reading')}, small differences between models may be luck.",
-        "forecast_errors",
-        focuses=True,
+        figures.one_tree_under_each(posteriors, tree, until, charts.marks().columns // 2, learner.truth()),
+        f"Every panel shows {tree_name(trees, tree)} on the same axes, each under a different model. Dots are "
+        f"measurements. Compare the blue bands at the right-hand edges. The diameter in {until:.0f} is {result}.",
+        "far",
     )
-    downloads(refits, "forecast")
+    explain_marks(fits)
+    prose("""
+        Far from the data, the shape of the curve decides the forecast. A straight line never slows down, and a
+        Gompertz curve always reaches a plateau. Each band shows our uncertainty *if that model is right*. No band
+        includes our uncertainty about which model is right. So for a long forecast, report several models.
+        """)
+    return True
 
 
 def leave_one_out(fits: dict[str, Fit]) -> None:
-    st.markdown(
-        "**PSIS-LOO** scores how well each reading would be predicted from all the others, by reweighting the draws in "
-        "place of refitting. It fails where one reading matters too much, and says so through **Pareto k**."
-    )
+    """The score that papers report."""
+    part("A score that you will see in papers: PSIS-LOO")
+    prose(f"""
+        We could hide each measurement in turn, and predict it from all the others. This is called **leave-one-out**
+        (LOO) testing. It would need {len(trees.year):,} new fits for each model. **PSIS-LOO** is a shortcut that
+        estimates the result from the one fit that we already have. You do not need its mathematics to read it.
+
+        Its score is called **elpd**. A model scores higher when it gives more probability to the hidden measurements.
+        One score means little alone, so we look at how far each model is behind the highest. The number after ± is
+        the standard error of that gap, which says how uncertain the gap is. A gap is clear if it is more than twice
+        that number.
+        """)
     if len(fits) < 2:
-        st.info("A comparison needs at least two fits.")
+        st.info("This comparison needs at least two models. Put one back in part 1.")
         return
     scores = comparison.compare_loo({name: fit.results for name, fit in fits.items()})
-    ranked = list(scores)
+    best, *others = scores
+    gaps = [
+        f"{score.behind_best:,.1f} ± {score.difference_error:,.1f}: {'' if score.is_clearly_behind else 'not '}clear"
+        for score in map(scores.__getitem__, others)
+    ]
     st.table(
         {
-            "Model, best first": [f"**{name}**" for name in ranked],
-            "Score (elpd)": [f"{scores[name].elpd:.1f}" for name in ranked],
-            "Behind the best": [f"{scores[n].behind_best:.1f} ± {scores[n].difference_error:.1f}" for n in ranked],
-            "Unreliable readings": [f"{scores[name].unreliable} of {len(trees.year):,}" for name in ranked],
+            "Model": [f"**{name}**" for name in scores],
+            "Score (elpd)": [f"{score.elpd:z,.1f}" for score in scores.values()],
+            "Gap to the highest score": ["This is the highest", *gaps],
+            "Unreliable measurements": [f"{score.unreliable:,} of {len(trees.year):,}" for score in scores.values()],
         },
         border="horizontal",
     )
-    if shaky := [name for name in ranked if scores[name].unreliable]:
-        st.warning(
-            f"Pareto k passes {PARETO_K_LIMIT} somewhere in {len(shaky)} of these {len(ranked)} fits, "
-            "so their scores are probably too kind, as is usual with several parameters for a few readings. "
-            "Trust only large gaps, and prefer the forecast.",
-            icon=":material/warning:",
+    explain_marks(fits)
+    prose(f"""
+        The shortcut fails when hiding one measurement would change the fit a lot. That is common when a tree has only
+        a few visits. A number called **Pareto k** checks each measurement. If k is above {PARETO_K_LIMIT}, that
+        measurement's part of the score is unreliable. The last column counts these measurements.
+        """)
+    if shaky := [f"“{name.removeprefix(MARK)}”" for name, score in scores.items() if score.unreliable]:
+        caution = (
+            f"Some measurements are unreliable in {'every row' if len(shaky) == len(scores) else listed(shaky)}. "
+            "Such scores are usually too high. So believe only large gaps, and prefer a real forecast test."
         )
-    finding = (
-        f"Each dot is a reading. Up to {max(score.unreliable for score in scores.values())} lie beyond the line, "
-        "where their part of the score cannot be relied on."
-    )
-    chart(figures.pareto_k({name: fits[name].results for name in ranked}), finding, "pareto_k")
+    else:
+        caution = "No measurement is unreliable, so the shortcut worked here."
+    say(f"The highest score belongs to {named(best)}. {caution}")
+    if (more := st.expander("See Pareto k for each measurement", key="each_pareto_k", on_change="rerun")).open:
+        with more:
+            finding = "Each mark is one measurement. Orange crosses, to the right of the dotted line, are unreliable."
+            chart(figures.pareto_k({name: fits[name].results for name in scores}), finding, "pareto_k")
 
 
-def extrapolation(fits: dict[str, Fit]) -> None:
-    tree, until = pick_tree(trees), trees.year.max() + YEARS_AHEAD
-    medians = [comparison.median_diameter(fit.posterior, tree, until) for fit in fits.values()]
-    finding = (
-        f"In {until:.0f} the models put this tree anywhere from **{min(medians):.0f} to {max(medians):.0f} cm**."
-        " Each band shows the doubt *within* a model; none of them includes the doubt about which model is right."
-    )
-    under_each(fits, tree, until, finding, "far")
-
-
-def sensitivity(specs: dict[str, FitSpec]) -> None:
-    st.markdown("Would someone with other priors reach other conclusions? Halve one number, double it, and refit.")
-    names = sorted(
-        (name for name in specs if learner.target(specs[name]).priors),
-        key=lambda name: specs[name].model != TIMESCALE,
-    )
-    if not names:
-        st.info("None of these programs takes its priors as data.")
-        return
+def prior_to_change(specs: dict[str, FitSpec]) -> tuple[dict[str, FitSpec], FitSpec]:
+    """Menus for a model and one number in its priors. Returns its variants by name, and the model as it is."""
+    names = sorted(specs, key=lambda name: specs[name].model != TIMESCALE)
     with st.container(horizontal=True):
         spec = specs[st.selectbox("Model", names, **remembered("sensitivity_model", names[0], names))]
-        hyperparameters = {
-            hyperparameter.label: hyperparameter
-            for prior in learner.target(spec).priors
-            for hyperparameter in prior.hyperparameters
-        }
-        default = TIME_SCALE.median.label if TIME_SCALE.median.label in hyperparameters else list(hyperparameters)[-1]
-        hyperparameter = hyperparameters[
-            st.selectbox("Prior", list(hyperparameters), **remembered("sensitivity_knob", default, hyperparameters))
-        ]
-    variants = {
-        f"{value:g} {hyperparameter.unit}": variant
-        for value, variant in with_prior_scaled(spec, hyperparameter).items()
+        numbers = {each.label: each for prior in learner.target(spec).priors for each in prior.hyperparameters}
+        default = TIME_SCALE.median.label if TIME_SCALE.median.label in numbers else list(numbers)[-1]
+        kept = remembered("sensitivity_knob", default, numbers)
+        number = numbers[st.selectbox("The number in its priors that we change", list(numbers), **kept)]
+    return {f"{value:g} {number.unit}".strip(): each for value, each in with_prior_scaled(spec, number).items()}, spec
+
+
+def sensitivity(specs: dict[str, FitSpec]) -> bool:
+    """Whether the results depend on a prior. Returns whether the page may go on."""
+    part("Do our results depend on the priors?")
+    prose(f"""
+        Another ecologist might choose other priors. Would they reach other conclusions? A **sensitivity check** finds
+        out. We take one number in the priors, and fit the model again with half of it and with twice it. Then we
+        compare three results: the trees' average growth rate so far, the size of the noise, and the trees' average
+        growth in the next {YEARS_AHEAD} years.
+        """)
+    if not (specs := {name: spec for name, spec in specs.items() if learner.target(spec).priors}):
+        st.info("These programs have their priors written in the code. To change a prior, edit it in the Stan lab.")
+        return True
+    variants, usual = prior_to_change(specs)
+    ready = {spec: fit for spec in variants.values() if (fit := finished(spec))}
+    found = {spec: comparison.conclusions(fit.posterior, YEARS_AHEAD) for spec, fit in ready.items()}
+    shifts = {
+        title: comparison.shift([each[title] for each in found.values()], draws)
+        for title, draws in (found[usual] if len(ready) == len(variants) else {}).items()
     }
-    fits = fits_or_progress(variants, are_trials=True)
-    if len(fits) < len(variants):
-        return
-    found = {name: comparison.conclusions(fit.posterior, YEARS_AHEAD) for name, fit in flagged(fits).items()}
-    reference = comparison.conclusions(
-        fits[f"{hyperparameter.value(spec.prior_values):g} {hyperparameter.unit}"].posterior, YEARS_AHEAD
-    )
-    for place, title in zip(st.columns(len(reference)), reference, strict=True):
-        draws = {name: each[title] for name, each in found.items()}
-        moved = comparison.shift(list(draws.values()), reference[title])
-        verdict = "Sensitive" if moved.matters else "Robust"
-        if any(name.startswith("⚠") for name in found):
-            verdict = "No verdict, since a fit failed its checks"
+    shares = [shift.share for shift in shifts.values()] or [0]
+    if not ask("most_sensitive", shares.index(max(shares)), not shifts, share=max(shares)):
+        return False
+    fits = marked(fits_or_progress(variants, are_trials=True))
+    if not shifts:
+        return True
+    say("Each plot shows one result, with a row for each prior. The dot is the estimate, and the bar its 90% interval.")
+    for place, (title, shift) in zip(st.columns(len(shifts)), shifts.items(), strict=True):
+        if any(name.startswith(MARK) for name in fits):
+            verdict = "We cannot judge this change, because a marked fit failed the sampler's checks."
+        elif shift.matters:
+            verdict = "**This result depends on the prior.** The change is large compared with its uncertainty."
+        elif shift.deviations > 1:
+            verdict = "**The prior matters little here.** The change is real, but it is small."
+        else:
+            verdict = "**The prior matters little here.** The change is small compared with the bars."
+        draws = {name: found[fit.spec][title] for name, fit in fits.items()}
         with place:
-            finding = (
-                f"**{verdict}:** it moves by up to {moved.share:.0%}, or "
-                f"{moved.deviations:.1f} times its own standard deviation."
-            )
+            finding = f"The estimate changes by up to {shift.share:.1%}. {verdict}"
             chart(figures.intervals(draws, title), finding, f"sensitivity_{title}")
+    explain_marks(fits)
     downloads(fits, "variant")
+    return True
 
 
 def one_model(fits: dict[str, Fit]) -> None:
-    fit = fits[st.selectbox("Model", list(fits), index=min(2, len(fits) - 1), width=400, key="inspected")]
-    fit_views.ribbons(fit, "inspected")
-    download(fit, "inspected_download")
-    controls.model_and_program(fit.spec)
+    """Any of the fits in full, for those who want it."""
+    if (more := st.expander("See one model's curves, equations and program", key="in_full", on_change="rerun")).open:
+        with more:
+            fit = fits[st.selectbox("Model", list(fits), index=min(2, len(fits) - 1), width=400, key="inspected")]
+            diagnostics.verdict(fit)
+            fit_views.ribbons(fit, "inspected")
+            download(fit, "inspected_download")
+            controls.model_and_program(fit.spec)
 
 
-prose(
-    "Two new candidates join your fits: the **square root** curve, and a **hierarchical** model of gently bending "
-    "lines, in which the trees of a species inform each other. Your own fits, with other noise or priors or from "
-    "the Stan lab, appear here too."
-)
-offered = candidates()
-left_out = st.multiselect(
-    "Leave out", list(offered), placeholder="None", width=420, **remembered("not_compared", [], offered)
-)
-specs = {name: spec for name, spec in offered.items() if name not in left_out}
-if fits := fits_or_progress(specs):
-    views = {
-        "How closely they fit": lambda: scatter(flagged(fits)),
-        "Forecast": lambda: forecasts(specs),
-        "PSIS-LOO": lambda: leave_one_out(flagged(fits)),
-        f"{YEARS_AHEAD} years on": lambda: extrapolation(flagged(fits)),
-        "Sensitivity to priors": lambda: sensitivity(specs),
-        "One model in full": lambda: one_model(flagged(fits)),
-    }
-    tabs(views, "comparison")
+def page() -> None:
+    """The parts in order, each of which may hold back the rest."""
+    if not (specs := the_models()):
+        st.info("You have left out every model. Put at least one back to go on.")
+    if not (fits := marked(fits_or_progress(specs))):
+        return
+    one_model(fits)
+    closeness(fits)
+    if not (forecast_test(specs) and far_ahead(fits)):
+        return
+    leave_one_out(fits)
+    if sensitivity(specs):
+        learned(
+            "A close fit does not show that a model is good. Test it on measurements that it has not seen.",
+            "Good forecasts are close, and about nine in ten of their 90% intervals contain the measurement.",
+            "Models that agree near the data can disagree far beyond it. The priors usually matter more there too.",
+            "So which model should we believe? For the next census, choose one that passes the sampler's checks and "
+            "does well in the forecast test. For the distant future, do not rely on any single model.",
+        )
 
-ask("best_model")
-ask("narrow_band")
-learned(
-    "Judge models on readings that they have not seen, by both their error and their honesty about it.",
-    "Models that agree on the data can disagree wildly beyond it.",
-    "Conclusions close to the data seldom depend on the priors. Those far from it often do, so check.",
-)
+
+page()

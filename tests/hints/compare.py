@@ -1,3 +1,15 @@
-from tests.hints import reasoned
+from tests.hints import Tries, numbers, reasoned
 
-CASES = {"best_model": reasoned("forecasts hidden"), "narrow_band": reasoned("assumes the most")}
+
+def forecast_distance(learner):
+    seen, hidden = (numbers(trace["x"]).min() for trace in learner.traces("forecasts"))
+    assert hidden > 1.5 * seen
+    yield Tries([learner.option("larger")])
+
+
+CASES = {
+    "forecast_distance": forecast_distance,
+    "overconfident": reasoned("too narrow"),
+    "narrow_band": reasoned("cannot tell"),
+    "most_sensitive": reasoned("future"),
+}

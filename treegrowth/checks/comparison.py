@@ -1,10 +1,12 @@
 """Ways to set one fit against another: left-out readings, held-out visits, and far extrapolation."""
 
+import threading
 import warnings
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from cachetools import LRUCache, cached
 
 from treegrowth.arrays import Floats
 from treegrowth.checks import predictive
@@ -24,6 +26,11 @@ class LooScore:
     unreliable: int
     """The readings whose part of the score cannot be relied on."""
 
+    @property
+    def is_clearly_behind(self) -> bool:
+        """Whether the gap to the best is more than twice its standard error."""
+        return self.behind_best > 2 * self.difference_error
+
 
 def _for_arviz(loo: Loo) -> Any:
     import xarray
@@ -37,6 +44,11 @@ def _for_arviz(loo: Loo) -> Any:
     return utils.ELPDDataLOO(**fields) if hasattr(utils, "ELPDDataLOO") else utils.ELPDData("loo", **fields)
 
 
+def _contents(scores: dict[str, Loo]) -> tuple[Any, ...]:
+    return tuple((name, loo.elpd.tobytes(), loo.pareto_k.tobytes()) for name, loo in scores.items())
+
+
+@cached(LRUCache(32), key=_contents, lock=threading.Lock())
 def compare_loo(scores: dict[str, Loo]) -> dict[str, LooScore]:
     """ArviZ's comparison of several fits to the same readings, best first."""
     from arviz_stats import compare
@@ -82,6 +94,17 @@ def forecast(without_last_visits: CurvePosterior, trees: Trees) -> Forecast:
     return Forecast(trees.tree[rows], *quantiles(readings - trees.diameter[rows], (0.05, 0.5, 0.95)))
 
 
+def is_clearly_worse(other: Forecast, best: Forecast) -> bool:
+    """Whether its squared errors, paired tree by tree, exceed the best's by over twice their standard error."""
+    excess = other.median**2 - best.median**2
+    return len(excess) > 1 and bool(excess.mean() > 2 * excess.std(ddof=1) / np.sqrt(len(excess)))
+
+
+def typical_distance(posterior: CurvePosterior) -> float:
+    """The root mean square distance of the fitted curves from the readings that they were fitted to, in cm."""
+    return float(np.sqrt(np.mean(predictive.retrodict(posterior).residual ** 2)))
+
+
 @memo
 def reading_sd(posterior: CurvePosterior) -> Floats:
     """Draws of a reading's standard deviation in cm, which unlike sigma compares across noise models."""
@@ -107,18 +130,25 @@ def future_growth(posterior: CurvePosterior, years: int) -> Floats:
 
 
 @memo
-def median_diameter(posterior: CurvePosterior, tree: int, year: float) -> float:
-    """The posterior median of one tree's diameter in one year."""
-    return float(np.median(fitted_diameters(posterior, np.array([tree]), np.array([year]))))
+def median_diameters(posterior: CurvePosterior, year: float) -> Floats:
+    """The posterior median of each tree's diameter in one year."""
+    every = np.arange(len(posterior.target.trees))
+    which = posterior.spaced(predictive.DRAWS)
+    return np.median(fitted_diameters(posterior, every, np.full(len(every), year), which), axis=0)
+
+
+def most_disputed(posteriors: list[CurvePosterior], year: float) -> int:
+    """The tree about whose diameter in this year the fits disagree most."""
+    return int(np.ptp([median_diameters(each, year) for each in posteriors], axis=0).argmax())
 
 
 @memo
 def conclusions(posterior: CurvePosterior, years: int) -> dict[str, Floats]:
     """Draws of three things that one might report, from the best founded to the least."""
     return {
-        "Mean growth rate so far (cm/year)": growth_rates(posterior).mean(axis=1),
-        "Scatter of readings (cm)": reading_sd(posterior),
-        f"Mean growth in the next {years} years (cm)": future_growth(posterior, years).mean(axis=1),
+        "Average growth rate so far (cm/year)": growth_rates(posterior).mean(axis=1),
+        "Size of the noise (cm)": reading_sd(posterior),
+        f"Average growth in the next {years} years (cm)": future_growth(posterior, years).mean(axis=1),
     }
 
 

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from treegrowth.arrays import Flags, Floats
+from treegrowth.arrays import Flags, Floats, Ints
 from treegrowth.checks.comparison import growth_rates
 from treegrowth.data.reading.cells import CANOPY_CLASSES
 from treegrowth.data.species import species_name
 from treegrowth.data.stand import Stand
+from treegrowth.data.trees import Trees
 from treegrowth.memo import memo
 from treegrowth.models.curve_target import CurvePosterior
 from treegrowth.models.least_squares import bow
@@ -38,6 +39,11 @@ def tree_table(posterior: CurvePosterior, stand: Stand) -> pd.DataFrame:
     return table
 
 
+def is_recorded(stand: Stand, column: str) -> bool:
+    """Whether the stand's records give any living tree a class in this column."""
+    return not stand.visits[column].isin(["unknown", "dead"]).all()
+
+
 def by_class(table: pd.DataFrame, column: str) -> dict[str, pd.DataFrame]:
     """The rows of `tree_table` in each of a column's commonest classes, in the order for a plot."""
     groups = {str(name): group for name, group in table.groupby(column)}
@@ -64,6 +70,8 @@ class Pooling:
     alone_sd: Floats
     pooled: Floats
     pooled_sd: Floats
+    average: Floats
+    """That of the tree's species."""
 
     @property
     def known(self) -> Flags:
@@ -71,9 +79,9 @@ class Pooling:
         return ~np.isnan(self.alone)
 
     @property
-    def most_moved(self) -> int:
-        """The tree whose estimate pooling changes most."""
-        return int(np.nan_to_num(np.abs(self.alone - self.pooled)).argmax())
+    def moved(self) -> Floats:
+        """How far pooling moves each estimate."""
+        return np.nan_to_num(np.abs(self.alone - self.pooled))
 
     def narrowing(self, which: np.ndarray) -> float:
         """The typical share by which pooling narrows these trees' intervals."""
@@ -85,6 +93,7 @@ def _sd_of_reading(posterior: CurvePosterior) -> float:
     return float(target.noise.sd_in_cm(posterior.values()["sigma"].mean(), target.trees.diameter))
 
 
+@memo
 def _parabolas_alone(posterior: CurvePosterior) -> tuple[Floats, Floats]:
     """Trees by (level, rate, curvature) and their covariances, by least squares with the fit's own noise."""
     trees = posterior.target.trees
@@ -104,7 +113,21 @@ def pooling(posterior: CurvePosterior, parameter: str) -> Pooling:
     known = np.where((posterior.target.trees.visits > 2) | (parameter == "beta"), 1, np.nan)
     draws = posterior.values()[parameter]
     sd = np.sqrt(covariance[:, position, position])
-    return Pooling(estimate[:, position] * known, sd * known, draws.mean(axis=0), draws.std(axis=0))
+    average = posterior.values()[f"species_{parameter}"].mean(axis=0)[posterior.target.trees.species_index]
+    return Pooling(estimate[:, position] * known, sd * known, draws.mean(axis=0), draws.std(axis=0), average)
+
+
+def examples(result: Pooling, trees: Trees, most: int = 5) -> Ints:
+    """Trees of the commonest species, from few visits to many, that alone are about equally far from its average."""
+    species = np.bincount(trees.species_index[result.known]).argmax()
+    left = np.flatnonzero(result.known & (trees.species_index == species))
+    distance = np.abs(result.alone - result.average)
+    unlike = np.abs(distance - np.quantile(distance[left], 0.9))
+    chosen = []
+    for wanted in np.linspace(trees.visits[left].min(), trees.visits[left].max(), min(most, len(left))):
+        chosen.append(min(left, key=lambda tree: (abs(trees.visits[tree] - wanted), unlike[tree])))
+        left = left[left != chosen[-1]]
+    return np.array(sorted(chosen, key=trees.visits.__getitem__))
 
 
 def band_alone(posterior: CurvePosterior, tree: int, years: Floats) -> Floats:

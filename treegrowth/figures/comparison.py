@@ -4,9 +4,8 @@ import textwrap
 
 import numpy as np
 
-from treegrowth.arrays import Floats
+from treegrowth.arrays import Floats, Ints
 from treegrowth.checks import predictive
-from treegrowth.checks.comparison import Forecast
 from treegrowth.data.trees import Trees
 from treegrowth.figures import fits, style
 from treegrowth.figures.forest import Truth, true_curve
@@ -16,7 +15,8 @@ from treegrowth.models.curve_target import CurvePosterior
 from treegrowth.posterior.estimators import PARETO_K_LIMIT, Loo
 
 
-def _rows(names: list[str]) -> dict[str, object]:
+def named_rows(names: list[str]) -> dict[str, object]:
+    """An axis with a row for each name, from the top down."""
     labels = ["<br>".join(map(style.text, textwrap.wrap(name, 34))) for name in names]
     return style.axis(tickvals=list(range(len(names))), ticktext=labels, range=[len(names) - 0.5, -0.9])
 
@@ -35,7 +35,36 @@ def intervals(draws: dict[str, Floats], title: str, mark: tuple[float, str] | No
     shapes = [style.rule("x", *mark, colour=style.PRIOR)] if mark else []
     x = style.axis(title, showgrid=True, rangemode="tozero" if mark else "normal")
     margin = {"l": 10, "r": 10, "t": 5, "b": 10}
-    return style.figure([trace], x, _rows(list(draws)), 100 + 40 * len(draws), shapes=shapes, margin=margin)
+    return style.figure([trace], x, named_rows(list(draws)), 100 + 40 * len(draws), shapes=shapes, margin=margin)
+
+
+def distances(seen: dict[str, float], hidden: dict[str, float] | None = None) -> Plot:
+    """A row for each fit: its typical distance from the measurements that it saw, and from those that it did not."""
+    rows = np.arange(len(seen))
+    series = [(seen, style.NEUTRAL, "From the measurements that it saw", "circle")]
+    series += [(hidden, style.MODEL, "From the hidden measurements", "diamond")] if hidden else []
+    traces = [
+        style.points(np.array([each[name] for name in seen]), rows, colour, label, 13, symbol)
+        | {"hovertemplate": "%{x:.2f} cm<extra></extra>"}
+        for each, colour, label, symbol in series
+    ]
+    x = style.axis("Typical distance (cm)", showgrid=True, rangemode="tozero")
+    return style.figure(traces, x, named_rows(list(seen)), 130 + 36 * len(seen))
+
+
+def one_forecast(without_last_visits: CurvePosterior, trees: Trees, tree: int) -> Plot:
+    """One tree's forecast band, with the measurements that the fit saw and the one that was hidden from it."""
+    years, last = trees.year_grid, trees.last[tree]
+    low, _, middle, _, high = predictive.ribbons(without_last_visits, [tree], years)[:, 0]
+    seen = slice(trees.first[tree], last)
+    traces = [
+        style.band(years, low, high, style.MODEL, "90% band"),
+        style.line(years, middle, style.MODEL, "Fitted curve", 1.5),
+        style.points(trees.year[seen], trees.diameter[seen], name="Measurements that the model saw", size=10),
+        style.points(trees.year[[last]], trees.diameter[[last]], style.FOCUS, "Hidden measurement", 14, "diamond"),
+    ]
+    shapes = [style.rule("x", trees.year[last - 1], " The forecast starts here")]
+    return style.figure(traces, style.YEAR, style.DIAMETER, 340, shapes=shapes)
 
 
 def one_tree_under_each(
@@ -63,21 +92,23 @@ def one_tree_under_each(
     return tree_grid(panels, style.DIAMETER, (years[0], years[-1]), Marks(columns), panel_height=150)
 
 
-def forecast_errors(forecast: Forecast, trees: Trees) -> Plot:
-    """How far each forecast lies from the reading that was hidden from the fit."""
-    numbers, ids = np.array(trees.numbers)[forecast.tree], np.array(trees.ids)[forecast.tree]
-    hit = (forecast.low <= 0) & (forecast.high >= 0)
+def errors_by_tree(
+    trees: Trees, which: Ints, errors: tuple[Floats, Floats, Floats], y: str | dict[str, object], aim: str
+) -> Plot:
+    """Each tree's 90% interval as its low end, median and high end, less the value that it aims to contain."""
+    low, middle, high = errors
+    numbers, ids = np.array(trees.numbers)[which], np.array(trees.ids)[which]
+    hit = (low <= 0) & (high >= 0)
     traces = [
-        style.intervals(numbers[rows], forecast.low[rows], forecast.median[rows], forecast.high[rows], colour, name)
+        style.intervals(numbers[rows], low[rows], middle[rows], high[rows], colour, name, symbol=symbol)
         | {"customdata": ids[rows].tolist()}
-        for rows, colour, name in (
-            (hit, style.MODEL, "90% interval holds the reading"),
-            (~hit, style.TROUBLE, "Misses it"),
+        for rows, colour, name, symbol in (
+            (hit, style.MODEL, f"Contains {aim}", "circle"),
+            (~hit, style.TROUBLE, "Does not contain it", "x"),
         )
     ]
-    traces[1]["marker"]["symbol"] = "x"
-    y = "Forecast − hidden reading (cm)"
-    return style.figure(traces, style.tree_axis(len(trees)), y, 320, shapes=[style.rule("y", 0)])
+    x = style.tree_axis(len(trees)) if len(trees) <= 20 else "Tree"
+    return style.figure(traces, x, y, 320, shapes=[style.rule("y", 0)])
 
 
 def pareto_k(scores: dict[str, Loo]) -> Plot:
@@ -89,5 +120,5 @@ def pareto_k(scores: dict[str, Loo]) -> Plot:
         good, bad = k[loo.reliable][:: len(k) // 400 + 1], k[~loo.reliable]
         for some, colour, symbol in ((good, style.faded(style.MODEL, 0.5), "circle"), (bad, style.TROUBLE, "x")):
             traces.append(style.points(some, row + rng.uniform(-0.25, 0.25, len(some)), colour, None, 6, symbol, None))
-    limit = style.rule("x", PARETO_K_LIMIT, " unreliable", style.TROUBLE)
-    return style.figure(traces, "Pareto k of each reading", _rows(list(scores)), 130 + 40 * len(scores), shapes=[limit])
+    limit = style.rule("x", PARETO_K_LIMIT, " Not reliable", style.TROUBLE)
+    return style.figure(traces, "Pareto k of each measurement", named_rows(list(scores)), 130 + 40 * len(scores), shapes=[limit])

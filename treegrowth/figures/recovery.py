@@ -2,24 +2,24 @@
 
 import numpy as np
 
-from treegrowth.checks.recovery import covered
-from treegrowth.figures import style
+from treegrowth.checks.recovery import Recovery
+from treegrowth.figures import comparison, fits, style
 from treegrowth.figures.plot import Plot
-from treegrowth.fitting.fit import Fit
 from treegrowth.models.simulation import Simulation
-from treegrowth.posterior.parameters import Parameter
 
 
-def against_truth(fit: Fit, simulation: Simulation, parameter: Parameter) -> Plot:
-    """Each estimate of a parameter, with its 90% interval, against the value that was simulated."""
-    span = fit.target.spans[parameter.name]
-    truth, hit = simulation.true_columns()[span], covered(simulation, fit.estimates)[span]
-    low, middle, high = fit.estimates.interval(span)
-    ends = np.array([truth.min(), truth.max()]) + 0.1 * np.ptp(truth) * np.array([-1, 1])
-    traces = [style.line(ends, ends, style.TRUTH, "Truth", 2, "dash")]
-    for rows, colour, name, symbol in (
-        (hit, style.MODEL, "90% interval", "circle"),
-        (~hit, style.TROUBLE, "Misses", "x"),
-    ):
-        traces.append(style.intervals(truth[rows], low[rows], middle[rows], high[rows], colour, name, symbol=symbol))
-    return style.figure(traces, f"True {parameter.short_title}", f"Estimated {parameter.short_title}", 360)
+def simulated_tree(simulation: Simulation, tree: int) -> Plot:
+    """One simulated tree's true curve, and the measurements that were made of it."""
+    trees = simulation.trees
+    true = simulation.true_diameters(trees.ids[tree], trees.year_grid)
+    traces = [style.line(trees.year_grid, true, style.TRUTH, "True diameter", 2, "dash"), fits.readings(trees, tree)]
+    return style.figure(traces, style.YEAR, style.DIAMETER, 300)
+
+
+def against_truth(recovery: Recovery, reach: float | None = None) -> Plot:
+    """Each tree's 90% interval, measured from its true value. Plots with the same `reach` share a scale."""
+    reach = 1.1 * (reach or recovery.reach)
+    parameter, trees = recovery.parameter, recovery.trees
+    y = style.axis(f"Estimated − true {parameter.short_title}", range=[-reach, reach])
+    errors = recovery.low, recovery.median, recovery.high
+    return comparison.errors_by_tree(trees, np.arange(len(trees)), errors, y, "the truth")

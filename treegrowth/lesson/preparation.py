@@ -16,6 +16,7 @@ from treegrowth.fitting.job import Job
 from treegrowth.fitting.request import request_for
 from treegrowth.fitting.spec import FitSpec
 from treegrowth.lesson.step_fits import TIMESCALE, StepFits, first_scope, forecasting, with_prior_scaled
+from treegrowth.lesson.step_fits import CAREFUL_CREW, CARELESS_CREW, FEWER_VISITS
 from treegrowth.models import MODELS
 from treegrowth.models.gompertz_timescale import TIME_SCALE
 from treegrowth.models.noise import NOISES
@@ -63,7 +64,7 @@ def curve_fits(stand: Stand) -> list[PlannedFit]:
             *compared,
             *map(forecasting, compared),
             *with_prior_scaled(timescale, TIME_SCALE.median).values(),
-            fits.simulated(),
+            *(fits.simulated(recipe=recipe) for recipe in (CAREFUL_CREW, FEWER_VISITS, CARELESS_CREW)),
             fits.whole_stand(),
         ),
     ]

@@ -18,6 +18,9 @@ from treegrowth.posterior.priors import Hyperparameter, PriorValues
 
 TIMESCALE, HIERARCHICAL = "gompertz-timescale", "hierarchical"
 PRIOR_FACTORS = (0.5, 1, 2)
+CHECKED_MODEL, CAREFUL_CREW = "heterogeneous-linear", Recipe(trees=30, sigma=0.1, seed=2)
+"""The simulation check opens on these. Each of its exercises changes one thing."""
+FEWER_VISITS, CARELESS_CREW = CAREFUL_CREW.replace(visits=3), CAREFUL_CREW.replace(sigma=1.0)
 
 
 @dataclass(frozen=True)
@@ -44,9 +47,9 @@ class StepFits:
         """Every tree that passes the rules, within any `species` and `plots`."""
         return self.spec(model, noise=noise).selecting(**{"first": None, "species": (), "plots": ()} | subset)
 
-    def simulated(self, model: str = TIMESCALE, recipe: Recipe | None = None) -> FitSpec:
+    def simulated(self, model: str = CHECKED_MODEL, recipe: Recipe = CAREFUL_CREW) -> FitSpec:
         """A model of trees that it has grown itself."""
-        return self.spec(model, data=SIMULATED, selection=recipe or Recipe())
+        return self.spec(model, data=SIMULATED, selection=recipe)
 
     def remedies(self, failed: Fit) -> dict[str, FitSpec]:
         """Four things to try on a Gompertz fit that failed its checks."""

@@ -75,6 +75,11 @@ def from_prior(model: Model, design: Trees, prior_values: PriorValues, seed: int
     return Simulation(model, _measure(model, design, truth, NORMAL, rng), truth)
 
 
+def rates_can_differ(model: Model) -> bool:
+    """Whether the model gives each tree a growth rate of its own, as `spread` and `stalled` need."""
+    return model.parameter("beta").per == "tree"
+
+
 def from_recipe(model: Model, recipe: Recipe) -> Simulation:
     """Simulate a stand. Its trees do not depend on the noise or on `stalled`, so one thing changes at a time."""
     rng, count = np.random.default_rng(recipe.seed), recipe.trees
@@ -82,7 +87,8 @@ def from_recipe(model: Model, recipe: Recipe) -> Simulation:
     rate = rng.lognormal(np.log(recipe.rate), recipe.spread, count)
     position = int(rng.integers(count))
     years = [CENSUSES[np.round(np.linspace(0, len(CENSUSES) - 1, recipe.visits)).astype(int)]] * count
-    if recipe.stalled:
+    stalled = position if recipe.stalled and rates_can_differ(model) else None
+    if stalled is not None:
         rate[position], years[position] = STALLED_RATE, CENSUSES[:STALLED_VISITS]
     design = Trees(
         ids=tuple(f"LAB-{number:02d}" for number in range(1, count + 1)),
@@ -95,4 +101,4 @@ def from_recipe(model: Model, recipe: Recipe) -> Simulation:
     )
     values = model.typical(design, level, rate, rng) | {"sigma": recipe.sigma}
     truth = {name: np.reshape(value, (1, -1)) for name, value in values.items()}
-    return Simulation(model, _measure(model, design, truth, NORMAL, rng), truth, position if recipe.stalled else None)
+    return Simulation(model, _measure(model, design, truth, NORMAL, rng), truth, stalled)
