@@ -1,139 +1,287 @@
-from collections.abc import Callable
-
 import pandas as pd
 import streamlit as st
 
 from treegrowth.checks import stand_growth
-from treegrowth.checks.stand_growth import FEWEST_FOR_A_CLAIM
+from treegrowth.checks.stand_growth import FEWEST_FOR_A_CLAIM, Pooling
 from treegrowth.data.species import species_name
 from treegrowth.figures import comparison
 from treegrowth.figures import whole_stand as figures
 from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.spec import FitSpec
 from treegrowth.lesson.step_fits import HIERARCHICAL
-from treegrowth.ui import controls, fit_views, learner
+from treegrowth.posterior.parameters import Parameter
+from treegrowth.ui import controls, diagnostics, fit_views, learner
 from treegrowth.ui.charts import chart
-from treegrowth.ui.prose import learned, prose
+from treegrowth.ui.prose import learned, part, prose, say
 from treegrowth.ui.questions import ask
+from treegrowth.ui.replay import watch_it_run
+from treegrowth.ui.waiting import fit_or_progress
 from treegrowth.ui.widgets import pick_tree, remembered, subset_filters
+from treegrowth.ui.words import tree_name
 from treegrowth.words import count, plain
 
 SHORT_VISITS = 5
 stand = learner.stand()
 
 
-def extremes(groups: dict[str, pd.DataFrame]) -> str:
+def the_model() -> FitSpec:
+    """Explain the model, and return the fit that the learner has chosen."""
+    prose("""
+        So far, each tree has had to tell us its growth from its own few measurements. But a forester who meets a new
+        tree already knows roughly how its species grows here. On this page we use the whole stand, and we let the
+        model learn in the same way.
+        """)
+    part("A model in which the trees inform each other")
+    prose("""
+        We give each tree a line that may bend gently. Three numbers describe it: the tree's average diameter, its
+        growth rate β, and its bend κ ("kappa"). The **bend** is the change in the growth rate over ten years. A tree
+        with κ = −0.05 might slow from 0.30 to 0.25 cm/year in a decade.
+
+        A **hierarchical model** has two levels.
+
+        1. Each *tree* has its own growth rate and its own bend.
+        2. Each *species* has an average growth rate and an average bend, and its trees vary around those averages.
+
+        The model learns both levels together. In effect, it learns the prior for each tree from all the other trees.
+        """)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = stand.source.name
+        species, plots = subset_filters(
+            stand,
+            remembered(f"stand_species_{name}", [], stand.species),
+            remembered(f"stand_plots_{name}", [], stand.plots),
+        )
+        with st.popover("Try another model"):
+            model, noise = controls.pick_model("stand_model", HIERARCHICAL), controls.pick_noise("stand_noise")
+    spec = learner.step_fits().whole_stand(model.name, noise.name, species=species, plots=plots)
+    target = learner.target(spec)
+    is_slow = "delta_d" in target.spans and len(target.trees) > 150
+    say(
+        f"We fit the model “{spec.title}” to **{count(len(target.trees), 'tree')}** with "
+        f"{count(len(target.trees.year), 'measurement')}. It has {count(len(target.columns), 'parameter')}."
+        + (" With this many trees, a Gompertz model takes several minutes." if is_slow else "")
+    )
+    return spec
+
+
+def sampler_checks(fit: Fit) -> None:
+    """The verdict, with the evidence one click away."""
+    diagnostics.verdict(fit)
+    watch_it_run(fit, "stand")
+    if (more := st.expander("See the sampler's checks", key="stand_sampler", on_change="rerun")).open:
+        with more:
+            diagnostics.panel(fit, "stand")
+
+
+def few_trees(fit: Fit, result: Pooling, of: Parameter, word: str) -> bool:
+    """Partial pooling on a handful of trees. Returns whether the page may go on."""
+    trees = fit.target.trees
+    which = stand_growth.examples(result, trees)
+    part(f"Start with {count(len(which), 'tree')}")
+    prose(f"""
+        We begin with a small example from one species ({plain(species_name(trees.species[which[0]]))}). First we
+        estimate each tree's {word} from its own measurements alone, with no help from other trees. We picked trees
+        whose estimates are far from the average of the species, so that the effect will be easy to see.
+        """)
+    chart(
+        figures.few_trees(result, trees, which, of, pooled=False),
+        f"Each row is one tree. The dot is its {word}, estimated from that tree alone, and the bar is a 90% interval. "
+        "The dotted line is the average of the species. Compare the lengths of the bars.",
+        "few_alone",
+    )
+    if not ask("who_borrows"):
+        return False
+    most, least = (int(pick(which, key=result.moved.__getitem__)) for pick in (max, min))
+    moves = (
+        f"The longest arrow belongs to tree {trees.numbers[most]}, with {trees.visits[most]} visits. The shortest "
+        f"belongs to tree {trees.numbers[least]}, with {trees.visits[least]}."
+    )
+    chart(
+        figures.few_trees(result, trees, which, of, pooled=True),
+        "Grey dots are the same estimates as before. Each arrow leads to a blue diamond, which is the hierarchical "
+        f"model's estimate. {moves if trees.visits[most] != trees.visits[least] else ''}",
+        "few_pooled",
+    )
+    prose(f"""
+        A tree with few measurements tells us little, and its extreme {word} may be only measurement error. So the
+        model moves its estimate toward the average of its species. A tree with many measurements gives strong
+        evidence, so its estimate stays near its own value.
+
+        This is called **partial pooling**. To *pool* is to combine the information from several trees. With no
+        pooling, each tree stands alone, as in step 10. With complete pooling, all trees share one value, as in
+        step 9. Partial pooling lies between the two, and the data decide how far each tree moves.
+        """)
+    return True
+
+
+def all_trees(fit: Fit, result: Pooling, of: Parameter, word: str) -> None:
+    """Partial pooling on every tree, and on any one."""
+    trees = fit.target.trees
+    part("The same idea in the whole stand")
+    short = trees.visits <= SHORT_VISITS
+    groups = {f"trees with up to {SHORT_VISITS} visits": short, f"trees with more than {SHORT_VISITS} visits": ~short}
+    narrowing = " ".join(
+        f"For {name}, pooling typically makes the interval {abs(share):.0%} {'narrower' if share >= 0 else 'wider'}."
+        for name, rows in groups.items()
+        if (rows & result.known).any()
+        for share in [result.narrowing(rows & result.known)]
+    )
+    chart(
+        figures.pooled_against_alone(result, short, trees.ids, of),
+        f"Each mark is one tree. Its {word} estimated alone is on the horizontal axis, and its pooled {word} is on the "
+        "vertical axis. A tree on the dashed line has not moved. The further a mark is from that line, the more "
+        f"pooling has moved it. {narrowing}",
+        "pooling",
+        focuses=True,
+    )
+    say("Click a mark to see that tree's curves. You can also type a tree's number or id into this menu.")
+    tree = pick_tree(trees, otherwise=int(result.moved.argmax()))
+    if trees.visits[tree] <= 2:
+        st.info("This tree has two visits, which cannot show a bend. The model gives it the bend of its species.")
+        return
+    chart(
+        figures.one_tree_pooled(fit.posterior, tree, learner.truth()),
+        f"The dots are the {trees.visits[tree]} measurements of {tree_name(trees, tree)}. The grey curve uses this "
+        "tree alone, so it treats any bend in the dots as real. The blue curve also uses the other trees. Compare the "
+        "two before the first visit and after the last.",
+        "pooled_tree",
+    )
+
+
+def pooling(fit: Fit) -> bool:
+    """The two parts on partial pooling. Returns whether the page may go on."""
+    if "curvature" not in fit.target.spans:
+        st.info("Only the hierarchical model pools information in this way. Choose it above to see how that works.")
+        return True
+    name, word = ("curvature", "bend") if fit.target.trees.visits.max() > 2 else ("beta", "growth rate")
+    shown = fit, stand_growth.pooling(fit.posterior, name), fit.target.model.parameter(name), word
+    if goes_on := few_trees(*shown):
+        all_trees(*shown)
+    return goes_on
+
+
+def fastest_and_slowest(groups: dict[str, pd.DataFrame], kind: str) -> str:
+    """Compare the groups' growth, or give the true reason why they cannot be compared."""
+    known = [name for name in groups if name != "unknown"]
+    if len(known) == 1:
+        return f"There is only one {kind} here ({plain(known[0])}), so we have nothing to compare it with."
     means = stand_growth.class_means(groups)
     if len(means) < 2:
-        return "There are too few trees in each class to compare them."
-    ranked = sorted(means, key=means.__getitem__)
-    slow, fast = (f"{plain(name)} ({means[name]:.2f} cm/year)" for name in (ranked[0], ranked[-1]))
-    return f"Of classes with {FEWEST_FOR_A_CLAIM} trees or more, the fastest is **{fast}** and the slowest **{slow}**."
+        enough = f"only one {kind} has" if means else f"no {kind} has"
+        return f"We need at least {FEWEST_FOR_A_CLAIM} trees in a group to compare it, and {enough} that many."
+    slow, fast = (f"**{plain(name)}** ({means[name]:z.2f} cm/year)" for name in (f(means, key=means.__getitem__) for f in (min, max)))
+    return f"Among groups of at least {FEWEST_FOR_A_CLAIM} trees, the fastest is {fast} and the slowest is {slow}."
 
 
-def species(fit: Fit) -> None:
-    groups = stand_growth.by_class(stand_growth.tree_table(fit.posterior, stand), "species")
-    left, right = st.columns([3, 2])
-    with left:
-        chart(figures.by_class(groups, "Species (trees)"), f"One dot a tree. {extremes(groups)}", "species", True)
-    if "species_beta" in fit.target.spans:
-        draws = fit.posterior.values()["species_beta"].T
-        means = dict(zip(map(species_name, fit.target.trees.species_codes), draws, strict=True))
-        with right:
-            chart(
-                comparison.intervals({name: means[name] for name in groups}, "B, a species' mean rate (cm/year)"),
-                "What the model says of each species, with 90% intervals: the fewer its trees, the wider. Trees of one "
-                f"species differ by {fit.summary.loc['beta_sd', 'mean']:.2f} cm/year (standard deviation).",
-                "species_means",
-            )
-
-
-def circumstances(fit: Fit) -> None:
-    table = stand_growth.tree_table(fit.posterior, stand)
-    correlation = stand_growth.rank_correlation(table)
-    trend = "grow faster" if correlation > 0.2 else "grow more slowly" if correlation < -0.2 else "grow much alike"
-    chart(figures.against_size(table), f"Larger trees {trend} (rank correlation {correlation:.2f}).", "size", True)
-    for place, column, title in zip(st.columns(2), ("vigor", "canopy"), ("Vigor", "Canopy class"), strict=True):
-        groups = stand_growth.by_class(table, column)
-        with place:
-            chart(figures.by_class(groups, f"{title} most often recorded (trees)"), extremes(groups), column, True)
-    st.markdown(
-        "The model was told none of this, so these patterns come from the tapes. They are associations, and tangled "
-        "ones: large trees are also the ones that reach the light."
+def species(fit: Fit, table: pd.DataFrame) -> str:
+    """How the species differ. Returns a finding for a paper."""
+    part("How fast does each species grow?")
+    groups = stand_growth.by_class(table, "species")
+    chart(
+        figures.by_class(groups, "Species"),
+        "Each blue dot is one tree's growth rate between its first and last visits. The black diamond is the average "
+        f"of the species. {fastest_and_slowest(groups, 'species')}",
+        "species",
+        focuses=True,
+    )
+    if "species_beta" not in fit.target.spans:
+        return f"The trees grew by {table.rate.mean():z.2f} cm/year on average."
+    draws = fit.posterior.values()["species_beta"].T
+    means = dict(zip(map(species_name, fit.target.trees.species_codes), draws, strict=True))
+    spread = fit.summary.loc["beta_sd", "mean"]
+    chart(
+        comparison.intervals({name: means[name] for name in groups}, "Average growth rate of the species (cm/year)"),
+        "This is the model's second level. Each dot estimates the average of a species, and the bar is its 90% "
+        "interval. A species with few trees has a long bar. Single trees vary around their species' average with a "
+        f"standard deviation of {spread:.2f} cm/year.",
+        "species_means",
+    )
+    commonest = next(iter(groups))
+    row = fit.summary.iloc[fit.target.spans["species_beta"]].iloc[list(means).index(commonest)]
+    return (
+        f"The mean growth rate of {plain(commonest)} was {row['mean']:z.2f} cm/year (90% interval {row.q05:z.2f} to "
+        f"{row.q95:z.2f}). Within a species, growth rates had a standard deviation of {spread:.2f} cm/year."
     )
 
 
-def pooling(fit: Fit) -> None:
-    trees, model = fit.target.trees, fit.target.model
-    if "curvature" not in fit.target.spans:
-        st.info("Only the hierarchical model pools. Choose it above.")
-        return
-    st.markdown(
-        "**Partial pooling:** each tree's estimate is a compromise between its own readings and its species, weighted "
-        "by how much each has to say. Here it is set against fitting every tree alone."
-    )
-    short = trees.visits <= SHORT_VISITS
-    curvature = stand_growth.pooling(fit.posterior, "curvature")
-    left, right = st.columns(2)
-    with left:
-        titles = {"curvature": "Change in growth rate κ", "beta": "Growth rate β"}
-        name = st.segmented_control(
-            "Parameter", list(titles), format_func=titles.__getitem__, default="curvature", required=True
+def size_and_health(table: pd.DataFrame) -> None:
+    """What else goes with fast growth."""
+    part("Which trees grow fastest?")
+    if len(table) < FEWEST_FOR_A_CLAIM:
+        st.info(f"We need at least {FEWEST_FOR_A_CLAIM} trees to look for patterns. This fit has {len(table)}.")
+    else:
+        correlation = stand_growth.rank_correlation(table)
+        trend = "faster than" if correlation > 0.2 else "more slowly than" if correlation < -0.2 else "about as fast as"
+        chart(
+            figures.against_size(table),
+            "Each blue dot is one tree. We sorted the trees into five size groups, and the black diamonds mark the "
+            f"middle of each group. Here large trees tend to grow {trend} small trees.",
+            "size",
+            focuses=True,
         )
-        result = stand_growth.pooling(fit.posterior, name)
-        known = result.known
-        findings = [
-            f"{result.narrowing(rows & known):.0%} for {words}"
-            for rows, words in ((short, f"records of up to {SHORT_VISITS} visits"), (~short, "longer ones"))
-            if (rows & known).any()
-        ]
-        if findings:
-            chart(
-                figures.pooled_against_alone(result, short, trees.ids, model.parameter(name)),
-                f"Off the line, a tree was pulled toward its species. Intervals narrow by {' and '.join(findings)}.",
-                "pooling",
-                focuses=True,
-            )
-    with right:
-        tree = pick_tree(trees, otherwise=curvature.most_moved)
-        if trees.visits[tree] > 2:
-            finding = f"A record of {trees.visits[tree]} visits. Alone, any wobble in it is taken for a real bend."
-            chart(figures.one_tree_pooled(fit.posterior, tree, learner.truth()), finding, "pooled_tree")
-        else:
-            st.info("Alone, two visits cannot show a bend at all. Pooled, this tree borrows its species'.")
+        prose("""
+            Crews may also record each tree's vigor and its **canopy class**, which says how much light its crown gets.
+            A dominant tree stands above its neighbours, and a suppressed tree grows in their shade. We did not give
+            these classes to the model. We only use them to sort its results.
+            """)
+        for place, column, kind in zip(st.columns(2), ("vigor", "canopy"), ("vigor class", "canopy class"), strict=True):
+            with place:
+                by_field_class(table, column, kind)
+    ask("association")
 
 
-prose(
-    "Now use them all. A **hierarchical** model gives each tree a level, a growth rate and a gentle bend, and also "
-    "learns how these vary within each species, so that every tree informs the others."
-)
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    model = controls.pick_model("stand_model", HIERARCHICAL)
-    noise = controls.pick_noise("stand_noise")
-    name = stand.source.name
-    chosen_species, plots = subset_filters(
-        stand,
-        remembered(f"stand_species_{name}", [], stand.species),
-        remembered(f"stand_plots_{name}", [], stand.plots),
+def by_field_class(table: pd.DataFrame, column: str, kind: str) -> None:
+    """Growth in each class that the crews recorded, if they recorded any."""
+    groups = stand_growth.by_class(table, column)
+    if not stand_growth.is_recorded(stand, column):
+        st.info(f"These data do not record a {kind} for any living tree, so we cannot make this comparison.")
+    elif list(groups) == ["unknown"]:
+        st.info(f"None of the chosen trees has a recorded {kind}, so we cannot make this comparison.")
+    else:
+        finding = f"Each tree is in the {kind} that it was given most often. {fastest_and_slowest(groups, kind)}"
+        chart(figures.by_class(groups, kind.capitalize()), finding, column, focuses=True)
+
+
+def review() -> None:
+    """Steps 14 to 17, on a case that the learner has not seen."""
+    part("Review: a colleague's oaks")
+    say("""
+        Here is an invented study. A colleague has measured 100 oaks and fitted three models. The sampler's checks found
+        no problem in any of them. Your colleague hid each oak's last measurement and made this table.
+
+        | Model | Typical distance from the measurements that it saw | Typical distance of its forecasts | 90% intervals that contain the hidden measurement |
+        |---|---|---|---|
+        | A | 0.1 cm | 1.4 cm | 58 of 100 |
+        | B | 0.3 cm | 0.6 cm | 88 of 100 |
+        | C | 0.9 cm | 1.3 cm | 93 of 100 |
+        """)  # noqa: E501
+    ask("review_oak_model")
+    ask("review_oak_pooling")
+    ask("review_oak_simulation")
+
+
+def page() -> None:
+    """The parts in order."""
+    spec = the_model()
+    if fit := fit_or_progress(spec):
+        sampler_checks(fit)
+    fit_views.more_about(spec, "stand")
+    if not fit or not pooling(fit):
+        return
+    table = stand_growth.tree_table(fit.posterior, stand)
+    fit_views.for_a_paper(fit, species(fit, table), "stand")
+    size_and_health(table)
+    if (more := st.expander("See every tree's curve, or find one tree", key="every_tree", on_change="rerun")).open:
+        with more:
+            fit_views.ribbons(fit, "stand")
+    review()
+    learned(
+        "A hierarchical model describes each tree, and also how the trees of a species vary.",
+        "Partial pooling moves each tree's estimate toward the average of its species. Short records move the most.",
+        "So hundreds of trees tell us two things: how each species grows, and what to expect of a tree that we have "
+        "measured only a few times.",
+        "A pattern across trees, such as faster growth in larger trees, does not show what causes it.",
     )
-spec = learner.step_fits().whole_stand(model.name, noise.name, species=chosen_species, plots=plots)
-target = learner.target(spec)
-trees = target.trees
-st.caption(
-    f"{count(len(trees), 'tree')}, {count(len(trees.year), 'diameter')} and "
-    f"{count(len(target.columns), 'parameter')}."
-    + (" On this many trees a Gompertz model takes minutes." if "delta_d" in target.spans and len(trees) > 150 else "")
-)
-views: dict[str, Callable[[Fit], None]] = {
-    "Species": species,
-    "Size, vigor and canopy": circumstances,
-    "Pooling": pooling,
-    "Every tree": lambda fit: fit_views.ribbons(fit, "stand"),
-}
-fit_views.with_diagnostics(spec, views, "stand_view")
 
-ask("who_borrows")
-ask("association")
-learned(
-    "A hierarchy learns a prior for each tree from all the others, and leans on it as far as the record is weak.",
-    "With hundreds of trees, sort by trouble or by misfit, and look at the worst.",
-)
+
+page()
