@@ -155,7 +155,7 @@ def all_forecasts(refits: dict[str, Fit], scores: dict[str, Forecast]) -> None:
     explain_marks(refits)
     words = f"The closest forecasts come from {named(best)}, with a typical distance of {scores[best].error:.2f} cm."
     if (closest := min(seen, key=seen.__getitem__)) != best:
-        words += f" The closest fit came from another model, {named(closest)}. So a close fit would have misled us."
+        words += f" The closest fit came from another model, {named(closest)}. A close fit did not pick the winner."
     elif others:
         words += " Here the same model also has the closest fit, but we could not have known that without the test."
     if near := [named(name) for name in others if not comparison.is_clearly_worse(scores[name], scores[best])]:

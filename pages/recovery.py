@@ -179,7 +179,7 @@ def careless_crew(first: Fit) -> bool:
     if not experiment("Fit again with a careless crew", spec) or not (fit := fit_or_progress(spec)):
         return False
     before_and_after(first, fit, "With a careless crew", "careless_crew")
-    say(f"Larger errors make the intervals for the growth rates wider, as they should. Now look at σ. {about_sigma(fit)}")
+    say(f"Larger errors make the intervals wider, as they should. Now look at σ. {about_sigma(fit)}")
     if outcome == 0:
         unwarned = "The sampler's checks did not warn us, because they test only the calculation. "
         say(
@@ -209,7 +209,9 @@ def recipe_controls(model: Model) -> Recipe:
             values[name] = st.slider(label, low, high, step=step, disabled=name == "spread" and not differ, **kept)
         kept = remembered("recipe_seed", CAREFUL_CREW.seed, limits=(1, 9999))
         values["seed"] = st.number_input("Stand number (each has other trees)", 1, 9999, **kept)
-    stalled = st.toggle("Include one tree that barely grows", disabled=not differ, **remembered("recipe_stalled", False))
+    stalled = st.toggle(
+        "Include one tree that barely grows", disabled=not differ, **remembered("recipe_stalled", False)
+    )
     if not differ:
         st.caption("In this model all trees grow at the same rate, so no tree can be slower than the others.")
     return CAREFUL_CREW.replace(**values, stalled=stalled and differ)

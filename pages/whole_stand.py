@@ -169,7 +169,10 @@ def fastest_and_slowest(groups: dict[str, pd.DataFrame], kind: str) -> str:
     if len(means) < 2:
         enough = f"only one {kind} has" if means else f"no {kind} has"
         return f"We need at least {FEWEST_FOR_A_CLAIM} trees in a group to compare it, and {enough} that many."
-    slow, fast = (f"**{plain(name)}** ({means[name]:z.2f} cm/year)" for name in (f(means, key=means.__getitem__) for f in (min, max)))
+    slow, fast = (
+        f"**{plain(name)}** ({means[name]:z.2f} cm/year)"
+        for name in (f(means, key=means.__getitem__) for f in (min, max))
+    )
     return f"Among groups of at least {FEWEST_FOR_A_CLAIM} trees, the fastest is {fast} and the slowest is {slow}."
 
 
@@ -224,7 +227,9 @@ def size_and_health(table: pd.DataFrame) -> None:
             A dominant tree stands above its neighbours, and a suppressed tree grows in their shade. We did not give
             these classes to the model. We only use them to sort its results.
             """)
-        for place, column, kind in zip(st.columns(2), ("vigor", "canopy"), ("vigor class", "canopy class"), strict=True):
+        for place, column, kind in zip(
+            st.columns(2), ("vigor", "canopy"), ("vigor class", "canopy class"), strict=True
+        ):
             with place:
                 by_field_class(table, column, kind)
     ask("association")

@@ -121,4 +121,6 @@ def pareto_k(scores: dict[str, Loo]) -> Plot:
         for some, colour, symbol in ((good, style.faded(style.MODEL, 0.5), "circle"), (bad, style.TROUBLE, "x")):
             traces.append(style.points(some, row + rng.uniform(-0.25, 0.25, len(some)), colour, None, 6, symbol, None))
     limit = style.rule("x", PARETO_K_LIMIT, " Not reliable", style.TROUBLE)
-    return style.figure(traces, "Pareto k of each measurement", named_rows(list(scores)), 130 + 40 * len(scores), shapes=[limit])
+    return style.figure(
+        traces, "Pareto k of each measurement", named_rows(list(scores)), 130 + 40 * len(scores), shapes=[limit]
+    )

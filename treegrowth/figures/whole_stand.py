@@ -26,7 +26,11 @@ def against_size(table: pd.DataFrame) -> Plot:
         | {"customdata": list(table.index)},
         style.line(fifths["size"].to_numpy(), fifths.rate.to_numpy(), style.NEUTRAL, width=2),
         style.points(
-            fifths["size"].to_numpy(), fifths.rate.to_numpy(), name="Middle of each size group", size=11, symbol="diamond"
+            fifths["size"].to_numpy(),
+            fifths.rate.to_numpy(),
+            name="Middle of each size group",
+            size=11,
+            symbol="diamond",
         ),
     ]
     x = style.axis("Average diameter of the tree (cm)", type="log", tickvals=[2, 5, 10, 20, 50, 100, 200])

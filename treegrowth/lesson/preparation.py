@@ -15,8 +15,16 @@ from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.job import Job
 from treegrowth.fitting.request import request_for
 from treegrowth.fitting.spec import FitSpec
-from treegrowth.lesson.step_fits import TIMESCALE, StepFits, first_scope, forecasting, with_prior_scaled
-from treegrowth.lesson.step_fits import CAREFUL_CREW, CARELESS_CREW, FEWER_VISITS
+from treegrowth.lesson.step_fits import (
+    CAREFUL_CREW,
+    CARELESS_CREW,
+    FEWER_VISITS,
+    TIMESCALE,
+    StepFits,
+    first_scope,
+    forecasting,
+    with_prior_scaled,
+)
 from treegrowth.models import MODELS
 from treegrowth.models.gompertz_timescale import TIME_SCALE
 from treegrowth.models.noise import NOISES
