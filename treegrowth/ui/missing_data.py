@@ -11,8 +11,8 @@ def missing_data(real: str, key: str) -> None:
     source, preparation = CATALOGUE[real], workshop().preparation
     links = listed([f"[{plain(file)}]({source.url(file)})" for file in source.sha256])
     st.markdown(
-        f"**You are using simulated data.** The whole lesson works with it. To get {source.title}, connect to the internet "
-        f"and try again, or save {links} in `{source.folder}`."
+        f"**You are using simulated data.** The whole lesson works with it. To get {source.title}, "
+        f"connect to the internet and try again, or save {links} in `{source.folder}`."
     )
     if failure := preparation.download_failures.get(real):
         st.caption(plain(str(failure)))
