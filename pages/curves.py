@@ -3,83 +3,206 @@ from functools import partial
 import numpy as np
 import streamlit as st
 
-from treegrowth.demos.by_eye import LINKED, Setting, rates_by_hand, sketches
+from treegrowth.demos.by_eye import LINKED, Setting, closest_curves, rates_by_hand, sketches_for
 from treegrowth.figures import forest
-from treegrowth.figures.by_eye import by_eye
+from treegrowth.figures.by_eye import by_eye, far_ahead
+from treegrowth.figures.labelled_curve import EXAMPLE, labelled_gompertz
 from treegrowth.models.least_squares import fit_lines
 from treegrowth.ui import learner
 from treegrowth.ui.charts import chart
-from treegrowth.ui.live_slider import linked_slider
-from treegrowth.ui.prose import learned, prose
+from treegrowth.ui.live_slider import linked_slider, live_slider
+from treegrowth.ui.prose import learned, long_route_part, part, prose, say
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.widgets import pick_tree
 
 trees = learner.trees()
-prose("A growth curve gives a diameter for every year from a few numbers, its **parameters**. Try fitting one by eye.")
-
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    tree = pick_tree(trees)
-    years, diameters = trees.year[trees.readings(tree)], trees.diameter[trees.readings(tree)]
-    rate = float(fit_lines(trees).slope[tree])
-    options = sketches(diameters, rate)
-    kind = st.segmented_control(
-        "Curve",
-        list(options),
-        format_func=lambda name: options[name].title,
-        default="linear",
-        required=True,
-        wrap=True,
-        key="curve",
-        persist_state="session",
-    )
-sketch, since_first = options[kind], years - years[0]
-slot = (trees.ids[tree], "interpretable" if kind in LINKED else kind)
-start = Setting([dial.start for dial in options[slot[1]].dials])
-setting = st.session_state.setdefault("by_eye", {}).setdefault(slot, start)
+tree, reference = learner.focus(trees), trees.reference_year
+years, diameters = trees.year[trees.readings(tree)], trees.diameter[trees.readings(tree)]
+sketches = sketches_for(trees, tree)
 
 
-def sliders(form: str, skip: int = 0) -> None:
-    for position, (dial, value) in list(enumerate(setting.sliders(form, options[form])))[skip:]:
+def sliders(setting: Setting, form: str, skip: int = 0) -> None:
+    for position, (dial, value) in list(enumerate(setting.sliders(form, sketches[form])))[skip:]:
         key, move = f"dial_{form}_{dial.name}", partial(setting.turn, form, position)
         linked_slider(dial.label, float(dial.low), float(dial.high), dial.step, float(value), key, move)
 
 
 @st.fragment
-def fit_by_eye() -> None:
+def fit_by_eye(form: str, caption: str) -> None:
+    sketch, since_first = sketches[form], years - years[0]
+    start = Setting([dial.start for dial in sketch.dials])
+    setting = st.session_state.setdefault("by_eye", {}).setdefault((trees.ids[tree], form), start)
     left, right = st.columns([2, 3], gap="large")
     with left:
-        sliders(kind)
-        if kind in LINKED:
-            twin = LINKED[1 - LINKED.index(kind)]
+        sliders(setting, form)
+        if form in LINKED:
             with st.container(border=True):
-                st.caption(f"The same curve in the {twin} form. Move either set of sliders, and the other follows.")
-                sliders(twin, skip=1)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.button(
-                "Show me the closest fit", on_click=lambda: setting.put(kind, sketch.best(since_first, diameters))
-            )
-            far = st.toggle("Zoom out", key="zoom_out")
-    with right:
-        grid = np.linspace(years[0] - 100, years[-1] + 100, 240) if far else trees.year_grid
-        curve = sketch.curve(grid - years[0], *setting.values(kind))
-        miss = sketch.miss(setting.values(kind), since_first, diameters)
-        chart(
-            by_eye(years, diameters, grid, curve, forest.true_curve(learner.truth(), slot[0], grid)),
-            f"Your curve misses the readings by **{miss:.2f} cm** on average (root mean square). "
-            f"In the equation, t counts years from {years[0]:.0f}.",
-            "by_eye_chart",
+                st.caption("These two sliders set the same curve in the classic form.")
+                sliders(setting, "classic", skip=1)
+        st.button(
+            "Show me the closest fit",
+            key=f"closest_{form}",
+            on_click=lambda: setting.put(form, sketch.best(since_first, diameters)),
         )
-        st.latex(sketch.equation)
+    with right:
+        grid, values = trees.year_grid, setting.values(form)
+        truth = forest.true_curve(learner.truth(), trees.ids[tree], grid)
+        chart(
+            by_eye(years, diameters, grid, sketch.curve(grid - years[0], *values), truth),
+            f"{caption} The typical distance is now **{sketch.distance(values, since_first, diameters):.2f} cm**.",
+            f"by_eye_{form}",
+        )
 
 
-fit_by_eye()
-prose(f"**{sketch.title}.** {sketch.idea}")
+@st.fragment
+def add_parameter(number: int, text: str, label: str, limits: tuple[float, float, float], caption: str) -> None:
+    name = EXAMPLE._fields[number - 1]
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        say(text)
+        value = live_slider(label, *limits, EXAMPLE[number - 1], f"build_{name}")
+    with right:
+        chart(labelled_gompertz(reference, EXAMPLE._replace(**{name: value}), number, 270), caption, f"built_{name}")
 
-ask_number("closest_rate", rate, also=rates_by_hand(years, diameters), mistake=diameters[-1] - diameters[0])
-if ask("extrapolation"):
-    learned(
-        "Each curve is a claim about biology: steady diameter gain, steady wood gain, or a rise and then a plateau.",
-        "One curve can be written in several ways. Choose parameters that you can have opinions about.",
-        "Many settings fit about equally well. We need a method that keeps all of them, and a sense of what "
-        "“close enough” means.",
+
+def straight_line() -> None:
+    part("Fit a straight line by eye")
+    prose("""
+        A straight line has two parameters. **d₀** (“d zero”) is the diameter at the first visit. **β** (“beta”) is the
+        growth rate, in cm per year.
+
+        Move the sliders to bring the line close to the dots. The **typical distance** between them, a kind of
+        average, tells you how well you are doing.
+    """)
+    pick_tree(trees)
+    fit_by_eye("linear", "Each grey line shows the distance from a measurement to your line.")
+
+
+def growth_rates() -> None:
+    prose(f"""
+        As a formula, the line is $d(t) = d_0 + \\beta\\,t$. Here $d(t)$ is the diameter $t$ years after the first
+        visit, which was in {years[0]:.0f}.
+
+        To get the typical distance, we square each distance, take the mean, and then take the square root. So it is
+        also called the **root mean square**. The closest fit makes it as small as possible, just as `lm()` does.
+    """)
+    rate = float(fit_lines(trees).slope[tree])
+    ask_number("closest_rate", rate, also=rates_by_hand(years, diameters), mistake=diameters[-1] - diameters[0])
+
+
+def s_shaped_curve() -> None:
+    part("Build an S-shaped curve")
+    prose("""
+        A line never speeds up or slows down, but trees do. A shaded tree may grow slowly, then fast when a neighbour
+        falls, then slowly again. The **Gompertz curve** has this S shape. We will build it from four parameters.
+    """)
+    add_parameter(
+        1,
+        "**d₀** now means the diameter before the fast growth begins. A flat part of a curve is called a **plateau**.",
+        "d₀ (cm)",
+        (10, 34, 1),
+        "With only d₀, the tree never grows.",
     )
+    add_parameter(
+        2,
+        "Next the curve climbs to a second plateau. We call this climb **the rise**. **δd** (“delta d”) is how much "
+        "the diameter rises in total.",
+        "δd (cm)",
+        (2, 38, 1),
+        "The curve starts at d₀ and ends at d₀ + δd.",
+    )
+    add_parameter(
+        3,
+        "**β** is now the growth rate half-way up the rise. A larger β makes the rise steeper, so it ends sooner.",
+        "β (cm/year)",
+        (0.2, 2, 0.05),
+        "The diamond is half-way up. The dashed line shows the slope there, which is β.",
+    )
+    add_parameter(
+        4,
+        f"**Δτ** (“delta tau”) says when the tree is half-way up. We count years from {reference}, a round year near "
+        f"the middle of our records. A negative Δτ means before {reference}.",
+        "Δτ (years)",
+        (-25, 40, 1),
+        "Δτ moves the whole rise earlier or later. Our later models use these four parameters.",
+    )
+    ask("half_way")
+
+
+def curve_on_a_tree() -> None:
+    prose("""
+        Now try the four parameters on the tree in focus. This is harder than the line, so use the button if you need
+        it. Then change δd, and try to repair the fit with the other sliders. Quite different values often fit almost
+        equally well, because the visits cover only a part of the S.
+    """)
+    fit_by_eye("offset", f"The blue line is your Gompertz curve for tree {trees.numbers[tree]}.")
+    with st.expander("The formula, if you would like to see it"):
+        say(f"Here $t$ counts years from {reference}. The constants make β and Δτ mean what we said above.")
+        st.latex(
+            r"d(t) = d_0 + \delta d\, \exp\!\Big(\!-\ln 2\, "
+            r"\exp\!\big(\!-\tfrac{2}{\ln 2}\tfrac{\beta}{\delta d}(t - \Delta\tau)\big)\Big)"
+        )
+    grid, line, gompertz = closest_curves(trees, tree)
+    gap = abs(line[-1] - gompertz[-1])
+    if ask("extrapolation", int(np.searchsorted([1, 5], gap)), gap=gap):
+        chart(
+            far_ahead(years, diameters, grid, line, gompertz),
+            "Both curves are the closest fits to the same dots. Follow them to the right, where there are no "
+            "measurements. The line never changes its slope, but a Gompertz curve must become flat in the end.",
+            "far_ahead",
+        )
+
+
+def square_root() -> None:
+    prose(r"""
+        A straight line adds the same *diameter* every year. But on a larger trunk, each new centimetre needs more
+        wood. What if the tree adds the same amount of *wood* every year instead?
+
+        1. Think of the trunk as a cylinder whose height does not change.
+        2. The area of its cross-section is $\pi d^2/4$. So the amount of wood is proportional to $d^2$.
+        3. If the wood increases steadily, then $d^2$ increases steadily: $d^2 = d_0^2 + \beta\,t$.
+        4. Take the square root of both sides: $d(t) = \sqrt{d_0^2 + \beta\,t}$.
+
+        This is the **square-root curve**. As for the line, $t$ counts years from the first visit. But β is now the
+        yearly gain in $d^2$, so its unit is cm² per year.
+    """)
+    fit_by_eye("square-root", "When β is above zero, this curve slowly becomes less steep. It can never speed up.")
+
+
+def two_forms() -> None:
+    prose(r"""
+        Textbooks usually start the Gompertz curve from a diameter of zero, so it has no d₀. They write it in this
+        **classic form**, where $t$ counts years from the first visit:
+
+        $$
+        d(t) = d_\text{max} \exp\!\big(-b\, e^{-c\,t}\big)
+        $$
+
+        Here $d_\text{max}$ is the final diameter. But $b$ and $c$ are not things that you can see on a tree, so it is
+        hard to say which values are sensible.
+
+        We can describe exactly the same curve with β, the growth rate half-way up, and **τ** (“tau”), the time when
+        the tree is half-way up. We call this the **interpretable form**. Move β or τ, and watch $b$ and $c$ follow.
+    """)
+    fit_by_eye("interpretable", "Both sets of sliders move the same blue curve.")
+    ask("which_form")
+
+
+prose("""
+    The first half of our model describes the tree. A **growth curve** gives its true diameter in every year. A few
+    numbers, called **parameters**, set the curve's shape.
+""")
+straight_line()
+if long_route_part("The line as a formula"):
+    growth_rates()
+s_shaped_curve()
+if long_route_part("Fit the S to a tree"):
+    curve_on_a_tree()
+if long_route_part("A curve for steady wood growth"):
+    square_root()
+if long_route_part("Two ways to write one curve"):
+    two_forms()
+learned(
+    "Steady growth makes a straight line. Growth that speeds up and slows down makes an S.",
+    "Measurements rarely lie exactly on a curve. To judge a curve, we must know how large measurement errors are.",
+)

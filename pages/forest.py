@@ -2,81 +2,124 @@ import streamlit as st
 
 from treegrowth import places
 from treegrowth.data.cleaning import Rules, clean
-from treegrowth.data.overview import gains, overview
+from treegrowth.data.overview import largest_falls, overview
 from treegrowth.data.species import species_name
 from treegrowth.figures import forest
 from treegrowth.ui import charts, learner, session
 from treegrowth.ui.charts import chart
-from treegrowth.ui.prose import learned, prose
-from treegrowth.ui.questions import ask, ask_tree
-from treegrowth.ui.widgets import field_record, page_of, saved, subset_filters
-from treegrowth.words import plain
+from treegrowth.ui.prose import learned, long_route_part, part, prose, say
+from treegrowth.ui.questions import ask
+from treegrowth.ui.widgets import field_record, page_of, pick_tree, subset_filters
+from treegrowth.words import count, plain
 
 stand = learner.stand()
 facts, truth = overview(stand), learner.truth()
 
-left, right = st.columns([3, 2], gap="large")
-with left:
+
+def show_record(tree_id: str, key: str) -> None:
+    left, right = st.columns(2)
+    with left:
+        caption = "Each mark is one measurement of this tree. Its shape shows the tree's vigor."
+        if code := stand.record(tree_id).species.iloc[0]:
+            caption += f" Species: {plain(species_name(code))}."
+        chart(forest.one_record(stand, tree_id, truth), caption, key)
+    with right:
+        field_record(stand, tree_id)
+
+
+def how_trees_are_measured() -> None:
+    part("How a tree is measured")
+    left, right = st.columns([3, 2], gap="large")
+    with left:
+        prose(f"""
+            Our data come from one **stand**, which is one patch of forest. {stand.source.about}
+
+            Each round of measuring is a **census**. The crew wraps a tape around each trunk, about 1.4 m above the
+            ground, to get its **diameter at breast height**. They may also judge its health, or **vigor**.
+        """)
+    drawing = str(places.WORKSHOP_DATA / "art" / "measuring.svg")
+    right.image(drawing, width=320, alt="A tape around a trunk, 1.37 m above the ground")
+
+
+def one_tree() -> None:
+    part("The record of one tree")
+    prose("""
+        Each row of the table is one **visit**: one tree at one census. The tree that you choose here is the
+        **tree in focus**, and later pages will show it too.
+    """)
+    trees = learner.trees()
+    show_record(trees.ids[pick_tree(trees)], "one_record")
+
+
+def our_trees() -> None:
+    part("The trees that we will model")
+    trees, rules, considered = learner.trees(), learner.rules(), len(learner.cleaning().considered)
+    if considered < facts.trees:
+        start = f"The stand has {facts.trees:,} trees, but we start with {considered:,}, to keep the work small."
+    else:
+        start = f"We start with the whole stand, which has {count(facts.trees, 'tree')}."
     prose(f"""
-{stand.source.about} The record holds **{facts.diameters:,} diameters** of **{facts.trees:,} trees**, from
-{facts.first_year} to {facts.last_year}.
-
-At each visit, or *census*, someone finds the tag, wraps a tape round the trunk just there, and reads off the
-**diameter at breast height**. They may also judge the tree's **vigor** from its crown, and note anything odd.
-{(f"Trees die, too: {facts.deaths:,} of these records say so." if facts.deaths else "")}
-""")
-right.image(str(places.WORKSHOP_DATA / "art" / "measuring.svg"), width=400, alt="A tape round a trunk, 1.37 m up")
-
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    name = stand.source.name
-    species, plots = subset_filters(stand, {"key": f"species_{name}"}, {"key": f"plots_{name}"})
-    ids = list(clean(stand, Rules(first=None, species=tuple(species), plots=tuple(plots))).considered)
-    page = page_of(len(ids), "forest_page")
-
-if ids:
-    numbers = learner.cleaning().considered
+        {start} We keep those with at least {rules.min_visits} measurements, enough to show their growth.
+        {"We leave out those that you dropped in step 3. " if rules.dropped else ""}That leaves
+        **{count(len(trees), "tree")}**. Each has a short number, which stays the same on every page.
+    """)
+    page = page_of(len(trees), "modelled_page")
     chart(
-        forest.record_grid(stand, {i: numbers.get(i) for i in ids[page]}, charts.marks(), truth),
-        f"{len(ids[page])} of {len(ids):,} trees, each on its own scale. A bold number marks a tree that you "
-        "will model. Click a tree to read its record below.",
+        forest.record_grid(stand, dict(zip(trees.ids[page], trees.numbers[page], strict=True)), charts.marks(), truth),
+        "Each panel shows one tree, with its number in bold. All panels have the same scale, so a steeper line means "
+        "faster growth. Click a dot to bring that tree into focus.",
         "record_grid",
         focuses=True,
     )
 
-    labels = {i: f"Tree {numbers[i]} · {i}" if numbers.get(i) else i for i in ids}
-    ask_tree("most_grown", {i: labels[i] for i in ids[page]}, gains(stand).loc[ids[page]].to_numpy())
 
-    st.header("One tree's record", anchor=False)
-    focus = session.choices().focus
-    tree_id = focus if focus in ids else next((i for i in ids[page] if numbers.get(i)), ids[page][0])
-    st.selectbox(
-        "Tree in focus",
-        ids,
-        format_func=labels.__getitem__,
-        width=300,
-        **saved("focus", tree_id, learner.focus_on),
-    )
-    first = stand.record(tree_id).iloc[0]
-    left, right = st.columns(2)
-    with left:
-        where = f", in plot {first['plot']}" if first["plot"] else ""
-        about = f"{species_name(first.species)}{where}. Its change over the record is {gains(stand)[tree_id]:+.1f} cm."
-        chart(forest.one_record(stand, tree_id, truth), plain(about), "one_record")
-    with right:
-        field_record(stand, tree_id)
-else:
-    st.info("No tree of those species stands in those plots.")
+def shrinking_trees() -> bool:
+    part("Can a tree shrink?")
+    if not ask("shrinking"):
+        return False
+    trees = learner.trees()
+    falls = largest_falls(trees)
+    if falls.max() > 0:
+        found = f"Look at tree {trees.numbers[falls.argmax()]}, whose measurement once fell by {falls.max():.2g} cm."
+    else:
+        found = "None of our trees seems to shrink, but their measurements still contain errors."
+    prose(f"""
+        {found} Wood does not disappear, but tapes slip and bark falls off. The difference between a measurement and
+        the true diameter is the **measurement error**. Every measurement has some, even when we cannot see it.
+    """)
+    return True
 
-share = facts.shrinking_steps / max(facts.steps, 1)
-ask(
-    "shrinking",
-    (share > 0) + (share >= 0.01) + (share > 0.1),
-    shrinking=facts.shrinking_steps,
-    steps=facts.steps,
-    share=share,
-)
 
-learned(
-    "Each number comes from two processes: a tree growing, and a person measuring. A model needs both.",
-    "Records differ in length, because trees die and new ones grow large enough to be tagged.",
-)
+def the_other_trees() -> None:
+    prose("Here are the trees that we will not model yet. You can choose a species or a plot, and turn the pages.")
+    modelled = learner.trees().labels
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = stand.source.name
+        species, plots = subset_filters(stand, {"key": f"species_{name}"}, {"key": f"plots_{name}"})
+        chosen = clean(stand, Rules(first=None, species=tuple(species), plots=tuple(plots))).considered
+        ids = [tree_id for tree_id in chosen if tree_id not in modelled]
+        shown = ids[page_of(len(ids), "forest_page")]
+    if shown:
+        chart(
+            forest.record_grid(stand, dict.fromkeys(shown), charts.marks(), truth),
+            f"This page shows {len(shown)} of {count(len(ids), 'tree')}, each under its id. Compare how long their "
+            "records are. A cross marks the census at which a tree was found dead. Click a dot to read the record.",
+            "other_trees",
+            focuses=True,
+        )
+    else:
+        st.info("There are no other trees to show. If you chose a species or a plot, try another.")
+    if (focus := session.choices().focus) in shown:
+        say(f"This is the record of the tree {plain(focus)}.")
+        show_record(focus, "other_record")
+    ask("late_records")
+
+
+prose("A model describes how the measurements came about. So we begin in the forest.")
+how_trees_are_measured()
+one_tree()
+our_trees()
+if shrinking_trees():
+    if long_route_part("The rest of the stand"):
+        the_other_trees()
+    learned("Each number comes from two things: a tree that grows, and a person who measures it. A model needs both.")

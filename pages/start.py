@@ -1,78 +1,94 @@
 import streamlit as st
 
 from treegrowth.data.catalogue import CATALOGUE
-from treegrowth.data.overview import gains
 from treegrowth.data.stand import REAL
 from treegrowth.figures import forest
 from treegrowth.lesson import outline
 from treegrowth.ui import learner, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.missing_data import missing_data
-from treegrowth.ui.prose import prose
-from treegrowth.ui.questions import ask, ask_number
+from treegrowth.ui.prose import part, prose, say
+from treegrowth.ui.questions import ask
 from treegrowth.ui.workshop import workshop
-from treegrowth.words import plain
 
-SHOWN_TREES = 60
+SHOWN_TREES = 10
 stand = learner.stand()
-gained = gains(stand).iloc[:SHOWN_TREES]
 
 if last := next((slug for slug in session.choices().visited[::-1] if slug != "start" and slug in outline.PAGES), None):
-    label = f"**Carry on where you left off: {outline.PAGES[last].name}**"
+    label = f"**Carry on where you stopped: {outline.PAGES[last].name}**"
     st.page_link(outline.PAGES[last].file, label=label, icon=":material/resume:")
 
-left, right = st.columns([1, 1], gap="large")
-with left:
-    prose("""
-**Welcome to the Tree Growth Workshop.** A tree grows as light, water and weather allow. Measure the same
-trunks for forty years and you have a record of a changing environment, written in millimetres and blurred
-by a tape measure.
-
-To read it, you will tell the story of how those numbers came to be, and make that story precise enough
-for a computer to check. That is Bayesian modelling. You will learn to:
-
-- turn what you know about trees and tapes into a **model**;
-- fit it with **Stan**, and judge whether the result can be trusted;
-- let each model's **failure** show you a better one;
-- track a fit's trouble down to **the tree** that causes it;
-- join tree rings to censuses, and weigh a forest's **carbon**.
-
-You need to know what a tree is, and what a standard deviation is. The rest is explained on the way.
+prose("""
+    **Welcome to the Tree Growth Workshop.** Field crews measure the same trunks with a tape every few years. We will
+    use their measurements to learn how trees grow. One basic course in statistics is enough, and you do not need
+    to follow every formula.
 """)
-with right:
+with st.container(width=864):
     chart(
         forest.all_records(stand, SHOWN_TREES),
-        f"The first {len(gained)} trees of {plain(stand.source.title)}, one line each. Half of them gain less than "
-        f"{gained.median():.1f} cm in all.",
+        "Each dot is one measurement. A line joins the dots of one tree. A steeper line means faster growth.",
         "all_records",
     )
 
-ask_number("largest_gain", gained.max(), middle=gained.median())
-ask("why_a_model")
+if ask("why_a_model"):
+    part("Why we need a model")
+    prose("""
+        A **model** is an account of how the measurements came about: a tree grew, and then someone measured it
+        with a small error. It contains unknown numbers, such as the tree's growth rate. To **fit** a model is to
+        estimate those numbers from the data. The result is called **a fit**.
+    """)
+
+    part("Why be Bayesian?")
+    prose("""
+        You may have fitted a line with `lm()` in R. It gives one best growth rate and a confidence interval. A
+        **Bayesian** fit instead tells us how probable each possible growth rate is. This helps in three ways.
+
+        - **We get direct answers.** We can say, “There is a 90% probability that this tree grows faster than that
+          one.” A confidence interval cannot say that.
+        - **We can use what we already know.** No trunk widens by a metre a year. Such knowledge matters when a tree
+          has few measurements.
+        - **We can go beyond straight lines.** The same method works for curved growth, and for whole forests.
+
+        Stan, a program that we will meet later, does the calculations. So, with a model, a tape measure can tell us
+        how trees grow, and how sure we can be.
+    """)
+
+st.header("Choose your route", anchor=False)
+say("You can change your route later. Your work is saved as you go.")
+short = sum(step.short_route_minutes for step in outline.STEPS)
+hours = sum(step.minutes for step in outline.STEPS) / 60
+routes = {
+    True: (f"Take the {short}-minute route", "Learn the main ideas, fit three models, and repair a fit that fails."),
+    False: ("Take the whole workshop", f"Go deeper, and add tree rings and carbon. Allow about {hours:.0f} hours."),
+}
+for column, (is_short, (label, about)) in zip(st.columns(2, border=True, width=864), routes.items(), strict=True):
+    if column.button(label, key=f"route_{'short' if is_short else 'whole'}", type="primary", width="stretch"):
+        session.choose(short_route=is_short)
+        st.switch_page(outline.STEPS[1].file)
+    column.markdown(about)
 
 if REAL not in workshop().preparation.present and stand.source.simulated:
     with st.container(border=True):
         missing_data(REAL, "start")
 
-st.header("The way through", anchor=False)
-whole, short = (sum(getattr(step, kind) for step in outline.STEPS) for kind in ("minutes", "short_route_minutes"))
-prose(
-    f"Everything takes about **{whole / 60:.0f} hours**. If you have only **{short} minutes**, follow the stars ★. "
-    "Your choices are saved as you go, so you can stop anywhere and come back."
-)
-with st.grid(min_column_width=235, border=True):
-    for part in dict.fromkeys(step.part for step in outline.STEPS):
-        with st.container(gap="xsmall"):
-            st.markdown(f"**{part}**")
-            for step in (step for step in outline.STEPS if step.part == part):
-                star = f" · ★ {step.short_route_minutes}" if step.short_route_minutes else ""
-                st.page_link(step.file, label=f"{step.number}\\. {step.name} :gray[{step.minutes} min{star}]")
+with st.expander("All the steps"):
+    st.markdown(
+        f"Beside each step are its minutes in the whole workshop. A star ★ marks a step of the {short}-minute route, "
+        "and the number after the star is its minutes on that route."
+    )
+    with st.grid(min_column_width=270, border=True):
+        for heading in dict.fromkeys(step.part for step in outline.STEPS):
+            with st.container(gap="xsmall"):
+                st.markdown(f"**{heading}**")
+                for step in (step for step in outline.STEPS if step.part == heading):
+                    star = f" · ★ {step.short_route_minutes}" if step.short_route_minutes else ""
+                    st.page_link(step.file, label=f"{step.number}\\. {step.name} :gray[{step.minutes} min{star}]")
 
 with st.expander("Credits"):
     st.markdown("""
 The lesson follows Michael Betancourt (2024),
 [*Modeling Tree Diameter Growth*](https://betanalpha.github.io/assets/chapters_html/tree_diameter_growth_analysis.html),
-and draws on Andria Dawson and Kelly Heilman (2025), *Forest growth and carbon with uncertainty from tree-rings
+and also uses Andria Dawson and Kelly Heilman (2025), *Forest growth and carbon with uncertainty from tree-rings
 and census data*, World Dendro workshop. The words and programs here are our own, and so are any mistakes.
 """)
     for source in CATALOGUE.values():

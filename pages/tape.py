@@ -1,132 +1,176 @@
 import numpy as np
 import streamlit as st
 
-from treegrowth.figures import prior_check
+from treegrowth.arrays import Floats
 from treegrowth.figures import tape as figures
 from treegrowth.models import tape
-from treegrowth.models.noise import NORMAL
 from treegrowth.models.shared_priors import TAPE_ERROR
 from treegrowth.ui import learner, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.live_slider import live_slider
-from treegrowth.ui.prose import learned, prose
+from treegrowth.ui.prose import learned, long_route_part, part, prose, say
 from treegrowth.ui.questions import ask, ask_number
 
-SIMULATED_READINGS = 20_000
+# The trunk and the tilt of the first question, in cm. The sliders open on them.
+TRUNK, TILT = 50.0, 5.0
+USUAL_TILT, OTHER_ERRORS = 2.0, 0.095
+SIMULATED = 20_000
+
+
+def error_at(tilt: float) -> float:
+    return float(tape.excess(TRUNK, tilt / TRUNK))
+
+
+def simulated_errors(usual_tilt: float, other_errors: float) -> Floats:
+    return tape.simulate_errors(TRUNK, usual_tilt / TRUNK, other_errors, SIMULATED, np.random.default_rng(0))[1]
 
 
 @st.fragment
-def tilt_the_tape(sizes: tuple[float, float]) -> None:
-    controls, trunk, flat = st.columns([2, 3, 3])
-    with controls:
-        tilt = live_slider("Tilt: offset δ over diameter d", 0, 1, 0.01, 0.4, "tilt")
-        diameter = live_slider("True diameter d (cm)", 5, 140, 1, 50.0, "trunk_size")
-        turned = live_slider("Walk round the trunk (degrees)", 0, 360, 5, 0, "turned")
-        excess = float(tape.excess(diameter, tilt))
-        st.metric("The tape reads", f"{diameter + excess:.2f} cm", f"{excess:.2f} cm too much", delta_color="off")
-    with trunk:
-        offset = f"One side of the tape is {tilt * diameter:.1f} cm higher than the other."
-        chart(figures.trunk(diameter, tilt, turned), offset, "trunk")
-    with flat:
-        chart(
-            figures.ellipse(diameter, tilt),
-            "A tilted tape traces an ellipse, always longer than the circle.",
-            "ellipse",
-        )
-
-    left, right = st.columns(2)
+def tilt_the_tape() -> None:
+    left, right = st.columns([2, 3], gap="large")
     with left:
+        say("Move the first slider. Can you make the tape read less than 50 cm?")
+        tilt = live_slider("Tilt: how much lower one side is (cm)", 0, 25, 0.5, TILT, "tilt")
+        turned = live_slider("Walk around the trunk (degrees)", 0, 360, 5, 0, "turned")
+        say(f"The tape reads **{TRUNK + error_at(tilt):.2f} cm**.")
+    with right:
+        caption = "A tilted tape takes a longer path than a level tape, so it always reads too high."
+        chart(figures.trunk(TRUNK, tilt / TRUNK, turned), caption, "trunk")
+
+
+@st.fragment
+def lay_the_tape_flat() -> None:
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        prose("""
+            Imagine that you lift the tape off the trunk without changing its shape. A level tape makes a circle. A
+            tilted tape makes an oval, called an **ellipse**, which is a little longer than the circle.
+        """)
+        tilt = live_slider("Tilt: how much lower one side is (cm)", 0, 25, 0.5, TILT, "flat_tilt")
+    with right:
+        caption = "At a small tilt, the two shapes are almost the same. Increase the tilt to see them separate."
+        chart(figures.ellipse(TRUNK, tilt / TRUNK), caption, "ellipse")
+
+
+def geometry() -> None:
+    lay_the_tape_flat()
+    with st.container(width=864):
         chart(
-            figures.excess_against_tilt(diameter, tilt),
-            f"Small tilts cost almost nothing. This one adds {excess:.3f} cm; a simple upper bound says at most "
-            f"{tape.excess_bound(diameter, tilt):.3f}.",
+            figures.excess_against_tilt(TRUNK, (TILT, 2 * TILT)),
+            "The curve shows the error at each tilt, on the 50 cm trunk. It is almost flat at first, and then bends "
+            "upward.",
             "against_tilt",
         )
-    with right:
-        smallest, largest = tape.excess(np.array(sizes), tilt)
+    ask_number("double_tilt", error_at(2 * TILT) / error_at(TILT))
+    with st.expander("The formula, if you would like to see it"):
+        say(r"""
+            Call the true diameter $d$ and the tilt $h$. The ellipse is $d$ wide and, by Pythagoras,
+            $\sqrt{d^2 + h^2}$ long. The tape reports the distance around it, divided by $\pi$. That distance has no
+            simple formula, but this one is very close for small tilts, and is never too low:
+
+            $$
+            \text{measurement} \approx d\,\sqrt{1 + \frac{h^2}{2d^2}}
+            $$
+        """)
+        approximate = float(tape.excess_bound(TRUNK, TILT / TRUNK))
+        say(f"For a tilt of 5 cm it gives an error of {approximate:.5f} cm. The exact one is {error_at(TILT):.5f} cm.")
+
+
+def large_trunks() -> None:
+    diameters = learner.trees().diameter
+    sizes = float(diameters.min()), float(diameters.max())
+    smallest, largest = tape.excess(np.array(sizes), TILT / TRUNK)
+    prose("""
+        Suppose that a crew always tilts the tape at the same angle. Then a trunk that is twice as wide gets twice the
+        error. An error that grows in proportion to size is **multiplicative**. An error that is the same number of
+        centimetres on every trunk is **additive**.
+    """)
+    with st.container(width=864):
         chart(
-            figures.excess_against_size(diameter, tilt, sizes),
-            f"At one angle the error is *multiplicative*: {smallest:.2f} cm on your smallest tree and {largest:.2f} on "
-            "your largest. One *additive* error for all is fair only over a narrow range of sizes.",
+            figures.excess_against_size(TRUNK, TILT / TRUNK, sizes),
+            "The solid line is the error at the angle of our first example. The shaded area covers the sizes of our "
+            f"trees. There the error runs from {smallest:.2f} cm to {largest:.2f} cm.",
             "against_size",
         )
+    prose("""
+        Our first models treat errors as additive, because that is simpler. This works well when the trees are of
+        similar size. It works badly for a mixture of saplings and giants. Step 14 tries the other choice.
+    """)
 
 
-@st.fragment
-def many_visits() -> None:
-    left, right = st.columns(2)
-    with left:
-        typical = live_slider("Typical tilt δ/d, on a 50 cm trunk", 0.01, 0.2, 0.005, 0.05, "typical_tilt")
-    with right:
-        other = live_slider("Other errors, standard deviation (cm)", 0, 0.3, 0.005, 0.1, "other_errors")
-    from_tilt, together = tape.simulate_errors(50.0, typical, other, SIMULATED_READINGS, np.random.default_rng(0))
-    with left:
+def many_errors() -> None:
+    part("Many small errors together")
+    prose("""
+        Lumpy bark also makes a tape read high. Other errors go either way: a person may misread the scale, hold the
+        tape higher or lower, or pull harder or softer. We call all these unpredictable errors **noise**.
+
+        Together they roughly follow a bell-shaped curve, the **normal distribution**. Its width is set by its
+        **standard deviation**, written **σ** (“sigma”). Think of σ as the typical size of an error.
+    """)
+    with st.container(width=864):
         chart(
-            figures.errors(from_tilt, "Tilt alone", with_normal=False),
-            f"Never negative, and skewed: mostly tiny, now and then large. "
-            f"Readings run {from_tilt.mean():.2f} cm high.",
-            "tilt_errors",
-        )
-    with right:
-        shape = "close to a normal curve" if other > 1.5 * from_tilt.std() else "still visibly skewed"
-        chart(
-            figures.errors(together, "All errors together", with_normal=True),
-            f"With the other errors the total is {shape}, with a standard deviation of {together.std():.2f} cm.",
+            figures.errors(simulated_errors(USUAL_TILT, OTHER_ERRORS), marks_sigma=True),
+            "We simulated many measurements of one trunk. The grey shape shows their errors. About two in three lie "
+            "between −σ and +σ. A few are two or three times σ.",
             "all_errors",
         )
 
 
-prose(
-    "Before we blame a model for missing a reading, we should know how far a reading can miss the tree. Tilt the tape."
-)
-sloppy = float(tape.excess(50.0, 0.1))
-ask("sloppy_tape", (sloppy > 0.4) + (sloppy > 2.5), excess=sloppy)
-diameters = learner.trees().diameter
-tilt_the_tape((float(diameters.min()), float(diameters.max())))
-ask_number("double_tilt", float(tape.excess(50.0, 0.2)) / sloppy)
+@st.fragment
+def change_the_crew() -> None:
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        prose("""
+            A normal distribution centred on zero says that high and low errors are equally common. That is only an
+            approximation, because a tilt always adds. Increase the tilt, or reduce the other errors, and watch the
+            approximation fail.
+        """)
+        tilt = live_slider("Typical tilt (cm)", 0.5, 10, 0.5, USUAL_TILT, "typical_tilt")
+        other = live_slider("Typical size of the other errors (cm)", 0, 0.3, 0.005, OTHER_ERRORS, "other_errors")
+    errors = simulated_errors(tilt, other)
+    too_high = float(np.mean(errors > 0))
+    if too_high < 0.62:
+        verdict = "That is near half, so the normal curve describes them well."
+    else:
+        verdict = "That is well above half, so the normal curve describes them poorly."
+    with right:
+        caption = f"Of these simulated measurements, {too_high:.0%} are too high. {verdict}"
+        chart(figures.errors(errors), caption, "crew_errors")
 
-with st.expander("The geometry"):
-    st.markdown(r"""
-A tape whose two sides differ in height by $\delta$ traces an ellipse with half-axes $b = d/2$ and
-$a = \tfrac12\sqrt{d^2 + \delta^2}$. It reads the perimeter over $\pi$, which takes an elliptic integral $E$:
 
-$$
-\text{reading} = \frac{4a}{\pi}\,E\!\left(1 - \frac{b^2}{a^2}\right)
-\;\le\; \sqrt{2\,(a^2 + b^2)} \;=\; d\,\sqrt{1 + \frac{\delta^2}{2d^2}}
-$$
-
-For a given angle $\delta/d$ the reading is $d$ times a constant, so the error is additive in $\log d$.
-""")
-
-st.header("Nobody writes down the tilt", anchor=False)
-prose(
-    "So to us it is noise. It has company: a misread scale, a lumpy trunk, a crew that pulls harder than the "
-    "last. Those are of much the same size, and go either way."
-)
-many_visits()
-
-st.header("From the tape to a prior", anchor=False)
-prior_values = session.choices().all_prior_values
-left, right = st.columns(2, gap="large")
-with left:
+def expected_size() -> None:
+    part("How large do we expect σ to be?")
     prose(rf"""
-All this justifies an approximation: a reading is the true diameter plus normal noise,
+        We can now write the second half of our model:
 
-$$
-\text{{reading}} \sim \text{{normal}}\big(d(t),\ \sigma\big),
-$$
+        $$
+        \text{{measurement}} \sim \text{{normal}}(\text{{true diameter}},\ \sigma)
+        $$
 
-where **σ** (sigma) is the typical size of an error. We expect about 0.1 cm, and would be surprised by more
-than **{TAPE_ERROR.value(prior_values):g} cm**. A statement like that, made before any fit, is a **prior**.
-""")
-with right:
-    chart(
-        prior_check.density(NORMAL.prior, prior_values, "σ (cm)"),
-        f"The prior on σ: {NORMAL.prior.describe(prior_values)}. The bound is soft; data can overrule it.",
-        "sigma_prior",
-    )
-learned(
-    "A tilted tape always reads too large, but even a sloppy one by only a millimetre or so.",
-    "Normal noise is an approximation that we chose, knowing what it leaves out.",
-    "We now have a yardstick. If a fit needs a σ far above its bound, the *curve* is wrong, not the tape.",
-)
+        Read the sign **∼** as “comes from”. So each measurement comes from a normal distribution that is centred on
+        the true diameter.
+
+        For a careful crew, we expect σ to be about **0.1 cm**. A σ above **{TAPE_ERROR.default:g} cm** would surprise
+        us. These numbers are our judgement, not results from the data.
+    """)
+    if (own := TAPE_ERROR.value(session.choices().all_prior_values)) != TAPE_ERROR.default:
+        say(f"With your data and settings, the fits use {own:g} cm in place of {TAPE_ERROR.default:g} cm.")
+
+
+prose("The second half of our model describes the measuring. How far from the truth can a measurement be?")
+part("A tilted tape")
+if ask("sloppy_tape", int(np.searchsorted([0.4, 2.5], error_at(TILT))), excess=error_at(TILT)):
+    tilt_the_tape()
+    if long_route_part("Why a small tilt matters so little"):
+        geometry()
+    if long_route_part("Errors on large and small trunks"):
+        large_trunks()
+    many_errors()
+    if long_route_part("When errors are not normal"):
+        change_the_crew()
+    expected_size()
+    if ask("large_sigma"):
+        learned(
+            "A careful measurement is typically wrong by about 0.1 cm. We describe this with normal noise of size σ.",
+            "If a fit needs a much larger σ, suspect the growth curve first.",
+        )

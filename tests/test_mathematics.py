@@ -125,4 +125,4 @@ def test_a_glide_keeps_its_energy_until_the_step_passes_the_limit(seed):
 def test_the_closest_line_by_eye_is_the_least_squares_line():
     options = sketches(READINGS)
     assert options["linear"].best(YEARS, READINGS) == pytest.approx(np.polyfit(YEARS, READINGS, 1)[::-1], rel=1e-4)
-    assert all(sketch.miss(sketch.best(YEARS, READINGS), YEARS, READINGS) < 0.2 for sketch in options.values())
+    assert all(sketch.distance(sketch.best(YEARS, READINGS), YEARS, READINGS) < 0.2 for sketch in options.values())

@@ -5,8 +5,8 @@ from tests.hints import Tries, reasoned
 
 def closest_rate(learner):
     for _ in learner.every_tree():
-        years, diameters = learner.points("by_eye_chart", "Measurements")
-        learner.set("Show me the closest fit")
+        years, diameters = learner.points("by_eye_linear", "Measurements")
+        learner.set("closest_linear")
         slider = learner.live_slider("dial_linear_beta")
         rates = np.arange(slider["low"], slider["high"], slider["step"])
         misses = [np.sum((diameters[0] + rate * (years - years[0]) - diameters) ** 2) for rate in rates]
@@ -17,4 +17,15 @@ def closest_rate(learner):
         yield Tries([*hinted, round(gain / np.ptp(years), 2)], mistaken)
 
 
-CASES = {"closest_rate": closest_rate, "extrapolation": reasoned("differ widely")}
+def extrapolation(learner):
+    line, gompertz = (learner.points("far_ahead", name)[1][-1] for name in ("Straight line", "Gompertz curve"))
+    gap = abs(line - gompertz)
+    yield Tries([learner.option("Less" if gap < 1 else "Between" if gap < 5 else "More")])
+
+
+CASES = {
+    "closest_rate": closest_rate,
+    "half_way": reasoned(f"{(30 + (30 + 10)) / 2:g} cm"),
+    "extrapolation": extrapolation,
+    "which_form": reasoned("equally close"),
+}

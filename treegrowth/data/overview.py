@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
+from treegrowth.arrays import Floats
 from treegrowth.data.stand import Stand
+from treegrowth.data.trees import Trees
 from treegrowth.memo import memo
 
 
@@ -37,11 +40,21 @@ def overview(stand: Stand) -> Overview:
     )
 
 
+def largest_falls(trees: Trees) -> Floats:
+    """Each tree's largest decrease (cm) from one measurement to the next, or zero if it has none."""
+    falls = -np.diff(trees.diameter, prepend=0)
+    falls[trees.first] = 0
+    return np.maximum.reduceat(falls, trees.first)
+
+
 @memo
-def gains(stand: Stand) -> pd.Series:
-    """Each tree's gain in diameter (cm) from its first reading to its last, by tree id."""
-    by_tree = stand.visits.groupby("tree_id", sort=False).diameter
-    return (by_tree.last() - by_tree.first()).fillna(0)
+def growth_by_fate(stand: Stand) -> tuple[float, float] | None:
+    """The median growth (cm/year) of the trees that later died, and of the others. None if either group is empty."""
+    visits = stand.visits
+    alive = visits[visits.vigor != "dead"].dropna(subset="diameter").groupby("tree_id")
+    rates = ((alive.diameter.last() - alive.diameter.first()) / (alive.year.last() - alive.year.first())).dropna()
+    died = rates.index.isin(visits.tree_id[visits.vigor == "dead"])
+    return (float(rates[died].median()), float(rates[~died].median())) if 0 < died.sum() < len(died) else None
 
 
 def removals(visits: pd.DataFrame, rule: str) -> tuple[int, int]:

@@ -15,5 +15,14 @@ def by_eye(years: Floats, diameters: Floats, grid: Floats, curve: Floats, extra:
     traces = [style.line(grid, curve, style.MODEL, "Your curve", 3), distances, *extra]
     traces.append(style.points(years, diameters, name="Measurements", size=11))
     near = [max(diameters.min() - 4, 0), diameters.max() + 4]
-    y = style.axis(style.DIAMETER, rangemode="tozero") if np.ptp(grid) > 150 else style.axis(style.DIAMETER, range=near)
-    return style.figure(traces, style.YEAR, y, 380)
+    return style.figure(traces, style.YEAR, style.axis(style.DIAMETER, range=near), 360)
+
+
+def far_ahead(years: Floats, diameters: Floats, grid: Floats, line: Floats, gompertz: Floats) -> Plot:
+    """Two curves through the same measurements, continued far beyond them."""
+    traces = [
+        style.line(grid, line, style.NEUTRAL, "Straight line", dash="dash"),
+        style.line(grid, gompertz, style.MODEL, "Gompertz curve", 3),
+        style.points(years, diameters, name="Measurements"),
+    ]
+    return style.figure(traces, style.YEAR, style.DIAMETER, shapes=[style.rule("x", years[-1], " last visit")])

@@ -1,6 +1,6 @@
 """Raw records, as the crews wrote them down."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
 import numpy as np
@@ -54,40 +54,41 @@ def _record(stand: Stand, tree_id: str, size: float, truth: Truth) -> list[Trace
     return traces
 
 
-def _y_range(diameters: pd.Series) -> tuple[float, float] | None:
-    """At least 6 cm, so that a level record looks level."""
-    if diameters.isna().all():
-        return None
-    middle, half = (diameters.max() + diameters.min()) / 2, max(0.65 * (diameters.max() - diameters.min()), 3)
-    return middle - half, middle + half
+def _y_ranges(stand: Stand, tree_ids: Iterable[str]) -> list[tuple[float, float] | None]:
+    """Equally tall for all the trees, so that slopes compare; and at least 6 cm, so that a flat record looks flat."""
+    records = [stand.record(tree_id).diameter.dropna().to_numpy() for tree_id in tree_ids]
+    half = max([3, *(0.62 * np.ptp(record) for record in records if len(record))])
+    lows = [max((record.max() + record.min()) / 2 - half, 0) if len(record) else None for record in records]
+    return [None if low is None else (low, low + 2 * half) for low in lows]
 
 
 @memo
 def record_grid(stand: Stand, numbers: dict[str, int | None], marks: Marks, truth: Truth) -> Plot:
-    """A panel for each tree, with its readings marked by vigor."""
+    """A panel for each tree, all on one scale, with its measurements marked by vigor."""
     panels = [
-        Panel(tree_id, number, _record(stand, tree_id, 7, truth), _y_range(stand.record(tree_id).diameter))
-        for tree_id, number in numbers.items()
+        Panel(tree_id, number, _record(stand, tree_id, 7, truth), y_range)
+        for (tree_id, number), y_range in zip(numbers.items(), _y_ranges(stand, numbers), strict=True)
     ]
     return tree_grid(panels, style.DIAMETER, _span(stand), marks)
 
 
 @memo
 def one_record(stand: Stand, tree_id: str, truth: Truth) -> Plot:
-    """One tree's readings, marked by vigor."""
-    y = style.axis(style.DIAMETER, range=_y_range(stand.record(tree_id).diameter))
+    """One tree's measurements, marked by vigor."""
+    y = style.axis(style.DIAMETER, range=_y_ranges(stand, [tree_id])[0])
     return style.figure(_record(stand, tree_id, 12, truth), style.axis(style.YEAR, range=_span(stand)), y)
 
 
 def _first_records(stand: Stand, count: int, as_gain: bool, title: str) -> Plot:
     visits = stand.visits[stand.visits.tree_id.isin(stand.tree_ids[:count])].dropna(subset="diameter")
-    size = (visits.diameter - as_gain * visits.groupby("tree_id").diameter.transform("first")).to_numpy()
+    start = visits.groupby("tree_id").diameter.transform("first") if as_gain else 0
+    size = (visits.diameter - start).to_numpy()
     year = visits.year.to_numpy(float)
     breaks = np.flatnonzero(visits.tree_id.to_numpy()[1:] != visits.tree_id.to_numpy()[:-1]) + 1
     joined = np.insert(year, breaks, np.nan), np.insert(size, breaks, np.nan)
     traces = [
         style.line(*joined, style.faded(style.NEUTRAL, 0.6), width=1.2),
-        style.noted(style.points(year, size, size=5, customdata=list(visits.tree_id)), series="Readings"),
+        style.noted(style.points(year, size, size=5, customdata=list(visits.tree_id)), series="Measurements"),
     ]
     whole_years = {"dtick": 1} if np.ptp(year) < 8 else {}
     return style.figure(traces, style.axis(style.YEAR, **whole_years), title, height=340)
@@ -96,7 +97,7 @@ def _first_records(stand: Stand, count: int, as_gain: bool, title: str) -> Plot:
 @memo
 def all_records(stand: Stand, count: int) -> Plot:
     """The growth of the first `count` trees since their first visits."""
-    return _first_records(stand, count, True, "Growth since the first visit (cm)")
+    return _first_records(stand, count, True, "Diameter gained so far (cm)")
 
 
 def diameters_over_time(stand: Stand, count: int) -> Plot:
@@ -106,9 +107,9 @@ def diameters_over_time(stand: Stand, count: int) -> Plot:
 
 FATES = {
     "": ("Kept", style.READING, "circle"),
-    "dead": ("Dead or missing", style.NEUTRAL, "x"),
-    "unmeasured": ("No diameter", style.NEUTRAL, "square"),
-    "short": ("Too few visits", "#8465d4", "diamond"),
+    "dead": ("Dead or missing (rule 1)", style.NEUTRAL, "x"),
+    "unmeasured": ("No diameter (rule 2)", style.NEUTRAL, "square"),
+    "short": ("Too few measurements (rule 3)", "#8465d4", "diamond"),
     "dropped": ("Dropped by you", style.TROUBLE, "triangle-up"),
 }
 

@@ -8,6 +8,7 @@ from treegrowth.figures.plot import Plot
 from treegrowth.models import tape
 from treegrowth.posterior.priors import distribution
 
+ERROR = "Measurement error (cm)"
 BARK, WOOD = "#a9825a", "#efd9ad"
 _LOOKING_DOWN = np.radians(20)
 _AROUND = np.linspace(0, 2 * np.pi, 73)
@@ -40,7 +41,7 @@ def trunk(diameter: float, tilt: float, turned: float) -> Plot:
         style.lines(growth_rings[:, 0], growth_rings[:, 1], BARK, opacity=0.7),
         style.line(*loop(far, tilt), style.faded(style.FOCUS, 0.6), width=3, dash="dot"),
         style.line(*loop(near, 0), style.TRUTH, "Level tape", 3, "dash"),
-        style.line(*loop(near, tilt), style.FOCUS, "Your tape", 8),
+        style.line(*loop(near, tilt), style.FOCUS, "Tilted tape", 8),
     ]
     y = style.axis(visible=False, scaleanchor="x", range=[-0.82 * diameter, 0.8 * diameter])
     return style.figure(traces, style.axis(visible=False), y, 340)
@@ -50,22 +51,27 @@ def ellipse(diameter: float, tilt: float) -> Plot:
     """The tilted tape laid flat, around the trunk's true outline."""
     a, b = tape.semi_axes(diameter, tilt)
     traces = [
-        style.line(a * np.cos(_AROUND), b * np.sin(_AROUND), style.FOCUS, "Your tape, laid flat", 4),
-        style.line(b * np.cos(_AROUND), b * np.sin(_AROUND), style.TRUTH, "Trunk", 2, "dash"),
+        style.line(a * np.cos(_AROUND), b * np.sin(_AROUND), style.FOCUS, "Tilted tape", 4),
+        style.line(b * np.cos(_AROUND), b * np.sin(_AROUND), style.TRUTH, "Level tape", 2, "dash"),
     ]
-    x = style.axis("Along the tilt (cm)", range=[-0.75 * diameter, 0.75 * diameter])
-    return style.figure(traces, x, style.axis("Across (cm)", scaleanchor="x"), 340)
+    x = style.axis("Length (cm)", range=[-0.75 * diameter, 0.75 * diameter])
+    return style.figure(traces, x, style.axis("Width (cm)", scaleanchor="x"), 340)
 
 
-def excess_against_tilt(diameter: float, tilt: float) -> Plot:
-    """How much too high the tape reads at each tilt."""
-    tilts = np.linspace(0, 1, 60)
+def excess_against_tilt(diameter: float, marked: tuple[float, ...]) -> Plot:
+    """How much too high the tape reads when one side is lower by each amount, with some amounts (cm) labelled."""
+    lower = np.linspace(0, 0.3 * diameter, 61)
+    at_marks = tape.excess(diameter, np.array(marked) / diameter)
+    labels: style.Trace = {
+        "mode": "markers+text",
+        "text": [f"{each:.2f} cm" for each in at_marks],
+        "textposition": "top left",
+    }
     traces = [
-        style.line(tilts, tape.excess(diameter, tilts), style.MODEL, "Exact"),
-        style.line(tilts, tape.excess_bound(diameter, tilts), style.NEUTRAL, "Upper bound", dash="dash"),
-        style.points([tilt], [float(tape.excess(diameter, tilt))], style.FOCUS, "Your tape", 13),
+        style.noted(style.line(lower, tape.excess(diameter, lower / diameter), style.MODEL), series="Error"),
+        style.noted(style.points(marked, at_marks, style.FOCUS, size=12, **labels), series="Examples"),
     ]
-    return style.figure(traces, "Tilt: offset δ over diameter d", "Excess reading (cm)", 320)
+    return style.figure(traces, "Tilt: how much lower one side is (cm)", ERROR, 300)
 
 
 def excess_against_size(diameter: float, tilt: float, sizes: tuple[float, float]) -> Plot:
@@ -73,9 +79,9 @@ def excess_against_size(diameter: float, tilt: float, sizes: tuple[float, float]
     diameters = np.linspace(0, max(140, sizes[1]), 30)
     baseline = float(tape.excess(diameter, tilt))
     traces = [
-        style.line(diameters[1:], tape.excess(diameters[1:], tilt), style.MODEL, "Multiplicative (exact)"),
-        style.line(diameters, 0 * diameters + baseline, style.NEUTRAL, "Additive", dash="dash"),
-        style.points([diameter], [baseline], style.FOCUS, "Your trunk", 13),
+        style.line(diameters[1:], tape.excess(diameters[1:], tilt), style.MODEL, "Multiplicative error"),
+        style.line(diameters, np.full_like(diameters, baseline), style.NEUTRAL, "Additive error", dash="dash"),
+        style.points([diameter], [baseline], style.FOCUS, f"The {diameter:g} cm trunk", 13),
     ]
     yours = {
         "type": "rect",
@@ -88,18 +94,22 @@ def excess_against_size(diameter: float, tilt: float, sizes: tuple[float, float]
     }
     shade = {
         "fillcolor": style.faded(style.NEUTRAL, 0.15),
-        "label": {"text": "your trees", "textposition": "top center"},
+        "label": {"text": "our trees", "textposition": "top center"},
     }
-    y = style.axis("Excess reading (cm)", rangemode="tozero")
+    y = style.axis(ERROR, rangemode="tozero")
     return style.figure(traces, "True diameter (cm)", y, 320, shapes=[yours | shade])
 
 
-def errors(simulated: Floats, name: str, with_normal: bool) -> Plot:
-    """The distribution of simulated errors, with a matching normal if it is asked for."""
-    traces = [style.histogram(simulated, style.MODEL, name, bins=50)]
-    if with_normal:
-        x = simulated.mean() + simulated.std() * np.linspace(-4, 4, 120)
-        density = distribution("norm", simulated.mean(), simulated.std()).pdf(x)
-        traces.append(style.line(x, density, style.NEUTRAL, "Normal of the same mean and sd", dash="dash"))
-    x_title = "Reading − true diameter (cm)"
-    return style.figure(traces, x_title, style.density_axis(traces), 300, shapes=[style.rule("x", 0, " no error")])
+def errors(simulated: Floats, marks_sigma: bool = False) -> Plot:
+    """Simulated errors, and the normal distribution around zero by which a model would describe them."""
+    sigma = float(np.sqrt(np.mean(simulated**2)))
+    x = sigma * np.linspace(-4, 4, 121)
+    traces = [
+        style.histogram(simulated, style.NEUTRAL, "Simulated errors", bins=40),
+        style.line(
+            x, distribution("norm", 0, sigma).pdf(x), style.MODEL, f"Normal distribution, σ = {sigma:.2f} cm", 3
+        ),
+    ]
+    rules = {-sigma: " −σ", sigma: " +σ"} if marks_sigma else {0.0: " no error"}
+    y = style.density_axis(traces) | {"title": {"text": "How common"}}
+    return style.figure(traces, ERROR, y, 300, shapes=[style.rule("x", at, label) for at, label in rules.items()])
