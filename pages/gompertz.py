@@ -1,31 +1,130 @@
+from treegrowth.checks.patterns import patterns, slopes_and_bends
 from treegrowth.diagnostics.verdict import Verdict
+from treegrowth.figures.labelled_curve import labelled_gompertz
 from treegrowth.fitting.fit import Fit
-from treegrowth.ui import fit_views, learner
-from treegrowth.ui.prose import learned, prose
-from treegrowth.ui.questions import ask, ask_tree
-from treegrowth.ui.waiting import finished
+from treegrowth.fitting.spec import FitSpec
+from treegrowth.ui import diagnostics, fit_views, learner, replay, workflow
+from treegrowth.ui.charts import chart
+from treegrowth.ui.prose import learned, long_route_part, part, prose, say
+from treegrowth.ui.questions import ask
+from treegrowth.ui.waiting import fit_or_progress
+from treegrowth.ui.words import tree_numbers
+
+KEY = "gompertz"
 
 
-def interpret(fit: Fit) -> str:
-    before = finished(learner.spec("heterogeneous-linear"))
-    change = f", against {before.summary.loc['sigma', 'mean']:.2f} with straight lines" if before else ""
-    words = f"σ is now **{fit.summary.loc['sigma', 'mean']:.2f} cm**{change}. "
-    words += "Beyond a tree's last reading its band fans out, because the curve does not know what came next."
+def the_model(spec: FitSpec) -> None:
+    year = learner.trees().reference_year
+    part("The model in words")
+    prose("""
+        In step 10, each tree followed a straight line, so it could never speed up or slow down. Real trees do both,
+        as they gain or lose light and grow old. So we now give each tree the S-shaped Gompertz curve from step 4.
+        The curve is flat, then it rises, and then it is flat again. Each tree has four parameters.
+    """)
+    chart(labelled_gompertz(year), "This example shows what each parameter measures.", f"{KEY}_labelled")
+    say(f"""
+        - **d₀** is the diameter before the rise. It is no longer the diameter at the first visit.
+        - **δd** ("delta d") is how much the diameter rises in total.
+        - **β** ("beta") is the growth rate half-way up.
+        - **Δτ** ("delta tau") is when the tree is half-way up, in years before or after {year}.
+    """)
+    workflow.warn_of_too_few_visits(spec)
+    part("The priors")
+    prose("We tell the model that we are almost sure of these things:")
+    workflow.list_priors(spec)
+
+
+def the_sampler(fit: Fit) -> None:
+    replay.watch_it_run(fit, KEY)
+    part("Did the sampler do its job?")
+    prose("""
+        If the sampler could not reach part of the posterior, some plausible curves are missing from the draws, and
+        our results may be wrong. Three checks help us to find out.
+    """)
+    diagnostics.panel(fit, KEY, investigate=False)
+
+
+def unfollowed(fit: Fit) -> list[int]:
+    """The trees whose residuals still slope or bend."""
+    slopes, bends = patterns(fit.posterior)
+    return sorted({*slopes.trees, *bends.trees})
+
+
+def the_curves(fit: Fit) -> None:
+    part("Does the model describe the trees?")
+    trees = fit.target.trees
     if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
-        words += " But hold the applause: all of this rests on draws that fail their checks."
-    return words
-
-
-prose(
-    "Give each tree an offset Gompertz curve, which can speed up and slow down: four parameters in place of two. "
-    "Note that d₀ is now the curve's **lower plateau**, not the diameter in the first year."
-)
-if fit := fit_views.model_page("gompertz", interpret):
-    evidence = fit.diagnosis.evidence
-    ask_tree("lowest_ess", fit.target.trees.labels, evidence.ess, lowest=True, typical=evidence.typical_ess)
-    ask("hardest_tree")
-    learned(
-        "A fit can look right and still be untrustworthy. Read the diagnostics before the results.",
-        "Every parameter belongs to a tree, so the diagnostics can say *which tree* the sampler struggles with.",
-        "That need not be a tree that the model misses. Misfit and sampling trouble call for different remedies.",
+        say("Because the checks found a serious problem, treat this part only as a first look.")
+    tree = slopes_and_bends(trees, trees.diameter)[1].example
+    words = (
+        f"The dots are the measurements of tree {trees.numbers[tree]}, which we saw in step 10. The line can now bend."
     )
+    workflow.band_of(fit, tree, words, KEY)
+    found = (
+        f"The residuals still have a clear pattern for {tree_numbers(trees, left)}."
+        if (left := unfollowed(fit))
+        else "No tree has a clear slope or bend in its residuals."
+    )
+    say(f"{found} {workflow.sigma_in_words(fit, 'heterogeneous-linear', 'With straight lines')}")
+    if not left and 1 < fit_views.sigma_over_bound(fit) <= workflow.FAR_ABOVE:
+        prose("That is reasonable, because real trunks also lose bark, swell with water, and grow unevenly.")
+
+
+def every_tree(fit: Fit) -> None:
+    prose("""
+        Look at each band in the years before the tree's first measurement and after its last one. The band often
+        becomes wider there, because no measurement tells the model what the tree did.
+    """)
+    fit_views.ribbons(fit, KEY)
+    fit_views.residuals(fit, KEY)
+    prose("""
+        A tree whose measurements are far from its curve is a problem for the model. A tree with a low ESS is a
+        problem for the sampler. These are different problems, and they often involve different trees.
+        Choose a tree from the menu, or click one in the plots above, to see it larger.
+    """)
+    workflow.close_up(fit, fit.diagnosis.worst, KEY)
+
+
+def what_next(fit: Fit) -> None:
+    part("What next?")
+    diagnosis, sigma = fit.diagnosis, fit.summary.loc["sigma"]
+    finding = (
+        f"The residual standard deviation was {sigma['mean']:.2f} cm (90% interval {sigma.q05:.2f} to {sigma.q95:.2f})."
+    )
+    fit_views.for_a_paper(fit, finding, KEY)
+    which = "some of these trees, but not all" if unfollowed(fit) else "every one of these trees"
+    if diagnosis.verdict is Verdict.UNTRUSTWORTHY:
+        answer = (
+            f"An S-shaped curve seems to follow {which}. We cannot rely on that until the sampler's problem is solved."
+        )
+    else:
+        answer = f"An S-shaped curve can follow {which}. Step 12 shows why the sampler can find such curves difficult."
+    learned(
+        "Curves can look right even when the sampler has had trouble. Always read its checks first.",
+        "Each tree has its own four parameters, so the checks can show which tree causes trouble.",
+        answer,
+    )
+    if diagnosis.suspects:
+        say(f"Next, let us see what makes {tree_numbers(fit.target.trees, [diagnosis.worst])} different.")
+        diagnostics.investigate_button(fit, diagnosis.worst, KEY)
+
+
+def results(fit: Fit) -> None:
+    say(f"Stan made {fit.posterior.size:,} draws. Each draw is one plausible set of growth curves.")
+    if not ask("hardest_tree"):
+        return
+    the_sampler(fit)
+    if long_route_part("Practise reading the checks"):
+        ask("colleagues_checks")
+    the_curves(fit)
+    if long_route_part("Check every tree"):
+        every_tree(fit)
+    what_next(fit)
+
+
+spec = learner.spec(KEY)
+the_model(spec)
+part("The fit")
+if fit := fit_or_progress(spec):
+    results(fit)
+fit_views.more_about(spec, KEY)

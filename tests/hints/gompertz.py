@@ -1,10 +1,3 @@
-from tests.hints import Tries, reasoned
+from tests.hints import reasoned
 
-
-def lowest_ess(learner):
-    ess = learner.by_tree("ess").y.first()
-    clearly_more = ess.index[ess > 1.1 * ess.min()]
-    yield Tries([learner.option(ess.idxmin())], [learner.option(tree) for tree in clearly_more])
-
-
-CASES = {"lowest_ess": lowest_ess, "hardest_tree": reasoned("hardly changes")}
+CASES = {"hardest_tree": reasoned("hardly grew"), "colleagues_checks": reasoned("for longer")}

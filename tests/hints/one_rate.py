@@ -1,13 +1,10 @@
-import numpy as np
-
 from tests.hints import Tries, reasoned
 
 
-def worst_missed(learner):
-    learner.open_tab("Residuals")
-    misses = learner.by_tree("residuals").y.apply(lambda residuals: np.sqrt(np.mean(residuals**2)))
-    clearly_less = misses.index[misses < 0.9 * misses.max()]
-    yield Tries([learner.option(misses.idxmax())], [learner.option(tree) for tree in clearly_less])
+def sloping_residuals(learner):
+    _, residuals = learner.points("linear_one_residual", "Residuals")
+    climb = residuals[-1] - residuals[0]
+    yield Tries([learner.option("Faster" if climb > 1 else "Slower" if climb < -1 else "Close")])
 
 
-CASES = {"worst_missed": worst_missed, "clean_sampler": reasoned("No")}
+CASES = {"clean_sampler": reasoned("poor model"), "sloping_residuals": sloping_residuals}

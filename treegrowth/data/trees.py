@@ -38,6 +38,13 @@ class Roster:
         """Every tree's label, by its id."""
         return {tree_id: self.label(index) for index, tree_id in enumerate(self.ids)}
 
+    def find(self, wanted: str) -> list[int]:
+        """The positions of the trees with this number or id, or else of those whose id contains it."""
+        wanted = wanted.strip().casefold()
+        number, ids = wanted.removeprefix("tree").strip(), [tree_id.casefold() for tree_id in self.ids]
+        exact = [n for n, tree_id in enumerate(ids) if tree_id == wanted or str(self.numbers[n]) == number]
+        return exact or [n for n, tree_id in enumerate(ids) if wanted in tree_id]
+
     def names(self, dimension: str) -> tuple[str, ...]:
         """What the elements of a per-tree or per-species parameter are called."""
         return {"tree": self.ids, "species": self.species_codes}[dimension]

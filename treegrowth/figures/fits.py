@@ -1,5 +1,7 @@
 """A posterior laid over the trees that it describes."""
 
+from typing import Any
+
 import numpy as np
 
 from treegrowth.arrays import Floats
@@ -15,15 +17,15 @@ from treegrowth.memo import memo
 from treegrowth.models.curve_target import CurvePosterior
 from treegrowth.posterior.parameters import Parameter
 
-RESIDUAL = "Reading − fitted diameter (cm)"
+RESIDUAL = "Residual (cm)"
 
 
-def ribbon(years: Floats, levels: Floats, of: str = "predicted readings") -> list[Trace]:
+def ribbon(years: Floats, levels: Floats, of: str = "simulated measurements") -> list[Trace]:
     """The 90% and 50% bands and the median, from five quantiles at each year."""
     q05, q25, q50, q75, q95 = levels
     return [
-        style.band(years, q05, q95, style.MODEL, f"90% of {of}"),
-        style.noted(style.band(years, q25, q75, style.MODEL, "50%", 0.35), series=f"50% of {of}"),
+        style.band(years, q05, q95, style.MODEL, f"90% band of {of}"),
+        style.noted(style.band(years, q25, q75, style.MODEL, "50% band", 0.35), series=f"50% band of {of}"),
         style.noted(style.line(years, q50, style.MODEL, width=1.2), series=f"Median of {of}"),
     ]
 
@@ -31,7 +33,7 @@ def ribbon(years: Floats, levels: Floats, of: str = "predicted readings") -> lis
 def readings(trees: Trees, tree: int, size: float = 10) -> Trace:
     """One tree's measured diameters, as points."""
     rows = trees.readings(tree)
-    return style.points(trees.year[rows], trees.diameter[rows], name="Readings", size=size)
+    return style.points(trees.year[rows], trees.diameter[rows], name="Measurements", size=size)
 
 
 def _y_range(trees: Trees, tree: int, years: Floats, levels: Floats) -> tuple[float, float]:
@@ -78,9 +80,9 @@ def residual_grid(posterior: CurvePosterior, shown: list[int], marks: Marks) -> 
     for tree in shown:
         rows = trees.readings(tree)
         traces = [
-            style.line(_span(trees), [0, 0], style.MODEL, "Fitted curve", 1.5),
+            style.line(_span(trees), [0, 0], style.MODEL, "Zero: exactly on the fitted curve", 1.5),
             style.line(trees.year[rows], check.residual[rows], style.NEUTRAL, width=1),
-            style.points(trees.year[rows], check.residual[rows], name="Readings", size=6.5),
+            style.points(trees.year[rows], check.residual[rows], name="Residuals", size=6.5),
         ]
         panels.append(Panel(trees.ids[tree], trees.numbers[tree], traces, (-reach, reach)))
     return tree_grid(panels, RESIDUAL, _span(trees), marks)
@@ -93,9 +95,36 @@ def one_tree(posterior: CurvePosterior, tree: int, truth: Truth, height: int = 3
     years = trees.year_grid
     levels = ribbons(posterior, [tree], years)[:, 0]
     traces = [*ribbon(years, levels), *true_curve(truth, trees.ids[tree], years), readings(trees, tree)]
-    return style.figure(
-        traces, style.YEAR, style.axis(style.DIAMETER, range=_y_range(trees, tree, years, levels)), height
-    )
+    y = style.axis(style.DIAMETER, range=_y_range(trees, tree, years, levels))
+    middle = int(np.abs(years - trees.mean_year[tree]).argmin())
+    label = _pointer("Edge of the 90% band", years[middle], levels[-1, middle], -50, -30)
+    return style.figure(traces, style.YEAR, y, height, annotations=[label])
+
+
+def _pointer(words: str, x: float, y: float, right: int, down: int) -> dict[str, Any]:
+    """Words at a distance in pixels, with an arrow to a point."""
+    arrow = {"arrowhead": 2, "arrowcolor": style.NEUTRAL, "standoff": 4, "ax": right, "ay": down}
+    return {"text": words, "x": float(x), "y": float(y), **arrow}
+
+
+@memo
+def tree_residuals(posterior: CurvePosterior, tree: int, height: int = 330) -> Plot:
+    """One tree's residuals, with the largest one explained."""
+    trees = posterior.target.trees
+    rows = trees.readings(tree)
+    years, residual = trees.year[rows], retrodict(posterior).residual[rows]
+    largest = int(np.abs(residual).argmax())
+    size, is_above = abs(residual[largest]), residual[largest] > 0
+    traces = [
+        style.line(_span(trees), [0, 0], style.MODEL, "Zero: exactly on the fitted line", 2),
+        style.line(years, residual, style.NEUTRAL, width=1),
+        style.points(years, residual, name="Residuals", size=10),
+    ]
+    words = f"{size:.2f} cm {'above' if is_above else 'below'} the line"
+    inward = 80 if years[largest] < np.mean(_span(trees)) else -80
+    label = _pointer(words, years[largest], residual[largest], inward, -22 if is_above else 22)
+    reach = 1.5 * max(size, 0.5)
+    return style.figure(traces, style.YEAR, style.axis(RESIDUAL, range=[-reach, reach]), height, annotations=[label])
 
 
 def parameter_intervals(fit: Fit, parameter: Parameter, marks: Marks) -> Plot:
@@ -106,7 +135,7 @@ def parameter_intervals(fit: Fit, parameter: Parameter, marks: Marks) -> Plot:
     troubled, focused = np.isin(ids, marks.problems), ids == marks.focus
     groups = [
         (~troubled & ~focused, style.MODEL, "Median and 90% interval", "circle"),
-        (focused & ~troubled, style.FOCUS, "In focus", "square"),
+        (focused & ~troubled, style.FOCUS, "Tree in focus", "square"),
         (troubled, style.TROUBLE, "Problem tree", "diamond"),
     ]
     size = 8 if len(trees) < 60 else 4

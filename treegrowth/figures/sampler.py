@@ -58,4 +58,4 @@ def ess_by_tree(fit: AnyFit, marks: Marks, height: int = 260) -> Plot:
     x = style.tree_axis(len(trees))
     enough = style.rule("y", fit.diagnosis.enough_ess, colour=style.TROUBLE)
     margin = {"l": 10, "r": 10, "t": 10, "b": 10}
-    return style.figure([bars], x, "Smallest ESS (draws)", height, shapes=[enough], margin=margin)
+    return style.figure([bars], x, "Lowest ESS", height, shapes=[enough], margin=margin)

@@ -16,12 +16,12 @@ from treegrowth.ui.widgets import remembered
 from treegrowth.words import plain
 
 _SETTINGS = {
-    "chains": ("Chains", "Independent runs, from different starting values.", 1),
-    "warmup": ("Warm-up iterations", "Spent on tuning the sampler, then thrown away.", 50),
-    "draws": ("Kept draws a chain", "More draws give more precise summaries.", 100),
-    "target_acceptance": ("Target acceptance", "Higher means smaller, more careful steps.", 0.01),
-    "max_depth": ("Depth limit", "A trajectory takes at most 2 to this power steps.", 1),
-    "seed": ("Seed", "Another seed gives other random draws of the same posterior.", 1),
+    "chains": ("Number of chains", "Each chain is a separate run of the sampler, from its own starting point.", 1),
+    "warmup": ("Warm-up moves", "The sampler uses these first moves to choose its step size. They are not kept.", 50),
+    "draws": ("Draws kept from each chain", "More draws give more precise summaries, but take longer.", 100),
+    "target_acceptance": ("Target acceptance", "A higher value makes the sampler take smaller steps.", 0.01),
+    "max_depth": ("Maximum tree depth", "This limits the steps in one move. Adding 1 doubles the limit.", 1),
+    "seed": ("Seed", "A different seed gives different random draws from the same posterior.", 1),
 }
 
 
@@ -48,36 +48,38 @@ def priors_and_sampler(spec: FitSpec) -> None:
         left, right = st.columns(2, gap="large")
         prior_values = {}
         with left:
-            st.markdown("**Priors.** Each holds in every model that shares it.")
+            st.markdown("**Priors.** A change here also applies to the other models that use the same prior.")
             for prior in target.priors:
                 symbol = target.symbol(prior.parameter)
                 for hyperparameter in prior.hyperparameters:
                     prior_values[hyperparameter.name] = st.number_input(
-                        f"{symbol}: {hyperparameter.label.lower()}"
+                        f"{symbol}: {hyperparameter.label[0].lower()}{hyperparameter.label[1:]}"
                         + (f" ({hyperparameter.unit})" if hyperparameter.unit else ""),
                         float(hyperparameter.low),
                         float(hyperparameter.high),
                         hyperparameter.value(target.prior_values),
                         step=hyperparameter.default / 10,
                         format="%g",
-                        help=f"Now {prior.describe(target.prior_values)}. "
-                        f"From {hyperparameter.low:g} to {hyperparameter.high:g}.",
+                        help=f"The prior is now: {prior.describe(target.prior_values)}. "
+                        f"You can enter a value from {hyperparameter.low:g} to {hyperparameter.high:g}.",
                     )
         changes = {}
         with right:
-            st.markdown("**Sampler.** These change the effort, not the posterior.")
+            st.markdown(
+                "**Sampler.** These settings change how Stan explores the posterior. They do not change the model."
+            )
             with st.grid(2):
                 for field, (label, meaning, step) in _SETTINGS.items():
                     low, high = _limits(field)
-                    words = f"{meaning} From {low:,} to {high:,}."
+                    words = f"{meaning} You can enter a value from {low:,} to {high:,}."
                     changes[field] = st.number_input(label, low, high, getattr(settings, field), step, help=words)
         with st.container(horizontal=True):
             if st.form_submit_button("Fit with these", type="primary"):
                 _apply(spec, prior_values, settings.replace(**changes))
-            rough = f"Quick look: {QUICK_LOOK['warmup']} + {QUICK_LOOK['draws']} iterations, rough"
+            rough = f"Make a quick, rough fit ({QUICK_LOOK['draws']} draws from each chain)"
             if st.form_submit_button(rough, icon=":material/bolt:"):
                 _apply(spec, prior_values, settings.replace(**changes | QUICK_LOOK))
-            if st.form_submit_button("The lesson's sampler settings", type="tertiary"):
+            if st.form_submit_button("Go back to the lesson's sampler settings", type="tertiary"):
                 _apply(spec, prior_values, None)
 
 
@@ -87,7 +89,12 @@ def model_and_program(spec: FitSpec) -> None:
     if spec.code:
         st.code(target.code, language="stan", line_numbers=True)
         return
+    st.markdown(
+        "You do not need these equations to follow the lesson. "
+        "The first gives the diameter $d$ in year $t$. A small $i$ stands for one tree."
+    )
     st.latex(target.model.equation)
+    st.markdown("The next one says how a measurement $y$ varies around that diameter.")
     st.latex(target.noise.equation)
     priors = {prior.parameter: prior.describe(target.prior_values) for prior in target.priors}
     parameters = target.parameters
@@ -96,15 +103,19 @@ def model_and_program(spec: FitSpec) -> None:
             "Symbol": [parameter.symbol for parameter in parameters],
             "In Stan": [f"`{parameter.name}`" for parameter in parameters],
             "Meaning": [parameter.meaning for parameter in parameters],
-            "How many": [f"one a {parameter.per}" if parameter.per else "one, shared" for parameter in parameters],
-            "Prior": [plain(priors.get(parameter.name, "follows from the others")) for parameter in parameters],
+            "How many": [
+                f"one for each {parameter.per}" if parameter.per else "one for all trees" for parameter in parameters
+            ],
+            "Prior": [plain(priors.get(parameter.name, "set by the other parameters")) for parameter in parameters],
         },
         border="horizontal",
     )
+    st.markdown("This is the same model as a Stan program.")
     st.code(target.code, language="stan", line_numbers=True)
 
 
 def pick_model(key: str, default: str) -> Model:
+    """A menu of the growth curves, whose choice is remembered."""
     name = st.selectbox(
         "Model",
         list(MODELS),
@@ -116,6 +127,7 @@ def pick_model(key: str, default: str) -> Model:
 
 
 def pick_noise(key: str) -> Noise:
+    """A choice among the kinds of noise, which is remembered."""
     name = st.segmented_control(
         "Noise",
         list(NOISES),

@@ -8,10 +8,11 @@ import numpy as np
 import streamlit as st
 
 from treegrowth.checks import predictive
+from treegrowth.checks.patterns import share_in_band
 from treegrowth.diagnostics.verdict import Verdict
-from treegrowth.figures import fits, priors
+from treegrowth.figures import fits
 from treegrowth.figures.forest import Truth
-from treegrowth.figures.grid import TREES_PER_PAGE
+from treegrowth.figures.grid import TREES_PER_PAGE, Marks
 from treegrowth.fitting.fit import AnyFit, Fit
 from treegrowth.fitting.snippets import python_lines, r_lines
 from treegrowth.fitting.spec import FitSpec
@@ -24,70 +25,111 @@ from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download
 from treegrowth.ui.prose import say
 from treegrowth.ui.waiting import finished, fit_or_progress
-from treegrowth.ui.widgets import page_of, pick_tree, tabs
-from treegrowth.ui.words import tree_list
-from treegrowth.words import count
+from treegrowth.ui.widgets import page_of, tabs
+from treegrowth.ui.words import tree_numbers
+from treegrowth.words import plain
 
 
 def sigma(fit: Fit) -> str:
+    """Such as “0.30 cm (90% interval 0.26 to 0.34)”."""
     row, unit = fit.summary.loc["sigma"], fit.target.noise.prior.bound.unit
-    return f"{row['mean']:.3g} {unit} (90% between {row['q05']:.3g} and {row['q95']:.3g})"
+    places = 2 if row["mean"] >= 0.1 else 4
+    return f"{row['mean']:.{places}f} {unit} (90% interval {row['q05']:.{places}f} to {row['q95']:.{places}f})"
 
 
 def sigma_over_bound(fit: Fit) -> float:
+    """How many times larger σ is than the largest value that its prior finds plausible."""
     return float(fit.summary.loc["sigma", "mean"] / fit.target.noise.prior.bound.value(fit.target.prior_values))
 
 
-def misses(fit: Fit) -> str:
-    missed, trees = predictive.retrodict(fit.posterior).missed_trees, fit.target.trees
-    if not missed:
-        return f"No tree's readings lie more than {predictive.MISS_CM} cm from its curve on average."
-    which = tree_list(trees, missed) if len(missed) <= 6 else f"{len(missed):,} of the {len(trees):,} trees"
-    return f"The curves miss {which} by more than {predictive.MISS_CM} cm on average, which no tape explains."
+def share_in_words(fit: Fit) -> str:
+    """How many measurements are inside their 90% band, and whether that is good."""
+    inside = predictive.retrodict(fit.posterior).inside
+    verdict = {
+        "too few": "We hoped for about 90%, so that is too few.",
+        "about right": "That is close to the 90% that we hoped for.",
+        "more": "That is more than 90%, which is common when a model is checked on the data that it was fitted to.",
+    }[share_in_band(inside)]
+    return f"Of all {len(inside):,} measurements, {inside.mean():.0%} are inside the 90% band. {verdict}"
+
+
+def _far_from_curves(fit: Fit) -> str:
+    far, limit = predictive.retrodict(fit.posterior).missed_trees, f"{predictive.MISS_CM} cm"
+    if not far:
+        return f"For every tree, the typical distance from zero is less than {limit}."
+    which = tree_numbers(fit.target.trees, far)
+    return f"The typical distance from zero is more than {limit} for {which}. That is more than we expect from a tape."
 
 
 def _shown_trees(fit: Fit, key: str) -> list[int]:
-    total = len(fit.target.trees)
-    if total <= TREES_PER_PAGE:
-        return list(range(total))
+    """One page of the trees, or those that the learner has searched for."""
+    trees = fit.target.trees
+    if len(trees) <= TREES_PER_PAGE:
+        return list(range(len(trees)))
+    orders = {
+        "Tree number": lambda: np.arange(len(trees)),
+        "Hardest for the sampler": lambda: np.argsort(-fit.diagnosis.evidence.trouble),
+        "Largest residuals": lambda: np.argsort(-predictive.retrodict(fit.posterior).misfit),
+    }
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        orders = ("Number", "Trouble for the sampler", "Misfit")
-        order = st.segmented_control("Sort by", orders, default=orders[0], required=True, key=f"{key}_order")
-        page = page_of(total, f"{key}_page")
-    if order == orders[0]:
-        return list(range(total))[page]
-    badness = fit.diagnosis.evidence.trouble if order == orders[1] else predictive.retrodict(fit.posterior).misfit
-    return np.argsort(-badness)[page].tolist()
+        wanted = st.text_input("Find a tree", placeholder="Its number or id", key=f"{key}_find", width=200).strip()
+        order = st.segmented_control("Sort by", list(orders), default="Tree number", required=True, key=f"{key}_order")
+        found = trees.find(wanted) if wanted else []
+        listed = found or orders[order]().tolist()
+        page = page_of(len(listed), f"{key}_page")
+    if wanted and not found:
+        st.info(f"No tree in this fit has the number or id “{plain(wanted)}”, so the plot shows the other trees.")
+    return listed[page]
+
+
+def _outlines(marks: Marks, shown: list[int], fit: Fit) -> str:
+    ids = {fit.target.trees.ids[tree] for tree in shown}
+    problems = " An orange frame marks a problem tree." if ids & set(marks.problems) else ""
+    return problems + (" A dashed frame marks the tree in focus." if marks.focus in ids - set(marks.problems) else "")
 
 
 def ribbons(fit: Fit, key: str, truth: Truth = None) -> None:
-    grid = fits.ribbon_grid(fit.posterior, _shown_trees(fit, key), charts.marks(fit), truth or learner.truth())
-    inside = predictive.retrodict(fit.posterior).inside.mean()
-    finding = f"Where the fitted model expects readings to fall; {inside:.0%} are in the 90% band. {misses(fit)}"
-    chart(grid, f"{finding} Click a tree to focus it.", f"{key}_ribbons", focuses=True)
-
-
-def residuals(fit: Fit, key: str) -> None:
+    """A panel for each tree, with its measurements on its band."""
+    shown, marks = _shown_trees(fit, f"{key}_ribbons"), charts.marks(fit)
     chart(
-        fits.residual_grid(fit.posterior, _shown_trees(fit, key), charts.marks(fit)),
-        "A residual is what the curve leaves unexplained. A tape's errors would scatter about zero with no "
-        f"pattern; a slope or a bow is growth that the model has missed. {misses(fit)}",
+        fits.ribbon_grid(fit.posterior, shown, marks, truth or learner.truth()),
+        f"Each small plot shows one tree and its band. {share_in_words(fit)}{_outlines(marks, shown, fit)}",
+        f"{key}_ribbons",
+        focuses=True,
+    )
+
+
+def residuals(fit: Fit, key: str, finding: str = "") -> None:
+    """A panel for each tree, with its residuals. `finding` takes the place of the usual advice on what to look for."""
+    shown, marks = _shown_trees(fit, f"{key}_residuals"), charts.marks(fit)
+    finding = finding or f"A slope or a bend shows growth that the curve does not follow. {_far_from_curves(fit)}"
+    chart(
+        fits.residual_grid(fit.posterior, shown, marks),
+        f"Each small plot shows one tree's residuals, all on the same scale. {finding}{_outlines(marks, shown, fit)}",
         f"{key}_residuals",
         focuses=True,
     )
 
 
-def parameters(fit: Fit, key: str) -> None:
-    parameter = pick_parameter(fit.target, f"{key}_parameter")
-    medians = fit.estimates.q50[fit.target.spans[parameter.name]]
+def intervals(fit: Fit, parameter: Parameter, key: str) -> None:
+    """One parameter's median and 90% interval, tree by tree."""
     chart(
         fits.parameter_intervals(fit, parameter, charts.marks(fit)),
-        f"{parameter.symbol} runs from {medians.min():.3g} to {medians.max():.3g} {parameter.unit} across the trees. "
-        "A long bar is a value that the readings leave open.",
+        f"Each dot is the median of one tree's draws of {parameter.symbol}, and the vertical line is its 90% interval. "
+        "A long line means that the measurements leave the value uncertain.",
         f"{key}_intervals",
         focuses=True,
     )
+
+
+def parameters(fit: Fit, key: str) -> None:
+    """A plot of any parameter that each tree has, and a table of them all."""
+    intervals(fit, pick_parameter(fit.target, f"{key}_parameter"), key)
     st.dataframe(fit.summary.rename_axis("parameter").round(3), height=260)
+    st.caption(
+        "Each row summarises the draws of one parameter. The column sd is their standard deviation, q50 is their "
+        "median, and the 90% interval runs from q05 to q95. The last three columns are the sampler's checks."
+    )
 
 
 def result_tabs(spec: FitSpec, views: dict[str, Callable[[Fit[Any, Any]], None]], key: str) -> Fit[Any, Any] | None:
@@ -105,11 +147,16 @@ def result_tabs(spec: FitSpec, views: dict[str, Callable[[Fit[Any, Any]], None]]
 
 
 def _not_yet() -> None:
-    st.caption("This appears when the fit is done.")
+    st.caption("This will appear when the fit has finished.")
 
 
 def fit_tabs(spec: FitSpec, key: str) -> Fit | None:
-    plots = {"Curves and readings": ribbons, "Residuals": residuals, "Parameters": parameters}
+    """A growth curve's usual views, as tabs."""
+    plots: dict[str, Callable[..., None]] = {
+        "Curves and measurements": ribbons,
+        "Residuals": residuals,
+        "Parameters": parameters,
+    }
     return result_tabs(spec, {title: partial(plot, key=key) for title, plot in plots.items()}, key)
 
 
@@ -126,6 +173,7 @@ def with_diagnostics(
 
 
 def pick_parameter(target: CurveTarget, key: str) -> Parameter:
+    """A choice among the parameters that each tree has."""
     per_tree = {p.axis_title: p for p in target.parameters if p.per == "tree"}
     default = next((title for title, p in per_tree.items() if p.name == "beta"), next(iter(per_tree)))
     return per_tree[
@@ -133,65 +181,6 @@ def pick_parameter(target: CurveTarget, key: str) -> Parameter:
             "Parameter", list(per_tree), default=default, required=True, wrap=True, key=f"{key}_{target.model.name}"
         )
     ]
-
-
-def close_up(fit: Fit, key: str) -> None:
-    """The tree in focus, beside sigma and its prior."""
-    trees, check = fit.target.trees, predictive.retrodict(fit.posterior)
-    left, right = st.columns(2, vertical_alignment="bottom")
-    with left:
-        tree = pick_tree(trees, otherwise=int(check.misfit.argmax()))
-        outside = int((~check.inside[trees.readings(tree)]).sum())
-        chart(
-            fits.one_tree(fit.posterior, tree, learner.truth()),
-            f"Its readings lie {check.misfit[tree]:.2f} cm from the curve on average, with "
-            f"{count(outside, 'reading')} outside the band.",
-            f"{key}_tree",
-        )
-    with right:
-        ratio = sigma_over_bound(fit)
-        place = f"{ratio:.1f} times" if ratio > 1 else "within"
-        chart(
-            priors.sigma_against_prior(fit.posterior),
-            f"σ is {sigma(fit)}: {place} the prior's bound.",
-            f"{key}_sigma",
-        )
-
-
-def _if_too_few_visits(target: CurveTarget) -> None:
-    own = len(
-        {prior.parameter for prior in target.model.priors if target.model.parameter(prior.parameter).per == "tree"}
-    )
-    if (most := int(target.trees.visits.max())) <= own:
-        st.info(
-            f"No tree has more than **{most} readings**, and this curve has {own} parameters for each, so it can pass "
-            f"through them all. σ then only repeats its prior, and a close fit proves nothing: that takes {own + 1}.",
-            icon=":material/help:",
-        )
-
-
-def model_page(model: str, interpret: Callable[[Fit], str]) -> Fit | None:
-    """The body of a model's page. `interpret` says what this fit means."""
-    alarm = st.container()
-    spec = learner.spec(model)
-    _if_too_few_visits(learner.target(spec))
-    fit = fit_tabs(spec, model)
-    if fit is None:
-        return None
-    if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
-        suspects = [suspect.tree for suspect in fit.diagnosis.suspects]
-        why = f"The sampler struggles with {tree_list(fit.target.trees, suspects)}." if suspects else "See why below."
-        with alarm, st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(f":red[:material/dangerous: **This fit is not to be trusted.**] {why}")
-            if suspects:
-                diagnostics.investigate_button(fit, suspects[0], f"{model}_alarm")
-    st.header("Does the model describe the trees?", anchor=False)
-    st.markdown(interpret(fit))
-    close_up(fit, model)
-    st.header("Did the sampler do its job?", anchor=False)
-    diagnostics.panel(fit, model)
-    download(fit, f"{model}_download")
-    return fit
 
 
 def _folded(title: str, view: Callable[[], None], key: str) -> None:
