@@ -1,114 +1,294 @@
 import streamlit as st
 
+from treegrowth.arrays import Floats
 from treegrowth.checks.predictive import prior_curves
 from treegrowth.data.trees import Trees
+from treegrowth.demos.five_rates import MOST_DRAWS, PRIOR, FiveRates, five_rates
 from treegrowth.demos.one_tree import KNOWN_SIGMA, line_posterior
-from treegrowth.figures import prior_check, teaching
+from treegrowth.figures import bayes_rule, prior_check
 from treegrowth.models import MODELS
 from treegrowth.models.curve_target import CurveTarget
-from treegrowth.models.shared_priors import DIAMETER, GROWTH_RATE
+from treegrowth.models.shared_priors import DIAMETER, GROWTH_RATE, TAPE_ERROR
 from treegrowth.posterior.priors import Containment
 from treegrowth.ui import learner, session
 from treegrowth.ui.charts import chart
-from treegrowth.ui.prose import learned, prose
+from treegrowth.ui.prose import learned, long_route_part, part, prose, say
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.widgets import pick_tree
-from treegrowth.words import count
+from treegrowth.words import count, listed
+
+FIRST_DRAWS = 10
+SLIDER_VALUES = {
+    DIAMETER: (5.0, 10.0, 25.0, 50.0, 100.0, 150.0, 250.0, 500.0, 1000.0),
+    GROWTH_RATE: (0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0, 20.0),
+}
 
 
-def add_visits(trees: Trees) -> None:
-    with st.container(horizontal=True, gap="large"):
-        rows = trees.readings(pick_tree(trees))
-        years, diameters = trees.year[rows], trees.diameter[rows]
-        seen = st.slider("Visits seen", 0, len(years), 2, width=420)
+def by_hand(years: Floats, diameters: Floats) -> FiveRates:
+    """Work through Bayes' rule on the first two visits."""
+    part("Bayes' rule, by hand")
+    gain, span = diameters[1] - diameters[0], years[1] - years[0]
+    five = five_rates(gain, span)
+    labels, closest, best = five.labels, five.likelihood.argmax(), five.posterior.argmax()
+    say(f"""
+        This tree measured {diameters[0]:.1f} cm in {int(years[0])} and {diameters[1]:.1f} cm in {int(years[1])}, so
+        its measured gain is {gain:z.1f} cm. What is its true growth rate, β?
+    """)
+    prose(f"""
+        To keep the arithmetic short, we allow only five candidate rates, from {labels[0]} to {labels[-1]} cm/year.
+        We also pretend that we know σ. We use {KNOWN_SIGMA} cm, the top of the range that we expected in step 5,
+        because no trunk follows a straight line exactly.
+
+        The **prior** says how probable each rate is *before* we use the measurements. For this exercise, suppose
+        that slower rates are more common. We give the slowest a probability of {PRIOR[0]:.2f} ({PRIOR[0]:.0%}), and
+        the fastest {PRIOR[-1]:.2f}.
+
+        The **likelihood** says how probable our measurements would be *if* a rate were the true one. At
+        {labels[0]} cm/year, the true gain would be {five.rates[0] * span:z.2f} cm. Measurement errors would turn
+        that into our {gain:z.1f} cm with a probability of {five.likelihood[0]:.3f}. The nearer a rate comes to
+        the measured gain, the higher its likelihood.
+
+        The **posterior** says how probable each rate is *after* we use the measurements. To find it, multiply each
+        prior by its likelihood. Then divide each product by the total of all five, so that the results add up to 1.
+        This recipe is **Bayes' rule**.
+    """)
+    columns = {
+        "Rate (cm/year)": labels,
+        "Prior": [f"{each:.2f}" for each in PRIOR],
+        "Likelihood": [f"{each:.3f}" for each in five.likelihood],
+        "Product": [f"{each:.4f}" for each in five.product],
+        "Posterior": [f"{each:.2f}" for each in five.posterior],
+    }
+    left, right = st.columns(2, gap="large", vertical_alignment="center")
+    with left:
+        st.table(columns, border="horizontal")
+        say(f"""
+            In the first row, {PRIOR[0]:.2f} × {five.likelihood[0]:.3f} is about {five.product[0]:.4f}. The five
+            products add up to {five.product.sum():.4f}. So the posterior probability is
+            {five.product[0]:.4f} ÷ {five.product.sum():.4f}, or {five.posterior[0]:.2f}.
+        """)
+    with right:
+        outcome = (
+            "It also has the tallest posterior bar, but the prior has made slower rates more probable than faster ones."
+            if best == closest
+            else f"The prior favours slower rates, so the tallest posterior bar is at {labels[best]}."
+        )
+        finding = (
+            f"The bars show the table's numbers. The likelihood is highest at {labels[closest]} cm/year. {outcome}"
+        )
+        chart(bayes_rule.prior_times_likelihood(five), finding, "by_hand")
+    return five
+
+
+def draw_more(more: int) -> None:
+    """Add draws, or with 0 go back to the first few."""
+    st.session_state.hand_draws = min(st.session_state.hand_draws + more, MOST_DRAWS) if more else FIRST_DRAWS
+
+
+@st.fragment
+def count_draws(five: FiveRates) -> None:
+    """Let the learner make draws, and compare their counts with the posterior."""
+    draws, labels = five.draws(st.session_state.setdefault("hand_draws", FIRST_DRAWS)), five.labels
+    with st.container(horizontal=True):
+        for more in (1, 100, 1000):
+            st.button(f"Add {count(more, 'draw')}", on_click=draw_more, args=(more,), disabled=len(draws) == MOST_DRAWS)
+        st.button("Start again", on_click=draw_more, args=(0,), type="tertiary")
+    say(f"You have {len(draws):,} draws. The last five were {listed([labels[each] for each in draws[-5:]])} cm/year.")
+    advice = (
+        "With so few draws, the two can differ a lot. Add 1,000 draws and compare them again."
+        if len(draws) < 1000
+        else "With this many draws, the two are nearly equal."
+    )
+    finding = "In each pair, the left bar is the posterior probability, and the right bar is the share of your draws."
+    chart(bayes_rule.draws_counted(five, draws), f"{finding} {advice}", "draws_counted")
+
+
+def what_a_draw_is(five: FiveRates) -> bool:
+    """Explain a draw. Returns whether the page may go on."""
+    part("Draws from the posterior")
+    best = five.posterior.argmax()
+    prose("""
+        Imagine a bag of 100 tickets, each with a rate written on it. A rate with a posterior probability of 0.20
+        is on 20 tickets. Take a ticket without looking, write down its rate, and put it back. That value is one
+        **draw** from the posterior.
+    """)
+    facts = {"rate": five.labels[best], "probability": five.posterior[best]}
+    if not ask_number("draws_of_best", 1000 * five.posterior[best], mistake=1000 * PRIOR[best], **facts):
+        return False
+    count_draws(five)
+    prose("""
+        So if we have many draws, we can find any probability by counting them. This matters because, for larger
+        models, the computer gives us only draws.
+    """)
+    return True
+
+
+def where_priors_come_from() -> None:
+    """State the priors that the fits will use."""
+    part("Where do real priors come from?")
+    values = session.choices().all_prior_values
+    prose(f"""
+        They come from what you knew before you saw these data. For each parameter, ask which values would surprise
+        you. Then choose a prior that gives those values very little probability. Our fits use these priors:
+
+        - The first diameter, d₀, is below {DIAMETER.value(values):g} cm, with 99% probability.
+        - The growth rate, β, is between −{GROWTH_RATE.value(values):g} and {GROWTH_RATE.value(values):g} cm/year,
+          with 98% probability. A negative rate means that the trunk shrinks.
+        - σ is below {TAPE_ERROR.value(values):g} cm, with 99% probability. We still treat σ as known on this page,
+          but later fits estimate it.
+    """)
+
+
+@st.fragment
+def add_visits(trees: Trees, years: Floats, diameters: Floats) -> None:
+    """Show the posterior after any number of visits."""
+    seen = st.slider("Visits used", 0, len(years), 1, width=420)
     prior_values = session.choices().all_prior_values
     stages = [line_posterior(years[:n] - years[0], diameters[:n], prior_values) for n in range(seen + 1)]
-    low, high = stages[-1].rate_interval()
-    remarks = (
-        "With no readings, these lines come from the prior alone.",
-        "One reading pins the size, but not the rate.",
-    )
+    of_lines, of_rate = [
+        (
+            "With no measurements, the lines come from the priors alone.",
+            "With no measurements, we have only the prior.",
+        ),
+        (
+            "They all pass near the one measurement, but their slopes differ widely.",
+            "After one visit, the posterior lies exactly on the prior.",
+        ),
+        (
+            "They stay as near as they can to the measurements used.",
+            f"After {seen} visits, the posterior is narrower than the prior.",
+        ),
+    ][min(seen, 2)]
     left, right = st.columns(2)
     with left:
-        remark = remarks[seen] if seen < 2 else "Only lines that pass near every reading seen stay plausible."
-        chart(teaching.lines_so_far(years, diameters, seen, trees.year_grid, stages[-1]), remark, "lines")
+        figure = bayes_rule.lines_so_far(years, diameters, seen, trees.year_grid, stages[-1])
+        chart(figure, f"Each line is one draw of d₀ and β. {of_lines}", "lines")
     with right:
-        chart(
-            teaching.rate_so_far(stages),
-            f"After {count(seen, 'visit')}, β is between **{low:z.2f} and {high:z.2f} cm/year** with 90% probability, "
-            f"if growth is a straight line and σ is {KNOWN_SIGMA} cm.",
-            "rate",
-        )
-    ask_number("upper_rate", line_posterior(years - years[0], diameters, prior_values).rate_interval()[1])
+        chart(bayes_rule.rate_so_far(stages), f"The curve is highest at the most plausible rates. {of_rate}", "rate")
 
 
-def state_bounds(trees: Trees) -> None:
+def every_rate(trees: Trees, years: Floats, diameters: Floats) -> bool:
+    """Go from five bars to a smooth curve. Returns whether the page may go on."""
+    part("From five rates to every rate")
+    prose("""
+        Now we use those priors, and allow every possible rate. Bayes' rule stays the same, but the bars become so
+        many and so thin that they form a smooth curve. Its height is called the **probability density**. The area
+        under the curve between two rates is the probability that β lies between them.
+    """)
+    if not ask("one_visit"):
+        return False
+    say("Move the slider to the right, one visit at a time, and watch the posterior become narrower.")
+    add_visits(trees, years, diameters)
+    return True
+
+
+def interval(years: Floats, diameters: Floats) -> None:
+    """Sum the posterior up in a 90% interval."""
+    part("The 90% interval")
+    posterior = line_posterior(years - years[0], diameters, session.choices().all_prior_values)
+    low, high = posterior.rate_interval()
+    decimals = 2 if high - low > 0.1 else 3
+    prose("To report a posterior, we give the range that holds the middle 90% of it. This is the **90% interval**.")
+    chart(
+        bayes_rule.rate_interval(posterior, decimals),
+        f"This is the posterior after all {len(years)} visits. The shaded area is its middle 90%. If our model is "
+        f"right, β is between {low:z.{decimals}f} and {high:z.{decimals}f} cm/year with 90% probability.",
+        "interval",
+    )
+    prose("""
+        You cannot say that about a 90% confidence interval from `lm()`. There, the 90% describes the method: if you
+        repeated the study many times, 90% of the intervals would contain the true rate. The two kinds of interval
+        are often similar, but only the posterior gives probabilities for β itself.
+    """)
+    ask("above_interval", high=f"{high:z.{decimals}f}")
+
+
+@st.fragment
+def simulate_from_priors(trees: Trees) -> None:
+    """Let the learner set two priors, see the trees that they imply, and keep them."""
     kinds = {"Straight lines": "heterogeneous-linear", "Gompertz curves": "gompertz"}
     stored = session.choices().all_prior_values
     left, right = st.columns([2, 3], gap="large")
-    kind = right.segmented_control("Grow the forest with", list(kinds), default="Straight lines", required=True)
+    kind = right.segmented_control("Growth curve", list(kinds), default="Straight lines", required=True)
     model = MODELS[kinds[kind]]
     stated: dict[str, float] = {}
     with left:
-        for prior, hyperparameter, steps in zip(
-            (prior for prior in model.priors if prior.hyperparameters[0] in (DIAMETER, GROWTH_RATE)),
-            (DIAMETER, GROWTH_RATE),
-            ((5, 10, 25, 50, 100, 150, 250, 500, 1000), (0.05, 0.1, 0.25, 0.5, 1, 2, 5, 10, 20)),
-            strict=True,
-        ):
-            assert isinstance(prior, Containment)
-            now = hyperparameter.value(stored)
-            stated[hyperparameter.name] = st.select_slider(
-                f"{hyperparameter.label} ({hyperparameter.unit})",
-                sorted({*map(float, steps), now}),
-                now,
-                format_func="{:g}".format,
-            )
-            title = model.parameter(prior.parameter).axis_title
-            chart(prior_check.density(prior, stated, title), f"{prior.describe(stated)}.", hyperparameter.name)
+        for prior in model.priors:
+            if not isinstance(prior, Containment) or (largest := prior.bound) not in SLIDER_VALUES:
+                continue
+            now, parameter = largest.value(stored), model.parameter(prior.parameter)
+            label, options = f"{largest.label} ({largest.unit})", sorted({*SLIDER_VALUES[largest], now})
+            stated[largest.name] = st.select_slider(label, options, now, format_func="{:g}".format)
+            finding = f"This is the prior for {parameter.symbol}. It has {prior.describe(stated)}."
+            chart(prior_check.density(prior, stated, parameter.axis_title), finding, largest.name)
     with right:
         target = CurveTarget(model, trees, prior_values=stored | stated)
         curves = prior_curves(target, trees.year_grid, prior_check.FOREST_TREES)
-        change = curves[:, -1] - curves[:, 0]
         chart(
             prior_check.forest(target, curves),
-            f"Of {len(curves)} trees grown from your priors, the largest reaches {curves.max():.0f} cm and the fastest "
-            f"gains {change.max():.0f} cm; {(change < 0).sum()} shrink. "
-            f"Your own trees reach {trees.diameter.max():.0f} cm.",
+            f"Each line is one of {len(curves)} trees simulated from the priors, and the dots are the measurements. "
+            f"The largest simulated tree reaches {curves.max():.0f} cm, and the largest measured tree "
+            f"{trees.diameter.max():.0f} cm.",
             "prior_forest",
         )
-        unchanged = all(
-            hyperparameter.value(stated) == hyperparameter.value(stored) for hyperparameter in (DIAMETER, GROWTH_RATE)
-        )
-        if st.button("Use these bounds in my fits", disabled=unchanged):
-            session.change(lambda old: old.with_prior_values(stated))
-            st.rerun()
+    if shrinking := (curves[:, -1] < curves[:, 0]).sum():
+        prose(f"""
+            Notice that {shrinking} of the {len(curves)} lines go down. Our prior for β is centred on zero, so it
+            allows shrinking as much as growing. Real trees seldom shrink, so this prior is wider than our knowledge.
+            That does little harm here, because two or three visits show whether a tree is growing.
+        """)
+    prose("""
+        Try 0.05 cm/year as the fastest growth. The lines become flat, so this prior nearly rules out ordinary growth.
+        Then try 20 cm/year. Most lines now gain or lose metres, so this prior is far too wide.
+
+        If you prefer your own priors, the button applies them to your fits on the following pages. Those fits must
+        then be calculated again, and their results may differ from your neighbours'.
+    """)
+    unchanged = all(each.value(stated) == each.value(stored) for each in SLIDER_VALUES)
+    if st.button("Use these priors in my fits", disabled=unchanged):
+        session.change(lambda old: old.with_prior_values(stated))
+        st.rerun()
 
 
-trees = learner.trees()
-prose(
-    "The **prior** says which growth rates are plausible before we look. Each reading then favours the rates "
-    "that could have produced it. What remains is the **posterior**. Add visits one at a time."
-)
-ask("one_visit")
-add_visits(trees)
-with st.expander("Bayes' rule"):
-    st.latex(r"p(\beta \mid \text{readings}) \;\propto\; p(\text{readings} \mid \beta)\;\times\; p(\beta)")
-    st.markdown(
-        "Posterior is proportional to **likelihood** times prior. The likelihood is how probable the readings would "
-        "be if β were the true rate, and it comes straight from the curve and the tape. Yesterday's posterior is "
-        "today's prior, so the order of the readings does not matter."
+def check_priors(trees: Trees) -> None:
+    """The prior predictive check."""
+    prose("""
+        It is hard to judge a prior from its numbers, but you can judge trees. So we take draws from the priors alone,
+        and plot the tree that each draw describes. This is called a **prior predictive check**. Ask two questions:
+
+        - **Is every realistic tree possible?** If not, the priors are too narrow, and they will pull the results away
+          from the truth.
+        - **Are most of the trees of a believable size?** A few absurd trees do no harm. If most are absurd, such as
+          trunks ten metres wide, the priors are too wide. A tree with few measurements could then get an absurd result.
+    """)
+    simulate_from_priors(trees)
+    ask("surprising_growth")
+
+
+def page() -> None:
+    """The parts, in reading order."""
+    prose("""
+        Every measurement has some error, so many growth rates could explain the same data. On this page we work out
+        how probable each rate is, for one tree. You need only multiplication and division.
+    """)
+    trees = learner.trees()
+    rows = trees.readings(pick_tree(trees))
+    years, diameters = trees.year[rows], trees.diameter[rows]
+    if not what_a_draw_is(by_hand(years, diameters)):
+        return
+    where_priors_come_from()
+    if not every_rate(trees, years, diameters):
+        return
+    interval(years, diameters)
+    if long_route_part("Check the priors by simulating trees"):
+        check_priors(trees)
+    learned(
+        "Measurements change what we believe through Bayes' rule. We multiply the prior by the likelihood to get the "
+        "posterior.",
+        "The posterior usually becomes narrower as we add measurements. Where they tell us nothing, it stays like "
+        "the prior.",
+        "Many draws describe a posterior, because probable values are drawn more often.",
     )
 
-st.header("Where does a prior come from?", anchor=False)
-prose(
-    "From what you already know. You need no best guess, only a **bound** beyond which a value would astonish "
-    "you. Then check it by growing a forest from the prior alone: it should hold every tree that you could meet, "
-    "and not too many absurd ones."
-)
-st.fragment(state_bounds)(trees)
-ask("own_bound")
-learned(
-    "A posterior is a whole distribution of plausible values, and it narrows as evidence arrives.",
-    "State a prior as a bound in units that you can judge, then simulate from it to see what you have claimed.",
-)
+
+page()

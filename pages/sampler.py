@@ -1,90 +1,225 @@
 import streamlit as st
 
+from treegrowth.arrays import Floats
 from treegrowth.demos import toy_samplers
 from treegrowth.demos.one_tree import LinePosterior, line_posterior
-from treegrowth.figures import teaching
+from treegrowth.demos.toy_samplers import DRAWS, FUNNEL_STEPS, HEALTHY_STEP, NECK_PROBABILITY, TINY_STEP, WARM_UP, Run
+from treegrowth.diagnostics.sampler_checks import ESS_PER_CHAIN, R_HAT_BY_CHANCE, R_HAT_LIMIT
+from treegrowth.figures import toy_chains
 from treegrowth.ui import learner, session
-from treegrowth.ui.charts import chart
-from treegrowth.ui.prose import learned, prose
+from treegrowth.ui.charts import chart, is_on_phone
+from treegrowth.ui.prose import learned, long_route_part, part, prose, say
 from treegrowth.ui.questions import ask
 from treegrowth.ui.words import tree_name
-from treegrowth.words import count
 
-MOST_PROPOSALS, LEAPFROG_STEPS = 2000, 25
-
-
-def propose(more: int) -> None:
-    st.session_state.proposals = min(st.session_state.proposals + more, MOST_PROPOSALS) if more else 0
+ENOUGH_ESS = 4 * ESS_PER_CHAIN
+STEPS_IN_A_MOVE = {"Larger": 4, "As above": FUNNEL_STEPS, "Smaller": 30}
 
 
-@st.fragment
-def stumble(target: LinePosterior) -> None:
-    st.subheader("Propose and accept", anchor=False)
-    size = st.slider("Size of a proposed jump", 0.1, 3.0, 1.0, 0.1, help="In posterior standard deviations.")
-    with st.container(horizontal=True):
-        st.button("One step", on_click=propose, args=(1,), type="primary")
-        st.button("50 steps", on_click=propose, args=(50,))
-        st.button("Start again", on_click=propose, args=(0,), type="tertiary")
-    steps = st.session_state.setdefault("proposals", 0)
-    walk = toy_samplers.metropolis(target, size, steps)
-    if not steps:
-        story = "Propose a random jump. If it leads somewhere more plausible, go; if not, go only by chance."
-    else:
-        chance = walk.chances[-1]
-        why = "led uphill" if chance == 1 else f"led downhill, to a spot {chance:.0%} as plausible"
-        story = (
-            f"The last proposal {why}, and was **{'accepted' if walk.accepted[-1] else 'refused'}**. "
-            f"Accepted so far: {walk.accepted.sum()} of {count(steps, 'proposal')}."
-        )
-    chart(teaching.walk(target, walk), story, "walk")
-
-
-@st.fragment
-def glide(target: LinePosterior) -> None:
-    st.subheader("Push and glide", anchor=False)
-    size = st.slider("Step size", 0.05, 2.0, 0.15, 0.05, help="In posterior standard deviations.")
-    if st.button("Another push"):
-        st.session_state.pushes = st.session_state.get("pushes", 0) + 1
-    path = toy_samplers.hamiltonian(target, size, LEAPFROG_STEPS, st.session_state.get("pushes", 0))
-    if path.diverged:
-        story = f":red[**Divergence.**] The steps overshoot, and after {len(path.path) - 1} the puck is gone."
-    else:
-        story = f"One push, {LEAPFROG_STEPS} steps. Its end would be accepted with chance {path.chance:.0%}."
-    chart(teaching.trajectory(target, path), story, "trajectory")
+def the_map(target: LinePosterior, years: Floats, diameters: Floats, name: str) -> None:
+    """Link a point of the posterior to its line."""
+    part("One point is one line")
+    prose(f"""
+        We fit a straight line to the first two measurements of {name}, with σ known. There are two parameters, d₀
+        and β, so we can show the posterior as a map. Each point on the map is one pair of values, and so it is also
+        one line.
+    """)
     chart(
-        teaching.energy(path),
-        "A true glide keeps its energy. Here the error "
-        + ("explodes, so Stan would raise the alarm." if path.diverged else "stays bounded."),
-        "energy",
+        toy_chains.points_and_lines(target, years, diameters, is_on_phone()),
+        "The first panel is the map, where darker blue means more plausible. The second panel shows the lines of "
+        "points A, B and C. A is the most plausible. B starts lower and grows faster, and is still plausible. C lies "
+        "outside the blue area, and its line is far too low.",
+        "points_and_lines",
     )
 
 
-trees = learner.trees()
-tree = learner.focus(trees)
-years, diameters = trees.year[trees.readings(tree)], trees.diameter[trees.readings(tree)]
-target = line_posterior(years - years[0], diameters, session.choices().all_prior_values)
+def one_chain(target: LinePosterior, years: Floats, diameters: Floats) -> None:
+    """Explain a move and a chain."""
+    part("The sampler moves around the map")
+    prose("""
+        The sampler cannot see the whole map. It knows only how plausible its present position is, and in which
+        direction the plausibility rises.
 
-prose(
-    f"The blue patch is the posterior of a straight line through {tree_name(trees, tree)}. A **sampler** must "
-    "wander over it, visiting each spot as often as it is plausible. Each stop is a **draw**, each move a "
-    "**transition**, and one whole walk a **chain**; Stan runs several, to see whether they agree. First comes the "
-    "oldest way to move. Then Stan's, **Hamiltonian Monte Carlo**: treat the patch as a valley, and send a puck "
-    "gliding across it."
-)
-left, right = st.columns(2, gap="large")
-with left:
-    stumble(target)
-    prose(
-        "Small jumps crawl, and large ones are refused. Either way each draw is much like the last, so a thousand "
-        "may be worth only a few dozen independent ones. That worth is the **effective sample size**, or **ESS**."
+        To make a **move**, it sets off in a random direction and takes several small steps. Each step bends its path
+        toward more plausible values. The length of the steps is set by the **step size**. The point where the move
+        ends is the next draw.
+
+        A sequence of such draws is a **chain**. Making draws in a chain is called Markov chain Monte Carlo, or
+        **MCMC**. Stan's way of moving is called **Hamiltonian Monte Carlo**.
+    """)
+    chart(
+        toy_chains.one_chain(target, toy_samplers.on_round_hill(HEALTHY_STEP), years, diameters, is_on_phone()),
+        "Press Play to watch one chain. The star is the newest draw, and the yellow line belongs to it. Notice that "
+        "most draws fall in the darker areas.",
+        "one_chain",
     )
-with right:
-    glide(target)
 
-ask("small_jumps")
-ask("step_limit", limit=toy_samplers.largest_stable_step(target))
-learned(
-    "Gliding crosses the posterior in one move, which is why Stan copes with hundreds of parameters.",
-    "A **divergence** means that the sampler met a place too narrow to enter. It may be missing part of the "
-    "posterior, and *where* the divergences happen tells you which part.",
-)
+
+def four_chains(target: LinePosterior) -> None:
+    """Explain several chains, the trace plot and warm-up."""
+    part("Four chains, and their warm-up")
+    prose("""
+        We run four chains from different starting points, so that we can compare them. A **trace plot** shows one
+        parameter's value after each move, with one line for each chain.
+    """)
+    chart(
+        toy_chains.four_chains(target, toy_samplers.on_round_hill(HEALTHY_STEP), is_on_phone()),
+        "Press Play. On the map, the chains start at the squares and soon reach the blue area. The second panel is "
+        "the trace plot of β. Its four lines start far apart, and then they mix.",
+        "four_chains",
+    )
+    prose("""
+        The first moves depend on where a chain started, so we throw them away. This period is the **warm-up**. Stan
+        also uses it to choose one step size, which it then keeps for all later moves.
+    """)
+
+
+def healthy_and_sick(target: LinePosterior) -> bool:
+    """Explain ESS and R-hat on two runs. Returns whether the page may go on."""
+    part("A healthy run and an unhealthy run")
+    sick, healthy = map(toy_samplers.on_round_hill, (TINY_STEP, HEALTHY_STEP))
+    prose(f"""
+        We ran the sampler twice on this posterior, with different step sizes. In each run, four chains made {DRAWS}
+        draws each, after {WARM_UP} moves of warm-up.
+    """)
+    findings = (
+        "This is the trace plot of run 1. Each chain drifts slowly up or down.",
+        "This is the trace plot of run 2. Each chain goes quickly up and down.",
+    )
+    for number, (column, run, finding) in enumerate(zip(st.columns(2), (sick, healthy), findings, strict=True), 1):
+        with column:
+            st.markdown(f"**Run {number}**")
+            chart(toy_chains.trace_plot(target.at(run.draws)[..., 1]), finding, f"run_{number}")
+    if not ask("better_run"):
+        return False
+    (sick_ess, sick_r_hat), (ess, r_hat) = sick.ess_and_r_hat, healthy.ess_and_r_hat
+    prose(f"""
+        A real fit has too many trace plots to read, so two numbers do the checking for us.
+
+        *Do we have enough information?* Each draw resembles the one before it, as neighbouring trees resemble each
+        other. So {sick.size:,} draws from chains usually tell us less than {sick.size:,} independent draws, like the
+        tickets of step 6. The **effective sample size (ESS)** is the number of independent draws that would tell us as
+        much. We want at least {ENOUGH_ESS}.
+    """)
+    say(f"Run 1 has an ESS of only {sick_ess:.0f}, which is far too low. Run 2 has {ess:.0f}, which is enough.")
+    prose(f"""
+        *Do the chains agree?* **R-hat** compares the spread of all the draws together with the spread within each
+        chain. It is 1.00 when the chains agree. Above {R_HAT_LIMIT} is a warning, although up to {R_HAT_BY_CHANCE} is
+        only a small worry.
+    """)
+    say(f"Run 1 has an R-hat of {sick_r_hat:.2f}, so its chains disagree. Run 2 has {r_hat:.3f}, which is fine.")
+    return True
+
+
+def neck_in_words(run: Run) -> str:
+    """How much of the neck a run has explored."""
+    reached = f"{run.share_in_neck:.1%} of the draws are" if run.share_in_neck else "none of the draws is"
+    return f"The part below the dotted line holds {NECK_PROBABILITY:.1%} of the posterior, and {reached} there."
+
+
+def divergences() -> bool:
+    """Explain a divergence in a funnel. Returns whether the page may go on."""
+    part("When a move fails")
+    prose("""
+        Sometimes the posterior changes too sharply for the sampler's steps to follow. The path then flies far off the
+        map, and the move fails. A failed move is called a **divergence**. To see some, we need a harder posterior.
+    """)
+    finding = "This map shows an invented posterior with two parameters. Its shape is called a **funnel**."
+    chart(toy_chains.funnel(), finding, "empty_funnel")
+    if not ask("where_moves_fail"):
+        return False
+    run = toy_samplers.on_funnel(FUNNEL_STEPS, 1)
+    left, right = st.columns(2)
+    with left:
+        chart(
+            toy_chains.funnel(run),
+            f"Dots are draws, and orange crosses mark where moves failed. Of {run.size:,} moves, "
+            f"{run.divergent.sum()} diverged. The crosses gather in the neck.",
+            "funnel",
+        )
+    with right:
+        chart(toy_chains.funnel(run, close_up=True), f"This is the neck, enlarged. {neck_in_words(run)}", "neck")
+    prose(f"""
+        Only {run.divergent.mean():.0%} of the moves failed, so why does it matter? The failures all happen in one
+        region, and they keep the chains from exploring it. So the draws leave out values that are really plausible,
+        and our intervals are wrong. We therefore want no divergences at all. When there are some, their position shows
+        us where the trouble is.
+    """)
+    ask("read_a_report")
+    return True
+
+
+@st.fragment
+def try_the_funnel() -> None:
+    """Let the learner change the step size and the seed."""
+    prose("""
+        Can smaller steps get into the neck? Choose a step size below, and compare the number of divergences.
+
+        The sampler's random choices are fixed by a number called the **seed**. The same seed gives the same draws
+        again, so that you can repeat an analysis. Change the seed to see how much of the result is chance.
+    """)
+    with st.container(horizontal=True, gap="large"):
+        size = st.segmented_control("Step size", list(STEPS_IN_A_MOVE), default="Smaller", required=True)
+        seed = st.segmented_control("Seed", [1, 2, 3], default=1, required=True)
+    run = toy_samplers.on_funnel(STEPS_IN_A_MOVE[size], seed)
+    chart(
+        toy_chains.funnel(run, close_up=True),
+        f"Dots are draws in the neck, and crosses are divergences. Each move now takes {STEPS_IN_A_MOVE[size]} steps. "
+        f"Of {run.size:,} moves, {run.divergent.sum()} diverged. {neck_in_words(run)}",
+        "own_funnel",
+    )
+    prose("""
+        Smaller steps reach further into the neck, but each move needs more of them, so the fit takes longer. The neck
+        also keeps narrowing, so some moves can still fail. It is often better to change the model so that its
+        posterior has no neck. We will do that in step 13.
+    """)
+
+
+def review() -> None:
+    """Questions on cases that the learner has not seen."""
+    prose("A colleague has fitted some models to another forest, and asks for your advice on three results.")
+    run = toy_samplers.on_two_hills()
+    finding = "This is your colleague's first result. It is the trace plot of one parameter, after warm-up."
+    chart(toy_chains.trace_plot(30 + run.draws[..., 1], "First diameter d₀ (cm)"), finding, "review_trace")
+    ask("review_lone_chain", r_hat=run.ess_and_r_hat[1])
+    say("The second result is a table of the sampler's checks for three fits. Each fit has 4,000 draws.")
+    checks = {
+        "Fit": ["Fit A", "Fit B", "Fit C"],
+        "Divergences": ["95", "0", "0"],
+        "Lowest ESS": ["2,600", "900", "45"],
+        "Highest R-hat": ["1.00", "1.00", "1.09"],
+    }
+    st.table(checks, border="horizontal", width=520)
+    ask("review_three_fits")
+    ask("review_more_draws")
+
+
+def page() -> None:
+    """The parts, in reading order."""
+    prose("""
+        All our results will come from the sampler's draws. A sampler can fail, so we must learn to notice when it does.
+        On this page we watch a small sampler that works like Stan's. You do not need its mathematics.
+    """)
+    trees = learner.trees()
+    tree = learner.focus(trees)
+    years, diameters = trees.year[trees.readings(tree)][:2], trees.diameter[trees.readings(tree)][:2]
+    target = line_posterior(years - years[0], diameters, session.choices().all_prior_values)
+    the_map(target, years, diameters, tree_name(trees, tree))
+    one_chain(target, years, diameters)
+    four_chains(target)
+    if not healthy_and_sick(target) or not divergences():
+        return
+    if long_route_part("Try another step size in the funnel"):
+        try_the_funnel()
+    if long_route_part("Review of steps 4 to 8"):
+        review()
+    learned(
+        "Stan explores a posterior with several chains. Each move of a chain gives one draw.",
+        f"We check three things after every fit. We want no divergences, an ESS of at least {ENOUGH_ESS}, and an R-hat "
+        f"of at most {R_HAT_LIMIT}.",
+        "These checks can find a problem in the calculation. They cannot prove that the calculation is right, or that "
+        "the model suits the trees.",
+    )
+
+
+page()

@@ -1,69 +1,130 @@
 import streamlit as st
 
-from treegrowth.figures import sampler
 from treegrowth.figures.drawn_curves import drawn_curves
+from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.snippets import python_lines, r_lines
+from treegrowth.fitting.spec import FitSpec
+from treegrowth.models.shared_priors import TAPE_ERROR
+from treegrowth.posterior.priors import HALF_NORMAL_REACH, NORMAL_REACH
 from treegrowth.posterior.stan_code import blocks
-from treegrowth.ui import diagnostics, fit_views, learner
+from treegrowth.ui import learner
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download
-from treegrowth.ui.prose import learned, prose
+from treegrowth.ui.prose import learned, long_route_part, part, prose
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.waiting import fit_or_progress
-from treegrowth.ui.widgets import pick_tree
+from treegrowth.ui.words import tree_name
 
-NOTES = {
-    "data": (
-        "What we know",
-        "Readings and priors are handed in from outside, so the same program serves any tree. Each line gives a "
-        "type, a name and any limits.",
-    ),
-    "parameters": (
-        "What we want to know",
-        "The unknowns. `<lower=0>` tells Stan never to try a negative diameter or a negative σ.",
-    ),
-    "model": (
-        "How the two are related",
-        "Read `~` as “is distributed as”. Three lines are priors. The last two are the likelihood, the story of the "
-        "data: a straight line, seen through a tape.",
-    ),
+LINES_SHOWN = 50
+BLOCKS = {
+    "data": """
+        **The `data` block lists what we know.** Here that is the number of measurements, their years and diameters,
+        and three numbers that set the widths of the priors. `int` means a whole number, `real` any number, and
+        `vector[N]` a list of N numbers. The values are supplied when the program runs, so it works for any tree.
+    """,
+    "parameters": """
+        **The `parameters` block lists what we want to know.** These are d₀, β and σ. Each draw has one value for each
+        of them. `<lower=0>` tells Stan that a value cannot be negative.
+    """,
+    "model": """
+        **The `model` block connects the two.** Read `~` as “is distributed as”. The first three lines are the priors.
+        The next line calculates `d`, the diameter on the straight line at each visit. The last line is the
+        likelihood. It says that each measurement is `d` plus a normal error with standard deviation σ.
+    """,
 }
 
-trees = learner.trees()
-prose(
-    "Beyond the simplest models a posterior has no formula. **Stan** takes the story as a short program, and "
-    "returns thousands of **draws**: sets of parameter values, each as common as it is plausible."
-)
-program, result = st.columns([6, 5], gap="large")
-with result:
-    tree = pick_tree(trees)
-    spec = learner.step_fits().one_tree(trees.ids[tree])
+
+def why_we_sample() -> None:
+    """Why a table of candidates cannot serve for a real model."""
+    part("Why a table is not enough")
+    prose("""
+        In step 6 we listed five candidates for one parameter. With two parameters, we would need a row for every
+        combination, which makes 25 rows. Our models will have dozens of parameters. With 30 of them, a computer that
+        checked a billion rows a second would need about 30,000 years.
+
+        Luckily, we do not need the table. Draws describe the posterior too, and they can be made without listing
+        every candidate. A method that makes draws is called a **sampler**.
+
+        **Stan** is free software that contains a sampler. We give it the measurements, and a short program that
+        states the priors and the likelihood. It gives us back thousands of draws. This workshop runs Stan for you.
+    """)
+
+
+def draws_of_one_tree(spec: FitSpec, name: str) -> Fit | None:
+    """Show Stan's draws as lines. Returns the fit, once it is ready."""
+    part("Stan's draws for one tree")
+    prose(f"We ask Stan to fit a straight line to {name}. Each draw has three values: d₀, β and σ.")
     if fit := fit_or_progress(spec):
-        beta = fit.summary.loc["beta"]
+        beta, which = fit.summary.loc["beta"], fit.posterior.spaced(LINES_SHOWN)
         chart(
-            drawn_curves(fit.posterior, 0, fit.posterior.spaced(50), learner.truth(), height=330),
-            f"50 of the {fit.posterior.size:,} draws, each a line. In 90% of them β is between {beta.q05:.2f} and "
-            f"{beta.q95:.2f} cm/year. σ is {fit_views.sigma(fit)}.",
+            drawn_curves(fit.posterior, 0, which, learner.truth(), height=330),
+            f"The dots are the measurements, and each blue line is one draw. We show {len(which)} of the "
+            f"{fit.posterior.size:,} draws. Where the lines spread out, we are less sure of the diameter. The middle "
+            f"90% of the draws have β between {beta.q05:z.2f} and {beta.q95:z.2f} cm/year. That is its 90% interval.",
             "regression_lines",
         )
-        chart(
-            sampler.column_traces(fit.posterior, fit.target.spans["beta"].start),
-            "The draws of β in the order they were made: a **trace**. Stan runs several independent **chains**, "
-            "and if all is well they overlap in one fuzzy band.",
-            "regression_trace",
-        )
-        diagnostics.verdict(fit)
-        st.caption("Every fit gets such a verdict. The next page explains divergences and ESS.")
-        download(fit, "regression_download")
-with program:
-    for name, code in blocks(learner.target(spec).code).items():
-        heading, note = NOTES[name]
-        st.markdown(f"**{heading}.** {note}")
-        st.code(code, language="stan")
+        ask("probability_from_draws")
+    return fit
 
-ask("which_block")
-if fit:
-    ask_number("draws_below", 0.05 * fit.posterior.size, draws=fit.posterior.size)
+
+def the_program(spec: FitSpec) -> None:
+    """The program, block by block."""
+    prose("""
+        This is the whole program for the fit above. It has three sections, called **blocks**. You do not need to
+        remember how to write it. Words after `//` are comments for people, and Stan ignores them.
+    """)
+    for name, code in blocks(learner.target(spec).code).items():
+        prose(BLOCKS[name])
+        st.code(code, language="stan")
+    ask("which_block")
+
+
+def prior_scales(spec: FitSpec) -> None:
+    """How a largest plausible value becomes the scale in the program."""
+    largest = TAPE_ERROR.value(spec.prior_values)
+    prose(f"""
+        In step 6 we stated each prior by its largest plausible value. Stan needs a standard deviation instead, which
+        the program calls a **scale**.
+
+        The prior for σ is the positive half of a normal distribution that is centred on zero. Such a distribution has
+        99% of its probability below {HALF_NORMAL_REACH} times its scale. We want 99% below {largest:g} cm, so
+        `sigma_scale` is {largest:g} ÷ {HALF_NORMAL_REACH} = {largest / HALF_NORMAL_REACH:.3f} cm. The prior for d₀
+        works in the same way.
+
+        β can be negative, so its prior is a whole normal distribution. For β we divide by {NORMAL_REACH}, which leaves
+        1% of the probability on each side.
+    """)
+    ask_number("scale_of_prior", 100 / HALF_NORMAL_REACH, mistake=100 / NORMAL_REACH)
+
+
+def at_home(fit: Fit) -> None:
+    """The lines of R and Python that run this fit."""
+    prose("""
+        You can run the same fit on your own computer. For R, download the zip file below. It holds the Stan program,
+        the data, and a script that runs them with the R package `cmdstanr`. Then run these lines.
+    """)
+    st.code(r_lines(fit.spec), language="r")
+    prose("In Python, with this workshop installed, these lines are enough.")
+    st.code(python_lines(fit.spec), language="python")
+    prose("""
+        Both print a table with a row for each parameter. Step 8 explains the columns that check the sampler. The
+        other download below holds all the draws, in a file for the Python package ArviZ.
+    """)
+    download(fit, "regression_download")
+
+
+trees = learner.trees()
+tree = learner.focus(trees)
+spec = learner.step_fits().one_tree(trees.ids[tree])
+why_we_sample()
+fit = draws_of_one_tree(spec, tree_name(trees, tree))
+if long_route_part("The Stan program, block by block"):
+    the_program(spec)
+if long_route_part("How a prior gets into the program"):
+    prior_scales(spec)
+if fit and long_route_part("Run this fit from R or Python"):
+    at_home(fit)
 learned(
-    "A Stan program says what is known, what is unknown, and how the unknown gives rise to the known.",
-    "It returns draws. Any summary of the posterior is the same summary of the draws.",
+    "With many parameters, there are too many combinations to list, so we use draws.",
+    "We describe the model to Stan in a short program, and its sampler makes the draws.",
 )

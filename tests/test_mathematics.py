@@ -6,14 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import integrate, stats
 
-from tests.monte_carlo import LUCK, lucky_errors, room_for_share
-from treegrowth.demos import toy_samplers
+from tests.monte_carlo import LUCK, room_for_share
 from treegrowth.demos.by_eye import sketches
 from treegrowth.demos.one_tree import line_posterior
 from treegrowth.models import curves, tape
 from treegrowth.models.noise import NOISES
 from treegrowth.models.shared_priors import DIAMETER, GROWTH_RATE
-from treegrowth.posterior.estimators import chain_ess
 from treegrowth.posterior.priors import Containment
 from treegrowth.refusal import Refusal
 
@@ -99,27 +97,6 @@ def test_the_one_tree_posterior_agrees_with_bayes_rule_on_a_grid():
 
 def test_one_visit_says_nothing_about_the_rate():
     assert line_posterior(YEARS[:1], READINGS[:1], {}).sd[1] == pytest.approx(2 / 2.32)
-
-
-def test_the_walk_samples_its_target():
-    target = line_posterior(YEARS, READINGS, {})
-    path = toy_samplers.metropolis(target, 1.0, 30_000).path
-    x, y = (path - target.mean).T
-    moments = np.column_stack([x, y, x * x, x * y, y * y])
-    errors = moments.std(axis=0) / np.sqrt(chain_ess(moments))
-    expected = [0, 0, *target.covariance[np.triu_indices(2)]]
-    assert (np.abs(moments.mean(axis=0) - expected) < lucky_errors(5) * errors).all()
-    # A walk that hardly moves has errors that would excuse anything.
-    assert chain_ess(moments).min() > 1000
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_a_glide_keeps_its_energy_until_the_step_passes_the_limit(seed):
-    target = line_posterior(YEARS, READINGS, {})
-    limit = toy_samplers.largest_stable_step(target)
-    assert np.abs(toy_samplers.hamiltonian(target, limit / 50, 100, seed).energy_error).max() < 0.01
-    assert not toy_samplers.hamiltonian(target, 0.97 * limit, 100, seed).diverged
-    assert toy_samplers.hamiltonian(target, 1.03 * limit, 100, seed).diverged
 
 
 def test_the_closest_line_by_eye_is_the_least_squares_line():

@@ -1,11 +1,15 @@
 from tests.hints import Tries, reasoned, written
 
 
-def upper_rate(learner):
+def draws_of_best(learner):
     for _ in learner.every_tree():
-        learner.set("Visits seen", learner.visitor.find("Visits seen").proto.max)
-        low, high = learner.read("between # and # cm/year")
-        yield Tries([high], [low, round((low + high) / 2, 3), round(low - 0.01, 2), round(high + 0.01, 2)])
+        largest = learner.table().Posterior.astype(float).max()
+        yield Tries([round(1000 * largest)], [200, round(100 * largest)])
 
 
-CASES = {"one_visit": reasoned("Not at all"), "upper_rate": upper_rate, "own_bound": written}
+CASES = {
+    "draws_of_best": draws_of_best,
+    "one_visit": reasoned("the same"),
+    "above_interval": reasoned("5%"),
+    "surprising_growth": written,
+}

@@ -1,9 +1,9 @@
 from tests.hints import Tries, reasoned
 
 
-def draws_below(learner):
-    (draws,) = learner.read("of the # draws")
-    yield Tries([round(draws / 20), round(draws / 20, -2)], [round(draws / 10), round(draws / 40)])
+def scale_of_prior(learner):
+    (for_sigma,), (for_beta,) = learner.read("below # times its scale"), learner.read("we divide by #")
+    yield Tries([round(100 / for_sigma), round(100 / for_sigma, 1)], [round(100 / for_beta), 100 * for_sigma])
 
 
-CASES = {"which_block": reasoned("model"), "draws_below": draws_below}
+CASES = {"probability_from_draws": reasoned("25%"), "which_block": reasoned("model"), "scale_of_prior": scale_of_prior}

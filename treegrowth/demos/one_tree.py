@@ -7,7 +7,7 @@ import numpy as np
 from treegrowth.arrays import Floats
 from treegrowth.models import REGRESSION
 from treegrowth.models.shared_priors import TAPE_ERROR
-from treegrowth.posterior.priors import PriorValues, distribution
+from treegrowth.posterior.priors import PriorValues
 
 KNOWN_SIGMA = TAPE_ERROR.default
 
@@ -21,29 +21,34 @@ class LinePosterior:
 
     @property
     def sd(self) -> Floats:
+        """The standard deviations of d0 and beta."""
         return np.sqrt(np.diag(self.covariance))
 
     def rate_density(self, beta: Floats) -> Floats:
-        return distribution("norm", self.mean[1], self.sd[1]).pdf(beta)
+        """The probability density of beta."""
+        return np.exp(-(((beta - self.mean[1]) / self.sd[1]) ** 2) / 2) / (self.sd[1] * np.sqrt(2 * np.pi))
 
     def rate_interval(self) -> tuple[float, float]:
         """The central 90% of beta."""
         return float(self.mean[1] - 1.645 * self.sd[1]), float(self.mean[1] + 1.645 * self.sd[1])
 
+    def at(self, standard: Floats) -> Floats:
+        """Turn pairs of standard normal values into (d0, beta). The second of a pair alone decides beta."""
+        return self.mean + standard @ np.linalg.cholesky(self.covariance[::-1, ::-1]).T[::-1, ::-1]
+
     def lines(self, years_since_first: Floats, count: int) -> Floats:
-        standard = np.random.default_rng(0).standard_normal((count, 2))
-        d0, beta = (self.mean + standard @ np.linalg.cholesky(self.covariance).T).T
+        """The diameters along some lines that are drawn at random."""
+        d0, beta = self.at(np.random.default_rng(0).standard_normal((count, 2))).T
         return np.abs(d0)[:, None] + beta[:, None] * years_since_first
 
     def contour(self, radius: float) -> Floats:
         """Points `radius` standard deviations from the mean, as rows of (d0, beta)."""
-        angle = np.linspace(0, 2 * np.pi, 80)
-        circle = np.column_stack([np.cos(angle), np.sin(angle)])
-        return self.mean + radius * circle @ np.linalg.cholesky(self.covariance).T
+        angle = np.linspace(0, 2 * np.pi, 50)
+        return self.at(radius * np.column_stack([np.cos(angle), np.sin(angle)]))
 
 
 def line_posterior(years_since_first: Floats, diameters: Floats, prior_values: PriorValues) -> LinePosterior:
-    """With no readings this is the prior. One reading puts d0 far from zero, so its bound there is ignored."""
+    """With no measurements this is the prior. One puts d0 far from zero, so its limit there is ignored."""
     scales = REGRESSION.priors[0].stan_data(prior_values) | REGRESSION.priors[1].stan_data(prior_values)
     design = np.column_stack([np.ones(len(diameters)), years_since_first])
     prior_precision = np.diag([scales["d0_scale"] ** -2, scales["beta_scale"] ** -2])

@@ -1,78 +1,132 @@
-"""Two samplers small enough to watch. Both measure steps in posterior standard deviations, as Stan does."""
+"""A little Hamiltonian Monte Carlo, and posteriors of two parameters on which to watch it succeed and fail."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from statistics import NormalDist
+from typing import TypeAlias
 
 import numpy as np
 
 from treegrowth.arrays import Flags, Floats
-from treegrowth.demos.one_tree import LinePosterior
+from treegrowth.posterior.estimators import describe_pooled
 
 DIVERGENT_ENERGY_ERROR = 1000
 """Stan's own threshold."""
-_START = np.array([-1.6, 0.9])
+WARM_UP, DRAWS = 100, 500
+FUNNEL_SD, NECK = 3.0, -5.0
+"""The standard deviation of the funnel's upright parameter, and the value below which the neck is very narrow."""
+NECK_PROBABILITY = NormalDist(0, FUNNEL_SD).cdf(NECK)
+FUNNEL_STEPS, HEALTHY_STEP, TINY_STEP = 9, 0.2, 0.03
+_CORNERS = np.array([[-4.0, -3.0], [4.0, 3.0], [-3.0, 4.5], [3.0, -4.5]])
+
+Surface: TypeAlias = Callable[[Floats], tuple[Floats, Floats]]
+"""For rows of points: minus the log density, and its gradient."""
 
 
-def _precision(target: LinePosterior) -> Floats:
-    return np.linalg.inv(target.covariance / np.outer(target.sd, target.sd))
+def round_hill(points: Floats) -> tuple[Floats, Floats]:
+    """Two standard normals. `LinePosterior.at` turns them into any tree's d0 and beta."""
+    return (points**2).sum(axis=1) / 2, points
 
 
-@dataclass(frozen=True)
-class Walk:
-    path: Floats
-    """Where the walk stood after each proposal, the start included."""
-    proposals: Floats
-    chances: Floats
-    accepted: Flags
+def two_hills(points: Floats) -> tuple[Floats, Floats]:
+    """Two such hills, too far apart for a chain to cross from one to the other."""
+    return round_hill(points - np.sign(points) * [0, 6])
 
 
-def metropolis(target: LinePosterior, step_size: float, steps: int, seed: int = 4) -> Walk:
-    """A longer walk with the same seed continues the shorter one."""
-    rng, precision = np.random.default_rng(seed), _precision(target)
-    path, proposals, chances, accepted = [_START], [], [], []
-    for _ in range(steps):
-        here = path[-1]
-        there = here + step_size * rng.standard_normal(2)
-        chance = np.exp(min(0, (here @ precision @ here - there @ precision @ there) / 2))
-        accepted.append(rng.random() < chance)
-        path.append(there if accepted[-1] else here)
-        proposals.append(there)
-        chances.append(chance)
-    return Walk(
-        target.mean + np.array(path) * target.sd,
-        target.mean + np.array(proposals).reshape(-1, 2) * target.sd,
-        np.array(chances),
-        np.array(accepted, bool),
-    )
+def funnel(points: Floats) -> tuple[Floats, Floats]:
+    """Neal's funnel: v ~ normal(0, 3) and x ~ normal(0, exp(v / 2))."""
+    x, v = points.T
+    pull = x * np.exp(-v)
+    height = ((v / FUNNEL_SD) ** 2 + x * pull + v) / 2
+    return height, np.array([pull, v / FUNNEL_SD**2 + (1 - x * pull) / 2]).T
 
 
-@dataclass(frozen=True)
-class Trajectory:
-    path: Floats
-    energy_error: Floats
+def funnel_half_width(v: Floats) -> Floats:
+    """Two standard deviations of x, at each height of the funnel."""
+    return 2 * np.exp(v / 2)
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """Several chains. Each array is chains by moves, warm-up included."""
+
+    paths: Floats
+    """Then by steps, the start included, and by parameter."""
+    energy_errors: Floats
+    """Then by steps."""
+    ends: Floats
+    """Then by parameter. A move that is refused or diverges ends where it began."""
 
     @property
-    def diverged(self) -> bool:
-        return bool(self.energy_error.max() > DIVERGENT_ENERGY_ERROR)
+    def draws(self) -> Floats:
+        """The ends of the moves after warm-up."""
+        return self.ends[:, WARM_UP:]
 
     @property
-    def chance(self) -> float:
-        return float(np.exp(min(0, -self.energy_error[-1])))
+    def size(self) -> int:
+        """The number of draws in all chains together."""
+        return self.divergent.size
+
+    @cached_property
+    def divergent(self) -> Flags:
+        """Which moves after warm-up diverged."""
+        return self.energy_errors[:, WARM_UP:].max(axis=2) > DIVERGENT_ENERGY_ERROR
+
+    @property
+    def failures(self) -> Floats:
+        """For each divergent move, the last point of its path that was still accurate."""
+        paths, errors = self.paths[:, WARM_UP:][self.divergent], self.energy_errors[:, WARM_UP:][self.divergent]
+        return paths[np.arange(len(paths)), (errors > 2).argmax(axis=1) - 1]
+
+    @property
+    def share_in_neck(self) -> float:
+        """The share of draws below `NECK`."""
+        return float((self.draws[..., 1] < NECK).mean())
+
+    @cached_property
+    def ess_and_r_hat(self) -> tuple[float, float]:
+        """Those of the second parameter, by the estimators that real fits use."""
+        estimates = describe_pooled(self.draws[..., 1:], self.divergent.ravel())
+        return float(estimates["ess_bulk"][0]), float(estimates["r_hat"][0])
 
 
-def hamiltonian(target: LinePosterior, step_size: float, steps: int, seed: int = 0) -> Trajectory:
-    """Leapfrog steps after one random push. It stops, as Stan does, once it has diverged."""
-    precision = _precision(target)
-    position, momentum = _START, np.random.default_rng(seed).standard_normal(2)
-    path, energy = [position], [(position @ precision @ position + momentum @ momentum) / 2]
-    while len(path) <= steps and energy[-1] - energy[0] <= DIVERGENT_ENERGY_ERROR:
-        momentum = momentum - step_size / 2 * precision @ position
-        position = position + step_size * momentum
-        momentum = momentum - step_size / 2 * precision @ position
-        path.append(position)
-        energy.append((position @ precision @ position + momentum @ momentum) / 2)
-    return Trajectory(target.mean + np.array(path) * target.sd, np.array(energy) - energy[0])
+def hamiltonian(surface: Surface, starts: Floats, step_size: float, steps: int, moves: int, seed: int = 1) -> Run:
+    """One chain from each start. A move is a random push, some leapfrog steps, and a Metropolis test."""
+    rng, here = np.random.default_rng(seed), starts
+    paths, energies = np.empty((len(starts), moves, steps + 1, 2)), np.empty((len(starts), moves, steps + 1))
+    ends = np.empty((len(starts), moves, 2))
+    # A divergent path overflows.
+    with np.errstate(all="ignore"):
+        for move in range(moves):
+            position, momentum = here, rng.standard_normal(here.shape)
+            height, slope = surface(position)
+            for step in range(steps + 1):
+                if step:
+                    momentum = momentum - step_size / 2 * slope
+                    position = position + step_size * momentum
+                    height, slope = surface(position)
+                    momentum = momentum - step_size / 2 * slope
+                paths[:, move, step], energies[:, move, step] = position, height + (momentum**2).sum(axis=1) / 2
+            error = energies[:, move] - energies[:, move, :1]
+            accepted = (error[:, -1] < rng.exponential(size=len(here))) & (error.max(axis=1) <= DIVERGENT_ENERGY_ERROR)
+            here = ends[:, move] = np.where(accepted[:, None], position, here)
+        return Run(paths, np.nan_to_num(energies - energies[..., :1], nan=np.inf), ends)
 
 
-def largest_stable_step(target: LinePosterior) -> float:
-    """Twice the posterior's width in its narrowest direction."""
-    return float(2 / np.sqrt(np.linalg.eigvalsh(_precision(target)).max()))
+@lru_cache
+def on_round_hill(step_size: float) -> Run:
+    """Four chains that start far out. If their steps are tiny, they crawl."""
+    return hamiltonian(round_hill, _CORNERS, step_size, 5, WARM_UP + DRAWS)
+
+
+@lru_cache
+def on_two_hills() -> Run:
+    """Three chains find one hill, and the fourth finds the other."""
+    return hamiltonian(two_hills, np.array([[0.0, -5], [1, -7], [0, 6], [-1, -6]]), HEALTHY_STEP, 5, WARM_UP + DRAWS)
+
+
+@lru_cache
+def on_funnel(steps: int, seed: int) -> Run:
+    """Four chains in the funnel. Every move lasts equally long, so more steps are smaller steps."""
+    return hamiltonian(funnel, _CORNERS / 4, 3 / steps, steps, WARM_UP + DRAWS, seed)
