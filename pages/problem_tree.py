@@ -1,150 +1,325 @@
 import numpy as np
 import streamlit as st
 
-from treegrowth.checks.explanations import explanations
-from treegrowth.diagnostics import suspects
+from treegrowth.checks.explanations import TINY_RISE_CM, Kind, explanations, is_flat
+from treegrowth.checks.jumps import JUMP_YEARS
 from treegrowth.figures import sampler
-from treegrowth.figures.drawn_curves import drawn_curves
-from treegrowth.figures.pairs import pairs
+from treegrowth.figures.drawn_curves import YEARS_BEYOND, diameter_range, drawn_curves, some_of
+from treegrowth.figures.labelled_curve import labelled_gompertz
+from treegrowth.figures.pairs import pairs, rise_against_start
+from treegrowth.figures.plot import Plot
 from treegrowth.fitting.fit import Fit
+from treegrowth.models.gompertz import Gompertz
 from treegrowth.ui import diagnostics, learner, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import download
-from treegrowth.ui.prose import learned, prose
+from treegrowth.ui.prose import learned, part, prose, say
 from treegrowth.ui.questions import ask
 from treegrowth.ui.scorecard import scorecard
-from treegrowth.ui.waiting import ask_for, finished, fit_or_progress, has_been_asked_for
-from treegrowth.ui.widgets import field_record, pick_tree
-from treegrowth.ui.words import tree_name
-from treegrowth.words import plain
+from treegrowth.ui.waiting import experiment, finished, fit_or_progress, has_been_asked_for
+from treegrowth.ui.widgets import field_record
+from treegrowth.ui.words import tree_list, tree_name
+from treegrowth.words import count, plain
 
-CURVES_SHOWN, YEARS_BEYOND = 60, 25
+CURVES_SHOWN = 25
+KINDS = {
+    Kind.LATER: "The measurements come before the steep part of the S.",
+    Kind.OVER: "The measurements come after the steep part of the S.",
+    Kind.TINY: f"The whole rise is less than {TINY_RISE_CM} cm.",
+    Kind.DURING: "The tree is half-way up during our visits.",
+}
+
+
+def is_gompertz(fit: Fit) -> bool:
+    return isinstance(fit.spec.base, Gompertz) and not fit.spec.code
+
+
+def has_rivals(fit: Fit, tree: int) -> bool:
+    return is_gompertz(fit) and explanations(fit.posterior, tree).are_rivals
+
+
+def curves_of(fit: Fit, tree: int, which: np.ndarray, height: int, **options: object) -> Plot:
+    truth = learner.truth(fit.target.trees)
+    return drawn_curves(fit.posterior, tree, some_of(which, CURVES_SHOWN), truth, YEARS_BEYOND, height, **options)
+
+
+def introduce(fit: Fit) -> int:
+    trees, suspects = fit.target.trees, [suspect.tree for suspect in fit.diagnosis.suspects]
+    in_focus = learner.focus(trees, fit.diagnosis.worst)
+    tree = in_focus if in_focus in suspects else fit.diagnosis.worst
+    name = f"**{tree_name(trees, tree)}**"
+    if not suspects:
+        say(f"In this fit, the sampler's checks point to no problem tree. So we study {name}, which was the hardest.")
+    elif len(suspects) == 1:
+        say(f"The sampler had trouble with this fit, and its checks pointed to {name}.")
+    else:
+        say(f"The sampler had trouble, and its checks pointed to {tree_list(trees, suspects)}. Here we study {name}.")
+        with st.container(horizontal=True):
+            for other in (other for other in suspects[:5] if other != tree):
+                st.button(f"Study tree {trees.numbers[other]}", on_click=learner.focus_on, args=(trees.ids[other],))
+    prose("We will start where you would start in the field: with the tree's record.")
+    return tree
+
+
+def the_record(fit: Fit, tree: int) -> bool:
+    """Returns whether the record says that the tree died."""
+    trees, rows = fit.target.trees, fit.target.trees.readings(tree)
+    years, diameters = trees.year[rows], trees.diameter[rows]
+    words = [
+        f"We have {count(len(years), 'measurement')} of this tree. In {count(round(years[-1] - years[0]), 'year')}, "
+        f"its diameter changed by {diameters[-1] - diameters[0]:+z.1f} cm."
+    ]
+    if is_flat(trees, tree):
+        words.append("That is very little, so its record is almost flat.")
+    if fit.spec.data != learner.stand_name():
+        part("The tree's record")
+        table = {"Year": [f"{year:.0f}" for year in years], "Diameter (cm)": [f"{each:.1f}" for each in diameters]}
+        st.table(table, border="horizontal")
+        say(" ".join([*words, "We have no field notes for it."]))
+        return False
+    part("What the crew saw")
+    field_record(learner.stand(), trees.ids[tree])
+    record = learner.stand().record(trees.ids[tree])
+    for visit in record[record.notes != ""].tail(1).itertuples():
+        words.append(f"In {visit.year:.0f} the crew wrote “{plain(visit.notes)}”.")
+    if died := record.vigor.iloc[-1] == "dead":
+        words.append(f"By {record.year[record.vigor == 'dead'].iloc[0]:.0f} the tree was dead.")
+    say(" ".join(words))
+    return bool(died)
+
+
+def the_curve(fit: Fit) -> None:
+    part("What we asked the model")
+    year = fit.target.trees.reference_year
+    prose(f"""
+        We asked for an S-shaped Gompertz curve: flat, then rising, then flat again. Four parameters describe it.
+
+        - **d₀** is the diameter before the rise.
+        - **δd** ("delta d") is how much the diameter rises in total.
+        - **β** ("beta") is the growth rate half-way up.
+        - **Δτ** ("delta tau") is when the tree is half-way up, in years before or after {year}.
+        """)
+    chart(labelled_gompertz(year, height=280), "This example curve has its four parameters marked.", "labelled")
+
+
+def kinds_of_curve(fit: Fit, tree: int, key: str) -> None:
+    found, diameters = explanations(fit.posterior, tree), diameter_range(fit.posterior, tree)
+    shown = [Kind.LATER, Kind.OVER, Kind.TINY] if found.are_rivals else found.common
+    for column, kind in zip(st.columns(len(shown)), shown, strict=True):
+        with column:
+            st.markdown(f"**{kind}**  \n{found.percent[kind]}% of the draws")
+            figure = curves_of(fit, tree, found.draws[kind], 290, diameters=diameters)
+            chart(figure, KINDS[kind], f"{key}_{kind.name.lower()}")
+    if rest := 100 - sum(found.percent[kind] for kind in shown):
+        what = "the tree is half-way up during our visits" if found.are_rivals else "the curve is of another kind"
+        say(f"In the remaining {rest}% of the draws, {what}.")
+
+
+def the_explanations(fit: Fit, tree: int, died: bool) -> None:
+    found = explanations(fit.posterior, tree)
+    part("Three answers fit the same measurements" if found.are_rivals else "Which curves fit the measurements")
+    prose("""
+        Each blue line below is one draw: one curve that the model finds plausible for this tree. We have sorted the
+        draws by the kind of curve that they make. The black dots are the measurements.
+        """)
+    kinds_of_curve(fit, tree, "kind")
+    if found.are_rivals:
+        prose("All the curves agree near the dots. They differ only in years when nobody measured the tree.")
+    else:
+        prose("""
+            A completely flat record would fit three kinds of curve: the rise comes later, is already over, or is very
+            small. For this tree, the measurements and the priors rule out at least one of the three.
+            """)
+    if died and Kind.LATER in found.common:
+        prose("You know that a dead tree will not grow later. The model does not: we gave it only years and diameters.")
 
 
 @st.fragment
-def explore(fit: Fit, tree: int) -> None:
-    posterior = fit.posterior
-    groups = explanations(posterior, tree)
-    chosen = st.pills(
-        "Show the curves of",
-        list(groups),
-        format_func=lambda name: f"{name} ({len(groups[name]) / posterior.size:.0%})",
-        default=next(iter(groups)),
-        required=True,
-        key=f"group_{fit.request.key}_{tree}",
-    )
-    left, right = st.columns(2)
+def dots_and_their_curves(fit: Fit, tree: int) -> None:
+    found, rivals = explanations(fit.posterior, tree), has_rivals(fit, tree)
+    crosses = " Orange crosses mark divergences. We show extra crosses so that they are easy to find."
+    left, right = st.columns([3, 2])
     with left:
-        selected = chart(
-            pairs(posterior, tree),
-            "A **pairs plot**: every two of the tree's parameters, one dot a draw, with divergent draws shown more "
-            "than their share. Round clouds are easy to sample; "
-            "corners and thin arms are not. **Drag a box** to see those draws' curves; double-click to let go. "
-            "On a touch screen, begin the drag sideways.",
-            f"pairs_{chosen}",
-            selects=True,
+        caption = f"Each dot is one draw.{crosses if fit.diagnosis.divergences else ''}"
+        boxed = np.unique(chart(rise_against_start(fit.posterior, tree), caption, f"arms_{tree}", selects=True))
+    with right:
+        if len(boxed):
+            which, caption = boxed.astype(int), "These curves are draws that you selected. Double-click to clear the box."
+        elif rivals and found.divergences_gather:
+            which, caption = found.tiny_and_divergent, "These are the curves of crosses near the bottom of the V."
+        else:
+            which, caption = fit.posterior.spaced(CURVES_SHOWN), "These are the curves of some of the draws."
+        if not len(boxed):
+            caption += " Drag a box around other dots to see their curves."
+        chart(curves_of(fit, tree, which, 420, marks_jumps=True), caption, "drawn_curves")
+
+
+def why_it_is_hard(fit: Fit, tree: int) -> None:
+    found, trees, divergences = explanations(fit.posterior, tree), fit.target.trees, fit.diagnosis.divergences
+    part("Why this is hard for the sampler" if found.are_rivals else "What the sampler had to explore")
+    prose("The sampler has to travel between all these curves. The next plot is a map of where it went.")
+    dots_and_their_curves(fit, tree)
+    if not found.are_rivals:
+        prose("""
+            A round cloud of dots is easy for the sampler. Thin arms and sharp corners are hard, like the neck of the
+            funnel in step 8. If there are orange crosses, look at whether they gather in such a place.
+            """)
+        return
+    level = f"about {trees.diameter[trees.readings(tree)].mean():.0f} cm"
+    prose(f"""
+        Find the two arms of the V. In the upright arm the rise comes later, so d₀ is the diameter that we measured,
+        {level}. In the sloping arm the rise is over, so d₀ + δd must be {level}. The arms meet at the bottom, where
+        there is almost no rise.
+        """)
+    if found.divergences_gather:
+        say(f"""
+            Now look at the crosses. The bottom of the V holds only {found.percent[Kind.TINY]}% of the draws, but it
+            holds **{len(found.tiny_and_divergent):,} of the {divergences:,} divergences**.
+            """)
+    elif divergences:
+        say(f"""
+            This fit has {count(divergences, "divergence")}, with {len(found.tiny_and_divergent):,} at the bottom of the
+            V. That is not enough to show that they gather there.
+            """)
+    if found.tiny_rise_years < JUMP_YEARS:
+        prose("""
+            Why is that place difficult? A tiny rise at an ordinary growth rate is over very quickly. For example, 0.5 cm
+            at 0.5 cm a year takes about a year. So the curve becomes a **sudden jump**. Moving a jump by a few months
+            can put it on the other side of a measurement, and then the curve fits much better or much worse.
+
+            So the posterior is narrow here, like the neck of the funnel in step 8. The sampler needs very small steps,
+            but it uses one step size everywhere, and some moves can fail. It also passes between the arms only slowly,
+            which lowers the effective sample size (ESS).
+            """)
+
+
+def another_model(fit: Fit, tree: int) -> None:
+    part("Which curves fit the measurements")
+    chart(
+        curves_of(fit, tree, fit.posterior.spaced(CURVES_SHOWN), 360),
+        "Each blue line is one draw: one curve that the model finds plausible for this tree. The black dots are the "
+        "measurements. Look for curves that fall into separate groups, or that pass through different dots.",
+        "drawn_curves",
+    )
+    part("What the sampler had to explore")
+    every_pair(fit, tree)
+
+
+def every_pair(fit: Fit, tree: int) -> None:
+    prose("""
+        A **pairs plot** has one panel for each pair of parameters. A round cloud of dots is easy for the sampler. Thin
+        arms, sharp corners and separate clouds are hard.
+        """)
+    caption = "Each dot is one draw. Orange crosses mark divergences, if there are any. Look at where they gather."
+    chart(pairs(fit.posterior, tree), caption, "pairs")
+    column = int(fit.diagnosis.evidence.slowest_column[tree])
+    chart(
+        sampler.column_traces(fit.posterior, column),
+        f"This trace plot shows {plain(fit.target.describe(column))}, with one line for each chain. A line that stays "
+        "at one level for a long time belongs to a chain that is slow to leave one kind of curve.",
+        "slowest_trace",
+    )
+
+
+@st.fragment
+def compare_with_another(fit: Fit, tree: int) -> None:
+    trees, ess = fit.target.trees, fit.diagnosis.evidence.ess
+    others = [other for other in range(len(trees)) if other != tree]
+    easiest = others.index(max(others, key=ess.__getitem__))
+    other = st.selectbox("Tree to compare", others, easiest, trees.label, key=f"other_{fit.spec.digest}", width=300)
+    left, right = st.columns([3, 2])
+    with left:
+        chart(
+            rise_against_start(fit.posterior, other) if is_gompertz(fit) else pairs(fit.posterior, other),
+            f"Each dot is one draw for tree {trees.numbers[other]}. A divergence is a failed move of the whole model, so "
+            "its cross appears in every tree's plot. Crosses that are spread like the dots do not point to this tree.",
+            "other_dots",
         )
-    boxed = np.unique(selected).astype(int)
-    which = boxed if len(boxed) else groups[chosen]
-    shown = which[:: len(which) // CURVES_SHOWN + 1]
     with right:
         chart(
-            drawn_curves(posterior, tree, shown, learner.truth(posterior.target.trees), YEARS_BEYOND),
-            f"{len(shown)} of the {len(which):,} draws {'that you selected' if len(boxed) else 'in this group'}. "
-            "Where they part company, there are no readings to tell them apart.",
-            "drawn_curves",
+            curves_of(fit, other, fit.posterior.spaced(CURVES_SHOWN), 420),
+            f"Each line is one draw. This tree's lowest ESS is {ess[other]:,.0f}, and that of tree "
+            f"{trees.numbers[tree]} is {ess[tree]:,.0f}.",
+            "other_curves",
         )
 
 
-def evidence(fit: Fit, tree: int) -> None:
-    column = int(fit.diagnosis.evidence.slowest_column[tree])
-    left, right = st.columns(2)
-    with left:
-        st.subheader("What the sampler saw", anchor=False)
-        points = suspects.case(fit.posterior, fit.diagnosis.evidence, tree)
-        finding = f"The trace of {fit.target.describe(column)}. Long stays at one level mean slow travel."
-        chart(sampler.column_traces(fit.posterior, column), finding, "slowest_trace")
-        st.markdown("".join(f"\n- {point}" for point in points))
-    with right:
-        st.subheader("What the crew saw", anchor=False)
-        if (tree_id := fit.target.trees.ids[tree]) in learner.stand().tree_ids:
-            field_record(learner.stand(), tree_id)
-        else:
-            st.markdown("This tree is not in the stand that you have open, so there are no field notes.")
+def more_to_see(fit: Fit, tree: int) -> None:
+    views = {"Compare with another tree": compare_with_another} if len(fit.target.trees) > 1 else {}
+    if is_gompertz(fit):
+        views["See every pair of parameters, and the chains"] = every_pair
+    for label, view in views.items():
+        if (box := st.expander(label, key=view.__name__, on_change="rerun")).open:
+            with box:
+                view(fit, tree)
 
 
-def drop_and_refit(fit: Fit, tree: int) -> None:
-    trees = fit.target.trees
-    st.header("What if we leave it out?", anchor=False)
+def the_test(fit: Fit, tree: int) -> bool:
+    """Returns whether the test is over."""
+    trees, before = fit.target.trees, fit.diagnosis.divergences
+    part("Test the explanation")
     if len(trees) == 1:
-        st.markdown("It is the only tree, so nothing would be left.")
-        return
-    spec = fit.spec.without_tree(trees.ids[tree])
-    asked = has_been_asked_for(spec)
-    before, after = fit.diagnosis.divergences, finished(spec) if asked else None
-    if after:
-        now = after.diagnosis.divergences
-        ask("drop_prediction", 0 if now < before / 2 else 2 if now > 2 * before + 5 else 1, before=before, after=now)
+        say("We would now fit the model again without this tree. But it is the only tree, so we cannot do that test.")
+        return True
+    number, spec = trees.numbers[tree], fit.spec.without_tree(trees.ids[tree])
+    prose(f"To test whether tree {number} matters, we leave it out and fit the same model to the rest.")
+    result = finished(spec) if has_been_asked_for(spec) else None
+    left = result.diagnosis.divergences if result else 0
+    outcome = 0 if left < before / 4 else 1 if left < 3 * before / 4 else 2
+    if before and not ask("drop_prediction", outcome, result is None, before=before, after=left):
+        return False
+    if not experiment(f"Fit again without tree {number}", spec):
+        return False
+    if not (after := fit_or_progress(spec, f"Without tree {number}")):
+        return False
+    diagnostics.verdict(after)
+    scorecard({f"All {len(trees)} trees": fit, f"Without tree {number}": after})
+    if not before:
+        say("There were no divergences to remove, so compare the smallest ESS in the two rows.")
+    elif after.diagnosis.divergences < before / 4:
+        say(f"So tree {number} caused most of the divergences. One tree can do this, because every move changes all trees.")
     else:
-        ask("drop_prediction")
-    if not asked:
-        label = f"Drop tree {trees.numbers[tree]} and refit"
-        st.button(label, type="primary", on_click=ask_for, args=(spec,))
-        return
-    if after := fit_or_progress(spec, f"Without tree {trees.numbers[tree]}"):
-        scorecard(
-            {f"All {len(trees)} trees": fit, f"Without tree {trees.numbers[tree]}": after},
-            {"σ (cm)": [f"{f.summary.loc['sigma', 'mean']:.3f}" for f in (fit, after)]},
-        )
-        diagnostics.verdict(after)
-        slowest = tree_name(after.target.trees, int(after.diagnosis.evidence.ess.argmin()))
-        st.markdown(
-            f"Divergences went from {fit.diagnosis.divergences} to {after.diagnosis.divergences}, and the slowest "
-            f"tree is now {slowest}. Dropping a tree tests a diagnosis, but it is a poor cure: a forest without "
-            "its stalled trees grows faster than the real one."
-        )
-        download(after, "after_download")
+        say(f"Divergences remain, so tree {number} was not their only cause. Other trees may have similar records.")
+    prose("""
+        This is a test, not a repair. If we always removed slow or dying trees, we would overestimate how fast the forest
+        grows.
+        """)
+    download(after, "after_download")
+    return True
 
 
-other = session.choices().investigated_fit(learner.stand_name())
-if other:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"You are looking at the fit of *{plain(other.label)}* that sent you here.")
-        st.button("Back to the lesson's Gompertz fit", on_click=session.choose, kwargs={"investigated": None})
-
-if fit := fit_or_progress(other or learner.spec("gompertz")):
-    trees, diagnosis = fit.target.trees, fit.diagnosis
-    accused = [suspect.tree for suspect in diagnosis.suspects]
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        tree = pick_tree(trees, otherwise=diagnosis.worst)
-        rows = trees.readings(tree)
-        years, diameters = trees.year[rows], trees.diameter[rows]
-        change, span = diameters[-1] - diameters[0], years[-1] - years[0]
-        record = f"{len(years)} readings, and a change of {change:+.1f} cm in {span:.0f} years."
-        if tree in accused:
-            st.markdown(f"**The diagnostics accuse this tree.** It has {record}")
-        elif accused:
-            st.markdown(f"This tree is not a suspect; {tree_name(trees, diagnosis.worst)} is.")
-            st.button(
-                "Go to the suspect",
-                type="primary",
-                on_click=learner.focus_on,
-                args=(trees.ids[diagnosis.worst],),
-            )
-        else:
-            st.markdown(f"The diagnostics accuse no tree in this fit. This one has {record}")
-    explore(fit, tree)
-    if tree in accused and "delta_d" in fit.target.spans and not fit.spec.code:
-        prose(
-            "When a record does not show the rise, the curve can explain it in quite different ways: growth is "
-            "**still to come**, growth is **over**, or there is **hardly any**. Try the groups above. Each needs other "
-            "values of d₀, δd and Δτ, and the passages between them are narrow: too narrow for the sampler's step."
-        )
-    evidence(fit, tree)
+def the_argument(fit: Fit) -> None:
+    tree = introduce(fit)
+    died = the_record(fit, tree)
+    if is_gompertz(fit):
+        the_curve(fit)
+        if not ask("flat_part"):
+            return
+        the_explanations(fit, tree, died)
+        why_it_is_hard(fit, tree)
+    else:
+        another_model(fit, tree)
+    more_to_see(fit, tree)
     ask("what_to_measure")
-    drop_and_refit(fit, tree)
+    if not the_test(fit, tree):
+        return
+    if has_rivals(fit, tree) and explanations(fit.posterior, tree).divergences_gather:
+        last = (
+            f"Tree {fit.target.trees.numbers[tree]} is good data. It troubles the sampler because our model lets its "
+            "curve become a sudden jump. On the next page we look for a repair that keeps the tree."
+        )
+    else:
+        last = "A tree that troubles the sampler can still be good data. On the next page we try repairs that keep it."
     learned(
-        "Sampler trouble usually has a cause that you can see, such as a record that says too little for its curve.",
-        "Follow the trail from the warning, to the parameter, to the tree, to the field notes.",
-        "Such a tree is not at fault. The model asked it a question that its readings cannot answer.",
+        "Flat measurements cannot tell us when an S-shaped curve rises, or by how much.",
+        "When very different curves fit equally well, the sampler can struggle. Its warnings can lead you to the tree.",
+        last,
     )
+
+
+if other := session.choices().investigated_fit(learner.stand_name()):
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        st.markdown(f"You are looking at the fit that sent you here: *{plain(other.label)}*.", width="stretch")
+        st.button("Back to the lesson's Gompertz fit", on_click=session.choose, kwargs={"investigated": None})
+if fit := fit_or_progress(other or learner.spec("gompertz")):
+    the_argument(fit)

@@ -10,7 +10,7 @@ from scipy import stats
 
 from tests.helpers import request_for
 from tests.monte_carlo import ERRORS, fewest_hits, lucky_errors, room_for_share
-from treegrowth.checks import comparison, outliers, predictive, stand_growth
+from treegrowth.checks import comparison, jumps, outliers, predictive, stand_growth
 from treegrowth.data.cleaning import Rules, clean
 from treegrowth.models import MODELS
 from treegrowth.models.curve_target import CurveTarget
@@ -72,13 +72,13 @@ def test_the_planted_slips_are_the_worst_readings(fitter, practice, trees):
     assert {("SIM-1-005", 2007), ("SIM-1-020", 2012)} <= set(zip(worst.tree_id, worst.year, strict=True))
 
 
-def test_the_share_of_cliffs_under_the_first_priors_is_a_cauchy_tail(trees):
+def test_the_share_of_jumps_under_the_first_priors_is_a_cauchy_tail(trees):
     # The ratio of two half-normals is half-Cauchy.
     ratio = np.log(np.log(0.25) / np.log(0.75)) / 5 * np.log(2) / 2
     expected = stats.halfcauchy(scale=2 / 30).sf(ratio)
-    found = predictive.share_of_sprinters(CurveTarget(MODELS["gompertz"], trees))
+    found = jumps.prior_share_of_jumps(CurveTarget(MODELS["gompertz"], trees))
     assert found == pytest.approx(expected, abs=room_for_share(expected, 20_000))
-    assert predictive.share_of_sprinters(CurveTarget(MODELS["gompertz-timescale"], trees)) < 0.001
+    assert jumps.prior_share_of_jumps(CurveTarget(MODELS["gompertz-timescale"], trees)) < 0.001
 
 
 @given(st.integers(0, 10_000))

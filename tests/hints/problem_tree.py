@@ -1,11 +1,11 @@
-from tests.hints import Tries, written
+from tests.hints import Tries, reasoned, written
 
 
 def drop_prediction(learner):
-    # The page opens on the tree in whose plot the divergences gather. Each other tree would cost a fit.
-    labels = (getattr(widget.proto, "label", "") for widget in learner.visitor.widgets)
-    learner.set(next(label for label in labels if label.endswith("and refit")))
-    yield Tries([learner.option("Most will go")])
+    in_the_corner, divergences = learner.read("# of the # divergences")
+    assert in_the_corner > divergences / 3
+    learner.set(next(widget.key for widget in learner.visitor.widgets if widget.key.startswith("go_on_")))
+    yield Tries([learner.option("Almost none")])
 
 
-CASES = {"drop_prediction": drop_prediction, "what_to_measure": written}
+CASES = {"flat_part": reasoned("Either end"), "what_to_measure": written, "drop_prediction": drop_prediction}

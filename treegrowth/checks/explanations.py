@@ -1,27 +1,79 @@
-"""The rival ways in which draws explain one tree's record."""
+"""The rival ways in which the draws of a Gompertz curve explain one tree's record."""
+
+from dataclasses import dataclass
+from enum import StrEnum
 
 import numpy as np
 
-from treegrowth.arrays import Ints
+from treegrowth.arrays import Flags, Ints
+from treegrowth.checks.jumps import years_to_rise
+from treegrowth.data.trees import Trees
 from treegrowth.memo import memo
 from treegrowth.models.curve_target import CurvePosterior
 
-HARDLY_ANY_CM = 2
+TINY_RISE_CM = 2
+COMMON_PERCENT = 5
+FEWEST_DIVERGENCES, GATHERING = 10, 1.5
+
+
+class Kind(StrEnum):
+    """Every draw is of exactly one of these kinds."""
+
+    LATER = "The rise comes later"
+    OVER = "The rise is already over"
+    TINY = "There is almost no rise"
+    DURING = "The rise is under way"
+
+
+@dataclass(frozen=True, eq=False)
+class Explanations:
+    """One tree's draws, sorted by the kind of curve that they make."""
+
+    draws: dict[Kind, Ints]
+    divergent: Flags
+    tiny_rise_years: float
+    """How long the middle half of a tiny rise typically takes. Zero if no draw has one."""
+
+    @property
+    def percent(self) -> dict[Kind, int]:
+        """Each kind's share of the draws, rounded so that they add up to 100."""
+        running = np.cumsum([0, *map(len, self.draws.values())]) / len(self.divergent)
+        return dict(zip(self.draws, np.diff(np.round(100 * running)).astype(int).tolist(), strict=True))
+
+    @property
+    def common(self) -> list[Kind]:
+        """The kinds that hold more than a few draws."""
+        return [kind for kind, percent in self.percent.items() if percent >= COMMON_PERCENT]
+
+    @property
+    def are_rivals(self) -> bool:
+        """Whether the record leaves open if the rise comes later, is over, or is tiny."""
+        return {Kind.LATER, Kind.OVER, Kind.TINY} <= set(self.common)
+
+    @property
+    def tiny_and_divergent(self) -> Ints:
+        """The divergent draws that have almost no rise."""
+        return self.draws[Kind.TINY][self.divergent[self.draws[Kind.TINY]]]
+
+    @property
+    def divergences_gather(self) -> bool:
+        """Whether the draws with almost no rise hold clearly more than their share of the divergences."""
+        fair_share = self.divergent.mean() * len(self.draws[Kind.TINY])
+        return bool(self.divergent.sum() >= FEWEST_DIVERGENCES and len(self.tiny_and_divergent) > GATHERING * fair_share)
 
 
 @memo
-def explanations(posterior: CurvePosterior, tree: int) -> dict[str, Ints]:
-    """The positions of the draws in each group that has any. The first group is all of them."""
-    groups = {"All draws": np.ones(posterior.size, bool), "Divergent draws": posterior.divergent}
+def explanations(posterior: CurvePosterior, tree: int) -> Explanations:
+    """Sort the draws by the size of the rise, and by whether it is half done before, during or after the record."""
     values, trees = posterior.values(), posterior.target.trees
-    if all(name in values and values[name].shape[1] == len(trees) for name in ("delta_d", "delta_t_half")):
-        years = trees.year[trees.readings(tree)]
-        half_way = values["delta_t_half"][:, tree] + trees.reference_year
-        rises = values["delta_d"][:, tree] >= HARDLY_ANY_CM
-        groups |= {
-            "Growth still to come": rises & (half_way > years[-1]),
-            "Growth over": rises & (half_way < years[0]),
-            "Caught half-way": rises & (years[0] <= half_way) & (half_way <= years[-1]),
-            "Hardly any growth": ~rises,
-        }
-    return {name: np.flatnonzero(members) for name, members in groups.items() if members.any()}
+    years = trees.year[trees.readings(tree)]
+    half_way = values["delta_t_half"][:, tree] + trees.reference_year
+    tiny = values["delta_d"][:, tree] < TINY_RISE_CM
+    kinds = np.select([tiny, half_way > years[-1], half_way < years[0]], [Kind.TINY, Kind.LATER, Kind.OVER], Kind.DURING)
+    duration = float(np.median(years_to_rise(values, tree)[tiny])) if tiny.any() else 0
+    return Explanations({kind: np.flatnonzero(kinds == kind) for kind in Kind}, posterior.divergent, duration)
+
+
+def is_flat(trees: Trees, tree: int) -> bool:
+    """Whether all of a tree's measurements lie within a tiny rise of each other."""
+    return bool(np.ptp(trees.diameter[trees.readings(tree)]) < TINY_RISE_CM)

@@ -1,6 +1,9 @@
-"""The readings that inflate sigma."""
+"""The measurements furthest from their curves, and how much of the noise they account for."""
+
+from functools import cache
 
 import numpy as np
+from treegrowth.data.trees import Trees
 import pandas as pd
 
 from treegrowth.arrays import Floats
@@ -25,18 +28,27 @@ def worst_readings(posterior: CurvePosterior, stand: Stand, count: int) -> pd.Da
             "share": squares / squares.sum(),
         }
     )
-    table["step_before"] = table.groupby("tree").diameter.diff()
-    table["step_after"] = -table.groupby("tree").diameter.diff(-1)
     worst = table.nlargest(count, "share").rename_axis("reading").reset_index()
     records = [stand.record(tree_id) for tree_id in worst.tree_id]
     notes = [record[record.notes != ""] for record in records]
     return worst.assign(notes=["; ".join(f"{row.year}: {row.notes}" for row in some.itertuples()) for some in notes])
 
 
+@cache
 def share_expected(readings: int, count: int) -> float:
     """The share of the squared errors that the largest few would hold if the noise were normal."""
     squares = np.sort(np.random.default_rng(0).standard_normal((200, readings)) ** 2)
     return float(np.mean(squares[:, -count:].sum(axis=1) / squares.sum(axis=1)))
+
+
+def scatter_left(share: float, readings: int, count: int) -> float:
+    """The factor by which the root mean square falls without `count` readings that hold this share of the squares."""
+    return float(np.sqrt((1 - share) * readings / (readings - count)))
+
+
+def largest_shrinkage(trees: Trees) -> float:
+    """The most that any tree seems to shrink from one visit to the next, in cm."""
+    return float(-np.diff(trees.diameter)[np.diff(trees.tree) == 0].min(initial=0))
 
 
 def largest_residuals(posterior: CurvePosterior) -> Floats:

@@ -66,19 +66,3 @@ def prior_curves(target: CurveTarget, years: Floats, count: int, seed: int = 0) 
     one, model = target.trees.only([0]), target.model
     values = model.draw_prior(one, target.prior_values, target.noise, count, np.random.default_rng(seed))
     return model.diameters(values, one, np.zeros(len(years), int), years)
-
-
-def prior_shapes(target: CurveTarget, years_from_reference: Floats, count: int) -> tuple[Floats, Flags]:
-    """The share grown by each year of trees from a Gompertz prior, and which do half of it within five years."""
-    one = target.trees.only([0])
-    values = target.model.draw_prior(one, target.prior_values, target.noise, count, np.random.default_rng(0))
-    grown = curves.gompertz(years_from_reference, 1, values["beta"] / values["delta_d"], values["delta_t_half"])
-    quarter_to_three_quarters = np.log(np.log(0.25) / np.log(0.75)) / curves.gompertz_rate(
-        values["delta_d"], values["beta"]
-    )
-    return grown, np.ravel(quarter_to_three_quarters < 5)
-
-
-def share_of_sprinters(target: CurveTarget) -> float:
-    """The share of trees from a Gompertz prior that do half their growth within five years."""
-    return float(prior_shapes(target, np.empty(0), 20_000)[1].mean())

@@ -2,18 +2,23 @@
 
 import numpy as np
 
-from treegrowth.checks.predictive import prior_shapes
+from treegrowth.checks.jumps import is_jump, prior_draws
 from treegrowth.figures import style
 from treegrowth.figures.plot import Plot
+from treegrowth.memo import memo
+from treegrowth.models import curves
 from treegrowth.models.curve_target import CurveTarget
 
+CURVES = 30
 
-def shapes(target: CurveTarget, count: int = 30) -> Plot:
+
+@memo
+def shapes(target: CurveTarget) -> Plot:
     """Gompertz curves from the prior, each scaled to run from its lower plateau to its upper one."""
-    years = np.linspace(-50, 50, 200)
-    grown, sprints = prior_shapes(target, years, count)
-    calendar = years + target.trees.reference_year
-    traces = [style.lines(calendar, 100 * grown[~sprints], style.PRIOR, "Gradual", 0.7)]
-    if sprints.any():
-        traces.append(style.lines(calendar, 100 * grown[sprints], style.TROUBLE, "Cliffs", 1, "dash"))
-    return style.figure(traces, style.YEAR, "Share of its growth done (%)", 300, showlegend=True)
+    years, values = np.linspace(-50, 50, 200), prior_draws(target, CURVES)
+    grown = 100 * curves.gompertz(years, 1, values["beta"] / values["delta_d"], values["delta_t_half"])
+    calendar, jumps = years + target.trees.reference_year, is_jump(values, 0)
+    traces = [style.lines(calendar, grown[~jumps], style.PRIOR, "Gradual curves", 0.7)]
+    if jumps.any():
+        traces.append(style.lines(calendar, grown[jumps], style.TROUBLE, "Sudden jumps", 1, "dash"))
+    return style.figure(traces, style.YEAR, "Share of the rise completed (%)", 280, showlegend=True)

@@ -1,6 +1,7 @@
 """All of a fit's residuals at once."""
 
 import numpy as np
+from treegrowth.memo import memo
 
 from treegrowth.arrays import Ints
 from treegrowth.checks.predictive import retrodict
@@ -9,8 +10,9 @@ from treegrowth.figures.plot import Plot
 from treegrowth.models.curve_target import CurvePosterior
 
 
+@memo
 def against_size(posterior: CurvePosterior, worst: Ints) -> Plot:
-    """The band is where the fitted noise puts 90% of readings."""
+    """Every residual against its diameter, with the `worst` named, over where the fitted noise puts 90% of them."""
     target, residual = posterior.target, retrodict(posterior).residual
     trees, noise = target.trees, target.noise
     sizes = np.array([0.9 * trees.diameter.min(), 1.05 * trees.diameter.max()])
@@ -23,11 +25,11 @@ def against_size(posterior: CurvePosterior, worst: Ints) -> Plot:
     # Neighbours take turns above and below, so that their labels do not collide.
     sides = [("top center", "bottom center")[rank % 2] for rank in trees.diameter[worst].argsort().argsort()]
     traces = [
-        style.band(sizes, low, high, style.MODEL, "90% of the fitted noise"),
+        style.band(sizes, low, high, style.MODEL, "90% band"),
         style.points(
-            trees.diameter[others], residual[others], name="Readings", size=6, customdata=ids[others].tolist()
+            trees.diameter[others], residual[others], name="Measurements", size=6, customdata=ids[others].tolist()
         ),
-        style.points(trees.diameter[worst], residual[worst], style.TROUBLE, "The worst", 11, "diamond")
+        style.points(trees.diameter[worst], residual[worst], style.TROUBLE, "Furthest from their curves", 11, "diamond")
         | {
             "mode": "markers+text",
             "text": labels,
@@ -36,4 +38,4 @@ def against_size(posterior: CurvePosterior, worst: Ints) -> Plot:
             "cliponaxis": False,
         },
     ]
-    return style.figure(traces, style.DIAMETER, fits.RESIDUAL, 380)
+    return style.figure(traces, style.DIAMETER, "Residual (cm)", 380, shapes=[style.rule("y", 0)])

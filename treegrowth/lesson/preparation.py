@@ -69,6 +69,7 @@ def curve_fits(stand: Stand) -> list[PlannedFit]:
         remedy("acceptance", "Gompertz with smaller steps"),
         remedy("iterations", "Gompertz with more draws"),
         *_planned(
+            fits.review_stand(),
             *compared,
             *map(forecasting, compared),
             *with_prior_scaled(timescale, TIME_SCALE.median).values(),

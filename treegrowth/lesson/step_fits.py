@@ -51,6 +51,10 @@ class StepFits:
         """A model of trees that it has grown itself."""
         return self.spec(model, data=SIMULATED, selection=recipe)
 
+    def review_stand(self) -> FitSpec:
+        """A stand that the learner has not seen, in which the checks find one problem tree."""
+        return self.simulated("gompertz", Recipe(trees=8, sigma=0.2, stalled=True, seed=3))
+
     def remedies(self, failed: Fit) -> dict[str, FitSpec]:
         """Four things to try on a Gompertz fit that failed its checks."""
         spec, trees = failed.spec, failed.target.trees
