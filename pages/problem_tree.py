@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 import streamlit as st
 
@@ -38,7 +40,7 @@ def has_rivals(fit: Fit, tree: int) -> bool:
     return is_gompertz(fit) and explanations(fit.posterior, tree).are_rivals
 
 
-def curves_of(fit: Fit, tree: int, which: np.ndarray, height: int, **options: object) -> Plot:
+def curves_of(fit: Fit, tree: int, which: np.ndarray, height: int, **options: Any) -> Plot:
     truth = learner.truth(fit.target.trees)
     return drawn_curves(fit.posterior, tree, some_of(which, CURVES_SHOWN), truth, YEARS_BEYOND, height, **options)
 

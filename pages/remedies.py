@@ -1,104 +1,282 @@
 import streamlit as st
 
-from treegrowth.checks.predictive import share_of_sprinters
+from treegrowth.checks import predictive
+from treegrowth.checks.explanations import explanations, is_flat
+from treegrowth.checks.jumps import JUMP_YEARS, TIME_SCALES_TO_RISE, prior_share_of_jumps
+from treegrowth.checks.mean_growth import mean_growth
 from treegrowth.diagnostics.verdict import Verdict
-from treegrowth.figures.prior_shapes import shapes
+from treegrowth.figures.drawn_curves import YEARS_BEYOND, diameter_range, drawn_curves
+from treegrowth.figures.prior_shapes import CURVES, shapes
+from treegrowth.figures.review_stand import measurement_grid
 from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.spec import FitSpec
 from treegrowth.lesson.step_fits import TIMESCALE
-from treegrowth.models.curve_target import CurveTarget
 from treegrowth.models.gompertz_timescale import TIME_SCALE
-from treegrowth.ui import diagnostics, fit_views, learner, session
+from treegrowth.ui import charts, diagnostics, fit_views, learner, session
 from treegrowth.ui.charts import chart
-from treegrowth.ui.downloads import download, downloads
-from treegrowth.ui.prose import learned, prose
-from treegrowth.ui.questions import ask
+from treegrowth.ui.downloads import downloads
+from treegrowth.ui.prose import learned, long_route_part, part, prose, say
+from treegrowth.ui.questions import ask, ask_tree
+from treegrowth.ui.replay import watch_it_run
 from treegrowth.ui.scorecard import scorecard
-from treegrowth.ui.waiting import fit_or_progress, fits_or_progress
+from treegrowth.ui.waiting import ask_for, finished, fit_or_progress, fits_or_progress, has_been_asked_for
+from treegrowth.ui.widgets import page_of
+from treegrowth.words import count
 
+MEANINGS = {
+    "d0": "the diameter before the rise",
+    "delta_d": "the size of the rise",
+    "beta": "the growth rate half-way up",
+    "delta_t_half": "when the tree is half-way up",
+}
 COSTS = {
-    "acceptance": "None: the same posterior, in smaller steps.",
-    "iterations": "None: the same posterior, for longer.",
-    "drop": "A real tree is lost, and not at random.",
-    "prior": "A new assumption, about how abrupt growth can be.",
+    "acceptance": "It takes longer.",
+    "iterations": "It takes longer.",
+    "drop": "We lose a real tree.",
+    "prior": "We assume that growth is gradual.",
 }
 
 
-def try_remedies(failed: Fit) -> None:
-    options = learner.step_fits().remedies(failed)
-    titles = {
-        "acceptance": f"Target acceptance {options['acceptance'].sampler.target_acceptance:g}",
-        "iterations": f"{options['iterations'].sampler.draws:,} draws a chain",
-        "drop": f"Drop tree {failed.target.trees.numbers[failed.diagnosis.worst]}",
-        "prior": "A prior on the time scale",
-    }
-    tried = [name for name in session.choices().remedies if name in options]
-    with st.container(horizontal=True):
-        for name in options:
-            st.button(
-                f"Try: {titles[name][0].lower()}{titles[name][1:]}",
-                disabled=name in tried,
-                on_click=session.choose,
-                kwargs={"remedies": (*tried, name)},
-                key=f"try_{name}",
-            )
-    fits = fits_or_progress({titles[name]: options[name] for name in tried})
-    done = [name for name in tried if titles[name] in fits]
-    scorecard({"As it was": failed} | fits, {"Scientific cost": ["", *(COSTS[name] for name in done)]})
-    downloads(fits, "remedy")
-    brute = [fits[titles[name]] for name in done if name in ("acceptance", "iterations")]
-    if brute and all(fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY for fit in brute):
-        st.markdown("More effort has not cured it. The posterior has the same narrow passages however long we walk.")
+def is_tried(name: str, spec: FitSpec) -> bool:
+    return name in session.choices().remedies or has_been_asked_for(spec)
 
 
-def show_priors(first: CurveTarget, second: CurveTarget) -> None:
-    prior_values = second.prior_values
-    captions = (
-        ("The first priors", "on β and δd separately"),
-        ("With a prior on the time scale", TIME_SCALE.describe(prior_values)),
+def try_it(name: str, label: str, spec: FitSpec) -> bool:
+    """As `experiment`, but remembered by name too, which a shared link carries."""
+
+    def choose() -> None:
+        session.change(lambda old: old.replace(remedies=tuple(dict.fromkeys((*old.remedies, name)))))
+        ask_for(spec)
+
+    if not is_tried(name, spec):
+        st.button(label, type="primary", key=f"go_on_{name}", on_click=choose)
+    return is_tried(name, spec)
+
+
+def has_failed(fit: Fit) -> bool:
+    return fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY
+
+
+def recap(first: Fit) -> None:
+    tree, divergences = first.diagnosis.worst, count(first.diagnosis.divergences, "divergence")
+    number = first.target.trees.numbers[tree]
+    if not has_failed(first):
+        prose("""
+            With your data and settings, the sampler's checks found no serious problem in the Gompertz fit. Trees with
+            flat records often do cause trouble, so it is still useful to learn the repair.
+            """)
+    elif explanations(first.posterior, tree).divergences_gather:
+        prose(f"""
+            Our Gompertz fit had {divergences}. In step 12 we saw that they gather where the curve of tree {number}
+            becomes a sudden jump. We want to remove that cause and keep the tree.
+            """)
+    else:
+        prose(f"""
+            Our Gompertz fit failed the sampler's checks, and tree {number} was the hardest tree. A common cause is a
+            curve that becomes a sudden jump. We will try to remove that cause and keep every tree.
+            """)
+
+
+def the_first_priors(first: Fit) -> bool:
+    part("Where do the jumps come from?")
+    target = first.target
+    priors = "".join(
+        f"\n- **{target.symbol(prior.parameter)}**, {MEANINGS[prior.parameter]}: {prior.describe(target.prior_values)}."
+        for prior in target.model.priors
     )
-    for place, target, (title, note) in zip(st.columns(2), (first, second), captions, strict=True):
-        with place:
-            chart(
-                shapes(target),
-                f"**{title}**, {note}: **{share_of_sprinters(target):.0%}** of trees do half of their life's "
-                "growing within five years.",
-                f"shapes_{target.model.name}",
-            )
-
-
-gompertz, timescale = learner.spec("gompertz"), learner.spec(TIMESCALE)
-prose(
-    "Each of our priors looked sensible alone. But grow trees from them together, and look for cliffs: a small δd "
-    "with an ordinary β is over in a moment. A cliff can hide anywhere outside a level record."
-)
-show_priors(learner.target(gompertz), learner.target(timescale))
-
-st.header("Four things to try", anchor=False)
-failed = fit_or_progress(gompertz)
-if failed:
-    ask("which_remedy")
-    if failed.diagnosis.verdict is not Verdict.UNTRUSTWORTHY:
-        st.info("With your choices the Gompertz fit needs no remedy, but you can still see what each one does.")
-    try_remedies(failed)
-
-if "prior" in session.choices().remedies:
-    st.header("The repaired model", anchor=False)
     prose(
-        "A curve's **time scale** s is how long its rise takes: half of the growth comes within 1.6 time scales. "
-        "We put the "
-        f"prior there, {TIME_SCALE.describe(timescale.prior_values)}, and let β follow. "
-        "That is a real assumption, "
-        "and a tree that spurts will strain against it: widen it under *Priors and sampler*. The program also samples "
-        "each tree's mean diameter in place of d₀, which changes only the speed, and lets d₀ fall below zero, for a "
-        "tree that once had not reached breast height."
+        f"These were our priors for each tree. Each says where we expect nearly all values to lie.\n{priors}\n\n"
+        "Each prior looks reasonable alone. To see what they say together, we draw curves from them, without any data. "
+        f"We call a curve a **sudden jump** if the middle half of its rise takes less than {JUMP_YEARS} years."
     )
-    if repaired := fit_views.fit_tabs(timescale, "repaired"):
-        diagnostics.panel(repaired, "repaired")
-        download(repaired, "repaired_download")
+    share = prior_share_of_jumps(target)
+    if not ask("share_of_jumps", 0 if share < 0.02 else 1 if share < 0.2 else 2, share=share):
+        return False
+    chart(
+        shapes(target),
+        f"Each of these {CURVES} lines is one curve from our priors, shown from 0% to 100% of its rise. Dashed orange "
+        "lines are sudden jumps. They appear when a small δd happens to be drawn with an ordinary or large β.",
+        "shapes_first",
+    )
+    return True
 
-ask("defend_remedy")
-learned(
-    "When the computation fails, suspect the model first.",
-    "Priors that are each reasonable can be absurd together. Simulate from them, and look.",
-    "Every remedy has a price, in time, in data or in assumptions. Say which you paid.",
-)
+
+def the_new_prior(spec: FitSpec) -> None:
+    part("Tell the model that growth is gradual")
+    target = learner.target(spec)
+    typical = TIME_SCALE.median.value(target.prior_values)
+    prose(f"""
+        We know that large trees change their growth over decades, but we never told the model. We can say so with the
+        curve's **time scale**, a number of years that sets how slowly it rises. With a time scale of {typical:g} years,
+        the middle half of the rise takes about {TIME_SCALES_TO_RISE * typical:.0f} years.
+
+        We replace the prior for β with a prior for the time scale: {TIME_SCALE.describe(target.prior_values)}. The
+        model then calculates β, so a small rise comes with a slow growth rate.
+        """)
+    chart(
+        shapes(target),
+        f"These curves come from the new priors. Now {prior_share_of_jumps(target):.0%} of curves are sudden jumps.",
+        "shapes_repaired",
+    )
+    prose("""
+        **This is a real assumption.** A tree can speed up within a few years when a neighbour falls, and the new model
+        will make that change look too gradual. So we must report this prior with our results.
+        """)
+
+
+def before_and_after(first: Fit, repaired: Fit) -> None:
+    tree, trees = first.diagnosis.worst, first.target.trees
+    number, diameters = trees.numbers[tree], diameter_range(first.posterior, tree)
+    diagnostics.verdict(repaired)
+    scorecard({"Before": first, "After": repaired})
+    captions = {
+        "Before": f"Each line is one draw for tree {number} under the first priors. Black dots are its measurements.",
+        "After": "This is the same tree under the prior for the time scale. Compare how steep the curves are.",
+    }
+    for column, fit, (title, caption) in zip(st.columns(2), (first, repaired), captions.items(), strict=True):
+        which, truth = fit.posterior.spaced(40), learner.truth()
+        with column:
+            figure = drawn_curves(fit.posterior, tree, which, truth, YEARS_BEYOND, 320, diameters, marks_jumps=True)
+            chart(figure, f"**{title}.** {caption}", f"curves_{title.lower()}")
+    if has_failed(repaired):
+        say("""
+            The new prior was not enough for these data and settings. Open *More about this model* below, and try a
+            narrower prior for the time scale, or more draws.
+            """)
+    elif has_failed(first):
+        say(f"**The repair worked, and tree {number} is still in the data.**")
+    if is_flat(trees, tree):
+        prose("The curves still disagree about the years without measurements. That is right, because we do not know.")
+
+
+def the_checks(repaired: Fit) -> None:
+    prose("A changed model needs all of its checks again. We start with the sampler's checks.")
+    diagnostics.panel(repaired, "repaired")
+    watch_it_run(repaired, "repaired")
+    prose("Next comes the retrodictive check. Can the new curves still follow the measurements?")
+    fit_views.ribbons(repaired, "repaired")
+    prose("""
+        The new Stan program has one more change. It samples each tree's average diameter and calculates d₀ from that,
+        which is faster. It also lets d₀ be negative, as for a young tree that had not yet reached breast height.
+        """)
+
+
+def other_remedies(first: Fit) -> None:
+    specs = learner.step_fits().remedies(first)
+    careful, longer = specs["acceptance"], specs["iterations"]
+    before = first.diagnosis.divergences
+    prose(f"""
+        Could we have kept the first priors, and made the sampler work harder? There are two common ways.
+
+        - **Take smaller steps.** During warm-up, Stan chooses its step size to reach a **target acceptance**, which says
+          how accurate its moves should be. A higher target gives smaller steps. We will raise it from
+          {first.spec.sampler.target_acceptance:g} to {careful.sampler.target_acceptance:g}. In Stan's own tools this
+          setting is called `adapt_delta`.
+        - **Take more draws.** We will run each chain for {longer.sampler.draws:,} draws instead of
+          {first.spec.sampler.draws:,}.
+        """)
+    if before:
+        results = [finished(specs[name]) if is_tried(name, specs[name]) else None for name in ("acceptance", "iterations")]
+        left = [fit.diagnosis.divergences if fit else 0 for fit in results]
+        outcome = (left[0] >= before / 10) + 2 * (left[1] >= before / 10)
+        ask("working_harder", (0, 2, 1, 3)[outcome], not all(results), before=before, careful=left[0], longer=left[1])
+    with st.container(horizontal=True):
+        try_it("acceptance", "Try smaller steps", careful)
+        try_it("iterations", "Try more draws", longer)
+        if "drop" in specs:
+            try_it("drop", "Try leaving the tree out", specs["drop"])
+    titles = {
+        "acceptance": "Smaller steps",
+        "iterations": "More draws",
+        "drop": f"Without tree {first.target.trees.numbers[first.diagnosis.worst]}",
+        "prior": "Prior for the time scale",
+    }
+    tried = [name for name, spec in specs.items() if is_tried(name, spec)]
+    fits = fits_or_progress({titles[name]: specs[name] for name in tried})
+    done = {name: fits[titles[name]] for name in tried if titles[name] in fits}
+    scorecard({"The first fit": first} | fits, {"What it costs": ["", *(COSTS[name] for name in done)]})
+    downloads(fits, "remedy")
+    if all(name in done and has_failed(done[name]) for name in ("acceptance", "iterations")):
+        prose("""
+            Both fits still fail their checks. The sampler's settings change how we explore the posterior, but they do not
+            change its shape. Smaller steps are worth trying when there are only a few divergences. When there are many,
+            look for the cause in the model.
+            """)
+    ask("defend_remedy")
+
+
+def conclude(first: Fit, repaired: Fit) -> None:
+    low, middle, high = mean_growth(repaired.posterior)
+    inside = predictive.retrodict(repaired.posterior).inside.mean()
+    fit_views.for_a_paper(
+        repaired,
+        f"""The prior for the time scale had {TIME_SCALE.describe(repaired.target.prior_values)}. The 90% bands held
+        {inside:.0%} of the measurements. Mean diameter growth was {middle:z.3f} cm a year (90% interval {low:z.3f} to
+        {high:z.3f}).""",
+        "repaired",
+    )
+    fit_views.more_about(repaired.spec, "repaired")
+    number = first.target.trees.numbers[first.diagnosis.worst]
+    learned(
+        "Priors that each look reasonable can allow unrealistic curves together. Draw curves from them, and look.",
+        "When there are many divergences, look for their cause in the model.",
+        "Here the new prior was not enough. Keep looking for the cause before you remove a tree."
+        if has_failed(repaired)
+        else f"We can keep tree {number}. In return we assume that growth is gradual, and we say so.",
+    )
+    if session.choices().short_route:
+        with st.container(border=True):
+            say("""
+                **You have finished the 90-minute route.** You described how trees grow and how they are measured. You
+                chose priors, fitted models, and checked both the sampler and the curves. When a check failed, you looked
+                for the cause and changed the model. You can use the same workflow on your own trees.
+                """)
+            st.page_link("pages/your_data.py", label="Try it with your own data", icon=":material/upload_file:")
+
+
+def review() -> None:
+    spec = learner.step_fits().review_stand()
+    trees = learner.target(spec).trees
+    prose(f"""
+        Here is a stand that you have not seen. The computer simulated its {len(trees)} trees. We will fit the first
+        Gompertz model to them, without the prior for the time scale.
+        """)
+    chart(
+        measurement_grid(trees, charts.marks()),
+        "Each panel shows one tree's measurements. All panels cover the same number of centimetres.",
+        "review_trees",
+    )
+    if not (fit := fit_or_progress(spec, "The new stand")):
+        return
+    if not ask_tree("review_problem_tree", trees.labels, fit.diagnosis.evidence.ess, lowest=True):
+        return
+    diagnostics.panel(fit, "review")
+    ask("review_next_step")
+    ask("review_two_checks")
+
+
+def the_repair(first: Fit) -> None:
+    recap(first)
+    if not the_first_priors(first):
+        return
+    spec = learner.spec(TIMESCALE)
+    the_new_prior(spec)
+    part("Fit again, with every tree")
+    if not try_it("prior", "Fit with the new prior", spec):
+        return
+    if not (repaired := fit_or_progress(spec)):
+        fit_views.more_about(spec, "repaired")
+        return
+    before_and_after(first, repaired)
+    if long_route_part("Check the new model"):
+        the_checks(repaired)
+    if long_route_part("Would more computing have been enough?"):
+        other_remedies(first)
+    part("Report the result")
+    conclude(first, repaired)
+    if long_route_part("Review: find the problem tree in a new stand"):
+        review()
+
+
+if first := fit_or_progress(learner.spec("gompertz")):
+    the_repair(first)

@@ -1,10 +1,22 @@
+import numpy as np
+
 from tests.hints import Tries, reasoned
 
 
 def worst_reading(learner):
-    table = learner.table()
-    sizes = table["Residual (cm)"].astype(float).abs().groupby(table["Tree"].str.replace("\\", "")).max()
-    yield Tries(list(sizes.index[sizes == sizes.max()]), list(sizes.index[sizes < sizes.max()]))
+    sizes = learner.by_tree("residuals").y.agg(lambda residuals: residuals.abs().max()).sort_values()
+    clearly_nearer = sizes.index[sizes < sizes.max() - 0.1]
+    yield Tries([learner.option(sizes.index[-1])], list(map(learner.option, clearly_nearer[-3:])))
 
 
-CASES = {"worst_reading": worst_reading, "student_scale": reasoned("Not by itself")}
+def without_outliers(learner):
+    black, orange = (learner.points("residuals", name)[1] for name in ("Measurements", "Furthest from their curves"))
+    fall = 1 - black.std() / np.concatenate([black, orange]).std()
+    yield Tries([learner.option("Less than" if fall < 0.25 else "From" if fall < 0.5 else "More than")])
+
+
+CASES = {
+    "worst_reading": worst_reading,
+    "without_outliers": without_outliers,
+    "student_scale": reasoned("different things"),
+}

@@ -1,3 +1,37 @@
-from tests.hints import reasoned, written
+from tests.hints import Tries, reasoned, written
 
-CASES = {"which_remedy": reasoned("better prior"), "defend_remedy": written}
+
+def repaired(case):
+    def after_the_repair(learner):
+        learner.set("Fit with the new prior")
+        return case(learner)
+
+    return after_the_repair
+
+
+def share_of_jumps(learner):
+    (rise,), (rate,) = learner.read("size of the rise: 99% below #"), learner.read("half-way up: 99% below #")
+    assert rise > 4 and rate > 1
+    yield Tries([learner.option("More than")])
+
+
+def working_harder(learner):
+    learner.set("Try smaller steps")
+    learner.set("Try more draws")
+    yield Tries([learner.option("Neither")])
+
+
+def review_problem_tree(learner):
+    spans = learner.by_tree("review_trees").y.agg(lambda diameters: diameters.max() - diameters.min())
+    flattest, *others = map(learner.option, spans.sort_values().index)
+    yield Tries([flattest], others)
+
+
+CASES = {
+    "share_of_jumps": share_of_jumps,
+    "working_harder": repaired(working_harder),
+    "defend_remedy": repaired(written),
+    "review_problem_tree": repaired(review_problem_tree),
+    "review_next_step": repaired(reasoned("revise the priors")),
+    "review_two_checks": repaired(reasoned("growth curve")),
+}
