@@ -46,21 +46,22 @@ def how_large(fit: Fit) -> None:
     prose(f"""
         In step 5 we judged that a careful measurement has a typical error (σ) of about 0.1 cm. A tilted tape or a lumpy
         trunk adds about a millimetre. Misreading the scale, or holding the tape higher or lower, gives errors of like
-        size. We said that a σ above {SURPRISING} cm would surprise us. Before we read σ, we look at the sampler's checks.
+        size. We said that a σ above {SURPRISING} cm would surprise us. Before we read σ, we look at the sampler's
+        checks.
         """)
     diagnostics.verdict(fit)
     chart(
         priors.sigma_against_prior(fit.posterior, 280),
-        "The dashed curve is the prior for σ, and the blue shape is its posterior. The dotted line is the largest value "
-        "that the prior finds plausible. Look at which side of that line the posterior lies on.",
+        "The dashed curve is the prior for σ, and the blue shape is its posterior. The dotted line is the largest "
+        "value that the prior finds plausible. Look at which side of that line the posterior lies on.",
         "noise_sigma",
     )
     row, missed = fit.summary.loc["sigma"], predictive.retrodict(fit.posterior).missed_trees
-    words = f"In this fit σ is **{row['mean']:.2f} cm**, with a 90% interval from {row['q05']:.2f} to {row['q95']:.2f} cm."
+    words = f"In this fit σ is **{row['mean']:.2f} cm** (90% interval {row['q05']:.2f} to {row['q95']:.2f} cm)."
     if not can_learn_sigma(fit):
         words += (
-            f" But no tree has more than {count(int(fit.target.trees.visits.max()), 'measurement')}, and each curve has "
-            "four parameters. The curves can pass very near the measurements, so σ depends heavily on its prior."
+            " But no tree has more measurements than its curve has parameters. The curves can then pass very near "
+            "every measurement, so σ depends heavily on its prior."
         )
     elif row["mean"] <= SURPRISING:
         words += " That does not surprise us."
@@ -83,7 +84,10 @@ def field_notes(fit: Fit, worst: pd.DataFrame) -> None:
         "Residual (cm)": [f"{value:+z.2f}" for value in worst.residual],
     }
     if any(worst.notes):
-        prose("Here are the orange measurements, with the notes on each tree exactly as the crew wrote them.")
+        prose("""
+            The table lists the orange measurements. The field notes are exactly as the crew wrote them, and you do not
+            need to understand any abbreviations.
+            """)
         table["Field notes on this tree"] = [plain(notes) or ":gray[none]" for notes in worst.notes]
     st.table(table, border="horizontal")
     if (shrinkage := outliers.largest_shrinkage(trees)) > 3 * SURPRISING:
@@ -100,8 +104,8 @@ def outliers_to_blame(fit: Fit) -> float | None:
     marked = max(1, min(MOST_MARKED, total // 10))
     worst = outliers.worst_readings(fit.posterior, learner.stand(), marked)
     prose("""
-        An **outlier** is a measurement that lies unusually far from its curve. A few outliers can make σ much larger, so
-        we look for them among the residuals.
+        An **outlier** is a measurement that lies unusually far from its curve. A few outliers can make σ much larger,
+        so we look for them among the residuals.
         """)
     chart(
         residuals.against_size(fit.posterior, worst.reading.to_numpy()),
@@ -116,9 +120,10 @@ def outliers_to_blame(fit: Fit) -> float | None:
         return None
     usual = outliers.scatter_left(outliers.share_expected(total, marked), total, marked)
     say(f"""
-        If σ fell by the same {1 - left:.0%}, it would go from {sigma_of(fit):.2f} to about {left * sigma_of(fit):.2f} cm.
-        Even with perfectly normal noise, removing the largest {marked} of {total:,} errors would give a fall of about
-        {1 - usual:.0%}. So these measurements explain {"only a small part" if left > 0.75 else "a large part"} of the noise.
+        If σ fell by the same {1 - left:.0%}, it would go from {sigma_of(fit):.2f} to about {left * sigma_of(fit):.2f}
+        cm. Even with perfectly normal noise, removing the largest {marked} of {total:,} errors would give a fall of
+        about {1 - usual:.0%}. So these measurements explain {"only a small part" if left > 0.75 else "a large part"} of
+        the noise.
         """)
     field_notes(fit, worst)
     return left
@@ -137,8 +142,8 @@ def three_kinds() -> None:
         - **Log-normal** noise makes errors proportional to the diameter, as the error of a tilted tape is. Its σ is a
           share of the diameter, such as 1%.
 
-        Each plot below shows {ERRORS} simulated errors, one for each dot. All three kinds have the same overall standard
-        deviation, {SD_CM} cm.
+        Each plot below shows {ERRORS} simulated errors, one for each dot. All three kinds have the same overall
+        standard deviation, {SD_CM} cm.
         """)
     for column, noise in zip(st.columns(len(NOISES)), NOISES.values(), strict=True):
         with column:
@@ -169,7 +174,9 @@ def does_it_matter(normal: Fit) -> bool:
             "Standard deviation of the noise": [
                 f"{comparison.reading_sd(fit.posterior).mean():.2f} cm" for fit in found.values()
             ],
-            "Mean growth in cm a year (90% interval)": [f"{mid:z.3f} ({low:z.3f} to {high:z.3f})" for low, mid, high in growth],
+            "Mean growth in cm a year (90% interval)": [
+                f"{mid:z.3f} ({low:z.3f} to {high:z.3f})" for low, mid, high in growth
+            ],
         },
         border="horizontal",
     )
@@ -235,16 +242,16 @@ def the_argument(fit: Fit) -> None:
         return
     one_fit()
     learned(
-        "Student-t noise lets a model accept a few outliers, so you do not have to decide which measurements to delete.",
+        "Student-t noise lets a model accept a few outliers, so you do not have to delete them.",
         "To compare kinds of noise, compare standard deviations. Then check whether your conclusion changes.",
         the_answer(fit, left),
     )
 
 
 prose("""
-    So far we have worked on the growth curves. Now we look at the noise, which is the scatter of the measurements around
-    those curves. We use the model of step 13: a Gompertz curve for every tree, with a prior for the time scale that rules
-    out sudden jumps.
+    So far we have worked on the growth curves. Now we look at the noise, which is the scatter of the measurements
+    around those curves. We use the model of step 13: a Gompertz curve for every tree, with a prior for the time scale
+    that rules out sudden jumps.
     """)
 first = learner.spec(TIMESCALE)
 if fit := fit_or_progress(first):

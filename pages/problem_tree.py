@@ -146,7 +146,10 @@ def dots_and_their_curves(fit: Fit, tree: int) -> None:
         boxed = np.unique(chart(rise_against_start(fit.posterior, tree), caption, f"arms_{tree}", selects=True))
     with right:
         if len(boxed):
-            which, caption = boxed.astype(int), "These curves are draws that you selected. Double-click to clear the box."
+            which, caption = (
+                boxed.astype(int),
+                "These curves are draws that you selected. Double-click to clear the box.",
+            )
         elif rivals and found.divergences_gather:
             which, caption = found.tiny_and_divergent, "These are the curves of crosses near the bottom of the V."
         else:
@@ -185,9 +188,9 @@ def why_it_is_hard(fit: Fit, tree: int) -> None:
             """)
     if found.tiny_rise_years < JUMP_YEARS:
         prose("""
-            Why is that place difficult? A tiny rise at an ordinary growth rate is over very quickly. For example, 0.5 cm
-            at 0.5 cm a year takes about a year. So the curve becomes a **sudden jump**. Moving a jump by a few months
-            can put it on the other side of a measurement, and then the curve fits much better or much worse.
+            Why is that place difficult? A tiny rise at an ordinary growth rate is over very quickly. For example, 0.5
+            cm at 0.5 cm a year takes about a year. So the curve becomes a **sudden jump**. Moving a jump by a few
+            months can put it on the other side of a measurement, and then the curve fits much better or much worse.
 
             So the posterior is narrow here, like the neck of the funnel in step 8. The sampler needs very small steps,
             but it uses one step size everywhere, and some moves can fail. It also passes between the arms only slowly,
@@ -233,8 +236,8 @@ def compare_with_another(fit: Fit, tree: int) -> None:
     with left:
         chart(
             rise_against_start(fit.posterior, other) if is_gompertz(fit) else pairs(fit.posterior, other),
-            f"Each dot is one draw for tree {trees.numbers[other]}. A divergence is a failed move of the whole model, so "
-            "its cross appears in every tree's plot. Crosses that are spread like the dots do not point to this tree.",
+            f"Each dot is one draw for tree {trees.numbers[other]}. Every move changes all the trees, so the same "
+            "divergences appear in every tree's plot. Crosses that are spread like the dots do not point to this tree.",
             "other_dots",
         )
     with right:
@@ -277,14 +280,17 @@ def the_test(fit: Fit, tree: int) -> bool:
     diagnostics.verdict(after)
     scorecard({f"All {len(trees)} trees": fit, f"Without tree {number}": after})
     if not before:
-        say("There were no divergences to remove, so compare the smallest ESS in the two rows.")
+        say("There were no divergences to remove, so compare the lowest ESS in the two rows.")
     elif after.diagnosis.divergences < before / 4:
-        say(f"So tree {number} caused most of the divergences. One tree can do this, because every move changes all trees.")
+        say(f"""
+            So the divergences came mainly from tree {number}. One tree is enough to cause them, because each move of
+            the sampler changes the parameters of all the trees together.
+            """)
     else:
         say(f"Divergences remain, so tree {number} was not their only cause. Other trees may have similar records.")
     prose("""
-        This is a test, not a repair. If we always removed slow or dying trees, we would overestimate how fast the forest
-        grows.
+        This is a test, not a repair. If we always removed slow or dying trees, we would overestimate how fast the
+        forest grows.
         """)
     download(after, "after_download")
     return True

@@ -20,7 +20,6 @@ from treegrowth.ui.questions import ask, ask_tree
 from treegrowth.ui.replay import watch_it_run
 from treegrowth.ui.scorecard import scorecard
 from treegrowth.ui.waiting import ask_for, finished, fit_or_progress, fits_or_progress, has_been_asked_for
-from treegrowth.ui.widgets import page_of
 from treegrowth.words import count
 
 MEANINGS = {
@@ -168,15 +167,17 @@ def other_remedies(first: Fit) -> None:
     prose(f"""
         Could we have kept the first priors, and made the sampler work harder? There are two common ways.
 
-        - **Take smaller steps.** During warm-up, Stan chooses its step size to reach a **target acceptance**, which says
-          how accurate its moves should be. A higher target gives smaller steps. We will raise it from
+        - **Take smaller steps.** During warm-up, Stan chooses its step size to reach a **target acceptance**, which
+          says how accurate its moves should be. A higher target gives smaller steps. We will raise it from
           {first.spec.sampler.target_acceptance:g} to {careful.sampler.target_acceptance:g}. In Stan's own tools this
           setting is called `adapt_delta`.
         - **Take more draws.** We will run each chain for {longer.sampler.draws:,} draws instead of
           {first.spec.sampler.draws:,}.
         """)
     if before:
-        results = [finished(specs[name]) if is_tried(name, specs[name]) else None for name in ("acceptance", "iterations")]
+        results = [
+            finished(specs[name]) if is_tried(name, specs[name]) else None for name in ("acceptance", "iterations")
+        ]
         left = [fit.diagnosis.divergences if fit else 0 for fit in results]
         outcome = (left[0] >= before / 10) + 2 * (left[1] >= before / 10)
         ask("working_harder", (0, 2, 1, 3)[outcome], not all(results), before=before, careful=left[0], longer=left[1])
@@ -198,9 +199,9 @@ def other_remedies(first: Fit) -> None:
     downloads(fits, "remedy")
     if all(name in done and has_failed(done[name]) for name in ("acceptance", "iterations")):
         prose("""
-            Both fits still fail their checks. The sampler's settings change how we explore the posterior, but they do not
-            change its shape. Smaller steps are worth trying when there are only a few divergences. When there are many,
-            look for the cause in the model.
+            Both fits still fail their checks. The sampler's settings change how we explore the posterior, but they do
+            not change its shape. Smaller steps are worth trying when there are only a few divergences. When there are
+            many, look for the cause in the model.
             """)
     ask("defend_remedy")
 
@@ -228,8 +229,8 @@ def conclude(first: Fit, repaired: Fit) -> None:
         with st.container(border=True):
             say("""
                 **You have finished the 90-minute route.** You described how trees grow and how they are measured. You
-                chose priors, fitted models, and checked both the sampler and the curves. When a check failed, you looked
-                for the cause and changed the model. You can use the same workflow on your own trees.
+                chose priors, fitted models, and checked both the sampler and the curves. When a check failed, you
+                looked for the cause and changed the model. You can use the same workflow on your own trees.
                 """)
             st.page_link("pages/your_data.py", label="Try it with your own data", icon=":material/upload_file:")
 

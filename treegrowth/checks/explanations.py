@@ -59,7 +59,9 @@ class Explanations:
     def divergences_gather(self) -> bool:
         """Whether the draws with almost no rise hold clearly more than their share of the divergences."""
         fair_share = self.divergent.mean() * len(self.draws[Kind.TINY])
-        return bool(self.divergent.sum() >= FEWEST_DIVERGENCES and len(self.tiny_and_divergent) > GATHERING * fair_share)
+        return bool(
+            self.divergent.sum() >= FEWEST_DIVERGENCES and len(self.tiny_and_divergent) > GATHERING * fair_share
+        )
 
 
 @memo
@@ -69,7 +71,9 @@ def explanations(posterior: CurvePosterior, tree: int) -> Explanations:
     years = trees.year[trees.readings(tree)]
     half_way = values["delta_t_half"][:, tree] + trees.reference_year
     tiny = values["delta_d"][:, tree] < TINY_RISE_CM
-    kinds = np.select([tiny, half_way > years[-1], half_way < years[0]], [Kind.TINY, Kind.LATER, Kind.OVER], Kind.DURING)
+    kinds = np.select(
+        [tiny, half_way > years[-1], half_way < years[0]], [Kind.TINY, Kind.LATER, Kind.OVER], Kind.DURING
+    )
     duration = float(np.median(years_to_rise(values, tree)[tiny])) if tiny.any() else 0
     return Explanations({kind: np.flatnonzero(kinds == kind) for kind in Kind}, posterior.divergent, duration)
 

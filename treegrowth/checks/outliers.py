@@ -3,12 +3,12 @@
 from functools import cache
 
 import numpy as np
-from treegrowth.data.trees import Trees
 import pandas as pd
 
 from treegrowth.arrays import Floats
 from treegrowth.checks.predictive import retrodict
 from treegrowth.data.stand import Stand
+from treegrowth.data.trees import Trees
 from treegrowth.memo import memo
 from treegrowth.models.curve_target import CurvePosterior
 

@@ -6,7 +6,6 @@ import numpy as np
 
 from treegrowth.arrays import Flags, Floats, Ints
 from treegrowth.memo import memo
-from treegrowth.models import curves
 from treegrowth.models.curve_target import CurvePosterior, CurveTarget, fitted_diameters
 from treegrowth.models.shared_priors import TAPE_ERROR
 from treegrowth.posterior.estimators import RIBBON_QUANTILES, quantiles

@@ -1,19 +1,19 @@
 """A tree's parameters plotted against each other, a dot for each draw."""
 
 import textwrap
-from treegrowth.arrays import Floats
-from treegrowth.checks.explanations import Kind, explanations
-from treegrowth.figures.drawn_curves import some_of
-from treegrowth.figures.style import Trace
-from treegrowth.models.curve_target import CurvePosterior
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 
+from treegrowth.arrays import Floats
+from treegrowth.checks.explanations import Kind, explanations
 from treegrowth.figures import style
+from treegrowth.figures.drawn_curves import some_of
 from treegrowth.figures.plot import Plot
+from treegrowth.figures.style import Trace
 from treegrowth.memo import memo
+from treegrowth.models.curve_target import CurvePosterior
 from treegrowth.posterior.target import Posterior, Target
 
 PAIR_DRAWS, PAIR_DIVERGENCES = 500, 100

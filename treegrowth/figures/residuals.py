@@ -1,12 +1,12 @@
 """All of a fit's residuals at once."""
 
 import numpy as np
-from treegrowth.memo import memo
 
 from treegrowth.arrays import Ints
 from treegrowth.checks.predictive import retrodict
-from treegrowth.figures import fits, style
+from treegrowth.figures import style
 from treegrowth.figures.plot import Plot
+from treegrowth.memo import memo
 from treegrowth.models.curve_target import CurvePosterior
 
 
