@@ -127,6 +127,7 @@ class Fitter:
         return self._gather(job, [client.submit(function, *each, pure=False, priority=priority) for each in calls])
 
     def _sample(self, job: Job) -> Sample:
+        self.client()  # while the job still says that it is starting the workers
         given, limits = job.request.sampler_input(), Limits(self.chain_seconds)
         if isinstance(target := job.request.target, LabTarget):
             job.reached, limits = Stage.COMPILING, lab_limits.sampling()
