@@ -76,7 +76,6 @@ def test_the_fast_program_agrees_with_the_direct_one(fitter, name):
     found = differences(fitter, RING_MODELS[name], draws=2000 if name == "census" else 600)
     bias = APPROXIMATION if RING_MODELS[name].with_census else 0
     for kind, difference in found.items():
-        print(kind, difference)
         _, most_noise = difference.noise * rms_limits(difference.independent, chance=1e-4)
         assert difference.rms < min(np.hypot(most_noise, bias), LARGEST_DIFFERENCE), (kind, difference)
 
@@ -87,7 +86,6 @@ def test_intervals_hold_the_practice_plots_truth(fitter, name):
     diameters, stand = coverage(fit)
     # A tree's years are right or wrong together, so the error comes from the spread between trees.
     by_tree = diameters_held(fit).mean(axis=1)
-    print(diameters, by_tree.std() / np.sqrt(by_tree.count()))
     assert diameters == pytest.approx(0.9, abs=lucky_errors() * by_tree.std() / np.sqrt(by_tree.count()))
     assert stand > 0.75
     # The split census took in four trees in ten, in 1987.
