@@ -36,17 +36,17 @@ def by_hand(years: Floats, diameters: Floats) -> FiveRates:
     """)
     prose(f"""
         To keep the arithmetic short, we allow only five candidate rates, from {labels[0]} to {labels[-1]} cm/year.
-        We also pretend that we know σ. We use {KNOWN_SIGMA} cm, the top of the range that we expected in step 5,
-        because no trunk follows a straight line exactly.
+        We also pretend that we know σ, the typical size of an error. We use {KNOWN_SIGMA} cm, the top of the range
+        that we expected in step 5, because no trunk follows a straight line exactly.
 
         The **prior** says how probable each rate is *before* we use the measurements. For this exercise, suppose
         that slower rates are more common. We give the slowest a probability of {PRIOR[0]:.2f} ({PRIOR[0]:.0%}), and
         the fastest {PRIOR[-1]:.2f}.
 
         The **likelihood** says how probable our measurements would be *if* a rate were the true one. At
-        {labels[0]} cm/year, the true gain would be {five.rates[0] * span:z.2f} cm. Measurement errors would turn
-        that into our {gain:z.1f} cm with a probability of {five.likelihood[0]:.3f}. The nearer a rate comes to
-        the measured gain, the higher its likelihood.
+        {labels[0]} cm/year, the true gain between the two visits would be {five.rates[0] * span:z.2f} cm. With the
+        normal errors of step 5, the probability of measuring {gain:z.1f} cm would then be {five.likelihood[0]:.3f}.
+        A rate has a higher likelihood if its gain is closer to the measured gain.
 
         The **posterior** says how probable each rate is *after* we use the measurements. To find it, multiply each
         prior by its likelihood. Then divide each product by the total of all five, so that the results add up to 1.
@@ -63,7 +63,7 @@ def by_hand(years: Floats, diameters: Floats) -> FiveRates:
     with left:
         st.table(columns, border="horizontal")
         say(f"""
-            In the first row, {PRIOR[0]:.2f} × {five.likelihood[0]:.3f} is about {five.product[0]:.4f}. The five
+            In the first row, {PRIOR[0]:.2f} × {five.likelihood[0]:.3f} = {five.product[0]:.4f}. The five
             products add up to {five.product.sum():.4f}. So the posterior probability is
             {five.product[0]:.4f} ÷ {five.product.sum():.4f}, or {five.posterior[0]:.2f}.
         """)
@@ -117,8 +117,8 @@ def what_a_draw_is(five: FiveRates) -> bool:
         return False
     count_draws(five)
     prose("""
-        So if we have many draws, we can find any probability by counting them. This matters because, for larger
-        models, the computer gives us only draws.
+        With many draws, each rate's share comes close to its posterior probability. So we can find any probability by
+        counting draws. This matters because, for larger models, the computer gives us only draws.
     """)
     return True
 
@@ -182,7 +182,7 @@ def every_rate(trees: Trees, years: Floats, diameters: Floats) -> bool:
     return True
 
 
-def interval(years: Floats, diameters: Floats) -> None:
+def interval(years: Floats, diameters: Floats, five: FiveRates) -> None:
     """Sum the posterior up in a 90% interval."""
     part("The 90% interval")
     posterior = line_posterior(years - years[0], diameters, session.choices().all_prior_values)
@@ -195,8 +195,14 @@ def interval(years: Floats, diameters: Floats) -> None:
         f"right, β is between {low:z.{decimals}f} and {high:z.{decimals}f} cm/year with 90% probability.",
         "interval",
     )
+    if len(years) > 2 and (high < five.rates[0] or low > five.rates[-1]):
+        prose("""
+            This interval is outside the five rates of part 1, which came from the first two visits. The later visits
+            suggest a different rate, so a straight line may be too simple for this tree.
+        """)
     prose("""
-        You cannot say that about a 90% confidence interval from `lm()`. There, the 90% describes the method: if you
+        A 90% confidence interval from `lm()` means something different.
+        There, the 90% describes the method. If you
         repeated the study many times, 90% of the intervals would contain the true rate. The two kinds of interval
         are often similar, but only the posterior gives probabilities for β itself.
     """)
@@ -219,7 +225,7 @@ def simulate_from_priors(trees: Trees) -> None:
             now, parameter = largest.value(stored), model.parameter(prior.parameter)
             label, options = f"{largest.label} ({largest.unit})", sorted({*SLIDER_VALUES[largest], now})
             stated[largest.name] = st.select_slider(label, options, now, format_func="{:g}".format)
-            finding = f"This is the prior for {parameter.symbol}. It has {prior.describe(stated)}."
+            finding = f"This is the prior for {parameter.symbol}. A dotted line marks the value on the slider."
             chart(prior_check.density(prior, stated, parameter.axis_title), finding, largest.name)
     with right:
         target = CurveTarget(model, trees, prior_values=stored | stated)
@@ -238,11 +244,11 @@ def simulate_from_priors(trees: Trees) -> None:
             That does little harm here, because two or three visits show whether a tree is growing.
         """)
     prose("""
-        Try 0.05 cm/year as the fastest growth. The lines become flat, so this prior nearly rules out ordinary growth.
-        Then try 20 cm/year. Most lines now gain or lose metres, so this prior is far too wide.
+        With straight lines, try 0.05 cm/year as the fastest growth. The lines become flat, so that prior is too narrow
+        for ordinary trees. Then try 20 cm/year. Most trees now become giants or vanish, so that prior is far too wide.
 
         If you prefer your own priors, the button applies them to your fits on the following pages. Those fits must
-        then be calculated again, and their results may differ from your neighbours'.
+        then be calculated again, and their results may differ from those of other learners.
     """)
     unchanged = all(each.value(stated) == each.value(stored) for each in SLIDER_VALUES)
     if st.button("Use these priors in my fits", disabled=unchanged):
@@ -274,12 +280,13 @@ def page() -> None:
     trees = learner.trees()
     rows = trees.readings(pick_tree(trees))
     years, diameters = trees.year[rows], trees.diameter[rows]
-    if not what_a_draw_is(by_hand(years, diameters)):
+    five = by_hand(years, diameters)
+    if not what_a_draw_is(five):
         return
     where_priors_come_from()
     if not every_rate(trees, years, diameters):
         return
-    interval(years, diameters)
+    interval(years, diameters, five)
     if long_route_part("Check the priors by simulating trees"):
         check_priors(trees)
     learned(
@@ -287,6 +294,7 @@ def page() -> None:
         "posterior.",
         "The posterior usually becomes narrower as we add measurements. Where they tell us nothing, it stays like "
         "the prior.",
+        "A 90% interval holds the parameter with 90% probability, if the model is right.",
         "Many draws describe a posterior, because probable values are drawn more often.",
     )
 

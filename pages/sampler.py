@@ -20,9 +20,9 @@ def the_map(target: LinePosterior, years: Floats, diameters: Floats, name: str) 
     """Link a point of the posterior to its line."""
     part("One point is one line")
     prose(f"""
-        We fit a straight line to the first two measurements of {name}, with σ known. There are two parameters, d₀
-        and β, so we can show the posterior as a map. Each point on the map is one pair of values, and so it is also
-        one line.
+        We fit a straight line to the first two measurements of {name}, and again pretend that we know σ. That leaves
+        two parameters, d₀ and β, so we can show the posterior as a map. Each point on the map is one pair of
+        values, and so it is also one line.
     """)
     chart(
         toy_chains.points_and_lines(target, years, diameters, is_on_phone()),
@@ -44,13 +44,13 @@ def one_chain(target: LinePosterior, years: Floats, diameters: Floats) -> None:
         toward more plausible values. The length of the steps is set by the **step size**. The point where the move
         ends is the next draw.
 
-        A sequence of such draws is a **chain**. Making draws in a chain is called Markov chain Monte Carlo, or
-        **MCMC**. Stan's way of moving is called **Hamiltonian Monte Carlo**.
+        A sequence of such draws is a **chain**. Making draws in a chain is called **Markov chain Monte Carlo
+        (MCMC)**. Stan's way of moving is called **Hamiltonian Monte Carlo**.
     """)
     chart(
         toy_chains.one_chain(target, toy_samplers.on_round_hill(HEALTHY_STEP), years, diameters, is_on_phone()),
-        "Press Play to watch one chain. The star is the newest draw, and the yellow line belongs to it. Notice that "
-        "most draws fall in the darker areas.",
+        "Press Play to watch one chain, or drag the slider to choose a move. The star is the newest draw, and the "
+        "yellow line belongs to it. Notice that most draws fall in the darker areas.",
         "one_chain",
     )
 
@@ -94,18 +94,19 @@ def healthy_and_sick(target: LinePosterior) -> bool:
         return False
     (sick_ess, sick_r_hat), (ess, r_hat) = sick.ess_and_r_hat, healthy.ess_and_r_hat
     prose(f"""
-        A real fit has too many trace plots to read, so two numbers do the checking for us.
+        Run 2 is healthy, because its chains move quickly and overlap. A real fit has too many trace plots to read, so
+        Stan gives us two numbers for each parameter instead.
 
         *Do we have enough information?* Each draw resembles the one before it, as neighbouring trees resemble each
-        other. So {sick.size:,} draws from chains usually tell us less than {sick.size:,} independent draws, like the
-        tickets of step 6. The **effective sample size (ESS)** is the number of independent draws that would tell us as
-        much. We want at least {ENOUGH_ESS}.
+        other. So {sick.size:,} draws from chains usually tell us less than {sick.size:,} independent draws would.
+        (The tickets in step 6 were independent.) The **effective sample size (ESS)** is the number of independent
+        draws that would tell us as much as our draws do. We want at least {ENOUGH_ESS}.
     """)
     say(f"Run 1 has an ESS of only {sick_ess:.0f}, which is far too low. Run 2 has {ess:.0f}, which is enough.")
     prose(f"""
-        *Do the chains agree?* **R-hat** compares the spread of all the draws together with the spread within each
-        chain. It is 1.00 when the chains agree. Above {R_HAT_LIMIT} is a warning, although up to {R_HAT_BY_CHANCE} is
-        only a small worry.
+        *Do the chains agree?* They should all find the same range of values. **R-hat** is a number that compares
+        them. It is 1.00 when they agree, and larger when they differ. A value above {R_HAT_LIMIT} is a warning,
+        although up to {R_HAT_BY_CHANCE} it is only a small worry.
     """)
     say(f"Run 1 has an R-hat of {sick_r_hat:.2f}, so its chains disagree. Run 2 has {r_hat:.3f}, which is fine.")
     return True
@@ -122,7 +123,8 @@ def divergences() -> bool:
     part("When a move fails")
     prose("""
         Sometimes the posterior changes too sharply for the sampler's steps to follow. The path then flies far off the
-        map, and the move fails. A failed move is called a **divergence**. To see some, we need a harder posterior.
+        map, and the chain stays where it was. Such a failed move is called a **divergence**. To see some, we need a
+        more difficult posterior.
     """)
     finding = "This map shows an invented posterior with two parameters. Its shape is called a **funnel**."
     chart(toy_chains.funnel(), finding, "empty_funnel")
@@ -138,12 +140,14 @@ def divergences() -> bool:
             "funnel",
         )
     with right:
-        chart(toy_chains.funnel(run, close_up=True), f"This is the neck, enlarged. {neck_in_words(run)}", "neck")
+        finding = "This is the neck, enlarged. The orange line is one failed move, which swings out of the funnel."
+        chart(toy_chains.funnel(run, close_up=True), f"{finding} {neck_in_words(run)}", "neck")
     prose(f"""
-        Only {run.divergent.mean():.0%} of the moves failed, so why does it matter? The failures all happen in one
-        region, and they keep the chains from exploring it. So the draws leave out values that are really plausible,
-        and our intervals are wrong. We therefore want no divergences at all. When there are some, their position shows
-        us where the trouble is.
+        Steps that suit the mouth are too long for the neck. Only {run.divergent.mean():.0%} of the moves failed, so why
+        does it matter? The failures all happen in one region, and they stop the chains from exploring it. So the draws
+        leave out some plausible values, and our intervals can be wrong.
+
+        We therefore want no divergences at all. When there are some, their position helps us to find the trouble.
     """)
     ask("read_a_report")
     return True
@@ -164,7 +168,8 @@ def try_the_funnel() -> None:
     run = toy_samplers.on_funnel(STEPS_IN_A_MOVE[size], seed)
     chart(
         toy_chains.funnel(run, close_up=True),
-        f"Dots are draws in the neck, and crosses are divergences. Each move now takes {STEPS_IN_A_MOVE[size]} steps. "
+        f"Dots are draws in the neck, and crosses are divergences. An orange line follows one failed move. "
+        f"Each move now takes {STEPS_IN_A_MOVE[size]} steps. "
         f"Of {run.size:,} moves, {run.divergent.sum()} diverged. {neck_in_words(run)}",
         "own_funnel",
     )

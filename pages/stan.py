@@ -23,8 +23,8 @@ BLOCKS = {
         `vector[N]` a list of N numbers. The values are supplied when the program runs, so it works for any tree.
     """,
     "parameters": """
-        **The `parameters` block lists what we want to know.** These are d₀, β and σ. Each draw has one value for each
-        of them. `<lower=0>` tells Stan that a value cannot be negative.
+        **The `parameters` block lists what we want to know.** These are d₀, β and σ, which the program spells `d0`,
+        `beta` and `sigma`. `<lower=0>` tells Stan that a value cannot be negative.
     """,
     "model": """
         **The `model` block connects the two.** Read `~` as “is distributed as”. The first three lines are the priors.
@@ -114,10 +114,10 @@ def at_home(fit: Fit) -> None:
 
 
 trees = learner.trees()
-tree = learner.focus(trees)
-spec = learner.step_fits().one_tree(trees.ids[tree])
+# The first tree's fit is prepared, so nobody meets the sampler's checks before the next step explains them.
+spec = learner.step_fits().one_tree(trees.ids[0])
 why_we_sample()
-fit = draws_of_one_tree(spec, tree_name(trees, tree))
+fit = draws_of_one_tree(spec, tree_name(trees, 0))
 if long_route_part("The Stan program, block by block"):
     the_program(spec)
 if long_route_part("How a prior gets into the program"):

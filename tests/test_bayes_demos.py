@@ -17,7 +17,7 @@ def test_five_rates_follow_bayes_rule():
     five = five_rates(2.2, 5)
     assert five.labels == ["0.35", "0.40", "0.45", "0.50", "0.55"]
     gains = stats.norm(5 * five.rates, 0.25 * 2**0.5)
-    product = [0.3, 0.25, 0.2, 0.15, 0.1] * (gains.cdf(2.25) - gains.cdf(2.15))
+    product = [0.3, 0.25, 0.2, 0.15, 0.1] * (gains.cdf(2.25) - gains.cdf(2.15)).round(3)
     assert five.posterior == pytest.approx(product / product.sum())
 
 
@@ -74,6 +74,7 @@ def test_divergences_gather_in_the_neck_which_only_smaller_steps_enter(seed):
     run = toys.on_funnel(toys.FUNNEL_STEPS, seed)
     assert 0.005 < run.divergent.mean() < 0.1
     assert run.failures[:, 1].max() < -2
+    assert np.abs(run.failed_path[-1, 0]) > 1
     assert run.share_in_neck < stats.norm.cdf(-5 / 3) / 5 < toys.on_funnel(30, seed).share_in_neck
 
 

@@ -21,7 +21,7 @@ class FiveRates:
     rates: Floats
     decimals: int
     likelihood: Floats
-    """The probability of the measured gain, to the nearest mark on the tape."""
+    """The probability of the measured gain, to the nearest mark on the tape. Rounded, so that sums by hand agree."""
 
     @property
     def labels(self) -> list[str]:
@@ -51,4 +51,4 @@ def five_rates(gain: float, years: float) -> FiveRates:
     spacing = max(each * 10.0**power for each in (1, 2, 5) if each == 1 or each * 10.0**power <= widest)
     rates = spacing * (round(gain / years / spacing) + np.arange(-2, 3))
     likelihood = [error.cdf(off + TAPE_MARK / 2) - error.cdf(off - TAPE_MARK / 2) for off in gain - rates * years]
-    return FiveRates(rates, max(2, -power), np.array(likelihood))
+    return FiveRates(rates, max(2, -power), np.round(likelihood, 3))

@@ -80,6 +80,13 @@ class Run:
         return paths[np.arange(len(paths)), (errors > 2).argmax(axis=1) - 1]
 
     @property
+    def failed_path(self) -> Floats:
+        """The steps of the first divergent move, up to where it diverged. Empty if there is none."""
+        errors = self.energy_errors[:, WARM_UP:][self.divergent][:1]
+        before = np.arange(errors.shape[1]) <= (errors > DIVERGENT_ENERGY_ERROR).argmax(axis=1)[:, None]
+        return self.paths[:, WARM_UP:][self.divergent][:1][before]
+
+    @property
     def share_in_neck(self) -> float:
         """The share of draws below `NECK`."""
         return float((self.draws[..., 1] < NECK).mean())

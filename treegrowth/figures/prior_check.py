@@ -18,7 +18,7 @@ def density(prior: Containment, prior_values: PriorValues, title: str) -> Plot:
     reach = 1.5 * max(bound, prior.bound.default)
     x = np.linspace(0 if prior.positive else -reach, reach, 300)
     trace = style.area(x, prior.density(prior_values, x), style.PRIOR, dash="dash")
-    bounds = [style.rule("x", bound, " largest plausible"), *([] if prior.positive else [style.rule("x", -bound)])]
+    bounds = [style.rule("x", bound), *([] if prior.positive else [style.rule("x", -bound)])]
     margin = {"l": 10, "r": 10, "t": 5, "b": 10}
     return style.figure([trace], title, style.density_axis([trace]), 180, shapes=bounds, margin=margin)
 

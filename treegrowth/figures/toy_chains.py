@@ -118,7 +118,7 @@ def four_chains(target: LinePosterior, run: Run, stacked: bool = False) -> Plot:
         return _beside_map(target, reach, marks, traces, axes, stacked)
 
     frames = [after(move) for move in range(MOVES_SHOWN + 1)]
-    return frames[-1].animated(frames, [str(move) for move in range(len(frames))], 400)
+    return frames[12].animated(frames, [str(move) for move in range(len(frames))], 400)
 
 
 def trace_plot(values: Floats, title: str = RATE) -> Plot:
@@ -137,6 +137,8 @@ def funnel(run: Run | None = None, close_up: bool = False) -> Plot:
     if run:
         traces.append(style.points(*_xy(run.draws), style.faded(style.MODEL, 0.6), "Draws", 4, outline=None))
         traces.append(style.points(*_xy(run.failures), style.TROUBLE, "Divergences", 8, "x", None))
+    if run and close_up:
+        traces.append(style.line(*_xy(run.failed_path), style.TROUBLE, "One failed move", 1.5, mode="lines+markers"))
     names = [] if run else [("The wide mouth", 0, 2.5, False), ("The narrow neck", 0.2, -4.5, True)]
     notes = [{"text": text, "x": x, "y": y, "showarrow": arrow, "ax": 90, "ay": 0} for text, x, y, arrow in names]
     width, top = (1, -1.5) if close_up else (10, 4)
