@@ -18,13 +18,18 @@ from tests.helpers import request_for, run_here
 from treegrowth.api.saving import write_whole
 from treegrowth.fitting import pointwise
 from treegrowth.fitting.bundle import bundle
+from treegrowth.fitting.request import Request
+from treegrowth.fitting.spec import FitSpec
 from treegrowth.lab import stanc
 from treegrowth.models import MODELS
 from treegrowth.models.noise import NOISES
+from treegrowth.posterior import stan_code
+from treegrowth.posterior.target import Posterior
 
 pytestmark = pytest.mark.usefixtures("commands_share_the_fitter")
 SMALL = {"data": "practice", "first": 12, "chains": 2, "warmup": 200, "draws": 400}
 WORDS = ["fit", "heterogeneous-linear", *(word for name, value in SMALL.items() for word in (f"--{name}", value))]
+OWN_LIKELIHOOD = "parameters { real x; } model { x ~ std_normal(); } generated quantities { vector[2] log_lik; }"
 
 
 @pytest.mark.filterwarnings("ignore::FutureWarning", "ignore:Estimated shape")
@@ -120,3 +125,25 @@ def test_every_curves_zip_has_a_valid_program_for_its_plot(trees, model):
     assert "student_t_rng" in predicting.code
     assert list(pd.read_csv(packed.open("plot.csv")).reading) == list(trees.diameter)
     assert set(re.findall(r'"(\w+\.(?:stan|json))"', packed.read("reproduce.R").decode())) < set(packed.namelist())
+
+
+def program_request(code, trees):
+    return Request.of(FitSpec(model="lines", data="test", code=code), trees)
+
+
+def test_a_programs_zip_plots_its_own_curves_or_else_its_parameters(trees):
+    curved = program_request(stan_code.source("lab/lines.stan"), trees)
+    packed = zipfile.ZipFile(io.BytesIO(bundle(curved)))
+    rows = pd.read_csv(packed.open("plot.csv")).dropna()
+    given, element = curved.target.stan_data(), rows.variable.str.extract(r"d_new\[(\d+)\]")[0].astype(int) - 1
+    assert list(rows.reading) == list(trees.diameter) and list(given["tree_new"][element]) == list(trees.tree + 1)
+    assert given["years_since_first_new"][element] == pytest.approx(given["years_since_first"])
+    bare = zipfile.ZipFile(io.BytesIO(bundle(program_request(OWN_LIKELIHOOD, trees))))
+    assert "plot.csv" not in bare.namelist() and "hist(" in bare.read("reproduce.R").decode()
+
+
+def test_a_programs_own_log_likelihood_is_offered_to_arviz(trees):
+    target = program_request(OWN_LIKELIHOOD, trees).target.outlined(("x", "log_lik.1", "log_lik.2"))
+    log_lik = -np.arange(400.0).reshape(2, 100, 2)
+    groups = pointwise.pointwise_groups(Posterior(target, np.zeros((2, 100, 1)), {}, {"log_lik": log_lik}))
+    assert list(groups) == ["log_likelihood"] and np.array_equal(groups["log_likelihood"]["log_lik"], log_lik)
