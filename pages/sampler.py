@@ -26,7 +26,7 @@ def the_map(target: LinePosterior, years: Floats, diameters: Floats, name: str) 
     """)
     chart(
         toy_chains.points_and_lines(target, years, diameters, is_on_phone()),
-        "The first panel is the map, where darker blue means more plausible. The second panel shows the lines of "
+        "The first panel is the map, where stronger blue means more plausible. The second panel shows the lines of "
         "points A, B and C. A is the most plausible. B starts lower and grows faster, and is still plausible. C lies "
         "outside the blue area, and its line is far too low.",
         "points_and_lines",
@@ -50,7 +50,7 @@ def one_chain(target: LinePosterior, years: Floats, diameters: Floats) -> None:
     chart(
         toy_chains.one_chain(target, toy_samplers.on_round_hill(HEALTHY_STEP), years, diameters, is_on_phone()),
         "Press Play to watch one chain, or drag the slider to choose a move. The star is the newest draw, and the "
-        "yellow line belongs to it. Notice that most draws fall in the darker areas.",
+        "yellow line belongs to it. Notice that most draws fall near the centre.",
         "one_chain",
     )
 
@@ -182,7 +182,7 @@ def try_the_funnel() -> None:
 
 def review() -> None:
     """Questions on cases that the learner has not seen."""
-    prose("A colleague has fitted some models to another forest, and asks for your advice on three results.")
+    prose("Imagine that a colleague has fitted models to another forest, and asks you about three results.")
     run = toy_samplers.on_two_hills()
     finding = "This is your colleague's first result. It is the trace plot of one parameter, after warm-up."
     chart(toy_chains.trace_plot(30 + run.draws[..., 1], "First diameter d₀ (cm)"), finding, "review_trace")
