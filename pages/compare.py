@@ -113,9 +113,9 @@ def forecast_test(specs: dict[str, FitSpec]) -> bool:
         return True
     hidden = {name: forecasting(spec) for name, spec in specs.items()}
     ready = [fit for spec in hidden.values() if (fit := finished(spec))]
-    seen = min((comparison.typical_distance(fit.posterior) for fit in ready), default=1)
-    unseen = min((comparison.forecast(fit.posterior, trees).error for fit in ready), default=1)
-    outcome = 0 if unseen < seen / 1.5 else 1 if unseen < 1.5 * seen else 2
+    pairs = [(comparison.forecast(f.posterior, trees).error, comparison.typical_distance(f.posterior)) for f in ready]
+    unseen, seen = min(pairs, default=(1, 1))
+    outcome = 0 if unseen < 1.5 * seen else 1 if unseen < 3 * seen else 2
     if not ask("forecast_distance", outcome, len(ready) < len(hidden), seen=seen, unseen=unseen):
         return False
     if refits := marked(fits_or_progress(hidden, are_trials=True)):
@@ -124,7 +124,7 @@ def forecast_test(specs: dict[str, FitSpec]) -> bool:
         one_forecast(refits, scores)
         all_forecasts(refits, scores)
         forecast_intervals(refits, scores)
-        ask("overconfident")
+        ask("too_cautious")
     return True
 
 
@@ -155,7 +155,7 @@ def all_forecasts(refits: dict[str, Fit], scores: dict[str, Forecast]) -> None:
     explain_marks(refits)
     words = f"The closest forecasts come from {named(best)}, with a typical distance of {scores[best].error:.2f} cm."
     if (closest := min(seen, key=seen.__getitem__)) != best:
-        words += f" The closest fit came from another model, {named(closest)}. A close fit did not pick the winner."
+        words += f" The closest fit came from another model, {named(closest)}."
     elif others:
         words += " Here the same model also has the closest fit, but we could not have known that without the test."
     if near := [named(name) for name in others if not comparison.is_clearly_worse(scores[name], scores[best])]:
@@ -170,10 +170,11 @@ def forecast_intervals(refits: dict[str, Fit], scores: dict[str, Forecast]) -> N
     """Whether the forecasts are as uncertain as they should be."""
     total = len(next(iter(scores.values())).tree)
     fewest, _ = usual_coverage(total)
+    luck = f"With {total:,} forecasts, fewer than {fewest:,} would be hard to explain by bad luck."
     say(f"""
         **Second, does each model know how uncertain it is?** Every forecast has a 90% interval. About nine in ten of
-        these intervals should contain the hidden measurement. With {count(total, "forecast")}, fewer than {fewest:,}
-        would be hard to explain by bad luck. Among the models that pass, we prefer narrow intervals.
+        these intervals should contain the hidden measurement. {luck if fewest > 1 else ""} Among the models that
+        pass this test, we prefer the one with narrower intervals.
         """)
     st.table(
         {
@@ -188,6 +189,18 @@ def forecast_intervals(refits: dict[str, Fit], scores: dict[str, Forecast]) -> N
         border="horizontal",
     )
     explain_marks(refits)
+    best, passed = next(iter(scores)), [name for name, score in scores.items() if score.covered >= fewest]
+    if fewest <= 1:
+        say("We have too few forecasts to judge the intervals.")
+    elif best in passed:
+        say(f"{named(best)} does well in both ways. It has the closest forecasts, and its intervals pass.")
+    else:
+        choice = (
+            f"If you need intervals that you can rely on, the better choice here is {named(passed[0])}."
+            if passed
+            else "No model passes this test, so expect larger errors than any of these intervals suggest."
+        )
+        say(f"{named(best)} has the closest forecasts, but it is more certain than it should be. {choice}")
     if (more := st.expander("See the forecasts tree by tree", key="each_forecast", on_change="rerun")).open:
         with more:
             score = scores[st.selectbox("Model", list(scores), width=400, key="forecast_model")]
@@ -241,6 +254,7 @@ def leave_one_out(fits: dict[str, Fit]) -> None:
         estimates the result from the one fit that we already have. You do not need its mathematics to read it.
 
         Its score is called **elpd**. A model scores higher when it gives more probability to the hidden measurements.
+        The scores are often negative, and −70 is higher than −100.
         One score means little alone, so we look at how far each model is behind the highest. The number after ± is
         the standard error of that gap, which says how uncertain the gap is. A gap is clear if it is more than twice
         that number.
@@ -327,13 +341,13 @@ def sensitivity(specs: dict[str, FitSpec]) -> bool:
         elif shift.matters:
             verdict = "**This result depends on the prior.** The change is large compared with its uncertainty."
         elif shift.deviations > 1:
-            verdict = "**The prior matters little here.** The change is real, but it is small."
+            verdict = "**The prior matters little here.** We can detect the change, but it is small."
         else:
             verdict = "**The prior matters little here.** The change is small compared with the bars."
         draws = {name: found[fit.spec][title] for name, fit in fits.items()}
         with place:
             finding = f"The estimate changes by up to {shift.share:.1%}. {verdict}"
-            chart(figures.intervals(draws, title), finding, f"sensitivity_{title}")
+            chart(figures.intervals(draws, title, (0, "")), finding, f"sensitivity_{title}")
     explain_marks(fits)
     downloads(fits, "variant")
     return True

@@ -35,10 +35,10 @@ def coverage(result: Recovery) -> str:
     """How many intervals contain the truth, and whether that is enough."""
     total = len(result.trees)
     fewest, _ = usual_coverage(total)
-    verdict = "That is within the usual range" if result.covered >= fewest else "That is too few"
+    verdict = "That is enough" if result.covered >= fewest else "That is too few"
     return (
         f"**{result.covered} of the {total}** intervals contain the truth. "
-        f"{verdict}: with good intervals we expect {fewest} or more."
+        f"{verdict}, because good intervals almost always give {fewest} or more."
     )
 
 
@@ -76,16 +76,18 @@ def report_failed_checks(fit: Fit, key: str) -> None:
             diagnostics.panel(fit, key)
 
 
-def before_and_after(first: Fit, second: Fit, change: str, key: str) -> None:
-    """Two fits' intervals, on one scale."""
-    report_failed_checks(second, key)
-    results = {"Before the change": recovered(first), change: recovered(second)}
+def before_and_after(first: Fit, second: Fit) -> None:
+    """The intervals with many visits and with few, on one scale."""
+    results = {
+        f"With {CAREFUL_CREW.visits} visits": recovered(first),
+        f"With {FEWER_VISITS.visits} visits": recovered(second),
+    }
     reach = max(result.reach for result in results.values())
     for place, (title, result) in zip(st.columns(2), results.items(), strict=True):
         with place:
             st.markdown(f"**{title}**")
             finding = f"The bars are {result.width:.4f} cm/year long on average. {coverage(result)}"
-            chart(figures.against_truth(result, reach), finding, f"{key}_{title}")
+            chart(figures.against_truth(result, reach), finding, title)
 
 
 def the_idea() -> None:
@@ -108,7 +110,8 @@ def the_idea() -> None:
     chart(
         figures.simulated_tree(from_recipe(MODELS[CHECKED_MODEL], CAREFUL_CREW), 0),
         "This is one of the simulated trees. The green line is its true diameter, which only we know. The black dots "
-        "are its measurements, which are all that the model gets.",
+        "are its measurements, which are all that the model gets. "
+        "They lie close to the line because the errors are small.",
         "simulated_tree",
     )
 
@@ -151,11 +154,12 @@ def fewer_visits(first: Fit) -> bool:
     spec = fits.simulated(recipe=FEWER_VISITS)
     if not experiment(f"Fit again with {FEWER_VISITS.visits} visits", spec) or not (fit := fit_or_progress(spec)):
         return False
-    before_and_after(first, fit, f"With {FEWER_VISITS.visits} visits", "fewer_visits")
+    report_failed_checks(fit, "fewer_visits")
+    before_and_after(first, fit)
     ratio = recovered(fit).width / recovered(first).width
     say(f"""
-        The two plots have the same scale. The intervals are now {ratio:.1f} times as wide as before. A good model
-        answers less data with wider intervals, so that they can still contain the truth.
+        The two plots have the same scale. The intervals are now {ratio:.1f} times as wide as before. With less data,
+        a good model gives wider intervals, so that they can still contain the truth.
 
         You can use this to plan field work. Simulate your study first, and see whether the intervals are narrow enough
         for your question.
@@ -178,13 +182,21 @@ def careless_crew(first: Fit) -> bool:
     spec = fits.simulated(recipe=CARELESS_CREW)
     if not experiment("Fit again with a careless crew", spec) or not (fit := fit_or_progress(spec)):
         return False
-    before_and_after(first, fit, "With a careless crew", "careless_crew")
-    say(f"Larger errors make the intervals wider, as they should. Now look at σ. {about_sigma(fit)}")
+    report_failed_checks(fit, "careless_crew")
+    chart(
+        figures.sigma_against_truth(fit.posterior, CARELESS_CREW.sigma),
+        "The upper bar is the 90% interval for σ under the prior. The lower bar is the interval after the model has "
+        "seen the measurements. Look at whether the lower bar reaches the green line, which is the truth.",
+        "careless_sigma",
+    )
+    say(about_sigma(fit))
     if outcome == 0:
         unwarned = "The sampler's checks did not warn us, because they test only the calculation. "
         say(
-            "The prior pulls σ down, so the model believes that the measurements are better than they are. Its "
-            "intervals for the growth rates are therefore a little too narrow. "
+            "The measurements pull σ up, but the prior holds it back. So the model believes that the measurements are "
+            "better than they are, and its intervals for the growth rates are a little too narrow. Now "
+            f"{recovered(fit).covered} of the {TREES} contain the truth, compared with {recovered(first).covered} in "
+            "our first check.\n\n"
             + ("" if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY else unwarned)
             + "With real trees, the warning sign is an estimate of σ far above what the prior expected."
         )
@@ -208,7 +220,7 @@ def recipe_controls(model: Model) -> Recipe:
             kept = remembered(f"recipe_{name}", getattr(CAREFUL_CREW, name), limits=(low, high))
             values[name] = st.slider(label, low, high, step=step, disabled=name == "spread" and not differ, **kept)
         kept = remembered("recipe_seed", CAREFUL_CREW.seed, limits=(1, 9999))
-        values["seed"] = st.number_input("Stand number (each has other trees)", 1, 9999, **kept)
+        values["seed"] = st.number_input("Stand number (change it for new trees)", 1, 9999, **kept)
     stalled = st.toggle(
         "Include one tree that barely grows", disabled=not differ, **remembered("recipe_stalled", False)
     )
@@ -243,6 +255,8 @@ def own_check() -> None:
     result, simulation = recovered(fit, fit_views.pick_parameter(fit.target, "recovered").name), simulation_of(fit)
     finding = f"Each bar is one tree's 90% interval, and the dotted line is the truth. {coverage(result)}"
     chart(figures.against_truth(result), finding, "own_against_truth")
+    if result.covered < usual_coverage(len(result.trees))[0]:
+        say("Low coverage can be bad luck, so try another stand number. If it stays low, suspect the priors.")
     say(about_sigma(fit))
     if simulation.stalled is not None:
         say(slow_tree(fit, simulation.stalled))
@@ -258,8 +272,8 @@ if (first_fit := first_check()) and fewer_visits(first_fit) and careless_crew(fi
     learned(
         "In a simulation check, we fit a model to simulated trees and compare its estimates with the known truth.",
         "About nine in ten 90% intervals should contain the truth. With less data, they should become wider.",
-        "So can the model find the truth? It can, within its intervals, when its curve and its priors suit the trees. "
-        "A prior that rules out the truth can make it confident and wrong.",
+        "So can the model find the truth? Its intervals usually contain it, if the curve and priors suit the trees. "
+        "If a prior almost rules out the truth, the model can be confident and wrong.",
         "Passing this check does not prove that real trees follow the model. For that we still need the residuals and "
         "the forecast test.",
     )

@@ -4,6 +4,7 @@ import streamlit as st
 from treegrowth.checks import stand_growth
 from treegrowth.checks.stand_growth import FEWEST_FOR_A_CLAIM, Pooling
 from treegrowth.data.species import species_name
+from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.figures import comparison
 from treegrowth.figures import whole_stand as figures
 from treegrowth.fitting.fit import Fit
@@ -43,6 +44,7 @@ def the_model() -> FitSpec:
         2. Each *species* has an average growth rate and an average bend, and its trees vary around those averages.
 
         The model learns both levels together. In effect, it learns the prior for each tree from all the other trees.
+        You can leave the menus below as they are, or use them later to fit only a part of the stand.
         """)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = stand.source.name
@@ -67,6 +69,8 @@ def the_model() -> FitSpec:
 def sampler_checks(fit: Fit) -> None:
     """The verdict, with the evidence one click away."""
     diagnostics.verdict(fit)
+    if fit.diagnosis.verdict is Verdict.TRUSTWORTHY and fit.summary.r_hat.max() > 1.01:
+        st.caption("With this many parameters, a few values of R-hat are slightly above 1.01 just by chance.")
     watch_it_run(fit, "stand")
     if (more := st.expander("See the sampler's checks", key="stand_sampler", on_change="rerun")).open:
         with more:
@@ -86,7 +90,7 @@ def few_trees(fit: Fit, result: Pooling, of: Parameter, word: str) -> bool:
     chart(
         figures.few_trees(result, trees, which, of, pooled=False),
         f"Each row is one tree. The dot is its {word}, estimated from that tree alone, and the bar is a 90% interval. "
-        "The dotted line is the average of the species. Compare the lengths of the bars.",
+        "The dotted line is the average of the species. A longer bar means that we know less about the tree.",
         "few_alone",
     )
     if not ask("who_borrows"):
@@ -118,6 +122,7 @@ def all_trees(fit: Fit, result: Pooling, of: Parameter, word: str) -> None:
     """Partial pooling on every tree, and on any one."""
     trees = fit.target.trees
     part("The same idea in the whole stand")
+    prose("The model does this for every tree at once. The next plot compares the two estimates for each tree.")
     short = trees.visits <= SHORT_VISITS
     groups = {f"trees with up to {SHORT_VISITS} visits": short, f"trees with more than {SHORT_VISITS} visits": ~short}
     narrowing = " ".join(
@@ -130,10 +135,11 @@ def all_trees(fit: Fit, result: Pooling, of: Parameter, word: str) -> None:
         figures.pooled_against_alone(result, short, trees.ids, of),
         f"Each mark is one tree. Its {word} estimated alone is on the horizontal axis, and its pooled {word} is on the "
         "vertical axis. A tree on the dashed line has not moved. The further a mark is from that line, the more "
-        f"pooling has moved it. {narrowing}",
+        "pooling has moved it up or down, toward the average.",
         "pooling",
         focuses=True,
     )
+    say(f"Pooling also changes how certain we are. {narrowing}")
     say("Click a mark to see that tree's curves. You can also type a tree's number or id into this menu.")
     tree = pick_tree(trees, otherwise=int(result.moved.argmax()))
     if trees.visits[tree] <= 2:
@@ -142,8 +148,8 @@ def all_trees(fit: Fit, result: Pooling, of: Parameter, word: str) -> None:
     chart(
         figures.one_tree_pooled(fit.posterior, tree, learner.truth()),
         f"The dots are the {trees.visits[tree]} measurements of {tree_name(trees, tree)}. The grey curve uses this "
-        "tree alone, so it treats any bend in the dots as real. The blue curve also uses the other trees. Compare the "
-        "two before the first visit and after the last.",
+        "tree alone, so it treats any bend in the dots as real. The blue curve also uses the other trees. Look at "
+        "the years after the last visit, where a false bend would give a poor forecast.",
         "pooled_tree",
     )
 
@@ -179,6 +185,7 @@ def fastest_and_slowest(groups: dict[str, pd.DataFrame], kind: str) -> str:
 def species(fit: Fit, table: pd.DataFrame) -> str:
     """How the species differ. Returns a finding for a paper."""
     part("How fast does each species grow?")
+    prose("Now that every tree has an estimate, we can ask about the forest. We start by comparing the species.")
     groups = stand_growth.by_class(table, "species")
     chart(
         figures.by_class(groups, "Species"),
@@ -213,6 +220,7 @@ def size_and_health(table: pd.DataFrame) -> None:
     if len(table) < FEWEST_FOR_A_CLAIM:
         st.info(f"We need at least {FEWEST_FOR_A_CLAIM} trees to look for patterns. This fit has {len(table)}.")
     else:
+        prose("Trees of one species can grow at very different rates. Is that related to their size?")
         correlation = stand_growth.rank_correlation(table)
         trend = "faster than" if correlation > 0.2 else "more slowly than" if correlation < -0.2 else "about as fast as"
         chart(
@@ -282,7 +290,8 @@ def page() -> None:
     review()
     learned(
         "A hierarchical model describes each tree, and also how the trees of a species vary.",
-        "Partial pooling moves each tree's estimate toward the average of its species. Short records move the most.",
+        "Partial pooling moves each tree's estimate toward the average of its species. Trees with few visits move "
+        "the most.",
         "So hundreds of trees tell us two things: how each species grows, and what to expect of a tree that we have "
         "measured only a few times.",
         "A pattern across trees, such as faster growth in larger trees, does not show what causes it.",

@@ -21,7 +21,9 @@ def named_rows(names: list[str]) -> dict[str, object]:
     return style.axis(tickvals=list(range(len(names))), ticktext=labels, range=[len(names) - 0.5, -0.9])
 
 
-def intervals(draws: dict[str, Floats], title: str, mark: tuple[float, str] | None = None) -> Plot:
+def intervals(
+    draws: dict[str, Floats], title: str, mark: tuple[float, str] | None = None, mark_colour: str = style.NEUTRAL
+) -> Plot:
     """A row for each fit: the median and the central 90% of some quantity."""
     low, middle, high = np.array([np.quantile(values, [0.05, 0.5, 0.95]) for values in draws.values()]).T
     trace = style.intervals(np.arange(len(draws)), low, middle, high, style.MODEL, size=10)
@@ -32,7 +34,7 @@ def intervals(draws: dict[str, Floats], title: str, mark: tuple[float, str] | No
         "hovertemplate": "%{x:.3~g}<extra></extra>",
     }
     trace = style.noted(trace, series="Median and 90% interval")
-    shapes = [style.rule("x", *mark, colour=style.PRIOR)] if mark else []
+    shapes = [style.rule("x", *mark, colour=mark_colour)] if mark else []
     x = style.axis(title, showgrid=True, rangemode="tozero" if mark else "normal")
     margin = {"l": 10, "r": 10, "t": 5, "b": 10}
     return style.figure([trace], x, named_rows(list(draws)), 100 + 40 * len(draws), shapes=shapes, margin=margin)

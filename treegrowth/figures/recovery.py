@@ -5,6 +5,7 @@ import numpy as np
 from treegrowth.checks.recovery import Recovery
 from treegrowth.figures import comparison, fits, style
 from treegrowth.figures.plot import Plot
+from treegrowth.models.curve_target import CurvePosterior
 from treegrowth.models.simulation import Simulation
 
 
@@ -14,6 +15,14 @@ def simulated_tree(simulation: Simulation, tree: int) -> Plot:
     true = simulation.true_diameters(trees.ids[tree], trees.year_grid)
     traces = [style.line(trees.year_grid, true, style.TRUTH, "True diameter", 2, "dash"), fits.readings(trees, tree)]
     return style.figure(traces, style.YEAR, style.DIAMETER, 300)
+
+
+def sigma_against_truth(posterior: CurvePosterior, true: float) -> Plot:
+    """The 90% intervals of sigma under its prior and its posterior, beside its true value."""
+    target, rng = posterior.target, np.random.default_rng(0)
+    prior = target.model.draw_prior(target.trees.only([0]), target.prior_values, target.noise, 4000, rng)
+    draws = {"The prior": prior["sigma"][:, 0], "The posterior": posterior.values()["sigma"][:, 0]}
+    return comparison.intervals(draws, "σ (cm)", (true, " True σ"), style.TRUTH)
 
 
 def against_truth(recovery: Recovery, reach: float | None = None) -> Plot:

@@ -85,12 +85,12 @@ def pooled_against_alone(pooling: stand_growth.Pooling, short: Flags, ids: tuple
     ends = np.array([np.nanmin(pooling.alone), np.nanmax(pooling.alone)])
     traces = [style.line(ends, ends, style.NEUTRAL, "No change", 1.5, "dash")]
     for rows, colour, name, symbol in (
-        (~short, _DOT, "Longer records", "circle"),
-        (short, style.READING, "Shorter records", "diamond"),
+        (~short, _DOT, "Trees with more visits", "circle"),
+        (short, style.READING, "Trees with few visits", "diamond"),
     ):
         trace = style.points(pooling.alone[rows], pooling.pooled[rows], colour, name, 6, symbol)
         traces.append(trace | {"customdata": np.array(ids)[rows].tolist()})
-    return style.figure(traces, f"{of.short_title}, tree alone", f"{of.short_title}, pooled", 380)
+    return style.figure(traces, f"Tree alone: {of.short_title}", f"Pooled: {of.short_title}", 380)
 
 
 def one_tree_pooled(posterior: CurvePosterior, tree: int, truth: Truth) -> Plot:
