@@ -45,9 +45,9 @@ def how_large(fit: Fit) -> None:
     part("How large is the noise?")
     prose(f"""
         In step 5 we judged that a careful measurement has a typical error (σ) of about 0.1 cm. A tilted tape or a lumpy
-        trunk adds about a millimetre. Misreading the scale, or holding the tape higher or lower, gives errors of like
-        size. We said that a σ above {SURPRISING} cm would surprise us. Before we read σ, we look at the sampler's
-        checks.
+        trunk adds about a millimetre. Misreading the scale, or holding the tape higher or lower, gives errors of a
+        similar size. We said that a σ above {SURPRISING} cm would surprise us. Before we read σ, we look at the
+        sampler's checks.
         """)
     diagnostics.verdict(fit)
     chart(
@@ -149,6 +149,7 @@ def three_kinds() -> None:
         with column:
             st.markdown(f"**{noise.title}**")
             chart(simulated_errors(noise.name), PICTURES[noise.name], f"errors_{noise.name}")
+    prose("Compare these plots with our residuals in part 2. With few trees, it is often hard to choose by eye.")
 
 
 def does_it_matter(normal: Fit) -> bool:
@@ -182,7 +183,10 @@ def does_it_matter(normal: Fit) -> bool:
     )
     low, _, high = growth[0]
     matters = not all(low <= middle <= high for _, middle, _ in growth)
-    prose("The symbol σ means something different in each row, so compare the standard deviations instead.")
+    prose("""
+        The symbol σ means something different in each row. So a smaller σ in the Student-t row does not show that the
+        scatter is smaller. To judge that, compare the standard deviations.
+        """)
     if any(map(has_failed, found.values())):
         say("Do not rely on a row whose checks found a serious problem. You can look at its checks below.")
     elif matters:

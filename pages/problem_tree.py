@@ -5,6 +5,7 @@ import streamlit as st
 
 from treegrowth.checks.explanations import TINY_RISE_CM, Kind, explanations, is_flat
 from treegrowth.checks.jumps import JUMP_YEARS
+from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.figures import sampler
 from treegrowth.figures.drawn_curves import YEARS_BEYOND, diameter_range, drawn_curves, some_of
 from treegrowth.figures.labelled_curve import labelled_gompertz
@@ -14,7 +15,7 @@ from treegrowth.fitting.fit import Fit
 from treegrowth.models.gompertz import Gompertz
 from treegrowth.ui import diagnostics, learner, session
 from treegrowth.ui.charts import chart
-from treegrowth.ui.downloads import download
+from treegrowth.ui.downloads import downloads
 from treegrowth.ui.prose import learned, part, prose, say
 from treegrowth.ui.questions import ask
 from treegrowth.ui.scorecard import scorecard
@@ -50,12 +51,16 @@ def introduce(fit: Fit) -> int:
     in_focus = learner.focus(trees, fit.diagnosis.worst)
     tree = in_focus if in_focus in suspects else fit.diagnosis.worst
     name = f"**{tree_name(trees, tree)}**"
+    which = "the Gompertz fit of step 11" if fit.spec == learner.spec("gompertz") else "this fit"
     if not suspects:
-        say(f"In this fit, the sampler's checks point to no problem tree. So we study {name}, which was the hardest.")
+        say(f"""
+            In {which}, the sampler's checks point to no problem tree. We will study {name}, because the sampler found
+            it the hardest.
+            """)
     elif len(suspects) == 1:
-        say(f"The sampler had trouble with this fit, and its checks pointed to {name}.")
+        say(f"The sampler had trouble with {which}, and its checks pointed to {name}.")
     else:
-        say(f"The sampler had trouble, and its checks pointed to {tree_list(trees, suspects)}. Here we study {name}.")
+        say(f"In {which}, the sampler's checks pointed to {tree_list(trees, suspects)}. Here we study {name}.")
         with st.container(horizontal=True):
             for other in (other for other in suspects[:5] if other != tree):
                 st.button(f"Study tree {trees.numbers[other]}", on_click=learner.focus_on, args=(trees.ids[other],))
@@ -84,10 +89,10 @@ def the_record(fit: Fit, tree: int) -> bool:
     record = learner.stand().record(trees.ids[tree])
     for visit in record[record.notes != ""].tail(1).itertuples():
         words.append(f"In {visit.year:.0f} the crew wrote “{plain(visit.notes)}”.")
-    if died := record.vigor.iloc[-1] == "dead":
-        words.append(f"By {record.year[record.vigor == 'dead'].iloc[0]:.0f} the tree was dead.")
+    if died := learner.stand().found_dead(trees.ids[tree]):
+        words.append(f"By {died:.0f} the tree was dead.")
     say(" ".join(words))
-    return bool(died)
+    return died is not None
 
 
 def the_curve(fit: Fit) -> None:
@@ -101,7 +106,8 @@ def the_curve(fit: Fit) -> None:
         - **β** ("beta") is the growth rate half-way up.
         - **Δτ** ("delta tau") is when the tree is half-way up, in years before or after {year}.
         """)
-    chart(labelled_gompertz(year, height=280), "This example curve has its four parameters marked.", "labelled")
+    caption = "The blue line is an example of the curve, not our tree. The arrows and labels show its four parameters."
+    chart(labelled_gompertz(year), caption, "labelled")
 
 
 def kinds_of_curve(fit: Fit, tree: int, key: str) -> None:
@@ -151,18 +157,21 @@ def dots_and_their_curves(fit: Fit, tree: int) -> None:
                 "These curves are draws that you selected. Double-click to clear the box.",
             )
         elif rivals and found.divergences_gather:
-            which, caption = found.tiny_and_divergent, "These are the curves of crosses near the bottom of the V."
+            which, caption = found.tiny_and_divergent, "Each line is the curve of one cross at the bottom of the V."
         else:
             which, caption = fit.posterior.spaced(CURVES_SHOWN), "These are the curves of some of the draws."
         if not len(boxed):
-            caption += " Drag a box around other dots to see their curves."
+            caption += " Drag a box around some dots in the first plot to see their curves instead."
         chart(curves_of(fit, tree, which, 420, marks_jumps=True), caption, "drawn_curves")
 
 
 def why_it_is_hard(fit: Fit, tree: int) -> None:
     found, trees, divergences = explanations(fit.posterior, tree), fit.target.trees, fit.diagnosis.divergences
     part("Why this is hard for the sampler" if found.are_rivals else "What the sampler had to explore")
-    prose("The sampler has to travel between all these curves. The next plot is a map of where it went.")
+    prose("""
+        The sampler has to visit all of these curves. The first plot below shows where it went, using two of the four
+        parameters. The second shows some of the curves, in orange if they rise within a few years.
+        """)
     dots_and_their_curves(fit, tree)
     if not found.are_rivals:
         prose("""
@@ -179,7 +188,8 @@ def why_it_is_hard(fit: Fit, tree: int) -> None:
     if found.divergences_gather:
         say(f"""
             Now look at the crosses. The bottom of the V holds only {found.percent[Kind.TINY]}% of the draws, but it
-            holds **{len(found.tiny_and_divergent):,} of the {divergences:,} divergences**.
+            holds **{len(found.tiny_and_divergent):,} of the {divergences:,} divergences**. Many of these crosses lie on
+            top of each other.
             """)
     elif divergences:
         say(f"""
@@ -277,7 +287,6 @@ def the_test(fit: Fit, tree: int) -> bool:
         return False
     if not (after := fit_or_progress(spec, f"Without tree {number}")):
         return False
-    diagnostics.verdict(after)
     scorecard({f"All {len(trees)} trees": fit, f"Without tree {number}": after})
     if not before:
         say("There were no divergences to remove, so compare the lowest ESS in the two rows.")
@@ -288,11 +297,15 @@ def the_test(fit: Fit, tree: int) -> bool:
             """)
     else:
         say(f"Divergences remain, so tree {number} was not their only cause. Other trees may have similar records.")
+    if after.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
+        diagnostics.verdict(after)
+    elif after.diagnosis.verdict is Verdict.INEFFICIENT:
+        prose("The checks still find a small problem, but it is not one that would stop us from using the results.")
     prose("""
         This is a test, not a repair. If we always removed slow or dying trees, we would overestimate how fast the
         forest grows.
         """)
-    download(after, "after_download")
+    downloads({f"Without tree {number}": after}, "after")
     return True
 
 
@@ -313,11 +326,11 @@ def the_argument(fit: Fit) -> None:
         return
     if has_rivals(fit, tree) and explanations(fit.posterior, tree).divergences_gather:
         last = (
-            f"Tree {fit.target.trees.numbers[tree]} is good data. It troubles the sampler because our model lets its "
-            "curve become a sudden jump. On the next page we look for a repair that keeps the tree."
+            f"Tree {fit.target.trees.numbers[tree]} belongs in our data. It troubles the sampler because our model "
+            "lets its curve become a sudden jump. On the next page we look for a repair that keeps the tree."
         )
     else:
-        last = "A tree that troubles the sampler can still be good data. On the next page we try repairs that keep it."
+        last = "A tree that troubles the sampler still belongs in our data. On the next page we try to keep it."
     learned(
         "Flat measurements cannot tell us when an S-shaped curve rises, or by how much.",
         "When very different curves fit equally well, the sampler can struggle. Its warnings can lead you to the tree.",

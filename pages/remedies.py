@@ -1,6 +1,5 @@
 import streamlit as st
 
-from treegrowth.checks import predictive
 from treegrowth.checks.explanations import explanations, is_flat
 from treegrowth.checks.jumps import JUMP_YEARS, TIME_SCALES_TO_RISE, prior_share_of_jumps
 from treegrowth.checks.mean_growth import mean_growth
@@ -12,6 +11,7 @@ from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.spec import FitSpec
 from treegrowth.lesson.step_fits import TIMESCALE
 from treegrowth.models.gompertz_timescale import TIME_SCALE
+from treegrowth.models.shared_priors import DIAMETER, GROWTH_RATE, HALF_TIME, TOTAL_GROWTH
 from treegrowth.ui import charts, diagnostics, fit_views, learner, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import downloads
@@ -22,12 +22,6 @@ from treegrowth.ui.scorecard import scorecard
 from treegrowth.ui.waiting import ask_for, finished, fit_or_progress, fits_or_progress, has_been_asked_for
 from treegrowth.words import count
 
-MEANINGS = {
-    "d0": "the diameter before the rise",
-    "delta_d": "the size of the rise",
-    "beta": "the growth rate half-way up",
-    "delta_t_half": "when the tree is half-way up",
-}
 COSTS = {
     "acceptance": "It takes longer.",
     "iterations": "It takes longer.",
@@ -79,22 +73,28 @@ def recap(first: Fit) -> None:
 def the_first_priors(first: Fit) -> bool:
     part("Where do the jumps come from?")
     target = first.target
-    priors = "".join(
-        f"\n- **{target.symbol(prior.parameter)}**, {MEANINGS[prior.parameter]}: {prior.describe(target.prior_values)}."
-        for prior in target.model.priors
+    d0, rise, rate, years = (
+        each.value(target.prior_values) for each in (DIAMETER, TOTAL_GROWTH, GROWTH_RATE, HALF_TIME)
     )
-    prose(
-        f"These were our priors for each tree. Each says where we expect nearly all values to lie.\n{priors}\n\n"
-        "Each prior looks reasonable alone. To see what they say together, we draw curves from them, without any data. "
-        f"We call a curve a **sudden jump** if the middle half of its rise takes less than {JUMP_YEARS} years."
-    )
+    prose(f"""
+        Before it sees any data, the model knows only our priors. This is what they said about each tree.
+
+        - **d₀**, the diameter before the rise, is very probably below {d0:g} cm.
+        - **δd**, the size of the rise, is very probably below {rise:g} cm.
+        - **β**, the growth rate half-way up, is very probably below {rate:g} cm a year.
+        - **Δτ** very probably puts the half-way point within {years:g} years of {target.trees.reference_year}.
+
+        Each prior looks reasonable alone. To see what they say together, we simulate curves from them, without any
+        data. For each curve, we time the middle half of the rise, from a quarter of the way up to three quarters. If
+        that takes less than {JUMP_YEARS} years, we call the curve a **sudden jump**.
+        """)
     share = prior_share_of_jumps(target)
     if not ask("share_of_jumps", 0 if share < 0.02 else 1 if share < 0.2 else 2, share=share):
         return False
     chart(
         shapes(target),
         f"Each of these {CURVES} lines is one curve from our priors, shown from 0% to 100% of its rise. Dashed orange "
-        "lines are sudden jumps. They appear when a small δd happens to be drawn with an ordinary or large β.",
+        "lines are sudden jumps. They appear when a small δd happens to come together with an ordinary or large β.",
         "shapes_first",
     )
     return True
@@ -105,16 +105,18 @@ def the_new_prior(spec: FitSpec) -> None:
     target = learner.target(spec)
     typical = TIME_SCALE.median.value(target.prior_values)
     prose(f"""
-        We know that large trees change their growth over decades, but we never told the model. We can say so with the
+        We know that trees usually change their growth over decades, but we never told the model. We can say so with the
         curve's **time scale**, a number of years that sets how slowly it rises. With a time scale of {typical:g} years,
         the middle half of the rise takes about {TIME_SCALES_TO_RISE * typical:.0f} years.
 
-        We replace the prior for β with a prior for the time scale: {TIME_SCALE.describe(target.prior_values)}. The
-        model then calculates β, so a small rise comes with a slow growth rate.
+        We replace the prior for β with a prior for the time scale. It says that we are 95% sure that the time scale is
+        {TIME_SCALE.usual_range(target.prior_values)}. The model then calculates β from δd and the time scale, so a
+        small rise now comes with slow growth.
         """)
     chart(
         shapes(target),
-        f"These curves come from the new priors. Now {prior_share_of_jumps(target):.0%} of curves are sudden jumps.",
+        "Each line is one curve from the new priors. Compare their steepness with the plot above. "
+        f"Now {prior_share_of_jumps(target):.0%} of the curves are sudden jumps.",
         "shapes_repaired",
     )
     prose("""
@@ -144,15 +146,25 @@ def before_and_after(first: Fit, repaired: Fit) -> None:
             """)
     elif has_failed(first):
         say(f"**The repair worked, and tree {number} is still in the data.**")
+    before, after = (fit.summary.loc["sigma", "mean"] for fit in (first, repaired))
+    say(f"""
+        We also check that the new curves still follow the trees. {fit_views.share_in_words(repaired)} The noise σ was
+        {before:.2f} cm, and is now {after:.2f} cm.
+        """)
     if is_flat(trees, tree):
-        prose("The curves still disagree about the years without measurements. That is right, because we do not know.")
+        prose("""
+            The curves still disagree about the years without measurements. They should, because these data cannot tell
+            us what happened then.
+            """)
+    if learner.stand().found_dead(trees.ids[tree]):
+        prose("The model still does not know that this tree died, so we would not use its curves as a forecast.")
 
 
 def the_checks(repaired: Fit) -> None:
     prose("A changed model needs all of its checks again. We start with the sampler's checks.")
     diagnostics.panel(repaired, "repaired")
     watch_it_run(repaired, "repaired")
-    prose("Next comes the retrodictive check. Can the new curves still follow the measurements?")
+    prose("Next comes the retrodictive check, tree by tree. Look for any tree whose dots leave its band.")
     fit_views.ribbons(repaired, "repaired")
     prose("""
         The new Stan program has one more change. It samples each tree's average diameter and calculates d₀ from that,
@@ -179,8 +191,8 @@ def other_remedies(first: Fit) -> None:
             finished(specs[name]) if is_tried(name, specs[name]) else None for name in ("acceptance", "iterations")
         ]
         left = [fit.diagnosis.divergences if fit else 0 for fit in results]
-        outcome = (left[0] >= before / 10) + 2 * (left[1] >= before / 10)
-        ask("working_harder", (0, 2, 1, 3)[outcome], not all(results), before=before, careful=left[0], longer=left[1])
+        outcome = (left[0] < before / 10) + 2 * (left[1] < before / 10)
+        ask("working_harder", outcome, not all(results), before=before, careful=left[0], longer=left[1])
     with st.container(horizontal=True):
         try_it("acceptance", "Try smaller steps", careful)
         try_it("iterations", "Try more draws", longer)
@@ -199,27 +211,26 @@ def other_remedies(first: Fit) -> None:
     downloads(fits, "remedy")
     if all(name in done and has_failed(done[name]) for name in ("acceptance", "iterations")):
         prose("""
-            Both fits still fail their checks. The sampler's settings change how we explore the posterior, but they do
-            not change its shape. Smaller steps are worth trying when there are only a few divergences. When there are
-            many, look for the cause in the model.
+            With smaller steps or more draws, the fit still fails its checks. The sampler's settings change how we
+            explore the posterior, but they do not change its shape. Smaller steps often help when there are only a few
+            divergences. When there are many, look for the cause in the model.
             """)
     ask("defend_remedy")
 
 
 def conclude(first: Fit, repaired: Fit) -> None:
     low, middle, high = mean_growth(repaired.posterior)
-    inside = predictive.retrodict(repaired.posterior).inside.mean()
     fit_views.for_a_paper(
         repaired,
-        f"""The prior for the time scale had {TIME_SCALE.describe(repaired.target.prior_values)}. The 90% bands held
-        {inside:.0%} of the measurements. Mean diameter growth was {middle:z.3f} cm a year (90% interval {low:z.3f} to
+        f"""The prior gave a 95% probability to time scales {TIME_SCALE.usual_range(repaired.target.prior_values)}.
+        Mean diameter growth was {middle:z.3f} cm a year (90% interval {low:z.3f} to
         {high:z.3f}).""",
         "repaired",
     )
     fit_views.more_about(repaired.spec, "repaired")
     number = first.target.trees.numbers[first.diagnosis.worst]
     learned(
-        "Priors that each look reasonable can allow unrealistic curves together. Draw curves from them, and look.",
+        "Priors that each look reasonable can allow unrealistic curves together. Simulate curves to find out.",
         "When there are many divergences, look for their cause in the model.",
         "Here the new prior was not enough. Keep looking for the cause before you remove a tree."
         if has_failed(repaired)
@@ -239,7 +250,7 @@ def review() -> None:
     spec = learner.step_fits().review_stand()
     trees = learner.target(spec).trees
     prose(f"""
-        Here is a stand that you have not seen. The computer simulated its {len(trees)} trees. We will fit the first
+        Here is a stand that you have not seen. The computer simulated its {len(trees)} trees. We fit the first
         Gompertz model to them, without the prior for the time scale.
         """)
     chart(
@@ -263,6 +274,7 @@ def the_repair(first: Fit) -> None:
     spec = learner.spec(TIMESCALE)
     the_new_prior(spec)
     part("Fit again, with every tree")
+    prose("Now we fit the new model to the same measurements, and compare it with the first Gompertz fit.")
     if not try_it("prior", "Fit with the new prior", spec):
         return
     if not (repaired := fit_or_progress(spec)):

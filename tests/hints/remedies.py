@@ -10,7 +10,10 @@ def repaired(case):
 
 
 def share_of_jumps(learner):
-    (rise,), (rate,) = learner.read("size of the rise: 99% below #"), learner.read("half-way up: 99% below #")
+    (rise,), (rate,) = (
+        learner.read("size of the rise, is very probably below #"),
+        learner.read("half-way up, is very probably below #"),
+    )
     assert rise > 4 and rate > 1
     yield Tries([learner.option("More than")])
 

@@ -58,6 +58,12 @@ class Stand:
         """All the visits to one tree, in time order."""
         return self.visits.iloc[self._rows[tree_id]]
 
+    def found_dead(self, tree_id: str) -> float | None:
+        """The year in which the tree was first found dead after its last live visit, if it was."""
+        record = self.record(tree_id)
+        later = record.year[~(record.year <= record.year[record.vigor != "dead"].max())]
+        return float(later.iloc[0]) if len(later) else None
+
 
 # A class that arrives all at once would otherwise read the same files a hundred times.
 _ONE_READER = threading.Lock()
