@@ -1,0 +1,38 @@
+"""Steps 12 and 13, for learners who arrive with other choices."""
+
+from benchmarks.visitor import Visitor
+from tests.test_hints import url  # noqa: F401
+from treegrowth.classroom import transfer
+from treegrowth.classroom.choices import Choices
+from treegrowth.lesson.step_fits import StepFits
+
+FITS = StepFits("practice")
+
+
+def words_of(address, page, choices):
+    with Visitor(address) as visitor:
+        return visitor.whole_page(visitor.open(page, f"settings={transfer.to_link(choices)}")).text
+
+
+def test_the_page_opens_on_the_problem_tree_whatever_is_in_focus(url):  # noqa: F811
+    words = words_of(url, "problem-tree", Choices(stand="practice", focus="SIM-1-001"))
+    assert "pointed to **tree 18 (SIM-1-022)**" in words
+    assert "By 1998 the tree was dead." in words and "a dead tree will not grow later" in words
+
+
+def test_the_planted_tree_of_the_review_is_found_and_is_not_said_to_have_died(url):  # noqa: F811
+    words = words_of(url, "problem-tree", Choices(stand="practice").investigating(FITS.review_stand(), "practice"))
+    assert "pointed to **tree 7 (LAB-07)**" in words and "almost flat" in words
+    assert "dead" not in words
+
+
+def test_another_model_without_a_problem_tree_is_not_told_the_gompertz_account(url):  # noqa: F811
+    lines = FITS.spec("heterogeneous-linear")
+    words = words_of(url, "problem-tree", Choices(stand="practice").investigating(lines, "practice"))
+    assert "no problem tree" in words
+    assert "S-shaped Gompertz" not in words and "sudden jump" not in words
+
+
+def test_a_remedy_that_a_link_names_is_already_tried(url):  # noqa: F811
+    assert "The repair worked" not in words_of(url, "remedies", Choices(stand="practice"))
+    assert "The repair worked" in words_of(url, "remedies", Choices(stand="practice", remedies=("prior",)))
