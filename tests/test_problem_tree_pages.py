@@ -1,10 +1,13 @@
 """Steps 12 and 13, for learners who arrive with other choices."""
 
 from benchmarks.visitor import Visitor
+from tests.helpers import HASTY
 from tests.test_hints import url  # noqa: F401
 from treegrowth.classroom import transfer
 from treegrowth.classroom.choices import Choices
+from treegrowth.data.cleaning import Rules
 from treegrowth.lesson.step_fits import StepFits
+from treegrowth.models import MODELS
 
 FITS = StepFits("practice")
 
@@ -34,5 +37,16 @@ def test_another_model_without_a_problem_tree_is_not_told_the_gompertz_account(u
 
 
 def test_a_remedy_that_a_link_names_is_already_tried(url):  # noqa: F811
-    assert "The repair worked" not in words_of(url, "remedies", Choices(stand="practice"))
-    assert "The repair worked" in words_of(url, "remedies", Choices(stand="practice", remedies=("prior",)))
+    for remedies in ((), ("prior",)):
+        link = transfer.to_link(Choices(stand="practice", remedies=remedies))
+        with Visitor(url) as visitor:
+            visitor.when_fitted(visitor.open("remedies", f"settings={link}"))
+            words = visitor.when_fitted(visitor.press("skip_share_of_jumps")).text
+        assert ("The repair worked" in words) == bool(remedies)
+
+
+def test_a_lone_tree_with_two_visits_gets_no_verdict_on_its_noise(url):  # noqa: F811
+    rules = Rules(first=4, min_visits=2, dropped=("SIM-1-001", "SIM-1-002", "SIM-1-003"))
+    choices = Choices(stand="practice", rules={"practice": rules}, settings=dict.fromkeys(MODELS, HASTY))
+    assert "it is the only tree" in words_of(url, "problem-tree", choices)
+    assert "σ depends heavily on its prior" in words_of(url, "noise", choices)

@@ -1,14 +1,6 @@
 from tests.hints import Tries, reasoned, written
 
 
-def repaired(case):
-    def after_the_repair(learner):
-        learner.set("Fit with the new prior")
-        return case(learner)
-
-    return after_the_repair
-
-
 def share_of_jumps(learner):
     (rise,), (rate,) = (
         learner.read("size of the rise, is very probably below #"),
@@ -19,8 +11,7 @@ def share_of_jumps(learner):
 
 
 def working_harder(learner):
-    learner.set("Try smaller steps")
-    learner.set("Try more draws")
+    assert "fit still fails its checks" in learner.page.text
     yield Tries([learner.option("Neither")])
 
 
@@ -32,9 +23,9 @@ def review_problem_tree(learner):
 
 CASES = {
     "share_of_jumps": share_of_jumps,
-    "working_harder": repaired(working_harder),
-    "defend_remedy": repaired(written),
-    "review_problem_tree": repaired(review_problem_tree),
-    "review_next_step": repaired(reasoned("revise the priors")),
-    "review_two_checks": repaired(reasoned("growth curve")),
+    "working_harder": working_harder,
+    "defend_remedy": written,
+    "review_problem_tree": review_problem_tree,
+    "review_next_step": reasoned("revise the priors"),
+    "review_two_checks": reasoned("growth curve"),
 }

@@ -19,5 +19,7 @@ def sigma_against_prior(posterior: CurvePosterior, height: int = 330) -> Plot:
         style.area(x, prior.density(target.prior_values, x), style.PRIOR, "Prior", "dash"),
         style.histogram(sigma, style.MODEL, "Posterior", bins=30),
     ]
-    title = f"σ, scatter of readings ({prior.bound.unit})"
-    return style.figure(traces, title, style.density_axis(traces), height, shapes=[style.rule("x", bound, " bound")])
+    title = f"σ, the size of the noise ({prior.bound.unit})"
+    return style.figure(
+        traces, title, style.density_axis(traces), height, shapes=[style.rule("x", bound, " largest plausible σ")]
+    )
