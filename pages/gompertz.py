@@ -21,7 +21,11 @@ def the_model(spec: FitSpec) -> None:
         as they gain or lose light and grow old. So we now give each tree the S-shaped Gompertz curve from step 4.
         The curve is flat, then it rises, and then it is flat again. Each tree has four parameters.
     """)
-    chart(labelled_gompertz(year), "This example shows what each parameter measures.", f"{KEY}_labelled")
+    chart(
+        labelled_gompertz(year),
+        "The blue line is an example curve. The labels show what each of its parameters measures.",
+        f"{KEY}_labelled",
+    )
     say(f"""
         - **d₀** is the diameter before the rise. It is no longer the diameter at the first visit.
         - **δd** ("delta d") is how much the diameter rises in total.
@@ -32,6 +36,7 @@ def the_model(spec: FitSpec) -> None:
     part("The priors")
     prose("We tell the model that we are almost sure of these things:")
     workflow.list_priors(spec)
+    prose("We chose each prior separately. In step 13 we will see what they say together.")
 
 
 def the_sampler(fit: Fit) -> None:
@@ -54,11 +59,9 @@ def the_curves(fit: Fit) -> None:
     part("Does the model describe the trees?")
     trees = fit.target.trees
     if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
-        say("Because the checks found a serious problem, treat this part only as a first look.")
+        say("The checks found a serious problem, so the results in this part may still change.")
     tree = slopes_and_bends(trees, trees.diameter)[1].example
-    words = (
-        f"The dots are the measurements of tree {trees.numbers[tree]}, which we saw in step 10. The line can now bend."
-    )
+    words = f"The dots are the measurements of tree {trees.numbers[tree]}, which we saw in step 10. Its fitted line can now bend."
     workflow.band_of(fit, tree, words, KEY)
     found = (
         f"The residuals still have a clear pattern for {tree_numbers(trees, left)}."
@@ -105,7 +108,12 @@ def what_next(fit: Fit) -> None:
         answer,
     )
     if diagnosis.suspects:
-        say(f"Next, let us see what makes {tree_numbers(fit.target.trees, [diagnosis.worst])} different.")
+        trees = fit.target.trees
+        first, last = trees.diameter[[trees.first[diagnosis.worst], trees.last[diagnosis.worst]]]
+        say(f"""
+            Tree {trees.numbers[diagnosis.worst]} measured {first:.1f} cm at its first visit, and {last:.1f} cm at its
+            last. In step 12 we find out why it troubles the sampler.
+        """)
         diagnostics.investigate_button(fit, diagnosis.worst, KEY)
 
 

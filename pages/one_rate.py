@@ -12,10 +12,10 @@ KEY = "homogeneous-linear"
 
 
 def the_model(spec: FitSpec) -> None:
-    prose(f"""
-        So far we have looked at one tree at a time. Now we fit one model to all the trees that we chose
-        ({count(len(learner.trees()), "tree")}). With every model we follow the same routine, called the **workflow**.
-        We describe the model, choose priors, fit it, check the sampler, check the model, and decide what to do next.
+    prose("""
+        So far we have fitted one tree at a time. Now we fit one model to all of our chosen trees together.
+        With every model we follow the same routine, called the **workflow**. We describe the model, choose its
+        priors, and fit it. Then we check the sampler, check the model, and decide what to do next.
     """)
     part("The model in words")
     prose("""
@@ -28,6 +28,7 @@ def the_model(spec: FitSpec) -> None:
     part("The priors")
     prose("Before the model sees any measurements, we tell it that we are almost sure of these things:")
     workflow.list_priors(spec)
+    prose("We allow β to be negative, because a damaged trunk can shrink.")
 
 
 def the_sampler(fit: Fit) -> bool:
@@ -41,7 +42,7 @@ def the_sampler(fit: Fit) -> bool:
     part("Did the sampler do its job?")
     prose("""
         All our results will come from these draws, so we check the draws first. The sampler's checks are also called
-        **diagnostics**. They ask the three questions that you met in step 8.
+        **diagnostics**. They use the three ideas from step 8: divergences, effective sample size and R-hat.
     """)
     diagnostics.panel(fit, KEY)
     return ask("clean_sampler")
@@ -57,14 +58,15 @@ def the_band(fit: Fit, tree: int) -> None:
     workflow.band_of(
         fit,
         tree,
-        f"The dots are the measurements of tree {fit.target.trees.numbers[tree]}. The blue line is its fitted line. "
-        "The whole blue area is the 90% band, and its darker middle holds half of the simulated measurements.",
+        f"The dots are the measurements of tree {fit.target.trees.numbers[tree]}. The whole blue area is the 90% band. "
+        "Its darker part holds half of the simulated measurements, and the line in the middle is the fitted line.",
         KEY,
     )
+    prose("Now we draw the same plot for every tree. Look for trees whose dots leave the band.")
     fit_views.ribbons(fit, KEY)
     prose("""
-        Be careful with this percentage. A poor model can make σ large, which makes its band wide, and a wide band
-        holds almost any measurement. So we need a second check.
+        This percentage can hide a poor model. When the lines are far from the dots, the model makes σ larger. That
+        makes the band wider, until it holds most of the dots again. So we need a second check.
     """)
 
 
@@ -88,18 +90,20 @@ def all_residuals(fit: Fit) -> None:
         if sloping
         else "No tree's residuals clearly rise or fall over the years."
     )
+    prose("A tree that grows faster than the shared rate has rising residuals, and a slower tree has falling ones.")
     fit_views.residuals(fit, KEY, found)
 
 
 def the_noise(fit: Fit) -> None:
     part("What does σ tell us?")
+    prose("The model also estimates σ, the typical size of the noise. We can compare that with what we expected.")
     workflow.sigma_plot(fit, KEY)
     say(workflow.sigma_in_words(fit))
     if fit_views.sigma_over_bound(fit) > workflow.FAR_ABOVE:
         prose("""
             Did the crew really measure so badly? That is very unlikely. The model has only two ways to explain a
             measurement: the line, and the noise. Any real growth that the line cannot follow must be counted as noise,
-            so σ becomes large. When the posterior is this far from a sensible prior, suspect the model first.
+            so σ becomes large. When σ is this far above a sensible prior, doubt the model before you doubt the crew.
         """)
     else:
         prose("""
@@ -141,7 +145,9 @@ def results(fit: Fit) -> None:
     all_residuals(fit)
     the_noise(fit)
     if long_route_part("Look closely at any tree"):
-        prose("Choose a tree from the menu, or click one in the plots above. Can you find one that the line suits?")
+        prose(
+            "Choose a tree from the menu, or click one in the plots above. Can you find a tree that its line fits well?"
+        )
         workflow.close_up(fit, example, KEY)
     what_next(fit)
 

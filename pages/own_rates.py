@@ -25,6 +25,7 @@ def the_model(spec: FitSpec) -> None:
 
 
 def the_sampler(fit: Fit) -> None:
+    say(f"Stan made {fit.posterior.size:,} draws. As before, we check the sampler before we look at the results.")
     replay.watch_it_run(fit, KEY)
     diagnostics.panel(fit, KEY)
 
@@ -44,10 +45,12 @@ def one_tree(fit: Fit) -> bool:
 
 
 def all_trees(fit: Fit) -> None:
-    if bent := patterns(fit.posterior)[1].trees:
+    _, bends = patterns(fit.posterior)
+    if bent := bends.trees:
+        shape, change = ("a U", "sped up") if bends.direction > 0 else ("an arch", "slowed down")
         found = (
-            f"The residuals clearly bend for {tree_numbers(fit.target.trees, bent)}. Random errors rarely form such a "
-            "smooth shape. A bend means that the growth rate changed, which a straight line cannot follow."
+            f"These residuals form {shape}, because the tree {change} and its straight line could not. Random errors "
+            f"rarely form such a smooth shape. We find a clear bend for {tree_numbers(fit.target.trees, bent)}."
         )
         caution = "But a band can be wide enough to hold the dots even when the line has the wrong shape."
     else:

@@ -20,13 +20,14 @@ from treegrowth.posterior.parameters import Parameter
 RESIDUAL = "Residual (cm)"
 
 
-def ribbon(years: Floats, levels: Floats, of: str = "simulated measurements") -> list[Trace]:
+def ribbon(years: Floats, levels: Floats, of: str = "") -> list[Trace]:
     """The 90% and 50% bands and the median, from five quantiles at each year."""
     q05, q25, q50, q75, q95 = levels
+    of = f" of {of}" if of else ""
     return [
-        style.band(years, q05, q95, style.MODEL, f"90% band of {of}"),
-        style.noted(style.band(years, q25, q75, style.MODEL, "50% band", 0.35), series=f"50% band of {of}"),
-        style.noted(style.line(years, q50, style.MODEL, width=1.2), series=f"Median of {of}"),
+        style.band(years, q05, q95, style.MODEL, f"90% band{of}"),
+        style.noted(style.band(years, q25, q75, style.MODEL, "50% band", 0.35), series=f"50% band{of}"),
+        style.noted(style.line(years, q50, style.MODEL, width=1.2), series=f"Median{of}"),
     ]
 
 

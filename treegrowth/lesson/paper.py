@@ -17,7 +17,7 @@ def _model_and_data(fit: AnyFit) -> str:
     errors = "normal" if target.noise is NORMAL else target.noise.title.replace("Log-", "log-")
     simulated = "simulated " if not target.trees.source or target.trees.source.simulated else ""
     measurements = count(len(target.trees.year), f"{simulated}measurement")
-    return f"{target.model.in_words}, with {errors} errors, to {measurements} of {trees}"
+    return f"{target.model.in_words} to {measurements} of {trees}, assuming {errors} errors"
 
 
 def methods(fit: AnyFit) -> str:
@@ -30,7 +30,7 @@ def methods(fit: AnyFit) -> str:
         Verdict.UNTRUSTWORTHY: " The fit failed its checks, so we do not report its estimates.",
     }[diagnosis.verdict]
     return (
-        f"We fitted {_model_and_data(fit)}, using Stan ({count(settings.chains, 'chain')} of {settings.draws:,} draws; "
-        f"{divergences}; highest R-hat {r_hat_in_words(diagnosis.largest_r_hat)}; "
-        f"lowest ESS {diagnosis.smallest_ess:,.0f}).{ending}"
+        f"We fitted {_model_and_data(fit)}. We ran {count(settings.chains, 'chain')} of {settings.draws:,} draws in "
+        f"Stan. The sampler had {divergences}, the highest R-hat was {r_hat_in_words(diagnosis.largest_r_hat)}, and "
+        f"the lowest ESS was {diagnosis.smallest_ess:,.0f}.{ending}"
     )

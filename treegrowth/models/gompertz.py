@@ -20,7 +20,7 @@ class Gompertz(Model):
     name = "gompertz"
     rank = 4
     title = "Gompertz"
-    in_words = "a Gompertz curve for each tree"
+    in_words = "tree-specific Gompertz curves"
     program = "gompertz.stan"
     equation = (
         r"d_i(t) = d_{0,i} + \delta d_i \exp\!\Big(\!-\ln 2\, "

@@ -32,7 +32,7 @@ class Hierarchical(Model):
     name = "hierarchical"
     rank = 6
     title = "Hierarchical"
-    in_words = "a hierarchical model of quadratic growth curves, partially pooled within species"
+    in_words = "quadratic growth curves with partial pooling within species"
     program = "hierarchical.stan"
     equation = (
         r"\begin{gathered} d_i(t) = \ell_i + \beta_i\,x + \kappa_i\,\tfrac{x^2 - \overline{x^2}}{20},"

@@ -78,10 +78,10 @@ def _divergences(fit: AnyFit) -> str:
     )
     if diagnosis.check(DIVERGENCES).level < Level.GRAVE:
         return f"{words} So few are usually only a small problem."
-    words += " Even a small share matters, because that region of the posterior may be missing from the draws."
+    words += " Even a small share matters, because the sampler may have explored that region poorly."
     if gathering := [each.tree for each in diagnosis.suspects if diagnosis.evidence.gathers_divergences[each.tree]]:
         which = tree_numbers(fit.target.trees, gathering)
-        return f"{words} Here they gather near certain values of the parameters of {which}."
+        return f"{words} In this fit, the divergences gather at certain values of the parameters of {which}."
     return words
 
 
@@ -103,7 +103,7 @@ def _information(fit: AnyFit) -> str:
     short = _short_of_draws(fit)
     is_a_trees = fit.target.columns[diagnosis.slowest_column].parameter.per == "tree"
     answer = f"Not for {tree_numbers(trees, short)}" if is_a_trees and 0 < len(short) < len(trees) else "No"
-    typical = f"A typical tree here has {diagnosis.evidence.typical_ess:,.0f}. " if len(trees) > 2 else ""
+    typical = f"For a typical tree here, it is {diagnosis.evidence.typical_ess:,.0f}. " if len(trees) > 2 else ""
     return (
         f"**{question} {answer}.** Each draw resembles the one before it. The effective sample size (ESS) is the "
         f"number of independent draws that would tell us as much as our {fit.posterior.size:,} draws. {bulk.limit} "
@@ -121,7 +121,9 @@ def _agreement(fit: AnyFit) -> str:
     else:
         words += f"R-hat compares them, and 1.00 means that they agree. {check.limit} {plain(check.finding)}"
     if check.level is Level.CHANCE:
-        words += " Alone, this is only a small worry."
+        diagnosis = fit.diagnosis
+        is_same = any(diagnosis.evidence.r_hat[each.tree] == diagnosis.largest_r_hat for each in diagnosis.suspects)
+        words += " Alone, this is only a small worry" + (", but it points to the same tree." if is_same else ".")
     return words if chains > 1 else f"{words} With only one chain this check is weak, so it is better to run four."
 
 
@@ -218,7 +220,7 @@ def checks(fit: AnyFit) -> None:
 def panel(fit: AnyFit, key: str, investigate: bool = True) -> None:
     """The verdict and the three main checks, with plots if they found a problem. `investigate` offers its buttons."""
     diagnosis, named = fit.diagnosis, _pointed_to(fit)
-    _box(fit, f"The checks point to {named}. This is common, and you did nothing wrong." if named else "")
+    _box(fit, f"The checks point to {named}. Such trouble is common, and you did nothing wrong." if named else "")
     main = [diagnosis.check(name) for name in (DIVERGENCES, BULK_ESS, TAIL_ESS, R_HAT)]
     shows_plots = diagnosis.verdict is Verdict.UNTRUSTWORTHY or diagnosis.smallest_ess < diagnosis.enough_ess
     say(f"{_divergences(fit)}\n\n{_information(fit)}")

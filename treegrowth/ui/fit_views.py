@@ -78,7 +78,7 @@ def _shown_trees(fit: Fit, key: str) -> list[int]:
         listed = found or orders[order]().tolist()
         page = page_of(len(listed), f"{key}_page")
     if wanted and not found:
-        st.info(f"No tree in this fit has the number or id “{plain(wanted)}”, so the plot shows the other trees.")
+        st.info(f"No tree in this fit has the number or id “{plain(wanted)}”, so the plot shows all the trees.")
     return listed[page]
 
 
@@ -93,7 +93,7 @@ def ribbons(fit: Fit, key: str, truth: Truth = None) -> None:
     shown, marks = _shown_trees(fit, f"{key}_ribbons"), charts.marks(fit)
     chart(
         fits.ribbon_grid(fit.posterior, shown, marks, truth or learner.truth()),
-        f"Each small plot shows one tree and its band. {share_in_words(fit)}{_outlines(marks, shown, fit)}",
+        f"Each small plot shows one tree, on its own vertical scale. {share_in_words(fit)}{_outlines(marks, shown, fit)}",
         f"{key}_ribbons",
         focuses=True,
     )

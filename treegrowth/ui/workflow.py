@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from treegrowth.checks.patterns import share_in_band
 from treegrowth.checks.predictive import retrodict
 from treegrowth.figures import fits
 from treegrowth.figures.priors import sigma_against_prior
@@ -63,14 +64,16 @@ def sigma_in_words(fit: Fit, earlier_model: str = "", earlier_words: str = "") -
     words += f" We expected less than {sigma / ratio:.3g} cm, "
     if ratio > FAR_ABOVE:
         return words + f"and the model needs {ratio:.1f} times as much."
-    return words + ("so σ is a little higher than we expected." if ratio > 1 else "so this is no surprise.")
+    return words + ("so the estimate is a little high." if ratio > 1 else "so this is no surprise.")
 
 
 def band_of(fit: Fit, tree: int, words: str, key: str) -> None:
     """One tree's measurements on its band. The caption is `words`, and then a count of those inside."""
     trees = fit.target.trees
     inside = retrodict(fit.posterior).inside[trees.readings(tree)]
-    held = f"The 90% band holds {inside.sum()} of this tree's {count(len(inside), 'measurement')}."
+    held = f"The 90% band holds {'all' if inside.all() else inside.sum()} of this tree's {len(inside)} measurements."
+    if share_in_band(inside) == "too few":
+        held += f" With a good model, it would hold about {0.9 * len(inside):.0f}."
     chart(fits.one_tree(fit.posterior, tree, learner.truth()), f"{words} {held}", f"{key}_tree")
 
 
@@ -82,7 +85,7 @@ def residuals_of(fit: Fit, tree: int, words: str, key: str) -> None:
 def sigma_plot(fit: Fit, key: str) -> None:
     """The prior and the posterior of σ."""
     is_far = fit_views.sigma_over_bound(fit) > FAR_ABOVE
-    look = "Notice that they hardly overlap." if is_far else "Compare where the two shapes lie."
+    look = "Notice how far apart they are." if is_far else "Compare where the two shapes lie."
     chart(
         sigma_against_prior(fit.posterior, 260),
         "The pink shape is the prior for σ, which we chose before the fit. The blue shape is the posterior, "
