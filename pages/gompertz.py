@@ -61,7 +61,7 @@ def the_curves(fit: Fit) -> None:
     if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
         say("The checks found a serious problem, so the results in this part may still change.")
     tree = slopes_and_bends(trees, trees.diameter)[1].example
-    words = f"The dots are the measurements of tree {trees.numbers[tree]}, which we saw in step 10. Its fitted line can now bend."
+    words = f"The dots show tree {trees.numbers[tree]}, which we saw in step 10. Its fitted line can now bend."
     workflow.band_of(fit, tree, words, KEY)
     found = (
         f"The residuals still have a clear pattern for {tree_numbers(trees, left)}."

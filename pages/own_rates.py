@@ -52,7 +52,7 @@ def all_trees(fit: Fit) -> None:
             f"These residuals form {shape}, because the tree {change} and its straight line could not. Random errors "
             f"rarely form such a smooth shape. We find a clear bend for {tree_numbers(fit.target.trees, bent)}."
         )
-        caution = "But a band can be wide enough to hold the dots even when the line has the wrong shape."
+        caution = "Remember that a wide band can hold the dots even when the line has the wrong shape."
     else:
         found, caution = "No tree's residuals clearly bend. A bend would mean that the growth rate had changed.", ""
     say(f"""

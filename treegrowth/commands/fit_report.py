@@ -9,6 +9,7 @@ from treegrowth.data.catalogue import DataSet
 from treegrowth.fitting.export import biomass_table
 from treegrowth.fitting.fit import AnyFit, RingFit
 from treegrowth.rings.ring_target import RingTarget
+from treegrowth.words import count, listed
 
 
 def _observations(fit: AnyFit) -> dict[str, int]:
@@ -52,23 +53,25 @@ def as_text(fit: AnyFit, source: DataSet) -> str:
     shared = target.shared_columns
     slowest = fit.summary.drop(shared).nsmallest(4, "ess_bulk").index
     table = fit.summary.loc[[*shared, *slowest], ["mean", "sd", "q05", "q95", "ess_bulk", "r_hat"]]
-    counts = ", ".join(f"{number:,} {kind}s" for kind, number in _observations(fit).items())
+    nouns = {"reading": "diameter measurement", "ring": "ring width"}
+    counts = listed([count(number, nouns[kind]) for kind, number in _observations(fit).items()])
     lines = [
-        f"{fit.spec.model_name} on {source.title}: {len(trees)} trees, {counts}",
+        f"The model {fit.spec.model_name} was fitted to {counts} of {count(len(trees), 'tree')} ({source.title}).",
         "",
-        "Shared parameters, then the four slowest of the rest:",
-        table.to_string(float_format="{:.3f}".format, formatters={"ess_bulk": "{:.0f}".format}),
+        "The table shows the shared parameters, then up to four others with the lowest effective sample size (ESS).",
+        "Each 90% interval runs from q05 to q95.",
+        table.to_string(float_format="{:z.3f}".format, formatters={"ess_bulk": "{:.0f}".format}),
     ]
     if isinstance(target, RingTarget):
         decades = biomass_table(cast(RingFit, fit)).loc[lambda biomass: biomass.index % 10 == 0, ["mean", "q05", "q95"]]
-        lines += [f"{target.trees.zero_rings} rings of zero width are left out."] if target.trees.zero_rings else []
-        lines += (
-            ["", "Above-ground biomass, Mg/ha:", decades.to_string(float_format="{:.1f}".format)]
-            if len(decades)
-            else []
-        )
-    lines += ["", f"The fit is {diagnosis.verdict}. {diagnosis.explanation}"]
+        if target.trees.zero_rings:
+            lines += [f"The model left out {count(target.trees.zero_rings, 'ring')} of zero width."]
+        if len(decades):
+            lines += ["", "Above-ground biomass, Mg/ha:", decades.to_string(float_format="{:.1f}".format)]
+    lines += ["", diagnosis.verdict.headline, diagnosis.explanation]
     suspects = {trees.label(suspect.tree): suspect for suspect in diagnosis.suspects[:10]} | diagnosis.other_suspects
     for name, suspect in suspects.items():
-        lines += [f"Problem: {name}", *(f"  {point}" for point in suspect.evidence)]
+        lines += [f"The checks point to {name}.", *(f"  {point}" for point in suspect.evidence)]
+    if diagnosis.reasons:
+        lines += [diagnosis.reasons[0].remedy]
     return "\n".join(lines)

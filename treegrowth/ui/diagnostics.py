@@ -134,6 +134,8 @@ def _ess_chart(fit: AnyFit, key: str) -> None:
     line = f"the dotted line at {diagnosis.enough_ess:,}"
     words = "Each bar shows the lowest ESS among one tree's parameters. "
     words += f"The ESS is below {line} for {tree_numbers(trees, short)}." if short else f"Every bar reaches {line}."
+    if diagnosis.suspects:
+        words += " Orange marks a tree that the checks point to."
     if fit.target.columns[diagnosis.slowest_column].parameter.per != "tree":
         slowest = plain(fit.target.describe(diagnosis.slowest_column))
         words += f" The lowest ESS of all is that of {slowest}, which has no bar because it belongs to no single tree."
@@ -148,7 +150,7 @@ def _traces(fit: AnyFit, key: str) -> None:
     slow = diagnosis.slowest_column
     alike = target.spans[target.columns[slow].parameter.name]
     fast = alike.start + int(ess[alike].argmax())
-    is_slow = ess[slow] < diagnosis.enough_ess
+    is_slow = ess[slow] < diagnosis.enough_ess or any(each.column == slow for each in diagnosis.suspects)
     look = (
         "Look for places where a chain stays at one level for many draws."
         if is_slow
@@ -176,8 +178,8 @@ def _suspects(fit: AnyFit, key: str, investigate: bool) -> None:
         )
     named = {trees.label(suspect.tree): suspect for suspect in ranked[:SUSPECTS_SHOWN]}
     named |= dict(list(others.items())[:SUSPECTS_SHOWN])
-    # The three checks have already given the evidence on a lone problem tree.
-    if len(named) > 1 or others:
+    # The three checks have already given the evidence on a lone problem tree, if its ESS is too low.
+    if len(named) > 1 or others or fit.diagnosis.worst not in _short_of_draws(fit):
         for name, suspect in named.items():
             with st.container(border=True):
                 say(f"**{plain(sentence(name))}**\n" + "".join(f"\n- {plain(point)}" for point in suspect.evidence))

@@ -47,7 +47,7 @@ def share_in_words(fit: Fit) -> str:
     inside = predictive.retrodict(fit.posterior).inside
     verdict = {
         "too few": "We hoped for about 90%, so that is too few.",
-        "about right": "That is close to the 90% that we hoped for.",
+        "about right": "We hoped for about 90%, and a difference of this size can happen by chance.",
         "more": "That is more than 90%, which is common when a model is checked on the data that it was fitted to.",
     }[share_in_band(inside)]
     return f"Of all {len(inside):,} measurements, {inside.mean():.0%} are inside the 90% band. {verdict}"
@@ -93,7 +93,8 @@ def ribbons(fit: Fit, key: str, truth: Truth = None) -> None:
     shown, marks = _shown_trees(fit, f"{key}_ribbons"), charts.marks(fit)
     chart(
         fits.ribbon_grid(fit.posterior, shown, marks, truth or learner.truth()),
-        f"Each small plot shows one tree, on its own vertical scale. {share_in_words(fit)}{_outlines(marks, shown, fit)}",
+        f"Each small plot shows one tree, on its own vertical scale. {share_in_words(fit)}"
+        f"{_outlines(marks, shown, fit)}",
         f"{key}_ribbons",
         focuses=True,
     )
@@ -148,16 +149,6 @@ def result_tabs(spec: FitSpec, views: dict[str, Callable[[Fit[Any, Any]], None]]
 
 def _not_yet() -> None:
     st.caption("This will appear when the fit has finished.")
-
-
-def fit_tabs(spec: FitSpec, key: str) -> Fit | None:
-    """A growth curve's usual views, as tabs."""
-    plots: dict[str, Callable[..., None]] = {
-        "Curves and measurements": ribbons,
-        "Residuals": residuals,
-        "Parameters": parameters,
-    }
-    return result_tabs(spec, {title: partial(plot, key=key) for title, plot in plots.items()}, key)
 
 
 def with_diagnostics(
