@@ -159,6 +159,9 @@ def pooling(fit: Fit) -> bool:
     if "curvature" not in fit.target.spans:
         st.info("Only the hierarchical model pools information in this way. Choose it above to see how that works.")
         return True
+    if (total := len(fit.target.trees)) < FEWEST_FOR_A_CLAIM:
+        st.info(f"This fit has only {count(total, 'tree')}. We need {FEWEST_FOR_A_CLAIM} to show how pooling works.")
+        return True
     name, word = ("curvature", "bend") if fit.target.trees.visits.max() > 2 else ("beta", "growth rate")
     shown = fit, stand_growth.pooling(fit.posterior, name), fit.target.model.parameter(name), word
     if goes_on := few_trees(*shown):

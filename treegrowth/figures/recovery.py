@@ -22,7 +22,7 @@ def sigma_against_truth(posterior: CurvePosterior, true: float) -> Plot:
     target, rng = posterior.target, np.random.default_rng(0)
     prior = target.model.draw_prior(target.trees.only([0]), target.prior_values, target.noise, 4000, rng)
     draws = {"The prior": prior["sigma"][:, 0], "The posterior": posterior.values()["sigma"][:, 0]}
-    return comparison.intervals(draws, "σ (cm)", (true, " True σ"), style.TRUTH)
+    return comparison.intervals(draws, "σ (cm)", (true, ""), style.TRUTH)
 
 
 def against_truth(recovery: Recovery, reach: float | None = None) -> Plot:
