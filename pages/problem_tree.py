@@ -225,7 +225,7 @@ def every_pair(fit: Fit, tree: int) -> None:
         A **pairs plot** has one panel for each pair of parameters. A round cloud of dots is easy for the sampler. Thin
         arms, sharp corners and separate clouds are hard.
         """)
-    caption = "Each dot is one draw. Orange crosses mark divergences, if there are any. Look at where they gather."
+    caption = "Each dot is one draw. Orange crosses mark any divergences. We show extra crosses so that they stand out."
     chart(pairs(fit.posterior, tree), caption, "pairs")
     column = int(fit.diagnosis.evidence.slowest_column[tree])
     chart(

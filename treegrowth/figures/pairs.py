@@ -17,7 +17,7 @@ from treegrowth.models.curve_target import CurvePosterior
 from treegrowth.posterior.target import Posterior, Target
 
 PAIR_DRAWS, PAIR_DIVERGENCES = 500, 100
-_LABELS = {Kind.LATER: (0.9, -75, -30), Kind.OVER: (0.88, -25, 65), Kind.TINY: (0.5, -110, -8)}
+_LABELS = {Kind.LATER: (0.9, -70, -65), Kind.OVER: (0.88, -25, 65), Kind.TINY: (0.5, -110, -8)}
 """For each kind, the quantile of δd that its arrow points at, and where its words go from there, in pixels."""
 
 
@@ -69,10 +69,10 @@ def pairs(posterior: Posterior[Target], tree: int) -> Plot:
         suffix = str(n + 1) if n else ""
         domain = [n / side + 0.02 * (n > 0), (n + 1) / side - 0.02 * (n < side - 1)]
         bottom_row = f"y{side}" if side > 1 else "y"
-        axes[f"xaxis{suffix}"] = style.axis(titles[n], domain=domain, anchor=bottom_row, fixedrange=False)
+        axes[f"xaxis{suffix}"] = style.axis(titles[n], domain=domain, anchor=bottom_row)
         flipped = [1 - domain[1], 1 - domain[0]]
-        axes[f"yaxis{suffix}"] = style.axis(titles[n + 1], domain=flipped, anchor="x", fixedrange=False)
+        axes[f"yaxis{suffix}"] = style.axis(titles[n + 1], domain=flipped, anchor="x")
     for across, up in combinations(range(len(columns)), 2):
         place = {"xaxis": f"x{across + 1}" if across else "x", "yaxis": f"y{up}" if up > 1 else "y"}
         marks += _dots(posterior, values[:, across], values[:, up], up == 1, **place)
-    return style.figure(marks, axes.pop("xaxis"), axes.pop("yaxis"), 440, dragmode="select", **axes)
+    return style.figure(marks, axes.pop("xaxis"), axes.pop("yaxis"), 440, **axes)
