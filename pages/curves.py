@@ -62,7 +62,7 @@ def add_parameter(number: int, text: str, label: str, limits: tuple[float, float
         say(text)
         value = live_slider(label, *limits, EXAMPLE[number - 1], f"build_{name}")
     with right:
-        chart(labelled_gompertz(reference, EXAMPLE._replace(**{name: value}), number, 270), caption, f"built_{name}")
+        chart(labelled_gompertz(reference, EXAMPLE._replace(**{name: value}), number, 290), caption, f"built_{name}")
 
 
 def straight_line() -> None:
@@ -71,8 +71,8 @@ def straight_line() -> None:
         A straight line has two parameters. **d₀** (“d zero”) is the diameter at the first visit. **β** (“beta”) is the
         growth rate, in cm per year.
 
-        Move the sliders to bring the line close to the dots. The **typical distance** between them, a kind of
-        average, tells you how well you are doing.
+        Move the sliders to bring the line close to the dots. The **typical distance** is a kind of average of how far
+        the dots are from your line. Make it as small as you can, and then press the button to compare.
     """)
     pick_tree(trees)
     fit_by_eye("linear", "Each grey line shows the distance from a measurement to your line.")
@@ -93,15 +93,20 @@ def growth_rates() -> None:
 def s_shaped_curve() -> None:
     part("Build an S-shaped curve")
     prose("""
-        A line never speeds up or slows down, but trees do. A shaded tree may grow slowly, then fast when a neighbour
-        falls, then slowly again. The **Gompertz curve** has this S shape. We will build it from four parameters.
+        A straight line says that a tree always grows at the same rate. But a tree in the shade may hardly grow for
+        years. When a neighbour falls, it gets more light and grows fast. Later it slows down again.
+
+        The **Gompertz curve** describes this with the shape of a stretched S. It has four parameters, and we will add
+        them one at a time for an imaginary tree. Move each slider to see what it does. You do not need to memorise
+        the symbols, because later pages will remind you.
     """)
     add_parameter(
         1,
-        "**d₀** now means the diameter before the fast growth begins. A flat part of a curve is called a **plateau**.",
+        "The curve begins with a flat part, called a **plateau**. In this curve, **d₀** is the diameter on that "
+        "plateau. Note that it is no longer the diameter at the first visit.",
         "d₀ (cm)",
         (10, 34, 1),
-        "With only d₀, the tree never grows.",
+        "The blue line is the tree's diameter. With only d₀, the tree never grows.",
     )
     add_parameter(
         2,
@@ -124,7 +129,8 @@ def s_shaped_curve() -> None:
         f"the middle of our records. A negative Δτ means before {reference}.",
         "Δτ (years)",
         (-25, 40, 1),
-        "Δτ moves the whole rise earlier or later. Our later models use these four parameters.",
+        f"The arrow at the bottom runs from {reference} to the year of the diamond. Δτ moves the whole rise earlier or "
+        "later.",
     )
     ask("half_way")
 
@@ -163,7 +169,7 @@ def square_root() -> None:
         3. If the wood increases steadily, then $d^2$ increases steadily: $d^2 = d_0^2 + \beta\,t$.
         4. Take the square root of both sides: $d(t) = \sqrt{d_0^2 + \beta\,t}$.
 
-        This is the **square-root curve**. As for the line, $t$ counts years from the first visit. But β is now the
+        This is the **square-root curve**. Again, $t$ counts years from the first visit. But β is now the
         yearly gain in $d^2$, so its unit is cm² per year.
     """)
     fit_by_eye("square-root", "When β is above zero, this curve slowly becomes less steep. It can never speed up.")
@@ -182,15 +188,18 @@ def two_forms() -> None:
         hard to say which values are sensible.
 
         We can describe exactly the same curve with β, the growth rate half-way up, and **τ** (“tau”), the time when
-        the tree is half-way up. We call this the **interpretable form**. Move β or τ, and watch $b$ and $c$ follow.
+        the tree is half-way up. We call this the **interpretable form**. We prefer it, because a forester can judge its
+        values.
     """)
     fit_by_eye("interpretable", "Both sets of sliders move the same blue curve.")
     ask("which_form")
 
 
 prose("""
-    The first half of our model describes the tree. A **growth curve** gives its true diameter in every year. A few
-    numbers, called **parameters**, set the curve's shape.
+    Our model has two halves: how a tree grows, and how it is measured. This page is about the first half.
+
+    A **growth curve** gives a tree's true diameter in every year. A few unknown numbers, called **parameters**, set
+    the curve's shape. We will look at two kinds of curve.
 """)
 straight_line()
 if long_route_part("The line as a formula"):
@@ -203,6 +212,7 @@ if long_route_part("A curve for steady wood growth"):
 if long_route_part("Two ways to write one curve"):
     two_forms()
 learned(
-    "Steady growth makes a straight line. Growth that speeds up and slows down makes an S.",
+    "Steady growth makes a straight line. Growth that speeds up and then slows down makes an S.",
+    "The S has four parameters: where it starts (d₀), how much it rises (δd), how fast (β), and when (Δτ).",
     "Measurements rarely lie exactly on a curve. To judge a curve, we must know how large measurement errors are.",
 )

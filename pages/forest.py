@@ -19,9 +19,12 @@ facts, truth = overview(stand), learner.truth()
 def show_record(tree_id: str, key: str) -> None:
     left, right = st.columns(2)
     with left:
-        caption = "Each mark is one measurement of this tree. Its shape shows the tree's vigor."
-        if code := stand.record(tree_id).species.iloc[0]:
-            caption += f" Species: {plain(species_name(code))}."
+        record = stand.record(tree_id)
+        caption = "The line joins this tree's measurements. The shape of each mark shows the vigor, if it was recorded."
+        if (record.vigor == "dead").any():
+            caption += " The cross shows when the tree was found dead."
+        if code := record.species.iloc[0]:
+            caption += f" The species is {plain(species_name(code))}."
         chart(forest.one_record(stand, tree_id, truth), caption, key)
     with right:
         field_record(stand, tree_id)
@@ -35,17 +38,19 @@ def how_trees_are_measured() -> None:
             Our data come from one **stand**, which is one patch of forest. {stand.source.about}
 
             Each round of measuring is a **census**. The crew wraps a tape around each trunk, about 1.4 m above the
-            ground, to get its **diameter at breast height**. They may also judge its health, or **vigor**.
+            ground. The distance around the trunk (its girth), divided by π, is the **diameter at breast height**. The
+            crew may also judge the tree's health, which they call its **vigor**.
         """)
     drawing = str(places.WORKSHOP_DATA / "art" / "measuring.svg")
-    right.image(drawing, width=320, alt="A tape around a trunk, 1.37 m above the ground")
+    right.image(drawing, width=360, alt="A tape around a trunk, 1.37 m above the ground")
 
 
 def one_tree() -> None:
     part("The record of one tree")
     prose("""
-        Each row of the table is one **visit**: one tree at one census. The tree that you choose here is the
-        **tree in focus**, and later pages will show it too.
+        Each row of the table is one **visit**, which means one tree at one census. The crew's notes are often
+        abbreviated, and you can ignore them for now. Choose any tree from the menu. It becomes the **tree in focus**,
+        and later pages will show it too.
     """)
     trees = learner.trees()
     show_record(trees.ids[pick_tree(trees)], "one_record")
@@ -55,19 +60,19 @@ def our_trees() -> None:
     part("The trees that we will model")
     trees, rules, considered = learner.trees(), learner.rules(), len(learner.cleaning().considered)
     if considered < facts.trees:
-        start = f"The stand has {facts.trees:,} trees, but we start with {considered:,}, to keep the work small."
+        start = f"The stand has {facts.trees:,} trees, but we start with only {considered:,}, so that fits are quick."
     else:
         start = f"We start with the whole stand, which has {count(facts.trees, 'tree')}."
     prose(f"""
-        {start} We keep those with at least {rules.min_visits} measurements, enough to show their growth.
+        {start} Of these, we keep the trees that have at least {rules.min_visits} measurements.
         {"We leave out those that you dropped in step 3. " if rules.dropped else ""}That leaves
         **{count(len(trees), "tree")}**. Each has a short number, which stays the same on every page.
     """)
     page = page_of(len(trees), "modelled_page")
     chart(
         forest.record_grid(stand, dict(zip(trees.ids[page], trees.numbers[page], strict=True)), charts.marks(), truth),
-        "Each panel shows one tree, with its number in bold. All panels have the same scale, so a steeper line means "
-        "faster growth. Click a dot to bring that tree into focus.",
+        "Each panel shows one tree, with its number in bold. A steeper line means faster growth. Look for fast trees, "
+        "slow trees, and trees whose growth changes. Click a dot to see that tree's record above.",
         "record_grid",
         focuses=True,
     )
@@ -82,16 +87,19 @@ def shrinking_trees() -> bool:
     if falls.max() > 0:
         found = f"Look at tree {trees.numbers[falls.argmax()]}, whose measurement once fell by {falls.max():.2g} cm."
     else:
-        found = "None of our trees seems to shrink, but their measurements still contain errors."
+        found = "None of the trees that we model has a decrease."
     prose(f"""
-        {found} Wood does not disappear, but tapes slip and bark falls off. The difference between a measurement and
-        the true diameter is the **measurement error**. Every measurement has some, even when we cannot see it.
+        In the whole stand, {facts.shrinking_steps:,} of the {facts.steps:,} changes between visits are decreases.
+        {found}
+
+        Wood does not disappear, but a tape can slip and bark can fall off. The difference between a measurement and
+        the true diameter is the **measurement error**. Every measurement has some error, even when we cannot see it.
     """)
     return True
 
 
 def the_other_trees() -> None:
-    prose("Here are the trees that we will not model yet. You can choose a species or a plot, and turn the pages.")
+    prose("Here are the trees that we will not model yet. You can choose a species, or a plot (a part of the stand).")
     modelled = learner.trees().labels
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = stand.source.name
@@ -115,11 +123,14 @@ def the_other_trees() -> None:
     ask("late_records")
 
 
-prose("A model describes how the measurements came about. So we begin in the forest.")
+prose("To build a model, we must know how the measurements came about. So we begin in the forest.")
 how_trees_are_measured()
 one_tree()
 our_trees()
 if shrinking_trees():
     if long_route_part("The rest of the stand"):
         the_other_trees()
-    learned("Each number comes from two things: a tree that grows, and a person who measures it. A model needs both.")
+    learned(
+        "Each number comes from two things: a tree that grows, and a person who measures it.",
+        "So our model will have two halves. Step 4 describes the growth, and step 5 describes the measuring.",
+    )

@@ -20,7 +20,7 @@ if last := next((slug for slug in session.choices().visited[::-1] if slug != "st
 
 prose("""
     **Welcome to the Tree Growth Workshop.** Field crews measure the same trunks with a tape every few years. We will
-    use their measurements to learn how trees grow. One basic course in statistics is enough, and you do not need
+    use their measurements to learn how trees grow. You need only basic statistics, and you do not have
     to follow every formula.
 """)
 with st.container(width=864):
@@ -33,9 +33,11 @@ with st.container(width=864):
 if ask("why_a_model"):
     part("Why we need a model")
     prose("""
-        A **model** is an account of how the measurements came about: a tree grew, and then someone measured it
-        with a small error. It contains unknown numbers, such as the tree's growth rate. To **fit** a model is to
-        estimate those numbers from the data. The result is called **a fit**.
+        A **model** is an account of how the measurements came about. Ours says that a tree grew, and then someone
+        measured it with a small error. Statisticians call this the **data-generating process**.
+
+        A model contains unknown numbers, such as the tree's growth rate. To **fit** a model is to estimate those
+        numbers from the data. The result is called **a fit**.
     """)
 
     part("Why be Bayesian?")
@@ -47,10 +49,11 @@ if ask("why_a_model"):
           one.” A confidence interval cannot say that.
         - **We can use what we already know.** No trunk widens by a metre a year. Such knowledge matters when a tree
           has few measurements.
-        - **We can go beyond straight lines.** The same method works for curved growth, and for whole forests.
+        - **One method handles many problems.** It also tells us how sure we can be about curved growth, or about a
+          forecast.
 
-        Stan, a program that we will meet later, does the calculations. So, with a model, a tape measure can tell us
-        how trees grow, and how sure we can be.
+        A program called **Stan** will do the calculations. With a model, simple tape measurements can tell us how
+        trees grow, and how uncertain that answer is.
     """)
 
 st.header("Choose your route", anchor=False)
@@ -58,8 +61,8 @@ say("You can change your route later. Your work is saved as you go.")
 short = sum(step.short_route_minutes for step in outline.STEPS)
 hours = sum(step.minutes for step in outline.STEPS) / 60
 routes = {
-    True: (f"Take the {short}-minute route", "Learn the main ideas, fit three models, and repair a fit that fails."),
-    False: ("Take the whole workshop", f"Go deeper, and add tree rings and carbon. Allow about {hours:.0f} hours."),
+    True: (f"Take the {short}-minute route", "Learn the main ideas, fit some models, and repair a fit that fails."),
+    False: ("Take the whole workshop", f"Also compare models, and study tree rings. Allow about {hours:.0f} hours."),
 }
 for column, (is_short, (label, about)) in zip(st.columns(2, border=True, width=864), routes.items(), strict=True):
     if column.button(label, key=f"route_{'short' if is_short else 'whole'}", type="primary", width="stretch"):

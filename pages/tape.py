@@ -101,17 +101,19 @@ def large_trunks() -> None:
 def many_errors() -> None:
     part("Many small errors together")
     prose("""
-        Lumpy bark also makes a tape read high. Other errors go either way: a person may misread the scale, hold the
-        tape higher or lower, or pull harder or softer. We call all these unpredictable errors **noise**.
+        Lumpy bark also makes a tape read high. Other errors can be too high or too low. A person may misread the
+        scale, measure at a slightly different height, or pull the tape too hard. We call all these unpredictable
+        errors **noise**.
 
-        Together they roughly follow a bell-shaped curve, the **normal distribution**. Its width is set by its
-        **standard deviation**, written **σ** (“sigma”). Think of σ as the typical size of an error.
+        Added together, the errors roughly follow a bell-shaped curve, the **normal distribution**. Its width is set by
+        its **standard deviation**, written **σ** (“sigma”). Think of σ as the typical size of an error.
     """)
     with st.container(width=864):
         chart(
             figures.errors(simulated_errors(USUAL_TILT, OTHER_ERRORS), marks_sigma=True),
-            "We simulated many measurements of one trunk. The grey shape shows their errors. About two in three lie "
-            "between −σ and +σ. A few are two or three times σ.",
+            "We simulated many measurements of one trunk. The grey shape shows their errors, and the blue normal "
+            "curve is close to it. About two thirds of the errors lie between −σ and +σ. A few are two or three "
+            "times σ.",
             "all_errors",
         )
 
@@ -141,7 +143,7 @@ def change_the_crew() -> None:
 def expected_size() -> None:
     part("How large do we expect σ to be?")
     prose(rf"""
-        We can now write the second half of our model:
+        We can now write this half of our model:
 
         $$
         \text{{measurement}} \sim \text{{normal}}(\text{{true diameter}},\ \sigma)
@@ -157,7 +159,7 @@ def expected_size() -> None:
         say(f"With your data and settings, the fits use {own:g} cm in place of {TAPE_ERROR.default:g} cm.")
 
 
-prose("The second half of our model describes the measuring. How far from the truth can a measurement be?")
+prose("The second half of our model describes the measuring. We need to know how large a measurement error can be.")
 part("A tilted tape")
 if ask("sloppy_tape", int(np.searchsorted([0.4, 2.5], error_at(TILT))), excess=error_at(TILT)):
     tilt_the_tape()

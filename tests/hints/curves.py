@@ -27,5 +27,5 @@ CASES = {
     "closest_rate": closest_rate,
     "half_way": reasoned(f"{(30 + (30 + 10)) / 2:g} cm"),
     "extrapolation": extrapolation,
-    "which_form": reasoned("equally close"),
+    "which_form": reasoned("Only b"),
 }

@@ -1,3 +1,3 @@
 from tests.hints import reasoned
 
-CASES = {"why_a_model": reasoned("No measurement is exact")}
+CASES = {"why_a_model": reasoned("contain errors")}

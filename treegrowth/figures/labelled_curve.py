@@ -19,7 +19,7 @@ class Shape(NamedTuple):
 
 
 EXAMPLE = Shape(d0=20, delta_d=25, beta=0.6, delta_t_half=15)
-_YEARS = np.linspace(-60, 90, 151)
+_YEARS = np.linspace(-52, 82, 135)
 """Counted from the reference year."""
 _LARGEST = 60
 
@@ -55,12 +55,12 @@ def labelled_gompertz(reference_year: int, shape: Shape = EXAMPLE, parameters: i
         rate = f"<b>β</b> = {beta:g} cm/year"
         notes.append(_label(rate, half_year, middle, xanchor="right", yanchor="bottom", xshift=-8, yshift=2))
     if parameters > 3:
-        shapes.append(style.rule("x", reference_year, f" {reference_year}"))
+        shapes.append(style.rule("x", reference_year) | {"yref": "y", "y1": 8})
         shapes.append(style.rule("x", half_year) | {"yref": "y", "y1": middle})
         notes.append(_arrow((reference_year, 4), (half_year, 4)))
         later = f"<b>Δτ</b> = {delta_t_half:+z.0f} years".replace("-", "−")
         notes.append(_label(later, max(reference_year, half_year), 4, xanchor="left", xshift=5))
-    x = style.axis(style.YEAR, range=[float(years[0]), float(years[-1])])
+    x = style.axis(style.YEAR, range=[float(years[0]), float(years[-1])], tick0=reference_year, dtick=25)
     y = style.axis(style.DIAMETER, range=[0, _LARGEST], showgrid=False)
     margin = {"l": 10, "r": 10, "t": 10, "b": 10}
     return style.figure(traces, x, y, height, annotations=notes, shapes=shapes, margin=margin)
