@@ -65,7 +65,7 @@ def test_every_starter_is_valid_has_its_data_and_if_it_has_curves_follows_the_co
     ("code", "line", "cause"),
     [
         (LINES.replace("normal(0, beta_scale);", "normal(0, beta_scale)"), 23, "Ill-formed"),
-        (LINES.replace("vector[N_trees] beta;", ""), 25, "Too many indices"),
+        (LINES.replace("beta[tree] .*", "beta[tree, 1] .*"), 25, "Too many indices"),
         (LINES.replace("beta[tree] .*", "slope[tree] .*"), 25, '"slope" not in scope'),
         ("// a comment\n #include /etc/hostname\n", 2, "#include is not allowed"),
         ("functions { real f(real x); }\nparameters { real x; }", 1, "External C++"),
