@@ -132,10 +132,10 @@ def stuck_chains(estimates: Estimates) -> Check:
     return Check(
         "Stuck chains",
         _level(grave=counts.any()),
-        f"In {np.count_nonzero(counts)} of {count(len(counts), 'chain')}, a parameter never changed its value.",
+        f"The number of stuck chains is {np.count_nonzero(counts)}.",
         _by_chain(counts, counts > 0, ".0f"),
         "We want none.",
-        "A chain that stays at one value has not explored the posterior.",
+        "A chain is stuck if a parameter never changes its value. Such a chain has not explored the posterior.",
         "Check that the priors allow values that suit your data, and make the warm-up longer.",
     )
 

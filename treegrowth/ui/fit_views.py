@@ -192,9 +192,11 @@ def _at_home(fit: AnyFit, key: str) -> None:
 def for_a_paper(fit: AnyFit, finding: str, key: str) -> None:
     """How to report a fit, and how to run it at home. `finding` is left out if the fit failed its checks."""
     if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
-        say(f"**The results of this fit must not be reported.** A paper could say only this:\n\n> {methods(fit)}")
+        lead, finding = "**The results of this fit must not be reported.** A paper could say only this:", ""
     else:
-        say(f"**In a paper, you could write:**\n\n> {methods(fit)} {' '.join(finding.split())}")
+        lead = "**In a paper, you could write:**"
+    with st.container(border=True):
+        say(f"{lead}\n\n{methods(fit)} {' '.join(finding.split())}")
     _folded("Run this fit in R or Python, or download it", partial(_at_home, fit, key), f"{key}_at_home")
 
 
