@@ -4,19 +4,28 @@ import argparse
 from concurrent.futures import ThreadPoolExecutor
 
 from treegrowth.engines import programs
+from treegrowth.engines.sampler_input import Engine
 from treegrowth.engines.toolchain import find_toolchain
 from treegrowth.fitting.cluster import worker_count
 from treegrowth.fitting.fitter import Fitter
-from treegrowth.lesson.preparation import STAND_IN, Preparation
+from treegrowth.fitting.spec import AUTOMATIC
+from treegrowth.lesson.preparation import PROGRAMS, STAND_IN, Preparation
 from treegrowth.posterior import stan_code
-from treegrowth.registry import ALL_MODELS
+from treegrowth.refusal import Refusal
 
 
 def run(arguments: argparse.Namespace) -> None:
     """Compile the programs and run the lesson's fits, so that a class waits for neither."""
-    compile_programs()
+    engine = Engine.CMDSTAN.value
+    try:
+        compile_programs()
+    except Refusal as refusal:
+        if arguments.programs_only:
+            raise
+        print(f"{refusal} The lesson's fits will run on stanli, which needs no compiler.", flush=True)
+        engine = AUTOMATIC
     if not arguments.programs_only:
-        _run_lesson_fits(arguments.simulated, arguments.all_plots)
+        _run_lesson_fits(arguments.simulated, arguments.all_plots, engine)
 
 
 def compile_programs() -> None:
@@ -25,20 +34,19 @@ def compile_programs() -> None:
     if not toolchain.is_installed():
         print(f"Installing CmdStan {toolchain.version} from conda-forge", flush=True)
         toolchain.install()
-    files = list(dict.fromkeys(model.program for model in ALL_MODELS.values()))
     # A compiler takes about 2 GB, so no more than four run at once.
     with ThreadPoolExecutor(min(max(worker_count(), 1), 4)) as pool:
-        for file, _ in zip(files, pool.map(programs.build, map(stan_code.source, files)), strict=True):
+        for file, _ in zip(PROGRAMS, pool.map(programs.build, map(stan_code.source, PROGRAMS)), strict=True):
             print(f"Compiled: {file}", flush=True)
 
 
-def _run_lesson_fits(simulated: bool, all_plots: bool) -> None:
+def _run_lesson_fits(simulated: bool, all_plots: bool, engine: str) -> None:
     with Fitter() as fitter:
-        preparation = Preparation(fitter, simulated, all_plots)
+        preparation = Preparation(fitter, simulated, all_plots, engine=engine)
         preparation.plan()
         for real, failure in preparation.download_failures.items():
             print(f"{failure} Preparing {STAND_IN[real]} instead of {real}.")
-        preparation.start()
+        preparation.start(then_cmdstan=False)
         for step in preparation.steps:
             while not step.ended.wait(0.2):
                 pass

@@ -27,6 +27,8 @@ class ChainProgress:
     traces: dict[int, Floats] = field(default_factory=dict)
     """Thinned draws of the slowest columns and of the last one."""
     trace_step: int = 1
+    seconds: float = 0
+    """Since the chain began, by the clock."""
 
     def with_traces(self, draws: Floats, ess: Floats) -> "ChainProgress":
         """With these draws so far (draws by columns) and their ESS."""

@@ -1,1 +1,1 @@
-"""What runs Stan: the toolchain, compiled programs and supervised processes."""
+"""What runs Stan: CmdStan with its toolchain, stanli, and the supervised processes of both."""

@@ -1,20 +1,31 @@
 """Running one chain of a compiled program."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from treegrowth.engines import programs
-from treegrowth.engines.sampler_input import SamplerInput
+from treegrowth.engines.sampler_input import OUTPUT, SamplerInput
+from treegrowth.engines.toolchain import find_toolchain
 
-OUTPUT = "draws.csv"
+
+def version() -> str:
+    """The version that is installed, or that will be."""
+    return find_toolchain().version
 
 
-def command(given: SamplerInput, chain: int, folder: Path, watch: Callable[[Any], None]) -> list[str]:
-    """Compile if need be and write the input into `folder`. Run there, the command writes its draws to OUTPUT."""
+def is_ready(code: str, from_lab: bool = False) -> bool:
+    """Whether CmdStan is installed and has compiled this program."""
+    return find_toolchain().is_installed() and programs.executable(code, from_lab).exists()
+
+
+def environment() -> dict[str, str]:
+    """The environment of a chain."""
+    return find_toolchain().run_environment()
+
+
+def command(given: SamplerInput, chain: int, watch: Callable[[Any], None]) -> list[str]:
+    """Compile if need be. Run in a folder that holds the input's files, this command writes its draws to OUTPUT."""
     executable = programs.build(given.code, given.from_lab, watch)
-    for name, text in given.files.items():
-        (folder / name).write_text(text, "utf-8")
 
     def options(*names: str) -> str:
         return " ".join(f"{name}={given.options[name]}" for name in names if name in given.options)

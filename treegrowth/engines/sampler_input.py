@@ -2,14 +2,29 @@
 
 import json
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Any, Self
 
 import numpy as np
 from pydantic import Field
 
-from treegrowth.posterior.stan_code import parameter_names
+from treegrowth.posterior.stan_code import declared_names
 from treegrowth.posterior.target import Target
 from treegrowth.refusal import Validated
+
+OUTPUT = "draws.csv"
+
+
+class Engine(StrEnum):
+    """What runs a Stan program. CmdStan compiles it first, and stanli interprets it."""
+
+    CMDSTAN = "cmdstan"
+    STANLI = "stanli"
+
+    @property
+    def label(self) -> str:
+        """The name as its makers write it."""
+        return "CmdStan" if self is Engine.CMDSTAN else "stanli"
 
 
 class SamplerSettings(Validated):
@@ -50,16 +65,20 @@ class SamplerInput:
     settings: SamplerSettings
     from_lab: bool = False
     """A learner's program, which is built with index checks."""
+    engine: Engine = Engine.CMDSTAN
 
     @classmethod
-    def of(cls, target: Target, settings: SamplerSettings, from_lab: bool = False) -> Self:
+    def of(
+        cls, target: Target, settings: SamplerSettings, from_lab: bool = False, engine: Engine = Engine.CMDSTAN
+    ) -> Self:
         """The input for a fit of this target. Starting values follow from the seed."""
         rngs = [np.random.default_rng([settings.seed, chain]) for chain in range(settings.chains)]
         metric = ""
         if variances := target.rough_variances():
-            metric = to_json({"inv_metric": np.hstack([variances[name] for name in parameter_names(target.code)])})
+            in_order = [variances[name] for name in declared_names(target.code)["parameters"]]
+            metric = to_json({"inv_metric": np.hstack(in_order)})
         starts = tuple(to_json(target.start(rng)) for rng in rngs)
-        return cls(target.code, to_json(target.stan_data()), starts, metric, settings, from_lab)
+        return cls(target.code, to_json(target.stan_data()), starts, metric, settings, from_lab, engine)
 
     @property
     def files(self) -> dict[str, str]:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-from cachetools import LRUCache
+from cachetools import Cache, LRUCache
 
 from treegrowth import places
 from treegrowth.fitting.fit import AnyFit, Fit, Sample
@@ -51,13 +51,18 @@ class FitCache:
         return [folder / f"{key}.npz" for folder in (self.folder / "lesson", self.folder)]
 
     def get(self, request: Request) -> Fit[Any, Any] | None:
-        """The whole fit, if it is here."""
+        """The whole fit, if it is here: from the request's usual engine, or else from the one that stood in."""
         with self._lock:
             if request not in self._recent:
-                if (stored := self._read(request.key)) is None or (sample := self.sample(request)) is None:
+                if (fit := self._load(request) or self._load(request.stand_in)) is None:
                     return None
-                self._recent[request] = Fit(request, *sample, request.target.results_type(**stored["results"]))
+                self._recent[request] = fit
             return self._recent[request]
+
+    def _load(self, request: Request | None) -> AnyFit | None:
+        if not request or (stored := self._read(request.key)) is None or (sample := self.sample(request)) is None:
+            return None
+        return Fit(request, *sample, request.target.results_type(**stored["results"]))
 
     def sample(self, request: Request) -> Sample | None:
         """The draws, even if the results that this request wants of them are not here."""
@@ -98,8 +103,10 @@ class FitCache:
     def _read(self, key: str) -> Stored | None:
         with self._lock:
             for request in self._recent:
-                if key in (request.key, request.draws_key):
-                    return (_stored_results if key == request.key else _stored_sample)(self._recent[request])
+                # Cache's own look-up does not count as a use.
+                fit = Cache.__getitem__(self._recent, request)
+                if key in (fit.request.key, fit.request.draws_key):
+                    return (_stored_results if key == fit.request.key else _stored_sample)(fit)
         for path in self._paths(key):
             # Damage shows as any of a dozen errors. So do passing troubles, such as too many open files, so
             # nothing is deleted: a refit replaces what is really damaged.

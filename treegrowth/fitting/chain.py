@@ -1,4 +1,4 @@
-"""One chain of CmdStan, watched while it runs. This is a worker's job."""
+"""One chain of either engine, watched while it runs. This is a worker's job."""
 
 import re
 import tempfile
@@ -12,10 +12,9 @@ import psutil
 
 from treegrowth.arrays import Floats
 from treegrowth.diagnostics.so_far import ChainProgress
-from treegrowth.engines import cmdstan
-from treegrowth.engines.processes import POLL_SECONDS, Limits, supervise
-from treegrowth.engines.sampler_input import SamplerInput
-from treegrowth.engines.toolchain import find_toolchain
+from treegrowth.engines.engine import run_sampler
+from treegrowth.engines.processes import POLL_SECONDS, Limits
+from treegrowth.engines.sampler_input import OUTPUT, SamplerInput
 from treegrowth.posterior import estimators
 from treegrowth.posterior.target import Target
 
@@ -35,7 +34,7 @@ class Chain:
 
 
 class _GrowingCsv:
-    """CmdStan's output, read a piece at a time while it is written."""
+    """A chain's output, read a piece at a time while it is written."""
 
     def __init__(self, path: Path, target: Target) -> None:
         self._path, self._target = path, target
@@ -78,7 +77,7 @@ class _Watcher:
         self.output, self.report = output, report
         self.iteration = 0
         self.processor_seconds = 0.0
-        self._progress = ChainProgress()
+        self._progress, self._began = ChainProgress(), time.monotonic()
         self._next_report = self._next_ess = 0.0
 
     def hear(self, line: str) -> None:
@@ -88,7 +87,8 @@ class _Watcher:
     def count(self) -> ChainProgress:
         self.output.read_on()
         divergent = np.flatnonzero(self.output.sampler()["divergent"]).tolist() if len(self.output) else []
-        return replace(self._progress, iteration=self.iteration, draws=len(self.output), divergent=divergent)
+        draws, seconds = len(self.output), time.monotonic() - self._began
+        return replace(self._progress, iteration=self.iteration, draws=draws, divergent=divergent, seconds=seconds)
 
     def look(self) -> None:
         now = time.monotonic()
@@ -115,8 +115,7 @@ def run_chain(
     """Sample, calling `report` as it goes. `watch` raises to cancel."""
     with tempfile.TemporaryDirectory(prefix="treegrowth-") as scratch:
         folder = Path(scratch)
-        command = cmdstan.command(given, chain, folder, watch)
-        output = _GrowingCsv(folder / cmdstan.OUTPUT, target)
+        output = _GrowingCsv(folder / OUTPUT, target)
         watcher = _Watcher(output, report)
 
         def tick(sampler: psutil.Process) -> None:
@@ -124,15 +123,7 @@ def run_chain(
             watcher.processor_seconds = sum(sampler.cpu_times()[:2])
             watcher.look()
 
-        supervise(
-            command,
-            doing=f"Chain {chain + 1}",
-            folder=folder,
-            limits=limits,
-            environment=find_toolchain().run_environment(),
-            on_line=watcher.hear,
-            on_tick=tick,
-        )
+        run_sampler(given, chain, folder, limits, f"Chain {chain + 1}", tick, watcher.hear)
         last_progress = watcher.count()
     draws, sampler = output.draws(), output.sampler()
     estimates = estimators.describe_chain(draws, target.heavy_by_design)

@@ -17,9 +17,10 @@ from typing import Any
 import psutil
 
 import treegrowth
+from treegrowth.engines.engine import with_version
 from treegrowth.engines.processes import FitFailure, give_way, naming_a_full_disk
 from treegrowth.engines.reaper import kill_tree
-from treegrowth.engines.toolchain import find_toolchain
+from treegrowth.engines.sampler_input import Engine
 from treegrowth.fitting import credentials
 from treegrowth.refusal import positive_setting
 
@@ -54,8 +55,8 @@ def worker_count() -> int:
 
 
 def release() -> str:
-    """The versions of the workshop and CmdStan, on which machines that share fits must agree."""
-    return f"treegrowth {treegrowth.__version__} with CmdStan {find_toolchain().version}"
+    """The versions of the workshop and its engines, on which machines that share fits must agree."""
+    return f"treegrowth {treegrowth.__version__} with {' and '.join(map(with_version, Engine))}"
 
 
 class ChildProcess:
@@ -120,7 +121,7 @@ class Cluster(ChildProcess):
 def _settle() -> None:
     import dask
 
-    # Pages come first when the cores are busy. Workers and CmdStan inherit this.
+    # Pages come first when the cores are busy. Workers and samplers inherit this.
     give_way(psutil.Process(), 10)
     dask.config.set(_CONFIG)
 

@@ -1,5 +1,6 @@
 """A job: one request on its way to being a fit."""
 
+import math
 import threading
 import time
 import uuid
@@ -11,6 +12,9 @@ from treegrowth.engines.processes import FitFailure
 from treegrowth.engines.toolchain import find_toolchain
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.request import Request
+
+UNWATCHED_SECONDS = 10
+"""A job that no page has shown for this long has nobody waiting for it."""
 
 
 class Stage(StrEnum):
@@ -33,7 +37,14 @@ class Job:
     """The run of one request, shared by all who ask for it."""
 
     def __init__(self, request: Request, background: bool) -> None:
-        self.request, self.background = request, background
+        self.asked, self.background = request, background
+        self.request = request
+        """As it is run: perhaps on the stand-in engine, and with a lab program's outline."""
+        self.stanli_lacks = ""
+        """Why a lab program has gone to CmdStan, in stanli's words."""
+        self.first_look: Job | None = None
+        """A short run of the same model, whose result is shown as provisional until this one ends."""
+        self.is_first_look = False
         self.id = uuid.uuid4().hex
         self.progress_by_chain: dict[int, ChainProgress] = {}
         self.fit: Fit[Any, Any] | None = None
@@ -49,20 +60,38 @@ class Job:
         self.asked_at = time.monotonic()
         self.admitted = False
         """Whether it has been let past its learners' caps, to the workers."""
+        self.watched_until = math.inf
+
+    def note_watcher(self) -> None:
+        """A page is showing this job. A command or a script never says so, and counts as waiting to the end."""
+        self.watched_until = time.monotonic() + UNWATCHED_SECONDS
+        if self.first_look:
+            self.first_look.note_watcher()
+
+    @property
+    def is_awaited(self) -> bool:
+        """Whether someone is waiting for it now."""
+        return not self.background and time.monotonic() < self.watched_until
+
+    @property
+    def work(self) -> int:
+        """Roughly, the cost of one chain."""
+        settings = self.request.spec.sampler
+        return self.request.target.effort * (settings.warmup + settings.draws)
 
     @property
     def priority(self) -> int:
-        """Dask's priority: short fits go ahead of long ones, and both ahead of those that nobody is looking at."""
-        settings = self.request.spec.sampler
-        work = self.request.target.effort * (settings.warmup + settings.draws)
-        return -work.bit_length() - 100 * self.background
+        """Short fits go ahead of long ones, and both ahead of those that nobody is waiting for."""
+        return -self.work.bit_length() - (0 if self.is_awaited else 100)
 
     @property
     def stage(self) -> Stage:
         """What the job is doing now."""
         if self.reached is Stage.COMPILING and not find_toolchain().is_installed():
             return Stage.INSTALLING
-        return Stage.SAMPLING if self.reached is Stage.WAITING and self.progress_by_chain else self.reached
+        draws = self.request.spec.sampler.draws
+        is_on_a_core = any(progress.draws < draws for progress in list(self.progress_by_chain.values()))
+        return Stage.SAMPLING if self.reached is Stage.WAITING and is_on_a_core else self.reached
 
     @property
     def share_done(self) -> float:

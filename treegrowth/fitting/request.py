@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -13,9 +13,9 @@ from treegrowth.data.cleaning import Rules, clean
 from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import PRACTICE_RINGS, REAL_RINGS, Site, load_site
 from treegrowth.data.stand import Stand, load_stand
-from treegrowth.engines.sampler_input import SamplerInput, to_json
-from treegrowth.engines.toolchain import find_toolchain
-from treegrowth.fitting.spec import FitSpec
+from treegrowth.engines.engine import RUNNERS
+from treegrowth.engines.sampler_input import Engine, SamplerInput, to_json
+from treegrowth.fitting.spec import AUTOMATIC, FitSpec
 from treegrowth.lab.lab_target import with_program
 from treegrowth.models.curve_target import CurveTarget
 from treegrowth.models.model import Model
@@ -41,6 +41,8 @@ class Request:
 
     spec: FitSpec
     target: Target
+    is_stand_in: bool = False
+    """Whether it runs on the other engine, because the usual one is not ready or cannot run the program."""
 
     def __post_init__(self) -> None:
         if (trees := len(self.target.trees)) > MOST_TREES:
@@ -64,17 +66,33 @@ class Request:
 
     def outlined(self, outline: tuple[str, ...]) -> "Request":
         """The same request, once the columns of a lab program's output are known."""
-        return self if outline == self.target.outline else Request(self.spec, self.target.outlined(outline))
+        return self if outline == self.target.outline else replace(self, target=self.target.outlined(outline))
+
+    @property
+    def engine(self) -> Engine:
+        """The engine asked for; or else CmdStan for the workshop's programs and stanli for the lab's."""
+        if self.spec.engine != AUTOMATIC:
+            return Engine(self.spec.engine)
+        usual, other = (Engine.STANLI, Engine.CMDSTAN) if self.spec.code else (Engine.CMDSTAN, Engine.STANLI)
+        return other if self.is_stand_in else usual
+
+    @cached_property
+    def stand_in(self) -> "Request | None":
+        """The same request on the other engine, unless the spec insists on one."""
+        return replace(self, is_stand_in=True) if self.spec.engine == AUTOMATIC and not self.is_stand_in else None
 
     def sampler_input(self) -> SamplerInput:
         """What the sampler is given. It is made afresh each time, since for a large stand it runs to megabytes."""
-        return SamplerInput.of(self.target, self.spec.sampler, from_lab=bool(self.spec.code))
+        return SamplerInput.of(self.target, self.spec.sampler, bool(self.spec.code), self.engine)
 
     @cached_property
     def draws_key(self) -> str:
         """A hash of all that can change the draws. That of an upload starts with its owner's mark."""
         given, source = self.sampler_input(), self.target.trees.source
-        digest = _digest(CACHE_FORMAT, find_toolchain().version, given.files, given.options, given.from_lab)
+        # The engines' version numbers tell them apart. A stand-in's fit is kept apart from one that was asked for on
+        # its engine, which must never answer in place of the usual engine.
+        engine = RUNNERS[self.engine].version() + (" standing in" if self.is_stand_in else "")
+        digest = _digest(CACHE_FORMAT, engine, given.files, given.options, given.from_lab)
         return (source.owner if source else "") + digest[:32]
 
     @cached_property

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from treegrowth.data.cleaning import Rules
 from treegrowth.data.ring_records import Scope
-from treegrowth.engines.sampler_input import SamplerSettings
+from treegrowth.engines.sampler_input import Engine, SamplerSettings
 from treegrowth.lab.program import LAB
 from treegrowth.lab.stanc import LONGEST_PROGRAM
 from treegrowth.lab.starters import STARTERS
@@ -21,6 +21,8 @@ from treegrowth.refusal import Refusal, Validated
 from treegrowth.registry import ALL_MODELS, HYPERPARAMETERS, hyperparameters_of
 from treegrowth.rings.state_space import StateSpace
 
+AUTOMATIC = "auto"
+ENGINES = dict.fromkeys([AUTOMATIC, *map(str, Engine)])
 LAB_SAMPLER = {"warmup": 500, "draws": 500}
 QUICK_LOOK = {"warmup": 250, "draws": 250}
 
@@ -68,6 +70,8 @@ class FitSpec(Validated):
     """If it is not given, the model's own."""
     code: Annotated[str, Field(max_length=LONGEST_PROGRAM)] = ""
     """A learner's own program."""
+    engine: str = AUTOMATIC
+    """Or the name of an engine, to insist on it."""
 
     @model_validator(mode="before")
     @classmethod
@@ -75,6 +79,7 @@ class FitSpec(Validated):
         given = dict(given)
         base = _base_model(str(given.get("model")), str(given.get("code", "")))
         noise = one_of("noise", str(given.get("noise", NORMAL.name)), NOISES)
+        one_of("engine", str(given.get("engine", AUTOMATIC)), ENGINES)
         kind = Scope if isinstance(base, StateSpace) else Recipe if given.get("data") == SIMULATED else Rules
         defaults = {name: each.default for name, each in _settable(base, noise, bool(given.get("code"))).items()}
         usual = base.sampler or (LAB_SAMPLER if given.get("code") else {})

@@ -63,7 +63,7 @@ def lab_data(trees: Trees) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Program:
-    """A valid program, with the names that `stanc` found in it."""
+    """A valid program, with the names that it declares."""
 
     code: str
     inputs: tuple[str, ...]

@@ -1,14 +1,14 @@
-"""Checking a learner's program with Stan's own compiler, which takes a moment and runs none of it."""
+"""Checking a learner's program with stanli's copy of stanc, which takes a moment and runs none of it."""
 
-import json
 import re
 import tempfile
 from functools import lru_cache
 from pathlib import Path
 
+from treegrowth.engines import stanli
 from treegrowth.engines.processes import FitFailure, Limits, supervise
-from treegrowth.engines.toolchain import find_toolchain
 from treegrowth.lab.program import Program
+from treegrowth.posterior.stan_code import declared_names
 from treegrowth.refusal import Refusal
 
 LONGEST_PROGRAM = 20_000
@@ -40,20 +40,20 @@ def check(code: str) -> Program:
         raise StanError(
             "#include is not allowed in the lab: paste the code in.", code.count("\n", 0, include.start()) + 1
         )
-    toolchain = find_toolchain()
-    if not toolchain.is_installed():
-        raise StanError("CmdStan is still being installed, so the program cannot be checked yet.")
-    said: list[str] = []
     with tempfile.TemporaryDirectory(prefix="treegrowth-") as scratch:
-        Path(scratch, "program.stan").write_text(code, "utf-8", errors="replace")
-        command = [str(toolchain.cmdstan / "bin" / "stanc"), "--info", "program.stan"]
+        Path(scratch, "model.stan").write_text(code, "utf-8", errors="replace")
         try:
-            supervise(command, doing="Checking the program", folder=Path(scratch), limits=_LIMITS, on_line=said.append)
+            supervise(
+                [*stanli.RUN, "check"],
+                doing="Checking the program",
+                folder=Path(scratch),
+                limits=_LIMITS,
+                environment=stanli.environment(),
+            )
         except FitFailure as failure:
             raise _explain(failure.log) if " error " in failure.log else StanError(str(failure)) from None
-    text = "".join(said)
-    info, _ = json.JSONDecoder().raw_decode(text, re.search(r"^\{", text, re.M).start())  # type: ignore[union-attr]
-    if not info["parameters"]:
+    names = declared_names(code)
+    if not names["parameters"]:
         raise StanError("The program has no parameters, so there is nothing to sample.")
-    derived = (*info["transformed parameters"], *info["generated quantities"])
-    return Program(code, tuple(info["inputs"]), tuple(info["parameters"]), derived)
+    derived = (*names["transformed parameters"], *names["generated quantities"])
+    return Program(code, tuple(names["data"]), tuple(names["parameters"]), derived)

@@ -7,10 +7,9 @@ from pathlib import Path
 
 import psutil
 
-from treegrowth.engines import cmdstan
-from treegrowth.engines.processes import Limits, supervise
-from treegrowth.engines.sampler_input import SamplerInput
-from treegrowth.engines.toolchain import find_toolchain
+from treegrowth.engines.engine import run_sampler
+from treegrowth.engines.processes import Limits
+from treegrowth.engines.sampler_input import OUTPUT, SamplerInput
 from treegrowth.posterior.parameters import stem
 
 
@@ -21,12 +20,8 @@ def outline(
     one_draw = replace(given, settings=given.settings.model_copy(update={"warmup": 0, "draws": 1}))
     with tempfile.TemporaryDirectory(prefix="treegrowth-") as scratch:
         folder = Path(scratch)
-        command = cmdstan.command(one_draw, 0, folder, watch)
-        environment = find_toolchain().run_environment()
-        supervise(command, doing="The program", folder=folder, limits=limits, environment=environment, on_tick=watch)
-        header, draw = (
-            line.split(",") for line in (folder / cmdstan.OUTPUT).read_text().splitlines() if line[:1] not in "#"
-        )
+        run_sampler(one_draw, 0, folder, limits, "The program", watch)
+        header, draw = (line.split(",") for line in (folder / OUTPUT).read_text().splitlines() if line[:1] not in "#")
     # The fixed zeros and ones of a Cholesky factor or a correlation matrix would pass for stuck parameters.
     return tuple(
         name

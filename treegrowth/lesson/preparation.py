@@ -1,5 +1,6 @@
 """The fits that the lesson opens on, in lesson order, and the work of making them ahead of the learner."""
 
+import logging
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -10,11 +11,13 @@ from treegrowth.data.cleaning import clean
 from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import PRACTICE_RINGS, REAL_RINGS, Site, load_site
 from treegrowth.data.stand import PRACTICE, REAL, Stand, load_stand
+from treegrowth.engines import programs
+from treegrowth.engines.processes import give_way
 from treegrowth.fitting.fit import AnyFit, Fit
 from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.job import Job
 from treegrowth.fitting.request import request_for
-from treegrowth.fitting.spec import FitSpec
+from treegrowth.fitting.spec import AUTOMATIC, FitSpec
 from treegrowth.lesson.step_fits import (
     CAREFUL_CREW,
     CARELESS_CREW,
@@ -28,10 +31,13 @@ from treegrowth.lesson.step_fits import (
 from treegrowth.models import MODELS
 from treegrowth.models.gompertz_timescale import TIME_SCALE
 from treegrowth.models.noise import NOISES
+from treegrowth.posterior import stan_code
 from treegrowth.refusal import Refusal
+from treegrowth.registry import ALL_MODELS
 from treegrowth.rings.state_space import RING_MODELS
 
 STAND_IN = {REAL: PRACTICE, REAL_RINGS: PRACTICE_RINGS}
+PROGRAMS = list(dict.fromkeys(model.program for model in ALL_MODELS.values()))
 
 
 @dataclass(eq=False)
@@ -84,6 +90,15 @@ def ring_fits(site: Site, scope: Scope) -> list[PlannedFit]:
     return _planned(*(FitSpec(model=name, data=site.source.name, selection=scope) for name in RING_MODELS))
 
 
+def _get_cmdstan_ready() -> None:
+    """Install and compile behind all other work. Until each program is ready, or if that fails, stanli runs it."""
+    try:
+        for file in PROGRAMS:
+            programs.build(stan_code.source(file), watch=lambda compiler: give_way(compiler, 19))
+    except (Refusal, OSError) as error:
+        logging.getLogger(__name__).warning("The lesson will go on running on stanli. %s", error)
+
+
 class Preparation:
     """Fetches the real data, then runs the lesson's fits on it, or on the simulated data if it is not to be had."""
 
@@ -93,8 +108,9 @@ class Preparation:
         simulated: bool = False,
         all_plots: bool = False,
         when_ready: Callable[[AnyFit], None] = lambda fit: None,
+        engine: str = AUTOMATIC,
     ) -> None:
-        self._when_ready = when_ready
+        self._when_ready, self._engine = when_ready, engine
         self._fitter, self._simulated, self._all_plots = fitter, simulated, all_plots
         self.present = {name for name in STAND_IN if CATALOGUE[name].is_intact()}
         self.download_failures: dict[str, Refusal] = {}
@@ -116,9 +132,9 @@ class Preparation:
         done = sum(1 if step.ended.is_set() else step.job.share_done if step.job else 0 for step in self.steps)
         return done / max(len(self.steps), 1)
 
-    def start(self, with_fits: bool = True) -> None:
-        """Fetch the data, and run the fits if asked, in the background."""
-        threading.Thread(target=self._run, args=(with_fits,), daemon=True).start()
+    def start(self, with_fits: bool = True, then_cmdstan: bool = True) -> None:
+        """In the background: fetch the data; and if asked, run the fits, and then get CmdStan ready for later ones."""
+        threading.Thread(target=self._run, args=(with_fits, then_cmdstan), daemon=True).start()
 
     def fetch(self, real: str) -> None:
         """Download a real data set, or note why that failed."""
@@ -139,7 +155,7 @@ class Preparation:
             scopes.append(scopes[0].replace(plot=None))
         self.steps = curve_fits(load_stand(self.best(REAL))) + [each for s in scopes for each in ring_fits(site, s)]
 
-    def _run(self, with_fits: bool) -> None:
+    def _run(self, with_fits: bool, then_cmdstan: bool) -> None:
         try:
             if not self.steps:
                 self.plan()
@@ -148,10 +164,12 @@ class Preparation:
                 list(pool.map(self._take, self.steps if with_fits else []))
         finally:
             self.ended.set()
+        if with_fits and then_cmdstan:
+            _get_cmdstan_ready()
 
     def _take(self, step: PlannedFit) -> None:
         def fitted(spec: FitSpec) -> Fit:
-            fitter, request = self._fitter, request_for(spec)
+            fitter, request = self._fitter, request_for(spec.replace(engine=self._engine))
             if fit := fitter.cache.get(request):
                 return fit
             # A fit that a learner has cancelled stays cancelled.

@@ -2,9 +2,16 @@
 
 import re
 import textwrap
+from collections import defaultdict
 from functools import cache
 
 from treegrowth import places
+
+_TYPES = (
+    r"int|real|complex|tuple|simplex|(?:positive_)?ordered|cholesky_factor_(?:corr|cov)"
+    r"|(?:complex_)?(?:row_)?vector|(?:unit|sum_to_zero)_vector"
+    r"|(?:complex_|corr_|cov_|sum_to_zero_|(?:row|column)_stochastic_)?matrix"
+)
 
 
 @cache
@@ -36,6 +43,19 @@ def declaration(code: str, name: str) -> str:
     return ""
 
 
-def parameter_names(code: str) -> list[str]:
-    """The variables of a formatted program's parameters block, in the order in which Stan unconstrains them."""
-    return re.findall(r"(\w+)\s*;", without_comments(blocks(code)["parameters"]))
+def declared_names(code: str) -> dict[str, list[str]]:
+    """By block, the variables that a valid program declares, in order, without the local ones of loops and braces."""
+    bodies: dict[str, str] = defaultdict(str)
+    depth, heading = 0, ""
+    for piece in re.split(r"([][(){}])", without_comments(code)):
+        if piece in ("[", "(", "{", "}", ")", "]"):
+            depth += 1 if piece in "[({" else -1
+        elif depth == 0:
+            heading = " ".join(piece.split())
+        elif depth == 1:
+            bodies[heading] += f" {piece}"
+    names: dict[str, list[str]] = defaultdict(list)
+    for heading, body in bodies.items():
+        for variables in re.findall(rf"\b(?:{_TYPES})\b\s*(?:<[^>]*>)?([^;]*);", body):
+            names[heading] += re.findall(r"(?:^|,)\s*(\w+)", variables)
+    return names

@@ -101,7 +101,7 @@ def _until_there_is_room(others: set[Job]) -> None:
 
 
 def _cancel(jobs: Collection[Job]) -> None:
-    keys = [job.request.key for job in jobs]
+    keys = [job.asked.key for job in jobs]
     session.change(lambda old: old.replace(cancelled=(*old.cancelled, *keys)[-REMEMBERED_CANCELS:]))
     for job in jobs:
         job.cancel(session.learner_id())
