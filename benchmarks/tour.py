@@ -38,7 +38,16 @@ _CONTROLS = {
     "expander": "[data-testid=stExpander] summary:not(:has-text('hint'))",
 }
 _CANCEL = "[class*=st-key-cancel_] button"
-_LEAVES_THE_PAGE = ("Investigate", "Reset", "Go to", "Remove", "Sign out", "Compile", "My report", "Save my work")
+_LEAVES_THE_PAGE = (
+    "Investigate",
+    "Reset",
+    "Go to",
+    "Remove",
+    "Sign out",
+    "Fit my program",
+    "My report",
+    "Save my work",
+)
 
 
 @dataclass(frozen=True)

@@ -92,8 +92,8 @@ def open_lab(on: bool) -> None:
 def settings() -> None:
     st.toggle("Let the class run their own Stan programs", **saved("lab", store.is_on(access.LAB_SWITCH), open_lab))
     st.caption(
-        "They are compiled and run on this machine and its workers, within limits of time, memory and output. Each "
-        "compilation takes a core for half a minute. Anyone who can reach the server may then do so."
+        "The programs run on this machine and its workers, within limits of time, memory and output. Anyone who can "
+        "reach the server may then run one."
     )
     st.markdown("**Present**, at the top of every page, sets large type, folds the prose away and hides the answers.")
     if st.button("Lock this page in this browser", icon=":material/lock:"):

@@ -16,17 +16,25 @@ from treegrowth.refusal import Refusal
 from treegrowth.rings.state_space import StateSpace
 from treegrowth.ui import access, fit_views, lab_views, learner, ring_panels, session
 from treegrowth.ui.editor import editor
+from treegrowth.ui.prose import prose
 from treegrowth.ui.waiting import ask_for
 from treegrowth.ui.widgets import remembered
+from treegrowth.ui.workshop import workshop
 from treegrowth.words import count, listed, plain
 
+prose("""
+    Here you can change a Stan program, or write your own, and fit it to the trees. Stan checks the program whenever
+    you pause in your typing. You cannot break anything, and **Start over** brings the starting program back.
+""")
+if access.may_run_code():
+    workshop().fitter.warm_up()
 with st.container(horizontal=True, vertical_alignment="bottom"):
     key = st.selectbox(
         "Start from",
         list(STARTERS),
         format_func=lambda key: STARTERS[key].title,
         width=420,
-        help="Each keeps its own draft.",
+        help="Your edits to each starting program are saved separately, so you can switch and come back.",
         **remembered("lab_starter", next(iter(STARTERS)), STARTERS),
     )
     starter = STARTERS[key]
@@ -37,7 +45,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     else:
         base = learner.spec(starter.base.name)
     trees = learner.target(base).trees
-    st.caption(f"On {count(len(trees), 'tree')} of {plain(trees.source.title)}.")
+    st.caption(f"Your program will be fitted to {count(len(trees), 'tree')} of {plain(trees.source.title)}.")
 if starter.task:
     st.markdown(starter.task)
 
@@ -68,18 +76,22 @@ def reference() -> None:
             st.code(
                 "\n".join(f"{kind};" + (f" // {note}" if note else "") for kind, note in DATA.items()), language="stan"
             )
-            st.caption("Declare those that you need, besides whatever the starting program declares.")
-    with st.expander("Names that unlock the plots"):
+            st.caption("To use one of these, copy its line into the `data` block of your program.")
+    with st.expander("How to get plots of your curves"):
         st.markdown("""
-Any valid program gets summaries, traces and sampler checks. For more:
+Every valid program gets a table of estimates, trace plots and the sampler's checks.
 
-- **Problem trees:** declare each tree's parameters as `vector[N_trees]`.
-- **Curves, residuals and a row in *Compare*:** have a parameter `sigma`; one line `diameter ~ normal(…, sigma);`
-  (or `student_t(4, …)` or `lognormal`); and under `generated quantities`, `vector[N_new] d_new`, the true diameter
-  of `tree_new` in `year_new`.
+To let the checks name a problem tree, declare each tree's parameters as `vector[N_trees]`.
+
+To see your curves and residuals, and to compare your model with the others, the program needs three things:
+
+1. A parameter `real sigma`.
+2. One line `diameter ~ normal(…, sigma);`. You may use `student_t(4, …)` or `lognormal` in place of `normal`.
+3. A `vector[N_new] d_new` in the `generated quantities` block. It holds the true diameter of each tree in `tree_new`,
+   in the year given by `year_new`.
 """)
         limits = lab_limits.sampling()
-        st.caption(f"A chain may use {limits.seconds:g} seconds and {limits.memory_mb:,.0f} MB of memory.")
+        st.caption(f"A chain is stopped after {limits.seconds:g} seconds or {limits.memory_mb:,.0f} MB of memory.")
 
 
 @st.fragment
@@ -96,16 +108,20 @@ def workbench() -> None:
         editor(lambda: draft().code, f"lab_code_{key}", lambda text: save(code=text), line)
     with right:
         if fault:
-            st.error(plain(str(fault)), icon=":material/error:", title=f"Line {line}" if line else "Not yet")
+            st.error(
+                plain(str(fault)),
+                icon=":material/error:",
+                title=f"Line {line}" if line else "This program cannot run yet",
+            )
             if isinstance(fault, StanError) and fault.excerpt:
                 left.code(textwrap.dedent(fault.excerpt), language=None)
         elif target:
             lacks = [] if isinstance(starter.base, StateSpace) else target.program.departures
-            more = f" For curves and a row in *Compare* it needs {listed(lacks)}." if lacks else ""
+            more = f" To plot its curves, we would also need {listed(lacks)}." if lacks else ""
             st.success(f"Stan accepts this program.{more}", icon=":material/check_circle:")
         with st.container(horizontal=True):
             ready = target is not None and access.may_run_code() and code != draft().fitted
-            if st.button("Compile and fit", type="primary", icon=":material/play_arrow:", disabled=not ready):
+            if st.button("Fit my program", type="primary", icon=":material/play_arrow:", disabled=not ready):
                 save(fitted=code)
                 ask_for(spec_of(code))
                 st.rerun()
@@ -113,9 +129,10 @@ def workbench() -> None:
                 st.button("Discard my draft", on_click=lambda: save(code=starter.code))
         if not access.may_run_code():
             st.info(
-                "Programs run on the host's machine, so fitting needs the instructor to open the lab, or their key."
+                "You can edit and check your program, but you cannot fit it yet. Programs run on the instructor's "
+                "computer, so please ask your instructor to open the lab."
             )
-            with st.expander("I have the key"):
+            with st.expander("I have the instructor's key"):
                 access.ask_for_key()
         if draft().fitted not in ("", code):
             st.caption("The results below are from before your latest edits.")
@@ -126,5 +143,9 @@ workbench()
 if fitted := draft().fitted:
     st.header("Your fit", anchor=False)
     if (fit := lab_views.results(spec_of(fitted))) and isinstance(fit.target, CurveTarget):
-        st.markdown(f"σ is **{fit_views.sigma(fit)}**.")
-        st.page_link(outline.step("compare").file, label="Compare it with the others", icon=":material/balance:")
+        st.markdown(
+            f"In your model, σ is **{fit_views.sigma(fit)}**. It says how far measurements lie from the curves."
+        )
+        st.page_link(
+            outline.step("compare").file, label="Compare your model with the others", icon=":material/balance:"
+        )

@@ -20,9 +20,9 @@ SEEDS = [8438338, *(pytest.param(seed, marks=pytest.mark.thorough) for seed in (
 HASTY = SamplerSettings(chains=1, warmup=100, draws=100, max_depth=6)
 
 
-def request_for(name, trees, noise="normal", prior_values=None, **settings):
+def request_for(name, trees, noise="normal", prior_values=None, engine="auto", **settings):
     """For any trees, such as simulated or altered ones."""
-    spec = FitSpec(model=name, data="test", noise=noise, prior_values=prior_values or {})
+    spec = FitSpec(model=name, data="test", noise=noise, prior_values=prior_values or {}, engine=engine)
     return Request.of(spec.sampling(**settings), trees)
 
 
@@ -81,7 +81,7 @@ def alive(processes):
 
 
 def samplers(seed, pid=None):
-    """The running CmdStan processes with this seed, among the descendants of a process."""
+    """The running samplers with this seed, among the descendants of a process."""
 
     def has_seed(process):
         try:

@@ -1,8 +1,6 @@
 """The programs that the lab's tests compile. Run as a module, this compiles them."""
 
 from treegrowth.engines import programs
-from treegrowth.lab.starters import STARTERS
-from treegrowth.posterior import stan_code
 
 # One program, to save compiling four: the number of trees picks what it does.
 WAYWARD = """
@@ -17,7 +15,11 @@ parameters { real x; cholesky_factor_corr[2] L; }
 model { x ~ normal(3 + n, 2); L ~ lkj_corr_cholesky(5); }
 generated quantities { real twice = 2 * x; }
 """
-CODES = [WAYWARD, *(stan_code.source(starter.solution) for starter in STARTERS.values() if starter.solution)]
+NEEDS_CMDSTAN = """
+parameters { real x; }
+model { x ~ normal(get_real(to_complex(3, x)), 2); }
+"""
+CODES = [WAYWARD, NEEDS_CMDSTAN]
 
 if __name__ == "__main__":
     for code in CODES:

@@ -1,4 +1,4 @@
-"""Learners' own programs, really compiled."""
+"""Learners' own programs, really run."""
 
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.visitor import Visitor
 from tests.helpers import HASTY, request_for
-from tests.lab_programs import CODES, WAYWARD
+from tests.lab_programs import CODES, NEEDS_CMDSTAN, WAYWARD
 from tests.monte_carlo import ERRORS, lucky_errors, mcse
 from treegrowth.checks import comparison, predictive
 from treegrowth.classroom.choices import Draft
@@ -37,8 +37,8 @@ SHORT = SamplerSettings(chains=2, warmup=300, draws=300)
 LINES = stan_code.source("lab/lines.stan")
 
 
-def lab_request(starter, code, trees, settings=SHORT):
-    return Request.of(FitSpec(model=starter, code=code, data="test", sampler=settings), trees)
+def lab_request(starter, code, trees, settings=SHORT, engine="auto"):
+    return Request.of(FitSpec(model=starter, code=code, data="test", sampler=settings, engine=engine), trees)
 
 
 @pytest.fixture(scope="module")
@@ -120,8 +120,9 @@ def test_the_size_effect_is_recovered(lab, trees):
     assert effect.q05 > 0 and abs(effect["mean"] - 0.1) < lucky_errors() * effect.sd
 
 
-def test_any_other_program_gets_summaries_and_checks(lab, trees):
-    fit = lab.fit(lab_request("skeleton", WAYWARD, trees))
+@pytest.mark.parametrize("engine", ["stanli", "cmdstan"])
+def test_any_other_program_gets_summaries_and_checks(lab, trees, engine):
+    fit = lab.fit(lab_request("skeleton", WAYWARD, trees, engine=engine))
     assert list(fit.summary.index) == ["x", "L[2,1]", "L[2,2]"] and not fit.diagnosis.suspects
     x = fit.summary.loc["x"]
     assert abs(x["mean"] - 3) < ERRORS * mcse(x) and abs(x.sd - 2) < ERRORS * x.sd / np.sqrt(2 * x.ess_tail)
@@ -129,10 +130,34 @@ def test_any_other_program_gets_summaries_and_checks(lab, trees):
 
 
 @pytest.mark.parametrize(("count", "limit"), [(1, "time limit of 2"), (2, "output limit"), (3, "memory limit")])
-def test_a_runaway_program_is_ended_by_its_limit(lab, trees, monkeypatch, count, limit):
+@pytest.mark.parametrize("engine", ["stanli", "cmdstan"])
+def test_a_runaway_program_is_ended_by_its_limit(lab, trees, monkeypatch, count, limit, engine):
     monkeypatch.setenv("TREEGROWTH_LAB_SECONDS", "2" if count == 1 else "20")
     with pytest.raises(FitFailure, match=limit):
-        lab.fit(lab_request("skeleton", WAYWARD, trees.only(range(count))))
+        lab.fit(lab_request("skeleton", WAYWARD, trees.only(range(count)), engine=engine))
+
+
+def test_a_program_that_stanli_cannot_run_goes_to_cmdstan_unless_stanli_is_insisted_on(lab, trees):
+    job = lab.start(lab_request("skeleton", NEEDS_CMDSTAN, trees))
+    fit = job.result()
+    assert fit.request.engine == "cmdstan" and "unsupported function" in job.stanli_lacks
+    assert abs(fit.summary["mean"]["x"] - 3) < ERRORS * mcse(fit.summary.loc["x"])
+    assert FitCache().get(job.asked).request.is_stand_in
+    # stanli itself would only warn, and leave the generated quantities out.
+    for code in (NEEDS_CMDSTAN, "parameters { real x; } generated quantities { complex z = to_complex(x, 1); }"):
+        with pytest.raises(FitFailure, match=r"stanli cannot run this program \(unsupported"):
+            lab.fit(lab_request("skeleton", code, trees, engine="stanli"))
+
+
+@pytest.mark.parametrize(
+    ("statement", "cause"), [("x ~ normal(v[3], 1);", "index 3 out of bounds"), ("x ~ normal(0, -1);", "positive")]
+)
+def test_a_learners_own_mistake_is_reported_without_compiling(fitter, trees, statement, cause):
+    code = f"parameters {{ real x; }} model {{ vector[2] v = [1, x]'; {statement} }}"
+    job = fitter.start(lab_request("skeleton", code, trees))
+    with pytest.raises(FitFailure) as failure:
+        job.result()
+    assert cause in failure.value.log and job.request.engine == "stanli"
 
 
 def test_running_code_takes_the_key_or_the_switch_and_a_fit_joins_compare(lab, server, key, home):

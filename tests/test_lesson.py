@@ -1,4 +1,4 @@
-"""The lesson's story, with real CmdStan, against long-run reference posteriors and simulated truth."""
+"""The lesson's story, on both engines, against long-run reference posteriors and simulated truth."""
 
 import numpy as np
 import pandas as pd
@@ -22,8 +22,10 @@ TREE_18 = "AV06000100022"
         ("gompertz", ["--drop", TREE_18], "gompertz-without-tree-18"),
     ],
 )
-def test_the_command_matches_the_reference_posteriors(fit_json, reference_folder, model, drop, reference):
-    fit = fit_json(model, "--data", "av06", "--first", 22, *drop)
+@pytest.mark.parametrize("engine", ["cmdstan", "stanli"])
+def test_the_command_matches_the_reference_posteriors(fit_json, reference_folder, model, drop, reference, engine):
+    fit = fit_json(model, "--data", "av06", "--first", 22, "--engine", engine, *drop)
+    assert fit["engine"] == engine
     expected = pd.read_csv(reference_folder / "av06_posteriors.csv").query("model == @reference")
     assert fit["problem_trees"] == [] and fit["verdict"] != "not to be trusted"
     assert len(fit["parameters"]) == len(expected)
@@ -34,9 +36,10 @@ def test_the_command_matches_the_reference_posteriors(fit_json, reference_folder
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_gompertz_names_tree_18_first(fitter, av06, seed):
+@pytest.mark.parametrize("engine", ["cmdstan", "stanli"])
+def test_gompertz_names_tree_18_first(fitter, av06, seed, engine):
     trees = clean(av06, LESSON_RULES).trees
-    diagnosis = fitter.fit(request_for("gompertz", trees, seed=seed)).diagnosis
+    diagnosis = fitter.fit(request_for("gompertz", trees, engine=engine, seed=seed)).diagnosis
     assert diagnosis.verdict is Verdict.UNTRUSTWORTHY
     assert trees.ids[diagnosis.suspects[0].tree] == TREE_18
 

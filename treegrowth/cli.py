@@ -60,6 +60,7 @@ def _fit_options(fit: argparse.ArgumentParser) -> None:
     group = fit.add_argument_group("the sampler")
     for name in ("seed", "chains", "warmup", "draws", "max-depth"):
         group.add_argument(f"--{name}", type=int, metavar="N")
+    group.add_argument("--engine", metavar="NAME", help="cmdstan or stanli (default: whichever suits and is ready)")
     group.add_argument("--target-acceptance", type=float, metavar="P", help="Stan's adapt_delta")
     _file_options(fit)
     _ring_file_options(fit)

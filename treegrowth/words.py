@@ -19,6 +19,13 @@ def count(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
+def roughly(seconds: float) -> str:
+    """A time that is only an estimate, such as “about 20 seconds” or “about 3 minutes”."""
+    if seconds < 7.5:
+        return "a few seconds"
+    return f"about {10 * round(seconds / 10)} seconds" if seconds < 95 else f"about {round(seconds / 60)} minutes"
+
+
 def sentence(words: str) -> str:
     """The words with a capital at the start."""
     return words[:1].upper() + words[1:]

@@ -78,7 +78,7 @@ def test_a_workbook_is_uploaded_and_fitted_and_its_planted_tree_is_found(page):
 def test_a_syntax_error_is_fixed_in_the_lab_and_the_result_is_fitted(page, key):
     solution = stan_code.source("lab/lines.stan")
     page.goto(f"/lab?key={key}")
-    editor, fit = page.get_by_label("Your Stan program"), page.get_by_role("button", name="Compile and fit")
+    editor, fit = page.get_by_label("Your Stan program"), page.get_by_role("button", name="Fit my program")
     editor.fill(solution.replace("normal(0, beta_scale);", "normal(0, beta_scale;"))
     expect(page.get_by_text("Line 22")).to_be_visible()
     expect(fit).to_be_disabled()

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeAlias, cast
 
 from treegrowth.api.files import Files, Source, listed
@@ -14,7 +13,6 @@ from treegrowth.data.own import OWN
 from treegrowth.data.reading.files import File
 from treegrowth.data.site import PRACTICE_RINGS, REAL_RINGS, Site, load_site
 from treegrowth.data.stand import PRACTICE, REAL, Stand, load_stand
-from treegrowth.engines.toolchain import find_toolchain
 from treegrowth.fitting.options import with_options
 from treegrowth.fitting.request import Request, request_for
 from treegrowth.fitting.spec import FitSpec, one_of
@@ -76,9 +74,6 @@ def _model_and_code(model: str, starter: str | None, tell: Tell) -> tuple[str, s
             raise Refusal(f"--starter is for a .stan file, not for the model {model}.")
         return one_of("model", model, ALL_MODELS).name, ""
     code = File.at(model).text
-    # Installing runs an event loop, which a notebook's own thread does not allow.
-    with ThreadPoolExecutor(1) as thread:
-        thread.submit(find_toolchain().install).result()
     try:
         program = stanc.check(code)
     except stanc.StanError as error:

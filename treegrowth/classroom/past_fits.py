@@ -2,6 +2,7 @@
 
 from typing import Self
 
+from treegrowth.engines.engine import with_version
 from treegrowth.fitting.fit import AnyFit
 from treegrowth.fitting.spec import FitSpec
 from treegrowth.refusal import Validated
@@ -17,6 +18,7 @@ class PastFit(Validated):
     verdict: str = ""
     divergences: int | None = None
     problem_trees: tuple[str, ...] = ()
+    engine: str = ""
     is_trial: bool = False
     """Made only to test another fit, by a forecast or under other priors."""
 
@@ -31,5 +33,6 @@ class PastFit(Validated):
             verdict=str(diagnosis.verdict),
             divergences=diagnosis.divergences,
             problem_trees=tuple(trees.ids[suspect.tree] for suspect in diagnosis.suspects[:5]),
+            engine=with_version(fit.request.engine),
             is_trial=is_trial,
         )

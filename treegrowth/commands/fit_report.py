@@ -6,6 +6,7 @@ from typing import Any, cast
 import pandas as pd
 
 from treegrowth.data.catalogue import DataSet
+from treegrowth.engines.engine import with_version
 from treegrowth.fitting.export import biomass_table
 from treegrowth.fitting.fit import AnyFit, RingFit
 from treegrowth.rings.ring_target import RingTarget
@@ -35,6 +36,7 @@ def as_json(fit: AnyFit, source: DataSet, cached: bool) -> dict[str, Any]:
         "divergences": diagnosis.divergences,
         "problem_trees": [trees.ids[suspect.tree] for suspect in diagnosis.suspects],
         "cached": cached,
+        "engine": str(fit.request.engine),
         "parameters": _rows(fit.summary[["mean", "sd", "ess_bulk", "r_hat"]]),
     }
     if isinstance(fit.target, RingTarget):
@@ -57,6 +59,7 @@ def as_text(fit: AnyFit, source: DataSet) -> str:
     counts = listed([count(number, nouns[kind]) for kind, number in _observations(fit).items()])
     lines = [
         f"The model {fit.spec.model_name} was fitted to {counts} of {count(len(trees), 'tree')} ({source.title}).",
+        f"The fit was run by {with_version(fit.request.engine)}.",
         "",
         "The table shows the shared parameters, then up to four others with the lowest effective sample size (ESS).",
         "Each 90% interval runs from q05 to q95.",

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from treegrowth.engines.engine import RUNNERS
 from treegrowth.engines.sampler_input import to_json
-from treegrowth.engines.toolchain import find_toolchain
 from treegrowth.fitting.fit import AnyFit, RingFit
 from treegrowth.fitting.pointwise import pointwise_groups
 
@@ -58,7 +58,8 @@ def to_datatree(fit: AnyFit) -> Any:
         "model": fit.spec.model_name,
         "stan_program": target.code,
         "stan_data": to_json(target.stan_data()),
-        "cmdstan_version": find_toolchain().version,
+        "engine": str(fit.request.engine),
+        f"{fit.request.engine}_version": RUNNERS[fit.request.engine].version(),
         "fit_spec": fit.spec.model_dump_json(),
         **dict(fit.spec.sampler),
     }

@@ -6,6 +6,7 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, Self
@@ -71,6 +72,16 @@ class Fitter:
             job.resample = resample
             threading.Thread(target=self._follow, args=(job,), daemon=True).start()
         return job
+
+    def warm_up(self) -> None:
+        """Start the workers in the background, for a fit that is likely to be asked for soon."""
+
+        def start() -> None:
+            with suppress(Refusal, _Cancelled):
+                self.client()
+
+        if self._cluster is None:
+            threading.Thread(target=start, daemon=True).start()
 
     def look_ahead(self, job: Job) -> None:
         """If a long fit stands behind others, start a short run of it that will pass them. The fit is not changed."""

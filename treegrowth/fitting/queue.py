@@ -62,7 +62,7 @@ class Queue:
 
     def place(self, job: Job) -> int | None:
         """A job's place among those that wait for a core; the next to get one is 1."""
-        line = [other for other in self.with_first_looks() if other.stage in (Stage.WAITING, Stage.HELD)]
+        line = [other for other in self.live() if other.stage in (Stage.WAITING, Stage.HELD)]
         return line.index(job) + 1 if job in line else None
 
     def outlook(self, job: Job) -> Outlook | None:

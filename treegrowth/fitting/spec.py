@@ -134,7 +134,8 @@ class FitSpec(Validated):
         """The model, its noise and its priors: what tells fits of the same trees apart."""
         noise = [] if self.noise == NORMAL.name else [f"{NOISES[self.noise].title} noise"]
         priors = [f"{name.replace('_', ' ')} {value:g}" for name, value in self.prior_values.items()]
-        return ", ".join([self.model_title, *noise, *priors])
+        engine = [] if self.engine == AUTOMATIC else [f"on {Engine(self.engine).label}"]
+        return ", ".join([self.model_title, *noise, *priors, *engine])
 
     @property
     def label(self) -> str:

@@ -7,9 +7,11 @@ from typing import Any
 
 import streamlit as st
 
+from treegrowth.engines.engine import with_version
 from treegrowth.fitting.bundle import bundle
 from treegrowth.fitting.export import to_netcdf
 from treegrowth.fitting.fit import AnyFit
+from treegrowth.lesson.glossary import with_meanings
 from treegrowth.ui import session
 
 _PRESS_HIDDEN = """<style>div:has(> .st-key-hidden_download) { display: none }</style><script>
@@ -50,6 +52,7 @@ def download(fit: AnyFit, key: str) -> None:
     with st.container(horizontal=True):
         file_button("Download this fit (ArviZ NetCDF)", partial(to_netcdf, fit), f"{name}.nc", key)
         file_button("Repeat it at home (zip)", partial(bundle, fit.request), f"{name}.zip", f"{key}_zip")
+    st.caption(with_meanings(f"This fit was run by {with_version(fit.request.engine)}."))
 
 
 def downloads(several: Mapping[str, AnyFit], key: str) -> None:

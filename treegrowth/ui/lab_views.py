@@ -13,6 +13,7 @@ from treegrowth.lab.derived import derived_summary
 from treegrowth.models.curve_target import CurveTarget
 from treegrowth.ui import diagnostics, fit_views, learner
 from treegrowth.ui.charts import chart
+from treegrowth.ui.live import why_slower
 from treegrowth.words import plain
 
 TRACES_OFFERED = 2000
@@ -24,19 +25,23 @@ def _summary(fit: LabFit) -> None:
         fit.summary.loc[[*shared, *fit.summary.index.drop(shared)]].rename_axis("parameter").round(3), height=320
     )
     if len(derived := derived_summary(fit.posterior)):
-        st.caption("Transformed parameters and generated quantities:")
+        st.caption("The next table shows the values that your program calculates from its parameters.")
         st.dataframe(derived.rename_axis("quantity").round(3), height=220)
 
 
 def _traces(fit: LabFit) -> None:
     slowest_first = fit.estimates.ess_bulk.argsort()[:TRACES_OFFERED].tolist()
     column = st.selectbox(
-        "Parameter, slowest first", slowest_first, format_func=fit.summary.index.__getitem__, width=360
+        "Parameter (those with the fewest effective draws come first)",
+        slowest_first,
+        format_func=fit.summary.index.__getitem__,
+        width=360,
     )
     row = fit.summary.iloc[column]
     chart(
         sampler.column_traces(fit.posterior, column, 300),
-        f"The draws of {plain(row.name)} are worth {row.ess_bulk:,.0f} independent ones; R-hat is {row.r_hat:.2f}.",
+        f"Each line is one chain's draws of {plain(row.name)}. Healthy chains overlap. The effective sample size is "
+        f"{row.ess_bulk:,.0f}, and we want at least 400. R-hat is {row.r_hat:.2f}, and we want at most 1.01.",
         "lab_trace",
     )
 
@@ -56,4 +61,7 @@ def results(spec: FitSpec) -> Fit[Any, Any] | None:
         views["Curves and readings"] = partial(fit_views.ribbons, key="lab")
         views["Residuals"] = partial(fit_views.residuals, key="lab")
     views |= {"Summary": _summary, "Traces": _traces, "Diagnostics": _checks}
-    return fit_views.with_diagnostics(spec, views, f"lab_view_{has_curves}")
+    fit = fit_views.with_diagnostics(spec, views, f"lab_view_{has_curves}")
+    if fit and fit.request.is_stand_in:
+        st.info(why_slower(), icon=":material/hourglass_top:")
+    return fit

@@ -20,6 +20,7 @@ def past_fits_tab() -> None:
         "Verdict": [each.verdict or "not seen yet" for each in past_fits],
         "Problem trees": [", ".join(each.problem_trees) for each in past_fits],
         "Sampler": [each.spec.sampler.in_words() for each in past_fits],
+        "Run by": [each.engine for each in past_fits],
     }
     st.dataframe(table, hide_index=True)
     # Two drafts of a program have the same label, so each fit gets a number.

@@ -42,6 +42,7 @@ def _ask(request: Request) -> Fit[Any, Any] | Job | Refusal | None:
             job = fitter.start(request, session.learner_id())
         except QueueFull as full:
             return full
+        job.note_watcher()
     st.session_state.setdefault("jobs_on_page", set()).add(job)
     return job
 
