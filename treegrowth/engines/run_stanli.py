@@ -44,26 +44,30 @@ def load(code: str, data: str, seed: int = 1) -> stanli.Model:
             raise
 
 
-def starting_point(model: stanli.Model, given: dict[str, Any], rng: np.random.Generator) -> np.ndarray | None:
+def starting_point(model: stanli.Model, given: dict[str, Any], rng: np.random.Generator) -> np.ndarray:
     """The unconstrained start. As in CmdStan, what is not given is drawn at random until the density is finite."""
     names = np.array([name.partition("[")[0] for name in model.constrained_names])
-    position, drawn = None, np.empty(len(names))
+    given = {name: value for name, value in given.items() if name in names}
+    position, drawn, fault = None, np.empty(len(names)), ""
     for _ in range(TRIES_TO_START):
         _lib.stanli_constrain(ctypes.c_void_p(model._m), _dptr(rng.uniform(-2, 2, model.n_unconstrained)), _dptr(drawn))
         try:
             position = model.unconstrain({name: drawn[names == name] for name in set(names.tolist())} | given)
         except ValueError as error:
             # A parameter with no elements has no column to be known by, yet must be given.
-            if empty := re.search(r"no starting value for parameter (\w+)", str(error)):
-                given = given | {empty[1]: []}
+            if empty := re.search(r"no starting value for parameter (\w+)", fault := str(error)):
+                given[empty[1]] = []
             continue
         with suppress(RuntimeError):
             if np.isfinite(np.append(*model.log_prob_grad(position))).all():
                 break
+    if position is None:
+        raise RuntimeError(fault)
+    # If the density is still not finite, the sampler says why.
     return position
 
 
-def blocks(model: stanli.Model, options: dict[str, str], start: Any, metric: Any) -> Iterator[np.ndarray]:
+def blocks(model: stanli.Model, options: dict[str, str], start: np.ndarray, metric: np.ndarray) -> Iterator[np.ndarray]:
     """The chain's rows, a block at a time. Each block goes on from the last, with random numbers of its own."""
     warmup, draws, size = int(options["num_warmup"]), int(options["num_samples"]), model.n_unconstrained
     run, tuning = stanli._SampleOpts(), stanli._MetricOpts()
@@ -80,7 +84,7 @@ def blocks(model: stanli.Model, options: dict[str, str], start: Any, metric: Any
     )
     for done in range(0, draws, DRAWS_PER_BLOCK):
         run.samples = min(DRAWS_PER_BLOCK, draws - done)
-        run.inits, tuning.inv_metric = None if start is None else _dptr(start), _dptr(metric)
+        run.inits, tuning.inv_metric = _dptr(start), _dptr(metric)
         positions, statistics, values = (np.empty((run.samples, n)) for n in (size, len(stanli.SAMPLER_COLUMNS), width))
         outputs = _dptr(positions), _dptr(statistics), _dptr(values)
         watchers = progress, None, stanli._SamplePollCallback(), None, ctypes.c_int(), stanli._SampleReport()
