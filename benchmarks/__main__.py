@@ -7,14 +7,29 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.harness import use_fresh_home
+from treegrowth.commands.prepare import compile_programs
 
-NAMES = ("fits", "pages", "class", "stand", "calibration", "suspects", "rings", "ring_fits", "approximation", "route")
+NAMES = (
+    "fits",
+    "pages",
+    "class",
+    "burst",
+    "stand",
+    "calibration",
+    "suspects",
+    "rings",
+    "ring_fits",
+    "approximation",
+    "route",
+)
 
 if __name__ == "__main__":
     if len(sys.argv) != 2 or sys.argv[1] not in NAMES:
         sys.exit(f"Usage: ./run bench {'|'.join(NAMES)}")
     with tempfile.TemporaryDirectory(prefix="treegrowth-bench-") as home:
         use_fresh_home(Path(home))
+        # Or a program that is not yet compiled would be timed on stanli.
+        compile_programs()
         # No module can be called "class".
         figures = importlib.import_module(f"benchmarks.{sys.argv[1].replace('class', 'classroom')}").run()
     print(json.dumps(figures))

@@ -1,7 +1,11 @@
 """CmdStan and stanli: the same mathematics, and the rules that choose between them."""
 
+import io
 import json
+import os
 import subprocess
+import sys
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -10,13 +14,17 @@ import pytest
 from benchmarks.direct import Direct
 from tests.helpers import alive, eventually, quick, request_for, samplers
 from tests.lab_programs import CODES
+from tests.monte_carlo import ERRORS, mcse
 from treegrowth import places
+from treegrowth.classroom.past_fits import PastFit
 from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import load_site
 from treegrowth.engines import cmdstan, programs, run_stanli
 from treegrowth.engines.sampler_input import Engine, SamplerInput, SamplerSettings, to_json
 from treegrowth.engines.toolchain import Toolchain, find_toolchain
+from treegrowth.fitting.bundle import bundle
 from treegrowth.fitting.cache import FitCache
+from treegrowth.fitting.export import to_datatree
 from treegrowth.fitting.job import Stage
 from treegrowth.fitting.request import Request
 from treegrowth.fitting.spec import FitSpec
@@ -165,6 +173,24 @@ def test_a_fit_asked_of_one_engine_never_answers_for_the_other(fitter, trees, mo
     assert [job.result().request.engine for job in (automatic, insisting)] == [Engine.STANLI, Engine.CMDSTAN]
     with pytest.raises(Refusal, match="no engine 'jags'; choose from auto, cmdstan, stanli"):
         on("jags", quick(trees, 55))
+
+
+@pytest.mark.parametrize("engine", ["stanli", "cmdstan"])
+def test_a_fit_records_its_engine_and_its_zip_runs_with_no_compiler(fitter, trees, tmp_path, engine):
+    fit = fitter.fit(request_for("hierarchical", trees, engine=engine))
+    zipfile.ZipFile(io.BytesIO(bundle(fit.request))).extractall(tmp_path)
+    assert json.loads((tmp_path / "about.json").read_text())["engine"] == engine
+    attributes = to_datatree(fit)["posterior"].attrs
+    assert attributes["engine"] == engine
+    assert PastFit.of(fit).engine.lower() == f"{engine} {attributes[f'{engine}_version']}"
+    bare = {"HOME": str(tmp_path), "PATH": os.devnull}
+    subprocess.run([sys.executable, "-I", "reproduce.py"], cwd=tmp_path, env=bare, check=True, capture_output=True)
+    again, ours = pd.read_csv(tmp_path / "summary.csv", index_col=0), fit.summary.loc["sigma"]
+    assert "beta[18]" in again.index
+    assert abs(again["mean"]["sigma"] - ours["mean"]) < ERRORS * np.sqrt(2) * mcse(ours)
+    if engine == "stanli":
+        repeated = [pd.read_csv(tmp_path / f"draws_{chain}.csv").sigma for chain in range(1, 5)]
+        assert np.array_equal(np.float32(repeated), fit.posterior.draws[:, :, -1])
 
 
 def test_the_lesson_and_the_lab_run_where_cmdstan_cannot_be_installed(fitter, trees, tmp_path, monkeypatch, caplog):
