@@ -75,12 +75,13 @@ def test_a_fit_that_nobody_watches_any_more_lets_later_ones_pass(one_core, trees
 def test_a_first_look_passes_the_queue_and_leaves_the_full_fit_as_it_would_have_been(one_core, trees, monkeypatch):
     monkeypatch.setattr(fitter_module, "LONG_FIT_SECONDS", 0)
     monkeypatch.setattr(fitter_module, "LONG_WAIT_SECONDS", 1e-9)
+    monkeypatch.setattr("treegrowth.fitting.job.UNWATCHED_SECONDS", np.inf)
     few = trees.only(range(3))
-    ahead = one_core.start(request_for("gompertz", few, seed=64, chains=8, draws=3000), "first")
+    ahead = one_core.start(request_for("gompertz", few, seed=64, chains=8), "first")
     eventually(lambda: one_core.seconds_left(ahead))
     one_core.look_ahead(ahead)
     assert ahead.first_look is None
-    job = one_core.start(request_for("gompertz", few, seed=65, chains=2, draws=3000), "last")
+    job = one_core.start(request_for("gompertz", few, seed=65, chains=2), "last")
     look = eventually(lambda: one_core.look_ahead(job) or job.first_look).result()
     assert look.posterior.draws.shape[:2] == (4, 100) and not job.progress_by_chain
     assert one_core.cache.get(job.asked) is None and one_core.cache.get(look.request) is None

@@ -66,13 +66,14 @@ def test_every_starter_is_valid_has_its_data_and_if_it_has_curves_follows_the_co
     [
         (LINES.replace("normal(0, beta_scale);", "normal(0, beta_scale)"), 23, "Ill-formed"),
         (LINES.replace("beta[tree] .*", "beta[tree, 1] .*"), 25, "Too many indices"),
+        (LINES.replace("vector[N_trees] beta;", ""), 22, "has not been declared"),
         (LINES.replace("beta[tree] .*", "slope[tree] .*"), 25, '"slope" not in scope'),
         ("// a comment\n #include /etc/hostname\n", 2, "#include is not allowed"),
         ("functions { real f(real x); }\nparameters { real x; }", 1, "External C++"),
         ("model {}", None, "no parameters"),
         (" " * 20_001, None, "at most 20,000"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_fault_is_reported_at_its_line(home, code, line, cause):
     with pytest.raises(StanError) as fault:
@@ -174,7 +175,7 @@ def test_running_code_takes_the_key_or_the_switch_and_a_fit_joins_compare(lab, s
         instructor.open("instructor", f"key={key}")
         instructor.set({"instructor_view": "Settings"})
         instructor.set({"lab": True})
-        assert {"The sampling is" in answer.text for _, answer in learner.every_view("lab")} == {True}
+        assert {"The sampler's checks found" in answer.text for _, answer in learner.every_view("lab")} == {True}
         learner.set({"lab_starter": "A skeleton"})
         assert [tab for tab, _ in learner.every_view("lab")] == ["", "Traces", "Diagnostics", "Priors and sampler"]
         views = dict(learner.every_view("compare"))

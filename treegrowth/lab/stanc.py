@@ -28,6 +28,11 @@ def _explain(log: str) -> StanError:
     *before, message = re.split(r"^ +-{20,}\n", log, flags=re.M)
     if "without specifying a definition" in message:
         message += " External C++ is not allowed in the lab."
+    if "<Stan Math function>" in message:
+        message = (
+            "A name on this line has not been declared. Stan has a function of the same name, such as beta or gamma, "
+            "and took it for that. Declare the name before you use it."
+        )
     return StanError(" ".join(message.split())[:1000], line and int(line[1]), before[-1].rstrip() if before else "")
 
 
