@@ -20,7 +20,7 @@ FOCUS = "#e6a700"
 NEUTRAL = "#8b929b"
 CORES = ("#a9825a", "#d1a15f", "#7d5a3c", "#c47f62")
 RECORDS = {"rings": "#b0793a", "census": "#8465d4", "rings-census": MODEL}
-CHAINS = ("#2b8fd0", "#8465d4", "#63c1e8", "#5a6f9c")
+CHAINS = ("#2b8fd0", "#a070e0", "#2ab5b0", "#7a828c")
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
 YEAR, DIAMETER = "Year", "Diameter (cm)"
