@@ -88,7 +88,7 @@ def coverage(fit: RingFit) -> tuple[float, float]:
     """The shares of true diameters, and of the years' true stand biomass, within their 90% intervals."""
     records = fit.target.trees
     stand = ring_results.true_biomass(records, records.site.truth).to_numpy()
-    _, lightest, heaviest = fit.results.biomass
+    _, lightest, heaviest = fit.results.biomass_fit_only
     return float(diameters_held(fit).mean()), float(np.mean((lightest <= stand) & (stand <= heaviest)))
 
 

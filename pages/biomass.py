@@ -1,23 +1,19 @@
-from collections.abc import Callable
-
-import pandas as pd
 import streamlit as st
 
-from treegrowth.data.export import safe_csv
 from treegrowth.figures import ring_data, ring_fits, style
 from treegrowth.fitting.fit import RingFit
-from treegrowth.rings import biomass, ring_results
+from treegrowth.rings import biomass, ring_results, totals
 from treegrowth.rings.state_space import RINGS, RINGS_CENSUS
 from treegrowth.ui import charts, ring_panels
+from treegrowth.ui.biomass_views import biomass_downloads, headline_fit
 from treegrowth.ui.charts import chart
-from treegrowth.ui.downloads import file_button
 from treegrowth.ui.prose import learned, prose
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.weighing import can_weigh
 from treegrowth.ui.widgets import tabs
 
 SPECIES_SHOWN = 6
-LEFT_OUT = "The 90% bands leave out the error of the biomass equations, which may well be larger."
+COVERED = "The 90% bands include the error of the biomass equations."
 
 prose("Turn every draw of every diameter into a mass and add them up. The uncertainty comes along for free.")
 with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -33,14 +29,15 @@ def mean_in(fit: RingFit, year: int) -> float:
 
 def stand() -> None:
     then, now = biomass.first_complete_year(everyone), everyone.site.last_year
+    fullest, its_name = headline_fit(fits)
     extra = [ring_data.measured_marks(biomass.measured(everyone), factor)]
     if (truth := ring_panels.truth()) is not None:
         true = ring_results.true_biomass(everyone, truth)
         extra.append(style.line(true.index.to_numpy(), factor * true.to_numpy(), style.TRUTH, "Truth", 2, "longdash"))
     chart(
         ring_fits.stands_overlaid(fits, "biomass", f"{what} above ground (Mg/ha)", factor, extra),
-        f"In {now} the stand holds **{mean_in(list(fits.values())[-1], now):.0f} Mg/ha**; a Mg is a tonne. "
-        f"Before the first census, no fit knows who had already died. {LEFT_OUT}",
+        f"In {now} the stand holds **{mean_in(fullest, now):.0f} Mg/ha**, according to {its_name}. A Mg is a tonne. "
+        f"Before the first census, no fit knows who had already died. {COVERED}",
         "stand",
     )
     if not everyone.with_census:
@@ -66,7 +63,7 @@ def flows() -> None:
     unit = f"{what.lower()} (Mg/ha a year)"
     left, right = st.columns(2)
     with left:
-        finding = f"The yearly **increment**: what living trees added. Only rings can see single years. {LEFT_OUT}"
+        finding = f"The yearly **increment**: what living trees added. Only rings can see single years. {COVERED}"
         chart(ring_fits.stands_overlaid(fits, "growth", f"Growth of {unit}", factor), finding, "growth")
     with right:
         finding = "Nobody saw the year of a death, so it is spread evenly between censuses. Rings see almost none."
@@ -78,7 +75,7 @@ def species() -> None:
     heaviest = ring_results.heaviest_species(fullest.target.trees, fullest.results)[:SPECIES_SHOWN]
     chart(
         ring_fits.species_overlaid(fits, heaviest, f"{what} (Mg/ha)", factor, charts.marks().columns // 2),
-        f"The heaviest species, each on its own scale. Rings fade most where many trees have died. {LEFT_OUT}",
+        f"The heaviest species, each on its own scale. Rings fade most where many trees have died. {COVERED}",
         "species",
     )
 
@@ -89,42 +86,21 @@ def tree() -> None:
     if lives := {name: life.weighed(factor) for name, life in found.items() if life}:
         fullest = list(lives.values())[-1]
         first, last = fullest.kilograms[2, [0, -1]]
-        finding = f"From about {first:,.0f} kg in {fullest.years[0]} to {last:,.0f} in {fullest.years[-1]}. {LEFT_OUT}"
+        finding = f"From about {first:,.0f} kg in {fullest.years[0]} to {last:,.0f} in {fullest.years[-1]}. {COVERED}"
         chart(ring_fits.lives_overlaid(lives, "kilograms", f"{what} above ground (kg)", []), finding, "tree")
-
-
-def csv(table: Callable[..., pd.DataFrame]) -> Callable[[], str]:
-    def write() -> str:
-        parts = {name: table(fit.target.trees, fit.results) for name, fit in fits.items()}
-        return safe_csv(pd.concat(parts, names=["model"]).droplevel(1).reset_index(), decimals=3)
-
-    return write
 
 
 if fits:
     views = {"The stand": stand, "Growth and deaths": flows, "Species": species, "One tree": tree}
     tabs(views, "biomass_view")
-    with st.container(horizontal=True):
-        tables = {
-            "stand": ring_results.stand_table,
-            "species": ring_results.species_table,
-            "trees": ring_results.tree_table,
-        }
-        for name, table in tables.items():
-            file_button(
-                f"{name.capitalize()} (CSV)",
-                csv(table),
-                f"{name}-{list(fits.values())[-1].spec.file_name}.csv",
-                f"csv_{name}",
-            )
-
-if fits:
-    mean, low, high = biomass.CARBON_SHARE * list(fits.values())[-1].results.biomass[:, -1]
-    ask_number("carbon_now", mean, low=low, high=high)
+    biomass_downloads(fits)
+    fullest, _ = headline_fit(fits)
+    carbon = totals.in_year(fullest.target.trees, fullest.results, everyone.site.last_year, biomass.CARBON_SHARE)
+    ask_number("carbon_now", carbon.mean, low=carbon.q05, high=carbon.q95)
 ask("fading_gain")
 ask("what_is_left_out")
 learned(
     "Anything that you can compute from one draw, you can compute from all, and so give it an interval.",
-    "An interval covers only the errors that the model knows of. Here it leaves out the equations' own.",
+    "An interval covers only the errors that the model knows of. Here the largest is that of the equations.",
     "The story of how data came to be, including who was never measured, decides what it can tell you.",
 )

@@ -150,7 +150,7 @@ def test_rings_without_censuses_or_equations_say_what_is_missing_and_take_it(lea
 def test_the_command_joins_files_as_the_named_site_does(fit_json, fitter):
     site = load_site("practice-rings")
     files = ["--rings", PRACTICE_RINGS / "cores.rwl", "--trees", PRACTICE_RINGS / "trees.csv"]
-    files += ["--data", PRACTICE_RINGS / "census.csv", "--area", site.plot_hectares]
+    files += ["--data", PRACTICE_RINGS / "census.csv", "--area", site.design.hectares]
     own = fit_json(
         "rings-census", *files, "--since", 1995, "--first", 30, "--chains", 1, "--warmup", 100, "--draws", 100
     )
@@ -185,4 +185,4 @@ def _check_sample(workspace):
     (past_fit,) = choices.past_fits
     assert workspace.request(past_fit.spec).target.trees.diameter.tolist() == [21.4, 23.0, 24.3, 12.1, 12.6]
     site = workspace.site(choices.own_site.source().name)
-    assert (len(site.rings), site.plot_hectares, site.equation("ACRU")) == (8, 0.25, (-2, 2.4))
+    assert (len(site.rings), site.design.hectares, site.equation("ACRU")) == (8, 0.25, (-2, 2.4))

@@ -118,7 +118,8 @@ def test_another_plot_area_or_equation_gives_other_biomass_from_the_same_draws(f
     site, spec = load_site("practice-rings"), RINGS.replace(model="rings").sampling(chains=1, warmup=100, draws=100)
     first = fitter.fit(request_for(spec))
     monkeypatch.setattr(fitter, "_sample", None)
-    larger = fitter.fit(request_for(spec, lambda name: replace(site, plot_hectares=2 * site.plot_hectares)))
+    doubled = site.design.replace(hectares=2 * site.design.hectares, nests=[(20, 2 * site.design.nests[0].hectares)])
+    larger = fitter.fit(request_for(spec, lambda name: replace(site, design=doubled)))
     assert larger.results.biomass == pytest.approx(first.results.biomass / 2, rel=1e-4)
     heavier = {
         code: Equation(b0 + np.log(3), b1) for code in set(site.trees.species) for b0, b1 in [site.equation(code)]

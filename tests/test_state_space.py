@@ -66,7 +66,11 @@ def test_biomass_follows_the_tapes_without_steps(fitter, harvard, name):
     stock = table.biomass_Mg_ha_mean
     assert stock[[1969, 1975, 2001, 2011]].tolist() == pytest.approx([169.9, 198.6, 261.8, 299.4], rel=0.05)
     assert stock.diff().min() > -2 and stock.diff().max() < 8
-    flows = table.growth_Mg_ha_year_mean + table.recruitment_Mg_ha_year_mean - table.mortality_Mg_ha_year_mean
+    flows = (
+        table.biomass_growth_Mg_ha_year_mean
+        + table.biomass_recruitment_Mg_ha_year_mean
+        - table.biomass_mortality_Mg_ha_year_mean
+    )
     assert stock.diff().iloc[1:].tolist() == pytest.approx(flows.iloc[1:].tolist(), abs=0.01)
 
 

@@ -41,7 +41,7 @@ def read_with_notes(data: Source | None, files: Files) -> tuple[Stand | Site, li
     """The data, and sentences on how it was read and what was noticed in it."""
     if listed(files.rings):
         site = files.site(data).site(files.contents)
-        lacks = [] if site.plot_hectares else ["--area"]
+        lacks = ["--area"] if site.without_area else []
         lacks += [f"--equation for {code}" for code in site.without_equation]
         biomass = [f"Biomass is left out: it needs {', '.join(lacks)}."] if lacks else []
         return site, [*files.notes, *map(str, site.findings), *biomass]

@@ -51,9 +51,7 @@ def _figures(fit: Fit[Any, Any]) -> list[tuple[Plot, str]]:
     if isinstance(fit.target, RingTarget):
         stand = ring_fits.stands_overlaid({fit.spec.model: fit}, "biomass", "Biomass above ground (Mg/ha)")
         return (
-            [(stand, "The 90% band leaves out the error of the biomass equations.")]
-            if trees.site.can_be_weighed
-            else []
+            [(stand, "The 90% band includes the error of the biomass equations.")] if trees.site.can_be_weighed else []
         ) + [ess]
     if not isinstance(fit.target, CurveTarget):
         slowest = int(fit.estimates.ess_bulk.argmin())

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from treegrowth.data.catalogue import DataSet
 from treegrowth.data.joining import join
+from treegrowth.data.plot_design import Hectares, Nest, PlotDesign
 from treegrowth.data.reading.census import Census, read_census
 from treegrowth.data.reading.files import File
 from treegrowth.data.reading.layout import Layout
@@ -22,6 +23,7 @@ from treegrowth.refusal import Validated
 
 OWN = "own"
 MOST_RING_FILES = 40
+_DESIGN = {"plot_areas", "nests", "nested_census"}
 Contents: TypeAlias = Callable[[str], bytes]
 """A file's bytes, by their digest."""
 
@@ -58,7 +60,7 @@ class OwnTable(Validated):
 
     def source(self, owner: str = "") -> DataSet:
         """The data set that this is. Its name changes if the file or the layout does."""
-        return _source(self, self.file.name, "These are your own trees.", owner)
+        return _source(self.model_dump_json(), self.file.name, "These are your own trees.", owner)
 
     def stand(self, contents: Contents, owner: str = "") -> Stand:
         """The table as a stand that the lesson can run on."""
@@ -74,8 +76,16 @@ class OwnSite(Validated):
     """Of the tables of widths that do not say."""
     trees: OwnTable | None = None
     census: OwnTable | None = None
-    plot_hectares: Annotated[float, Field(ge=0.0001, le=10_000)] | None = None
+    plot_hectares: Hectares | None = None
     equations: tuple[tuple[str, Equation], ...] = ()
+    plot_areas: tuple[tuple[str, Hectares], ...] = ()
+    nests: tuple[Nest, ...] = ()
+    nested_census: bool = False
+
+    @property
+    def design(self) -> PlotDesign:
+        """The areas of the plots and their nests, or a Refusal if they contradict each other."""
+        return PlotDesign().replace(hectares=self.plot_hectares, **{name: getattr(self, name) for name in _DESIGN})
 
     @property
     def files(self) -> list[Named]:
@@ -83,9 +93,11 @@ class OwnSite(Validated):
         return [*self.rings, *(table.file for table in (self.trees, self.census) if table)]
 
     def source(self, owner: str = "") -> DataSet:
-        """The data set that this is. The plot area and the equations do not change its name."""
+        """The data set that this is. The plots' areas and the equations do not change its name."""
         title = self.rings[0].name + (f" and {len(self.rings) - 1} more" if len(self.rings) > 1 else "")
-        return _source(self.replace(plot_hectares=None, equations=()), title, "These are your own cores.", owner)
+        # Stored fits find their data by this name, so the text that is hashed must stay as it is.
+        reading = self.replace(plot_hectares=None, equations=()).model_dump_json(exclude=_DESIGN)
+        return _source(reading, title, "These are your own cores.", owner)
 
     def site(self, contents: Contents, owner: str = "") -> Site:
         """The files read and joined as a site that the ring models can run on."""
@@ -94,10 +106,9 @@ class OwnSite(Validated):
         site = Site.of(self.source(owner), join(files, trees, self.census and self.census.census(contents).visits))
         found = [replace(each, file=file.name) for file in files for each in file.findings]
         found += [replace(each, file=self.trees.file.name) for each in trees.findings] if trees and self.trees else []
-        weighing = {"plot_hectares": self.plot_hectares, "own_equations": dict(self.equations)}
-        return replace(site, findings=(*found, *site.findings), **weighing)  # type: ignore[arg-type]
+        return replace(site, findings=(*found, *site.findings), design=self.design, own_equations=dict(self.equations))
 
 
-def _source(reading: Validated, title: str, about: str, owner: str) -> DataSet:
-    name = f"{OWN}-{hashlib.sha256(reading.model_dump_json().encode()).hexdigest()[:12]}"
+def _source(reading: str, title: str, about: str, owner: str) -> DataSet:
+    name = f"{OWN}-{hashlib.sha256(reading.encode()).hexdigest()[:12]}"
     return DataSet(name, title, about, credit="Your own data.", owner=owner)

@@ -1,6 +1,5 @@
 """A site with two records of its trees: cores, and censuses."""
 
-import math
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -11,6 +10,7 @@ import pandas as pd
 
 from treegrowth.data.catalogue import CATALOGUE, DataSet
 from treegrowth.data.joining import Joined, join
+from treegrowth.data.plot_design import Nest, PlotDesign, circle_hectares
 from treegrowth.data.reading.census import read_census
 from treegrowth.data.reading.files import File
 from treegrowth.data.reading.findings import Finding
@@ -24,6 +24,9 @@ from treegrowth.refusal import Refusal
 REAL_RINGS, PRACTICE_RINGS = "harvard", "practice-rings"
 # The nested plot: trees from 10 cm were cored near the centre, and only those from 20 cm further out.
 PLOT_RADIUS_M, INNER_RADIUS_M, SMALLEST_CORED_CM, LARGE_TREE_CM = 20, 13, 10, 20
+HARVARD_DESIGN = PlotDesign(
+    hectares=circle_hectares(PLOT_RADIUS_M), nests=(Nest(LARGE_TREE_CM, circle_hectares(INNER_RADIUS_M)),)
+)
 SMALLEST_COUNTED_CM = 5
 
 
@@ -39,8 +42,7 @@ class Site:
     readings: pd.DataFrame
     """tree_id, year, diameter (cm), and at_coring. A diameter taken at coring is dated to the last ring."""
     findings: tuple[Finding, ...] = ()
-    plot_hectares: float | None = None
-    nested: bool = False
+    design: PlotDesign = field(default_factory=PlotDesign)
     own_equations: Mapping[str, Equation] = field(default_factory=dict)
     truth: pd.DataFrame | None = None
     """Of a simulated site: diameters by tree id and year, missing where the tree was not alive."""
@@ -49,6 +51,11 @@ class Site:
     def of(cls, source: DataSet, joined: Joined) -> "Site":
         """A site made of joined files, with no plot area or equations of its own."""
         return cls(source, joined.trees, joined.rings, joined.readings, joined.findings)
+
+    @property
+    def nested(self) -> bool:
+        """Whether this is one of the workshop's own sites, whose nested circles the pages can draw."""
+        return self.design is HARVARD_DESIGN
 
     @cached_property
     def last_year(self) -> int:
@@ -111,9 +118,14 @@ class Site:
         return [code for code in species if self.equation(code) is None]
 
     @property
+    def without_area(self) -> list[str]:
+        """The plots whose area is not known."""
+        return [plot for plot in self.plots if self.design.area(plot) is None]
+
+    @property
     def can_be_weighed(self) -> bool:
         """Whether the plot area and all the equations that biomass needs are known."""
-        return bool(self.plot_hectares) and not self.without_equation
+        return not (self.without_area or self.without_equation)
 
 
 # A class that arrives all at once would otherwise read the same files a hundred times.
@@ -149,4 +161,4 @@ def read_site(source: DataSet, folder: Path) -> Site:
         read_census(census, propose(census).replace(units="cm")).visits,
     )
     truth = pd.read_csv(folder / "truth.csv", index_col="tree_id").rename(columns=int) if source.simulated else None
-    return replace(Site.of(source, joined), plot_hectares=math.pi * PLOT_RADIUS_M**2 / 1e4, nested=True, truth=truth)
+    return replace(Site.of(source, joined), design=HARVARD_DESIGN, truth=truth)

@@ -10,6 +10,7 @@ from treegrowth.engines.engine import RUNNERS
 from treegrowth.engines.sampler_input import to_json
 from treegrowth.fitting.fit import AnyFit, RingFit
 from treegrowth.fitting.pointwise import pointwise_groups
+from treegrowth.rings import biomass
 
 _ARVIZ_NAMES = {
     "lp": "lp",
@@ -91,6 +92,8 @@ def to_csv(fit: AnyFit) -> bytes:
 
 
 def biomass_table(fit: RingFit) -> pd.DataFrame:
-    """The stand's biomass in Mg/ha, by year. It is empty if the plot area or an equation is missing."""
-    table = pd.DataFrame(fit.results.biomass.T, fit.target.trees.reported_years, ["mean", "q05", "q95"])
+    """The stand's biomass in Mg/ha, by year. It is empty if a plot's area or an equation is missing."""
+    history = fit.results
+    total = biomass.total(history.biomass_draws, history.fit_only_draws, history.plot_biomass)
+    table = pd.DataFrame(total._asdict(), fit.target.trees.reported_years)
     return table.assign(ess_bulk=fit.results.biomass_ess, r_hat=fit.results.biomass_r_hat).dropna(subset="mean")

@@ -48,9 +48,8 @@ def life(records: RingRecords, history: History, tree_id: str) -> Life | None:
         return None
     tree = records.ids.index(tree_id)
     living = (history.alive[tree] >= 0.5) & (records.years <= records.site.last_year)
-    diameter = history.diameter[tree][:, living]
-    mass = biomass.kilograms(diameter, records.equation(tree))
-    return Life(records.years[living], history.increment[tree][:, living], diameter, mass) if living.any() else None
+    levels = (each[tree][:, living] for each in (history.increment, history.diameter, history.kilograms))
+    return Life(records.years[living], *levels) if living.any() else None
 
 
 @memo
@@ -73,39 +72,64 @@ def _intervals(name: str, levels: Floats, centre: str = "mean") -> dict[str, Flo
     return {f"{name}_{part}": values for part, values in zip((centre, "q05", "q95"), levels, strict=True)}
 
 
+def _with_carbon(columns: dict[str, Floats]) -> dict[str, Floats]:
+    """Columns of biomass, and then the same columns as carbon."""
+    return columns | {name.replace("biomass", "carbon"): biomass.CARBON_SHARE * each for name, each in columns.items()}
+
+
 def stand_table(records: RingRecords, history: History) -> pd.DataFrame:
     """The stand's biomass, carbon and their flows, with a row for each year."""
     columns = _intervals("biomass_Mg_ha", history.biomass)
-    columns |= _intervals("carbon_Mg_ha", biomass.CARBON_SHARE * history.biomass)
+    columns |= {f"biomass_Mg_ha_{name}": getattr(history, name) for name in ("sd_fit", "sd_equations", "sd_plots")}
+    columns |= _intervals("biomass_Mg_ha_fit_only", history.biomass_fit_only)
     for flow in FLOWS:
-        columns |= _intervals(f"{flow}_Mg_ha_year", getattr(history, flow))
-    return pd.DataFrame({"year": records.reported_years, **columns})
+        columns |= _intervals(f"biomass_{flow}_Mg_ha_year", getattr(history, flow))
+    return pd.DataFrame({"year": records.reported_years} | _with_carbon(columns))
 
 
 def species_table(records: RingRecords, history: History) -> pd.DataFrame:
     """Biomass and carbon, with a row for each species and year."""
     return pd.concat(
         pd.DataFrame(
-            {"species": species, "year": records.reported_years}
-            | _intervals("biomass_Mg_ha", levels)
-            | _intervals("carbon_Mg_ha", biomass.CARBON_SHARE * levels)
+            {"species": species, "year": records.reported_years} | _with_carbon(_intervals("biomass_Mg_ha", levels))
         )
         for species, levels in zip(records.species_codes, history.species_biomass, strict=True)
     )
 
 
 def tree_table(records: RingRecords, history: History) -> pd.DataFrame:
-    """Increment, diameter and biomass, with a row for each tree and year."""
-    tables = []
-    for tree_id, species in zip(records.ids, records.species, strict=True):
-        if one := life(records, history, tree_id):
-            # The biomass equations do not hold for smaller stems.
-            mass = np.where(one.diameter[2] >= SMALLEST_COUNTED_CM, one.kilograms, np.nan)
-            columns = {"tree_id": tree_id, "species": species, "year": one.years}
-            for name, levels in (("increment_mm", one.increment), ("diameter_cm", one.diameter), ("biomass_kg", mass)):
-                columns |= _intervals(name, levels[[2, 0, 4]], "median")
-            tables.append(pd.DataFrame(columns))
-    return pd.concat(tables)
+    """A row for each tree and year in which it may have been alive, with its size and what it adds to the stand."""
+    tree, year = np.nonzero(history.alive[:, : len(records.reported_years)])
+    weight, adds = history.tree_weight[tree, year], history.tree_biomass[tree, year]
+
+    def levels(quantiles: Floats) -> Floats:
+        return quantiles[tree, :, year].T[[2, 0, 4]]
+
+    # The biomass equations do not hold for smaller stems.
+    weighable = (weight > 0) | (levels(history.diameter)[0] >= SMALLEST_COUNTED_CM)
+    masses = _intervals("biomass_kg", np.where(weighable, levels(history.kilograms), np.nan), "median")
+    masses |= {"biomass_kg_mean": 1000 * adds / np.where(weight > 0, weight, np.nan), "biomass_Mg_ha_mean": adds}
+    return pd.DataFrame(
+        {
+            "tree_id": np.array(records.ids)[tree],
+            "plot": records.table["plot"].to_numpy()[tree],
+            "species": np.array(records.species)[tree],
+            "year": records.years[year],
+            "probability_alive": history.alive[tree, year],
+            "counted": weight > 0,
+            "weight_trees_ha": weight,
+            **_intervals("increment_mm", levels(history.increment), "median"),
+            **_intervals("diameter_cm", levels(history.diameter), "median"),
+            **_with_carbon(masses),
+        }
+    )
+
+
+def draws_table(records: RingRecords, history: History) -> pd.DataFrame:
+    """The stand's biomass and carbon, with a row for each draw and year."""
+    draw, year = np.indices(history.biomass_draws.shape).reshape(2, -1)
+    masses = {"biomass_Mg_ha": history.biomass_draws.ravel(), "biomass_Mg_ha_fit_only": history.fit_only_draws.ravel()}
+    return pd.DataFrame({"draw": draw + 1, "year": records.reported_years[year]} | _with_carbon(masses))
 
 
 def true_biomass(records: RingRecords, truth: pd.DataFrame) -> pd.Series:

@@ -12,7 +12,7 @@ from treegrowth.data.ring_records import RingRecords
 from treegrowth.posterior.estimators import RIBBON_QUANTILES
 from treegrowth.posterior.priors import Prior, PriorValues
 from treegrowth.posterior.target import ModelTarget, OnWorkers, Posterior
-from treegrowth.rings.history import FLOWS, History, draw_history
+from treegrowth.rings.history import FLOWS, HISTORY_FORMAT, History, draw_history
 from treegrowth.rings.ring_arrays import arrays_of
 from treegrowth.rings.state_space import StateSpace
 
@@ -63,11 +63,22 @@ class RingTarget(ModelTarget):
                 "diameter_cm": (latent, results.diameter),
                 "probability_alive": (("tree", "year"), results.alive),
                 "species_biomass_Mg_ha": (("species", *total), results.species_biomass),
-                **{f"{name}_Mg_ha": (total, getattr(results, name)) for name in ("biomass", *FLOWS)},
+                **{
+                    f"{name}_Mg_ha": (total, getattr(results, name)) for name in ("biomass", "biomass_fit_only", *FLOWS)
+                },
+                **{
+                    f"{name}_Mg_ha": ("reported_year", getattr(results, name))
+                    for name in ("sd_fit", "sd_equations", "sd_plots")
+                },
+                "biomass_draws_Mg_ha": (("biomass_draw", "reported_year"), results.biomass_draws),
+                "fit_only_draws_Mg_ha": (("biomass_draw", "reported_year"), results.fit_only_draws),
+                "plot_biomass_Mg_ha": (("plot", "reported_year"), results.plot_biomass),
+                "tree_biomass_Mg_ha": (("tree", "year"), results.tree_biomass),
             },
             coords={
                 "tree": list(records.ids),
                 "species": list(records.species_codes),
+                "plot": records.plots,
                 "year": records.years,
                 "reported_year": records.reported_years,
                 "quantile": list(RIBBON_QUANTILES),
@@ -78,10 +89,10 @@ class RingTarget(ModelTarget):
     def results_depend_on(self) -> Any:
         """Biomass depends on who the trees are, and when they were looked for."""
         records, site = self.trees, self.trees.site
-        weighing = [site.plot_hectares, list(map(site.equation, records.species_codes))]
+        weighing = [site.design.model_dump_json(), list(map(site.equation, records.species_codes))]
         # Stan never sees the year of a tree's only visit, nor any visit from before the fit's first year.
         seen = site.readings[site.readings.tree_id.isin(records.ids)].to_csv(index=False)
-        return [records.table.to_csv(), seen, site.nested, site.censuses, records.reported_years, weighing]
+        return [records.table.to_csv(), seen, HISTORY_FORMAT, site.censuses, records.reported_years, weighing]
 
     @cached_property
     def tree_columns(self) -> Ints:

@@ -28,7 +28,7 @@ def _equation(site: Site, species: str) -> Equation | None:
 
 def _form(site: Site) -> None:
     with st.form("weighing", border=False):
-        area = st.number_input("Area of each plot (ha)", 0.0001, 10_000.0, site.plot_hectares, format="%g", width=260)
+        area = st.number_input("Area of each plot (ha)", 0.0001, 10_000.0, site.design.hectares, format="%g", width=260)
         if species := [*site.own_equations, *site.without_equation]:
             st.caption(
                 "Kilograms above ground are exp(b₀ + b₁ ln D), with D in cm. Give a published equation, or borrow that "
@@ -44,10 +44,10 @@ def can_weigh(site: Site) -> bool:
     """Whether the site's biomass can be worked out. If not, the page says what is missing and asks for it."""
     if site.can_be_weighed:
         if site.source.owner:
-            with st.expander(f"Plots of {site.plot_hectares:g} ha, whose trees are all taken to be in your files"):
+            with st.expander(f"Plots of {site.design.hectares:g} ha, whose trees are all taken to be in your files"):
                 _form(site)
         return True
-    lacks = ["the area of a plot"] if not site.plot_hectares else []
+    lacks = ["the area of a plot"] if not site.design.hectares else []
     names = [plain(species_name(code)) for code in site.without_equation[:8]]
     lacks += [f"a biomass equation for {listed(names)}"] if names else []
     st.info(f"Biomass needs **{listed(lacks)}**, which your files do not give.", icon=":material/help:")
