@@ -23,12 +23,14 @@ def join() -> None:
     urls = addresses.join_urls()
     left, right = st.columns([2, 3], gap="large")
     with left:
-        url = st.selectbox("This machine has several addresses", urls) if len(urls) > 1 else urls[0]
-        st.subheader(plain(url), anchor=False)
-        code = segno.make(url, micro=False).png_data_uri(scale=10, border=3)
-        st.image(code, width=320, alt=f"QR code for {url}")
-        if not addresses.is_open_to_others() and "//127.0.0.1" in url:
-            st.warning("Only this machine can open it. For a room, start with `./run serve --host 0.0.0.0`.")
+        url = st.selectbox("This machine has several addresses", urls) if len(urls) > 1 else addresses.link_url()
+        # A room that is let in must not be shown an address that it cannot reach.
+        if urls or not addresses.is_open_to_others():
+            st.subheader(plain(url), anchor=False)
+            code = segno.make(url, micro=False).png_data_uri(scale=10, border=3)
+            st.image(code, width=320, alt=f"QR code for {url}")
+        if not urls:
+            st.warning(addresses.why_no_address())
     with right:
         whereabouts()
 

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import signal
 import sys
 from typing import NoReturn
@@ -73,6 +74,7 @@ def _parser() -> argparse.ArgumentParser:
     serve = commands.add_parser("serve", help="start the workshop (the default)")
     serve.add_argument("--host", default="127.0.0.1", help="0.0.0.0 lets other machines in (default: %(default)s)")
     serve.add_argument("--port", type=int, help="default: 8501, or the next free one")
+    serve.add_argument("--url", metavar="ADDRESS", help="what learners open, for the QR code and shared links")
     serve.add_argument("--no-browser", action="store_true", help="do not open a browser")
     serve.add_argument("--worker-port", type=int, metavar="P", help="let `treegrowth worker` join on this port")
 
@@ -99,8 +101,16 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _print_any_character() -> None:
+    """Windows gives redirected output a code page that has no σ. A terminal keeps its own encoding."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+
+
 def main() -> None:
     """Run the command that the arguments name. A refusal ends it with one sentence."""
+    _print_any_character()
     words = sys.argv[1:]
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
         words = ["serve", *words]

@@ -20,17 +20,7 @@ from treegrowth.engines.toolchain import find_toolchain
 
 COMPILE_SECONDS = 900
 _SUFFIX = ".exe" if sys.platform == "win32" else ""
-# In a process of its own, because CmdStanPy changes the working directory while it compiles.
-_COMPILE = """
-import os, sys, cmdstanpy
-os.environ["CMDSTAN"] = sys.argv[2]
-os.environ["CPPFLAGS"] = os.environ.get("CPPFLAGS", "") + " " + sys.argv[3]
-os.environ["CXXFLAGS"] = os.environ.get("CXXFLAGS", "").replace("-fPIC", "")
-try:
-    cmdstanpy.compile_stan_file(sys.argv[1], stanc_options={"O1": True} if sys.argv[3] else {})
-except ValueError as error:
-    sys.exit(str(error))
-"""
+_COMPILE = [sys.executable, "-P", str(Path(__file__).with_name("compile_program.py"))]
 
 
 @cache
@@ -64,13 +54,13 @@ def build(code: str, from_lab: bool = False, watch: Callable[[Any], None] = lamb
             folder = Path(scratch)
             file = folder / "program.stan"
             file.write_text(code, "utf-8")
-            arguments = [str(file), str(toolchain.cmdstan), "" if from_lab else _tuning_flags()]
+            arguments = [file, toolchain.cmdstan, "" if from_lab else _tuning_flags(), toolchain.conda_prefix or ""]
             supervise(
-                toolchain.activated([sys.executable, "-c", _COMPILE, *arguments], folder),
+                toolchain.activated([*_COMPILE, *map(str, arguments)], folder),
                 doing="Compiling the Stan program",
                 folder=folder,
                 limits=lab_limits.COMPILING if from_lab else Limits(COMPILE_SECONDS),
-                environment={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+                environment={**os.environ, "OPENBLAS_NUM_THREADS": "1", "PYTHONUTF8": "1"},
                 on_tick=watch,
             )
             os.replace(folder / f"program{_SUFFIX}", target)

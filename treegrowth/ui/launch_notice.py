@@ -10,12 +10,14 @@ from treegrowth.ui import addresses
 
 
 def announce(key: str, invitation: Invitation | None, opens_browser: bool) -> None:
+    """Print the links and the key, and open the instructor's browser if asked."""
     own_link = f"{addresses.own_url()}/?key={spelled(key)}"
     lines = {"Your link (keep it to yourself)": own_link, "Instructor key": spelled(key)}
-    if addresses.is_open_to_others():
-        lines["Learners open"] = " or ".join(map(addresses.url, addresses.room_hosts()))
+    if addresses.given_url or addresses.is_open_to_others():
+        lines["Learners open"] = " or ".join(addresses.room_urls()) or f"not known. {addresses.why_no_address()}"
     if invitation:
-        lines["Other machines run"] = f"treegrowth worker tls://{addresses.room_hosts()[0]}:{invitation.port}"
+        host = (addresses.room_hosts() or ["THIS-MACHINE"])[0]
+        lines["Other machines run"] = f"treegrowth worker tls://{host}:{invitation.port}"
         lines["with --credentials, a copy of"] = str(credentials.file())
     print("\nTree Growth Workshop", *(f"  {name}: {value}" for name, value in lines.items()), "", sep="\n", flush=True)
     if opens_browser:

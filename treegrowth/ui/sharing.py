@@ -16,7 +16,7 @@ PARAMETER = "settings"
 def share_button(step: outline.Step) -> None:
     """The link to this step with the learner's settings."""
     with st.popover("Share", icon=":material/link:", type="tertiary"):
-        link = f"{addresses.join_urls()[0]}/{step.path}?{PARAMETER}={session.workspace().link()}"
+        link = f"{addresses.link_url()}/{step.path}?{PARAMETER}={session.workspace().link()}"
         st.code(link, language=None, wrap_lines=True, width=420)
         st.caption("This link opens this page with your settings. It does not hold your name, answers or files.")
 
