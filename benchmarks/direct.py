@@ -17,7 +17,7 @@ from treegrowth.rings.ring_arrays import arrays_of
 from treegrowth.rings.ring_target import RingTarget
 from treegrowth.rings.state_space import StateSpace
 
-SHARED = ("sigma_process", "sigma_ring", "sigma_diameter", "year_sd", "tree_sd", "beta_0")
+SHARED = ("sigma_process", "sigma_ring", "sigma_diameter", "tape_factor", "factor_sd", "year_sd", "tree_sd", "beta_0")
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,16 +29,16 @@ class Direct(StateSpace):
     def parameters(self) -> tuple[Parameter, ...]:
         names = ("diameter", "log_increment") if self.with_latents else ()
         latents = [Parameter(name, name, "", "") for name in names]
-        return (*(p for p in super().parameters if p.name in (*SHARED, "tree_effect")), *latents)
+        return (*(p for p in super().parameters if p.name in (*SHARED, "tree_effect", "log_factor")), *latents)
 
     def stan_data(self, records: RingRecords, prior_values: PriorValues) -> dict[str, Any]:
-        rings, readings, year_zero = records.rings[records.rings.width > 0], records.readings, records.years[0] - 1
+        rings, readings, year_zero = records.rings[records.log_widths.notna()], records.readings, records.years[0] - 1
         anchors = readings.drop_duplicates("tree")
         return self.common_data(records, prior_values) | {
             "N_rings": len(rings),
             "ring_tree": rings.tree.to_numpy() + 1,
             "ring_year": rings.year.to_numpy() - year_zero,
-            "log_width": np.log(rings.width.to_numpy()),
+            "log_width": records.log_widths.dropna().to_numpy(),
             "N_readings": len(readings),
             "reading_tree": readings.tree.to_numpy() + 1,
             "reading_year": readings.year.to_numpy() - year_zero,
@@ -50,6 +50,7 @@ class Direct(StateSpace):
     def start(self, records: RingRecords, rng: np.random.Generator) -> dict[str, Any]:
         widths = arrays_of(records).log_width
         return self.start_scales(records, rng) | {
+            "factor_z": rng.normal(0, 0.5, len(records) if self.with_factor else 0),
             "tree_effect": widths.mean(axis=1),
             "year_effect": rng.normal(0, 0.2, (len(records.species_codes), len(records.years))),
             "log_increment": widths + rng.normal(0, 0.2, widths.shape),
@@ -65,7 +66,9 @@ def sample_direct(
 ) -> tuple[dict[str, Floats], float]:
     """Chains by draws by elements of each parameter, and the core seconds. Latents come as trees by years."""
     fast, records = target.model, target.trees
-    model = Direct(fast.name, fast.title, fast.with_rings, fast.with_census, with_latents=with_latents)
+    model = Direct(
+        fast.name, fast.title, fast.with_rings, fast.with_census, published=fast.published, with_latents=with_latents
+    )
     direct = RingTarget(model, records, target.prior_values)
     given = SamplerInput.of(direct, settings)
     client = fitter.client()

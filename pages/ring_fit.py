@@ -94,13 +94,7 @@ records = learner.target(spec).trees
 prose(
     f"{count(len(records), 'tree')}, with {count(len(records.rings), 'ring')} and "
     f"{count(len(records.readings), 'diameter')}. "
-    "The fit estimates every tree in every year of its life, measured or not."
-    + (
-        f" {count(records.zero_rings, 'ring')} of zero width had to be left out, since zero has no logarithm; that "
-        "flatters the worst years."
-        if records.zero_rings
-        else ""
-    )
+    "The fit estimates every tree in every year of its life, measured or not. " + records.zero_rings_in_words
 )
 views: dict[str, Callable[[RingFit], None]] = {
     "One tree": one_tree,

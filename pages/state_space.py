@@ -6,7 +6,13 @@ from treegrowth import places
 from treegrowth.figures import ring_data
 from treegrowth.posterior import stan_code
 from treegrowth.rings import ring_simulation
-from treegrowth.rings.state_space import FIXED_SIGMA_DIAMETER, RINGS_CENSUS, TAUGHT_YEAR_SD, YEAR_SD
+from treegrowth.rings.state_space import (
+    FIXED_SIGMA_DIAMETER,
+    RINGS_CENSUS,
+    TAUGHT_SIGMA_PROCESS,
+    TAUGHT_YEAR_SD,
+    YEAR_SD,
+)
 from treegrowth.ui import session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.live_slider import live_slider
@@ -78,7 +84,7 @@ def priors() -> None:
             "Meaning": [parameters[prior.parameter].meaning for prior in listed],
             "Prior": [
                 prior.describe(prior_values)
-                + (", **where there are no rings**" if len(prior.hyperparameters) > 1 else "")
+                + (", **where there are no rings**" if prior in (TAUGHT_YEAR_SD, TAUGHT_SIGMA_PROCESS) else "")
                 for prior in listed
             ],
         },

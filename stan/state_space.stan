@@ -10,10 +10,12 @@ data {
   array[N_species] int<lower=0, upper=1> cored; // which species have rings
   int<lower=0, upper=1> has_rings;
   int<lower=0, upper=1> has_census;
+  int<lower=0, upper=1> has_factor; // may tapes grow faster or slower than rings?
+  int<lower=0, upper=1> published; // Student-t tape errors, and not logistic ones
   real fixed_sigma_diameter; // used when there is no census
   int<lower=0> N_fitted; // trees whose records say something about their growth
   array[N_fitted] int<lower=1, upper=N_trees> fitted;
-  vector[N_species] loose; // 1 if no ring pins its year effects, near 0 if many do
+  vector[N_fitted] uncored; // 1 for a tree with no rings
 
   real beta_0_scale; // priors
   real tree_sd_scale;
@@ -21,10 +23,32 @@ data {
   real sigma_process_scale;
   real sigma_ring_scale;
   real sigma_diameter_scale;
+  real tape_factor_median;
+  real tape_factor_width;
+  real factor_sd_scale;
   real year_sd_median; // what rings teach, for use where there are none
   real year_sd_width;
   real sigma_process_median;
   real sigma_process_width;
+
+  // Year effects are sampled as patterns: a species' mean, and contrasts between
+  // runs of years. Sparse matrices come as values, columns and row starts:
+  // `steps` holds each pattern's changes from one year to the next, and
+  // `periods` averages the years from one census to the next.
+  int<lower=0> steps_size;
+  vector[steps_size] steps_w;
+  array[steps_size] int<lower=1, upper=N_species * N_years> steps_v;
+  array[N_species * N_years + 1] int<lower=1, upper=steps_size + 1> steps_u;
+  vector[N_species * N_years] pattern_loose; // 1 if no record pins a pattern, near 0 if many do
+  array[N_species] int<lower=1, upper=N_species * N_years> mean_pattern;
+  vector[N_species] mean_height;
+  int<lower=0> N_periods;
+  int<lower=0> periods_size;
+  vector[periods_size] periods_w;
+  array[periods_size] int<lower=1, upper=N_species * N_years> periods_v;
+  array[N_periods + 1] int<lower=1, upper=periods_size + 1> periods_u;
+  array[N_species * N_years] int<lower=1> effect_period;
+  vector[N_species * N_years] census_share; // of what is known of that period
 
   // A kind is a species and a number of cores (perhaps none) in a tree-year.
   int<lower=0> N_kinds;
@@ -34,8 +58,8 @@ data {
   real between_cores; // sum of squares of log widths about their tree-year's mean
   real between_cores_count;
 
-  // A pair is a tree and a kind. Sparse matrices come as values, columns and
-  // row starts: `pairs` sums year effects by pair, and `kinds` sums by kind.
+  // A pair is a tree and a kind. `pairs` sums year effects by pair, and `kinds`
+  // sums them by kind.
   int<lower=0> N_pairs;
   array[N_pairs] int<lower=1, upper=N_fitted> pair_tree;
   int<lower=0> pairs_size;
@@ -73,6 +97,7 @@ data {
   int<lower=0> N_linked; // visits to trees with more than one reading
   array[N_linked] int<lower=1, upper=N_visits> linked;
   array[N_linked - N_gaps] int<lower=1, upper=N_linked> starts; // each such tree's first, among the linked
+  array[N_linked - N_gaps] int<lower=1, upper=N_trees> start_tree;
   array[N_gaps] int<lower=1, upper=N_linked> begins; // the visits that open and close each gap, among the linked
   array[N_gaps] int<lower=1, upper=N_linked> ends;
   int<lower=0> N_rounds; // the most gaps that any tree has
@@ -83,10 +108,18 @@ data {
   array[N_readings] int<lower=1, upper=N_linked> reading_visit;
   vector[N_readings] log_reading;
 
+  int<lower=0> N_compared; // trees whose rings can be compared with their tapes
+  array[N_compared] int<lower=1, upper=N_trees> compared;
+
   // A rough fit, used only for sampling units.
   vector[N_linked] rough_diameter;
   vector[N_gaps] rough_growth;
   vector[N_gaps] rough_misfit;
+  vector[N_trees] rough_factor; // in logs
+  vector[N_trees] start_lever; // how far a larger factor lowers the first diameter
+  vector[N_compared] factor_aim; // what a tree's own records say of its log factor,
+  vector[N_compared] factor_leverage; // and how uncertain the tape
+  vector[N_compared] factor_slack; // and the rings make that
 }
 transformed data {
   int N_effects = N_species * N_years;
@@ -95,22 +128,11 @@ transformed data {
   vector[N_gaps] leverage = square(rough_diameter[ends] ./ rough_growth);
   vector[N_gaps] slack = square(rough_misfit ./ rough_growth);
   array[N_fitted] int fitted_species = species[fitted];
-
-  // A reflection turns a species' N_years - 1 free values into N_years effects
-  // that sum to zero. Each takes its own value, if any, and a share of the total.
+  array[N_gaps] int gap_owner = fitted[gap_tree];
   array[N_effects] int effect_species;
-  array[N_effects] int effect_source;
-  vector[N_effects] own_share;
-  vector[N_effects] total_share;
   for (n in 1 : N_effects) {
-    int k = (n - 1) %/% N_years + 1;
-    int is_last = n == k * N_years;
-    effect_species[n] = k;
-    effect_source[n] = n - (k - 1) - is_last;
-    own_share[n] = 1 - is_last;
-    total_share[n] = is_last ? inv_sqrt(N_years) : -inv(N_years - sqrt(N_years));
+    effect_species[n] = (n - 1) %/% N_years + 1;
   }
-  row_vector[N_years - 1] ones = rep_row_vector(1, N_years - 1);
   vector[N_species] is_cored = to_vector(cored);
   vector[N_kinds] per_core = inv(fmax(kind_cores, 1));
 }
@@ -123,26 +145,55 @@ parameters {
   vector[N_species] process_free;
   vector<lower=0>[has_rings] sigma_ring;
   vector<lower=0>[has_census] sigma_diameter;
-  // A tree's effect trades off against the mean of its species' year effects,
-  // so sample their sum, and the year effects about that mean.
-  vector[N_fitted] level;
-  vector[N_species] mean_z;
-  matrix[N_years - 1, N_species] year_free;
+  vector<lower=0>[has_factor] tape_factor; // a typical tree's growth by tape, over its growth by rings
+  vector[has_factor] factor_free; // factor_sd, likewise with either sign
+  vector[N_compared] factor_z;
+  vector[N_fitted] level_free;
+  vector[N_effects] year_free;
   vector[N_starts] start_z;
   vector[N_gaps] gap_z;
 }
 transformed parameters {
   vector[N_species] sigma_process = is_cored .* sqrt(square(process_free))
                                     + (1 - is_cored) .* exp(process_free);
-  vector[N_species] year_mean = year_sd / sqrt(N_years) * mean_z;
-  // Year effects less their species' mean.
-  vector[N_effects] wiggle = exp(loose * log(year_sd))[effect_species]
-                             .* (own_share .* to_vector(year_free)[effect_source]
-                                 + total_share .* to_vector(ones * year_free)[effect_species]);
-  vector[N_linked] linked_diameter; // cm
+  real typical_log_factor = sum(log(tape_factor));
+  // A tree's effect trades off against the mean of its species' year effects,
+  // so its level is their sum. Of an uncored tree only the mean growth by tape
+  // is seen, so sample that; its level includes its own part of the factor.
+  vector[N_fitted] level = level_free
+                           - uncored .* (square(sigma_process) / 2 + typical_log_factor)[fitted_species];
+  vector[N_species] year_mean;
+  vector[N_effects] year_effect;
+  {
+    vector[N_effects] pattern = exp(pattern_loose * log(year_sd)) .* year_free;
+    year_mean = mean_height .* pattern[mean_pattern];
+    year_effect = cumulative_sum(csr_matrix_times_vector(N_effects, N_effects, steps_w, steps_v, steps_u, pattern));
+  }
+  if (N_periods > 0) {
+    // Uneven years add up to more than even ones. Take that excess off, so that
+    // a contrast within a period leaves alone the total that the censuses see.
+    vector[N_periods] excess
+      = log(csr_matrix_times_vector(N_periods, N_effects, periods_w, periods_v, periods_u, exp(year_effect)))
+        - csr_matrix_times_vector(N_periods, N_effects, periods_w, periods_v, periods_u, year_effect);
+    year_effect = year_effect - census_share .* excess[effect_period];
+  }
+
   real log_growth_density = 0;
+  vector[N_trees] gap_log_factor = typical_log_factor * ones_vector(N_trees);
+  if (N_compared > 0) {
+    // Sample each factor about where the other trees and its own records put it.
+    vector[N_compared] noise = square(sigma_diameter[1]) * factor_leverage + factor_slack;
+    vector[N_compared] both = square(factor_free[1]) + noise;
+    vector[N_compared] standard = factor_free[1] * (factor_aim - typical_log_factor) ./ both
+                                  + sqrt(noise ./ both) .* factor_z;
+    gap_log_factor[compared] = typical_log_factor + factor_free[1] * standard;
+    log_growth_density += 0.5 * (sum(log(noise ./ both)) - dot_self(standard));
+  }
+  vector[N_linked] linked_diameter; // cm
   if (N_linked > 0) {
-    linked_diameter[starts] = rough_diameter[starts] .* exp(sigma_diameter[1] * start_z);
+    linked_diameter[starts] = rough_diameter[starts]
+                              .* exp(sigma_diameter[1] * start_z
+                                     - (start_lever .* (gap_log_factor - rough_factor))[start_tree]);
     log_growth_density += N_starts * log(sigma_diameter[1]); // flat in log diameter
   }
   if (N_gaps > 0) {
@@ -150,6 +201,7 @@ transformed parameters {
     vector[N_kinds] process = square(sigma_process)[kind_species];
     vector[N_kinds] trust = inv(1 + kind_cores .* process / (dot_self(sigma_ring) + 1 - has_rings));
     vector[N_kinds] spread = trust .* process;
+    vector[N_effects] wiggle = year_effect - year_mean[effect_species];
     vector[N_cells] increment = exp(cell_log_width + (spread / 2)[cell_kind]
                                     + trust[cell_kind]
                                       .* (cell_is_own .* level[cell_tree] + wiggle[cell_year] - cell_log_width));
@@ -160,7 +212,8 @@ transformed parameters {
     vector[N_gaps] sum_variance = csr_matrix_times_vector(N_gaps, N_cells, gaps_w, gaps_v, gaps_u,
                                     square(increment) .* expm1(spread)[cell_kind]);
     vector[N_gaps] s2 = log1p(sum_variance ./ square(sum_mean));
-    vector[N_gaps] mu = log(0.2 * sum_mean) + gap_is_shared .* level[gap_tree] - s2 / 2; // mm of radius to cm of diameter
+    vector[N_gaps] mu = log(0.2 * sum_mean) // mm of radius to cm of diameter
+                        + gap_log_factor[gap_owner] + gap_is_shared .* level[gap_tree] - s2 / 2;
 
     // Sample each gap about where the model and the next reading together put
     // it. Whichever is the sharper then takes the lead, and no funnel forms.
@@ -182,6 +235,8 @@ model {
   tree_sd ~ normal(0, tree_sd_scale);
   sigma_ring ~ normal(0, sigma_ring_scale);
   sigma_diameter ~ normal(0, sigma_diameter_scale);
+  tape_factor ~ lognormal(log(tape_factor_median), tape_factor_width);
+  factor_free ~ normal(0, factor_sd_scale);
   if (has_rings) {
     year_sd ~ normal(0, year_sd_scale);
   } else {
@@ -191,14 +246,14 @@ model {
   process_free ~ normal((1 - is_cored) * log(sigma_process_median),
                         is_cored * sigma_process_scale + (1 - is_cored) * sigma_process_width);
 
-  mean_z ~ std_normal();
-  level ~ normal(beta_0 + year_mean[fitted_species], tree_sd);
-  target += -0.5 * dot_self(wiggle) / square(year_sd)
-            - (N_years - 1) * sum(1 - loose) * log(year_sd);
+  level ~ normal(beta_0 + year_mean[fitted_species], sqrt(square(tree_sd) + uncored * dot_self(factor_free)));
+  // Normal year effects, with the Jacobian of their patterns.
+  target += -0.5 * dot_self(year_effect) / square(year_sd) - sum(1 - pattern_loose) * log(year_sd);
 
   if (has_rings) {
     // The scatter between cores informs sigma_ring alone. Their mean is normal
     // about level + wiggle, so its squared errors are quadratic in those.
+    vector[N_effects] wiggle = year_effect - year_mean[effect_species];
     vector[N_kinds] variance = square(sigma_process)[kind_species] + dot_self(sigma_ring) * per_core;
     vector[N_kinds] precision = inv(variance);
     vector[N_kinds] year_squares = kind_squares
@@ -213,19 +268,36 @@ model {
   }
   if (N_linked > 0) {
     target += log_growth_density;
-    log_reading ~ student_t(3, log(linked_diameter)[reading_visit], sigma_diameter[1]);
+    vector[N_readings] misread = log_reading - log(linked_diameter)[reading_visit];
+    if (published) {
+      misread ~ student_t(3, 0, sigma_diameter[1]);
+    } else {
+      // Not log_reading ~ logistic(...), whose gradient overflows when the scale is small.
+      misread ~ logistic(0, 0.7 * sigma_diameter[1]);
+    }
   }
 }
 generated quantities {
-  vector[N_effects] year_effect = wiggle + year_mean[effect_species];
-  // A tree seen once has told us nothing of its growth, and a lone reading
-  // gives its diameter, which is taken to be within a factor of two.
+  real factor_sd = sqrt(dot_self(factor_free));
+  // What the records do not tell of a tree is drawn from the other trees.
   vector[N_trees] tree_effect = to_vector(normal_rng(rep_vector(beta_0, N_trees), tree_sd));
-  tree_effect[fitted] = level - year_mean[fitted_species];
-  vector[N_visits] visit_diameter
-    = visit_reading
-      .* exp(fmin(log2(), fmax(-log2(),
-               to_vector(student_t_rng(3, zeros_vector(N_visits),
-                                       has_census ? sigma_diameter[1] : fixed_sigma_diameter)))));
-  visit_diameter[linked] = linked_diameter;
+  vector[N_trees] log_factor = typical_log_factor + factor_sd * to_vector(normal_rng(zeros_vector(N_trees), 1));
+  vector[N_visits] visit_diameter;
+  {
+    // Split an uncored tree's level into its effect and its own part of the factor.
+    real share = square(factor_sd) / (square(factor_sd) + square(tree_sd));
+    vector[N_fitted] effect = level - year_mean[fitted_species];
+    vector[N_fitted] drawn = log_factor[fitted] - typical_log_factor;
+    vector[N_fitted] own = uncored .* (share * (effect - beta_0) + sqrt(1 - share) * drawn);
+    tree_effect[fitted] = effect - own;
+    log_factor[fitted] = typical_log_factor + own + (1 - uncored) .* drawn;
+    log_factor[compared] = gap_log_factor[compared];
+
+    // A lone reading gives a diameter, which is taken to be within a factor of two.
+    real sigma = has_census ? sigma_diameter[1] : fixed_sigma_diameter;
+    vector[N_visits] tape_error = to_vector(published ? student_t_rng(3, zeros_vector(N_visits), sigma)
+                                                      : logistic_rng(zeros_vector(N_visits), 0.7 * sigma));
+    visit_diameter = visit_reading .* exp(fmin(log2(), fmax(-log2(), tape_error)));
+    visit_diameter[linked] = linked_diameter;
+  }
 }

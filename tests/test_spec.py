@@ -55,12 +55,16 @@ OTHER_VALUES = {
 def test_each_field_in_turn_gives_a_new_key_label_and_file_name(spec):
     assert set(OTHER_VALUES[spec]) == set(type(spec.selection).model_fields)
     assert set(OTHER_VALUES["sampler"]) == set(SamplerSettings.model_fields)
-    fields = {"model", "data", "selection", "noise", "prior_values", "sampler", "code", "engine"}
+    fields = {"model", "data", "selection", "noise", "published", "prior_values", "sampler", "code", "engine"}
     assert set(FitSpec.model_fields) == fields
     others = [spec.selecting(**{name: value}) for name, value in OTHER_VALUES[spec].items()]
     others += [spec.sampling(**{name: value}) for name, value in OTHER_VALUES["sampler"].items()]
     others += [spec.replace(prior_values={name: 1.5 * h.default}) for name, h in hyperparameters_of(spec.base).items()]
-    others += [spec.replace(model="census")] if spec is RINGS else [spec.replace(noise="student-t")]
+    others += (
+        [spec.replace(model="census"), spec.replace(published=True)]
+        if spec is RINGS
+        else [spec.replace(noise="student-t")]
+    )
     others += [] if spec is RINGS else [spec.replace(model="square-root")]
     others.append(spec.replace(engine="stanli"))
     specs = [spec, *others]

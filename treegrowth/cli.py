@@ -54,6 +54,7 @@ def _fit_options(fit: argparse.ArgumentParser) -> None:
 
     group = fit.add_argument_group("the model")
     group.add_argument("--noise", metavar="KIND", help="normal (the default), student-t or log-normal")
+    group.add_argument("--published", action="store_true", help="ring and census models: as published, no tape factor")
     group.add_argument("--prior", action="append", metavar="NAME=VALUE", help="such as growth_rate=3; repeatable")
     group.add_argument("--lesson-priors", action="store_true", help="do not widen the priors to suit your own trees")
     group.add_argument("--starter", metavar="MODEL", help="the model that lends PROGRAM.stan its data and priors")

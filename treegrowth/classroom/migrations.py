@@ -3,6 +3,7 @@
 from typing import Any
 
 from treegrowth.lesson.answers import with_released_wording
+from treegrowth.rings.state_space import RING_MODELS
 
 
 def _renamed(stored: dict[str, Any]) -> dict[str, Any]:
@@ -15,6 +16,8 @@ def _past_fit(attempt: dict[str, Any], choices: dict[str, Any]) -> dict[str, Any
     data = old.pop("data", None) or ("practice" if choices.get("stand") == "practice" else "av06")
     scope, rules = old.pop("scope", None), old.pop("rules", None) or choices["rules"].get(data, {"first": 22})
     spec = {name: old.pop(name) for name in ("model", "code", "noise", "prior_values") if name in old}
+    # These releases had only the published form of the ring and census models.
+    spec["published"] = spec["model"] in RING_MODELS
     return {"spec": spec | {"data": data, "selection": scope or rules, "sampler": old.pop("settings")}} | old
 
 

@@ -68,7 +68,7 @@ def as_text(fit: AnyFit, source: DataSet) -> str:
     if isinstance(target, RingTarget):
         decades = biomass_table(cast(RingFit, fit)).loc[lambda biomass: biomass.index % 10 == 0, ["mean", "q05", "q95"]]
         if target.trees.zero_rings:
-            lines += [f"The model left out {count(target.trees.zero_rings, 'ring')} of zero width."]
+            lines += [target.trees.zero_rings_in_words]
         if len(decades):
             lines += ["", "Above-ground biomass, Mg/ha:", decades.to_string(float_format="{:.1f}".format)]
     lines += ["", diagnosis.verdict.headline, diagnosis.explanation]

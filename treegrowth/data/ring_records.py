@@ -14,9 +14,11 @@ from treegrowth.data.species import Equation
 from treegrowth.data.trees import Roster
 from treegrowth.memo import memo
 from treegrowth.refusal import Refusal, Validated
-from treegrowth.words import first_few
+from treegrowth.words import count, first_few
 
 FEWEST_YEARS = 3
+NARROW_RINGS = 0.01
+"""A zero ring counts as half the width below which this share of the site's other rings lie."""
 
 
 class Scope(Validated):
@@ -51,6 +53,10 @@ class RingRecords(Roster):
     readings: pd.DataFrame
     years: Ints
     with_census: bool
+    with_factor: bool
+    """Whether a tree may grow faster or slower by tape than by its rings."""
+    zero_width: float
+    """The width in mm that a zero ring counts as. If this is zero too, such rings are left out."""
 
     @cached_property
     def plots(self) -> list[str]:
@@ -69,8 +75,23 @@ class RingRecords(Roster):
 
     @cached_property
     def zero_rings(self) -> int:
-        """How many rings have no width, and so are left out of the fit."""
+        """How many rings have no width."""
         return int((self.rings.width == 0).sum())
+
+    @property
+    def zero_rings_in_words(self) -> str:
+        """A sentence on what the fit does with rings of no width, if there are any."""
+        if not self.zero_rings:
+            return ""
+        fate = f"counts each as {self.zero_width:.2g} mm wide" if self.zero_width else "leaves such rings out"
+        return (
+            f"The cores have {count(self.zero_rings, 'ring')} of zero width. Zero has no logarithm, so the fit {fate}."
+        )
+
+    @cached_property
+    def log_widths(self) -> pd.Series:
+        """The logarithm of each ring's width as the fit takes it, or NaN for a ring that it leaves out."""
+        return np.log(self.rings.width.where(self.rings.width > 0, self.zero_width or np.nan))
 
     def equation(self, tree: int) -> Equation | None:
         """The biomass equation of the tree at this position, if its species has one."""
@@ -87,7 +108,7 @@ class RingRecords(Roster):
 
 
 @lru_cache(maxsize=32)
-def select(site: Site, scope: Scope, with_rings: bool, with_census: bool) -> RingRecords:
+def select(site: Site, scope: Scope, with_rings: bool, with_census: bool, published: bool) -> RingRecords:
     """The records within a scope. Trees are numbered within its plots, so each has one number in all three fits."""
     if scope.plot not in (None, *site.plots):
         raise Refusal(f"{site.source.title} has no plot {scope.plot!r}; choose from {', '.join(site.plots)}.")
@@ -111,6 +132,7 @@ def select(site: Site, scope: Scope, with_rings: bool, with_census: bool) -> Rin
         raise Refusal(f"Too little of the record is left from {scope.since} on: start earlier or take more trees.")
     first_year = max(scope.since, min(site.rings.year.min(), site.readings.year.min()))
     last_year = max(readings.year.max(), site.last_year, *rings.year.nlargest(1))
+    narrow = site.rings.width[site.rings.width > 0].quantile(NARROW_RINGS)
     return RingRecords(
         ids=tuple(table.index),
         numbers=tuple(table.number.tolist()),
@@ -122,4 +144,6 @@ def select(site: Site, scope: Scope, with_rings: bool, with_census: bool) -> Rin
         readings=readings.assign(tree=table.index.get_indexer(readings.tree_id)),
         years=np.arange(first_year, last_year + 1),
         with_census=with_census,
+        with_factor=with_rings and not published,
+        zero_width=0 if published else float(narrow) / 2,
     )

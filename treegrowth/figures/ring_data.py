@@ -142,7 +142,7 @@ def simulated(scales: ring_simulation.Scales, seed: int, trees: int = 3) -> tupl
     """A few trees of one species: their increments with one core each, and their diameters with censuses."""
     rng, years = np.random.default_rng(seed), np.arange(1971, 2011)
     increment = ring_simulation.increments(scales, np.zeros(trees, int), len(years), rng)
-    diameter = ring_simulation.diameters(20, increment)
+    diameter = ring_simulation.diameters(20, increment, ring_simulation.tape_factors(scales, trees, rng))
     cored, taped = ring_simulation.core(scales, increment, rng), ring_simulation.tape(scales, diameter[:, 3::9], rng)
 
     def plot(true: Floats, when: np.ndarray, seen: Floats, name: str, title: str) -> Plot:

@@ -44,8 +44,11 @@ def one_of(kind: str, name: str, known: Mapping[str, Any]) -> Any:
     return known[name]
 
 
-def _base_model(model: str, code: str) -> Model | StateSpace:
-    return one_of("starter", model, STARTERS).base if code else one_of("model", model, ALL_MODELS)
+def _base_model(model: str, code: str, published: bool) -> Model | StateSpace:
+    base = one_of("starter", model, STARTERS).base if code else one_of("model", model, ALL_MODELS)
+    if published and not isinstance(base, StateSpace):
+        raise Refusal(f"Only the ring and census models have a separate published form, and {model} is not one.")
+    return base.as_published if published else base
 
 
 def _settable(base: Model | StateSpace, noise: Noise, is_program: bool) -> dict[str, Hyperparameter]:
@@ -64,6 +67,8 @@ class FitSpec(Validated):
     selection: Rules | Scope | Recipe = Rules()
     """Of the kind that goes with the model and the data."""
     noise: str = NORMAL.name
+    published: bool = False
+    """Of a ring or census model: as its source published it, and not as the workshop repairs it."""
     prior_values: KnownPriorValues = {}
     """Only those that this model uses, and that differ from the lesson's."""
     sampler: SamplerSettings = None  # type: ignore[assignment]
@@ -77,7 +82,7 @@ class FitSpec(Validated):
     @classmethod
     def _complete(cls, given: Any) -> Any:
         given = dict(given)
-        base = _base_model(str(given.get("model")), str(given.get("code", "")))
+        base = _base_model(str(given.get("model")), str(given.get("code", "")), bool(given.get("published")))
         noise = one_of("noise", str(given.get("noise", NORMAL.name)), NOISES)
         one_of("engine", str(given.get("engine", AUTOMATIC)), ENGINES)
         kind = Scope if isinstance(base, StateSpace) else Recipe if given.get("data") == SIMULATED else Rules
@@ -100,7 +105,7 @@ class FitSpec(Validated):
     @property
     def base(self) -> Model | StateSpace:
         """The workshop's model, or the one that a learner's program starts from."""
-        return _base_model(self.model, self.code)
+        return _base_model(self.model, self.code, self.published)
 
     @property
     def hyperparameters(self) -> dict[str, Hyperparameter]:
@@ -131,11 +136,11 @@ class FitSpec(Validated):
 
     @property
     def title(self) -> str:
-        """The model, its noise and its priors: what tells fits of the same trees apart."""
+        """The model, its form, its noise and its priors: what tells fits of the same trees apart."""
         noise = [] if self.noise == NORMAL.name else [f"{NOISES[self.noise].title} noise"]
         priors = [f"{name.replace('_', ' ')} {value:g}" for name, value in self.prior_values.items()]
         engine = [] if self.engine == AUTOMATIC else [f"on {Engine(self.engine).label}"]
-        return ", ".join([self.model_title, *noise, *priors, *engine])
+        return ", ".join([self.model_title, *(["as published"] if self.published else []), *noise, *priors, *engine])
 
     @property
     def label(self) -> str:

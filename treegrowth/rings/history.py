@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from treegrowth.arrays import Flags, Floats, Ints
-from treegrowth.data.joining import CM_PER_MM_OF_RADIUS
 from treegrowth.data.ring_records import RingRecords
 from treegrowth.data.site import SMALLEST_COUNTED_CM
 from treegrowth.posterior import estimators
@@ -14,7 +13,7 @@ from treegrowth.posterior.estimators import joined, quantiles
 from treegrowth.posterior.parameters import Values
 from treegrowth.posterior.target import OnWorkers, Posterior
 from treegrowth.rings import biomass
-from treegrowth.rings.latents import draw_tree
+from treegrowth.rings.latents import cm_per_mm, draw_tree
 
 TREES_PER_TASK, LATENT_DRAWS = 90, 1600
 FLOWS = ("growth", "recruitment", "mortality")
@@ -106,7 +105,7 @@ def follow_trees(records: RingRecords, values: Values, trees: Ints, seed: int) -
         rng = np.random.default_rng([seed, tree])
         increment, diameter = draw_tree(records, values, tree, rng)
         # With the year before the first, so that the first has a growth too.
-        diameter = np.hstack([diameter[:, :1] - CM_PER_MM_OF_RADIUS * increment[:, :1], diameter])
+        diameter = np.hstack([diameter[:, :1] - cm_per_mm(values, tree) * increment[:, :1], diameter])
         calendar = np.append(years[0] - 1, years)
         alive: Flags = (calendar <= last_year_alive(records, tree, draws, rng)[:, None]) & (diameter > 0)
         counted = alive & (diameter >= SMALLEST_COUNTED_CM) & (calendar > last_overlooked(records, tree))

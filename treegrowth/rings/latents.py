@@ -9,6 +9,12 @@ from treegrowth.posterior.parameters import Values
 from treegrowth.rings.ring_arrays import arrays_of
 
 
+def cm_per_mm(values: Values, tree: int) -> Floats:
+    """Draws, as a column, of the cm of diameter that a tree gains for each mm of ring."""
+    log_factor = values["log_factor"][:, [tree]] if "log_factor" in values else np.zeros_like(values["beta_0"])
+    return CM_PER_MM_OF_RADIUS * np.exp(log_factor)
+
+
 def draw_tree(records: RingRecords, values: Values, tree: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
     """Draws by years of the increment (mm) and the year-end diameter (cm), negative before the tree's birth."""
     arrays, species, years = arrays_of(records), records.species_index[tree], len(records.years)
@@ -20,12 +26,13 @@ def draw_tree(records: RingRecords, values: Values, tree: int, rng: np.random.Ge
     noise = rng.standard_normal(expected.shape, np.float32)
     increment = np.exp(width + trust * (expected - width) + np.sqrt(variance) * noise)
 
+    gain = cm_per_mm(values, tree)
     visits = np.flatnonzero(arrays.visit_tree == tree)
     when, diameters = arrays.visit_year[visits], values["visit_diameter"][:, visits]
     for gap, total in enumerate(np.diff(diameters).T):
         span = slice(when[gap] + 1, when[gap + 1] + 1)
-        increment[:, span] = _fit_to_total(increment[:, span], variance[:, span], total[:, None] / CM_PER_MM_OF_RADIUS)
-    grown = np.cumsum(CM_PER_MM_OF_RADIUS * increment, axis=1)
+        increment[:, span] = _fit_to_total(increment[:, span], variance[:, span], total[:, None] / gain)
+    grown = np.cumsum(gain * increment, axis=1)
     return increment, diameters[:, :1] + grown - grown[:, [when[0]]]
 
 

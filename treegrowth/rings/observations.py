@@ -25,10 +25,10 @@ def new_widths(records: RingRecords, values: Values, rng: np.random.Generator) -
 
 
 def ring_log_likelihood(records: RingRecords, values: Values) -> Floats:
-    """The log density of each width given the tree's other cores in that year, as LOO needs. NaN for a zero ring."""
+    """The log density of each width given the tree's other cores in that year, as LOO needs. NaN if it is left out."""
     mean, process = _expected(records, values)
     rings, scatter = records.rings, values["sigma_ring"]
-    logs = np.log(rings.width.where(rings.width > 0))
+    logs = records.log_widths
     by_tree_year = logs.groupby([rings.tree, rings.year])
     others = np.maximum(by_tree_year.transform("count").to_numpy() - 1, 0)
     their_sum = (by_tree_year.transform("sum") - logs).to_numpy()

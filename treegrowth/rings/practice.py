@@ -15,17 +15,17 @@ SEED = 1
 YEARS = np.arange(1930, 2014)
 CENSUSES = (1962, 1969, 1975, 1987, 1991, 2001, 2011)
 SPECIES = {"ACRU": 0.35, "BEAL": 0.15, "QURU": 0.3, "TSCA": 0.2}
-TRUTH = ring_simulation.Scales(-0.15, 0.5, 0.38, np.array([0.45, 0.5, 0.3, 0.4]), 0.35, 0.02)
+TRUTH = ring_simulation.Scales(-0.15, 0.5, 0.38, np.array([0.45, 0.5, 0.3, 0.4]), 0.35, 0.015, 0.13, 0.12)
 TREES, RECRUIT_SHARE, DEATH_RISK = 110, 0.38, 0.011
 CORE_LETTERS = "nsw"
 
 
-def _grow(rng: np.random.Generator) -> tuple[Ints, Floats, Floats]:
+def _grow(scales: ring_simulation.Scales, rng: np.random.Generator) -> tuple[Ints, Floats, Floats]:
     """Species, and trees by years of increments and diameters. A diameter is NaN unless the tree is alive."""
     species = rng.choice(len(SPECIES), TREES, p=list(SPECIES.values()))
-    increment = ring_simulation.increments(TRUTH, species, len(YEARS), rng)
+    increment = ring_simulation.increments(scales, species, len(YEARS), rng)
     start = np.where(rng.random(TREES) < RECRUIT_SHARE, rng.uniform(-15, -4, TREES), rng.gamma(2.2, 6, TREES))
-    diameter = ring_simulation.diameters(start[:, None], increment)
+    diameter = ring_simulation.diameters(start[:, None], increment, ring_simulation.tape_factors(scales, TREES, rng))
     last_alive = CENSUSES[0] - 1 + rng.geometric(DEATH_RISK, TREES)
     # Nobody dies between the last census and the coring, which neither record could show.
     last_alive[last_alive >= CENSUSES[-1]] = YEARS[-1]
@@ -40,17 +40,17 @@ def _tucson(series: str, first_year: int, widths: Floats) -> Iterator[str]:
         yield f"{series:<8}{decade.index[0]:>4}" + "".join(f"{value:>6}" for value in decade) + "\n"
 
 
-def write_site(folder: Path, seed: int = SEED) -> None:
+def write_site(folder: Path, seed: int = SEED, scales: ring_simulation.Scales = TRUTH) -> None:
     """Simulate the practice plot, and write its cores, censuses and true diameters."""
     rng = np.random.default_rng(seed)
-    species, increment, diameter = _grow(rng)
+    species, increment, diameter = _grow(scales, rng)
     ids = pd.Index([f"SIM{number:03d}" for number in range(1, TREES + 1)], name="ID")
     distance = np.round(site.PLOT_RADIUS_M * np.sqrt(rng.random(TREES)), 1)
     facts = pd.DataFrame({"site": "P1", "species": np.array(list(SPECIES))[species], "distance": distance}, ids)
     true = pd.DataFrame(diameter, ids, YEARS)
 
     taken = true[list(CENSUSES)]
-    census = (taken * ring_simulation.tape(TRUTH, np.ones(taken.shape), rng)).where(taken >= site.SMALLEST_COUNTED_CM)
+    census = (taken * ring_simulation.tape(scales, np.ones(taken.shape), rng)).where(taken >= site.SMALLEST_COUNTED_CM)
     early = rng.random(TREES) < 0.4
     census.loc[early, 1991] = census.loc[~early, 1987] = np.nan
     census = census.dropna(how="all").round(1).rename(columns=lambda year: f"D{year % 100:02d}")
@@ -64,9 +64,9 @@ def write_site(folder: Path, seed: int = SEED) -> None:
             # Few cores reach the pith.
             first = min(born + int(rng.exponential(12)), len(YEARS) - 15)
             lines += _tucson(
-                ids[tree] + letter, YEARS[first], ring_simulation.core(TRUTH, increment[tree, first:], rng)
+                ids[tree] + letter, YEARS[first], ring_simulation.core(scales, increment[tree, first:], rng)
             )
-    at_coring = facts[cored].assign(dbh=np.round(ring_simulation.tape(TRUTH, final[cored].to_numpy(), rng), 1))
+    at_coring = facts[cored].assign(dbh=np.round(ring_simulation.tape(scales, final[cored].to_numpy(), rng), 1))
 
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "cores.rwl").write_text("".join(lines), "utf-8", newline="\n")

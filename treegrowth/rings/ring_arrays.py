@@ -2,16 +2,43 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from treegrowth.arrays import Floats, Ints
+from treegrowth.arrays import Flags, Floats, Ints
 from treegrowth.data.joining import CM_PER_MM_OF_RADIUS
 from treegrowth.data.ring_records import RingRecords
+from treegrowth.rings.year_patterns import YearPatterns, steps
 
 SLOWEST_ROUGH_GROWTH_CM = 0.02
+# What the rough fit assumes. Like the rest of it, these set the sampler's coordinates and not its answer.
+ROUGH_TAPE_ERROR, ROUGH_FACTOR_SD, ROUGH_RING_ERROR = 0.015, 0.15, 0.3
+
+
+class RoughFactor(NamedTuple):
+    """A least-squares fit of one tree's diameters to its rings. `state_space.stan` explains the fields."""
+
+    rough_factor: float = 0
+    start_lever: float = 0
+    factor_aim: float = 0
+    factor_leverage: float = 0
+    factor_slack: float = 1
+
+
+def _rough_factor(grown: Floats, read: Floats, ringed: Flags) -> RoughFactor:
+    """From a tree's growth by rings up to each visit, its readings, and which of the years between have a ring."""
+    weights = read**-2.0
+    x, y = (each - np.average(each, weights=weights) for each in (grown, read))
+    squares, products = weights @ x**2, weights @ (x * y)
+    prior = (ROUGH_TAPE_ERROR / ROUGH_FACTOR_SD) ** 2
+    factor = np.clip((products + prior) / (squares + prior), 0.5, 2)
+    leverage = 1 / (factor**2 * squares)
+    misfit = max(np.mean(weights * (y - factor * x) ** 2) - ROUGH_TAPE_ERROR**2, 0)
+    ring_error = ROUGH_RING_ERROR**2 * (1 / max(ringed.sum(), 1) + np.mean(~ringed) ** 2)
+    aim = np.log(factor) + products / squares / factor - 1
+    return RoughFactor(np.log(factor), -factor * x[0] / read[0], aim, leverage, leverage * misfit + ring_error)
 
 
 def _csr(name: str, values: Any, rows: Ints, columns: Ints, shape: tuple[int, int]) -> dict[str, Any]:
@@ -29,10 +56,11 @@ class RingArrays:
 
     @cached_property
     def _ring_sums(self) -> Floats:
-        """The count, sum and sum of squares of the log widths in each tree-year. A zero ring has no logarithm."""
+        """The count, sum and sum of squares of the log widths in each tree-year."""
         records = self.records
-        rings = records.rings[records.rings.width > 0]
-        cell, logs = rings.tree * len(records.years) + rings.year - records.years[0], np.log(rings.width)
+        logs = records.log_widths.dropna()
+        rings = records.rings[records.log_widths.notna()]
+        cell = rings.tree * len(records.years) + rings.year - records.years[0]
         shape = len(records), len(records.years)
         return np.array([np.bincount(cell, logs**power, np.prod(shape)).reshape(shape) for power in range(3)], float)
 
@@ -77,6 +105,33 @@ class RingArrays:
         return np.bincount(self.records.species_index, (self.cores > 0).mean(axis=1)).astype(float)
 
     @cached_property
+    def uncored(self) -> Flags:
+        """Whether each fitted tree lacks rings."""
+        return ~self.cores[self.fitted].any(axis=1)
+
+    @cached_property
+    def compared(self) -> Ints:
+        """The trees whose own factor is sampled, since they have both rings and repeated visits."""
+        both = np.intersect1d(self.fitted[~self.uncored], self.visit_tree[self.gap_ends])
+        return both if self.records.with_factor else both[:0]
+
+    def _grown(self, tree: int) -> Floats:
+        """A cored tree's growth in cm up to each year, taking its typical ring for any year without one."""
+        logs, ringed = self.log_width[tree], self.cores[tree] > 0
+        return np.cumsum(CM_PER_MM_OF_RADIUS * np.exp(np.where(ringed, logs, logs[ringed].mean())))
+
+    @cached_property
+    def rough_factors(self) -> dict[str, Floats]:
+        """Each field of `RoughFactor`, for every tree."""
+        read, fits = self.records.visits.diameter.to_numpy(), [RoughFactor()] * len(self.records)
+        for tree in self.compared:
+            visits = self.visit_tree == tree
+            years = self.visit_year[visits]
+            ringed = self.cores[tree, years[0] + 1 : years[-1] + 1] > 0
+            fits[tree] = _rough_factor(self._grown(tree)[years], read[visits], ringed)
+        return dict(zip(RoughFactor._fields, np.array(fits, float).T, strict=True))
+
+    @cached_property
     def rough_diameter(self) -> Floats:
         """At each visit: what the rings say if they span the visits, or else the nearest rising sequence."""
         from scipy.optimize import isotonic_regression
@@ -88,7 +143,7 @@ class RingArrays:
             years = self.visit_year[visits]
             rough[visits] = isotonic_regression(read[visits]).x
             if np.mean(self.cores[tree, years[0] + 1 : years[-1] + 1] > 0) > 0.8:
-                grown = np.cumsum(CM_PER_MM_OF_RADIUS * np.exp(self.log_width[tree]) * (self.cores[tree] > 0))[years]
+                grown = np.exp(self.rough_factors["rough_factor"][tree]) * self._grown(tree)[years]
                 ringed = grown + np.median(read[visits] - grown)
                 rough[visits] = ringed if np.abs(ringed / read[visits] - 1).max() < 0.3 else rough[visits]
         return rough
@@ -102,14 +157,14 @@ class RingArrays:
 
     @cached_property
     def rough_level(self) -> Floats:
-        """Each fitted tree's mean log increment, from its rings or else from its visits."""
+        """Each fitted tree's mean log ring, or else the log of its mean increment between visits."""
         ends, count = self.gap_ends, len(self.records)
         years = np.bincount(self.visit_tree[ends], self.visit_year[ends] - self.visit_year[ends - 1], count)
         growth = np.bincount(self.visit_tree[ends], self.rough_growth, count)
         ringed = (self.cores > 0).sum(axis=1)[self.fitted]
         from_rings = self.log_width.sum(axis=1)[self.fitted] / np.maximum(ringed, 1)
         from_visits = (growth / np.maximum(years, 1))[self.fitted] / CM_PER_MM_OF_RADIUS
-        return np.where(ringed > 0, from_rings, np.log(np.maximum(from_visits, 0.1)) - 0.2)
+        return np.where(ringed > 0, from_rings, np.log(np.maximum(from_visits, 0.1)))
 
     @cached_property
     def _kinds(self) -> tuple[Ints, Ints]:
@@ -182,11 +237,13 @@ class RingArrays:
         used = np.isin(visit, linked)
         ends = np.searchsorted(linked, self.gap_ends)
         rounds = records.visits.groupby("tree").cumcount().to_numpy()[self.gap_ends] - 1
+        starts = np.setdiff1d(np.arange(len(linked)), ends)
         return {
             "N_visits": len(self.visit_tree),
             "N_linked": len(linked),
             "linked": linked + 1,
-            "starts": np.setdiff1d(np.arange(len(linked)), ends) + 1,
+            "starts": starts + 1,
+            "start_tree": self.visit_tree[linked[starts]] + 1,
             "begins": ends,
             "ends": ends + 1,
             "N_rounds": len(np.bincount(rounds)),
@@ -199,16 +256,57 @@ class RingArrays:
             "rough_diameter": self.rough_diameter[linked],
         }
 
+    def _factor_data(self) -> dict[str, Any]:
+        rough = {
+            name: each[self.compared] if name.startswith("factor_") else each
+            for name, each in self.rough_factors.items()
+        }
+        return rough | {"N_compared": len(self.compared), "compared": self.compared + 1}
+
+    @cached_property
+    def _patterns(self) -> list[YearPatterns]:
+        ends, species, years = self.gap_ends, self.records.species_index, np.arange(len(self.records.years))
+        tree = self.visit_tree[ends]
+        spanned = (self.visit_year[ends - 1, None] < years) & (years <= self.visit_year[ends, None])
+        ringless = ~(spanned & (self.cores[tree] > 0)).any(axis=1)
+        shares = spanned / spanned.sum(axis=1, keepdims=True)
+        return [
+            YearPatterns((self.cores[species == each] > 0).sum(axis=0), shares[ringless & (species[tree] == each)])
+            for each in range(len(self.records.species_codes))
+        ]
+
     @cached_property
     def loose(self) -> Floats:
-        """How far each species' year effects are left to their prior."""
-        return 1 / (1 + self.cored_trees_by_species)
+        """How far each pattern of year effects is left to its prior."""
+        return np.concatenate([each.loose for each in self._patterns])
+
+    def _year_data(self) -> dict[str, Any]:
+        patterns, years, effects = self._patterns, len(self.records.years), len(self.loose)
+        changes = steps(patterns).tocoo()
+        share = np.concatenate([each.census_share for each in patterns])
+        period = np.concatenate([species * years + each.period for species, each in enumerate(patterns)])
+        # Only periods that are known mainly from censuses are worth the work.
+        pinned = np.flatnonzero(share > 0.5)
+        _, row, lengths = np.unique(period[pinned], return_inverse=True, return_counts=True)
+        return {
+            **_csr("steps", changes.data, changes.row, changes.col, changes.shape),
+            "pattern_loose": self.loose,
+            # Programs that learners saved from the lab of release 0.2 ask for this.
+            "loose": 1 / (1 + self.cored_trees_by_species),
+            "mean_pattern": np.arange(0, effects, years) + 1,
+            "mean_height": [float(each.basis[:, 0].max()) for each in patterns],
+            "N_periods": len(lengths),
+            **_csr("periods", 1 / lengths[row], row, pinned, (len(lengths), effects)),
+            "effect_period": np.bincount(pinned, row, effects).astype(int) + 1,
+            "census_share": np.bincount(pinned, share[pinned], effects),
+        }
 
     @cached_property
     def stan_data(self) -> dict[str, Any]:
         """The part of the Stan data that only the fast program takes."""
-        fitted = {"N_fitted": len(self.fitted), "fitted": self.fitted + 1, "loose": self.loose}
-        return fitted | self._ring_data() | self._gap_data() | self._visit_data()
+        fitted = {"N_fitted": len(self.fitted), "fitted": self.fitted + 1, "uncored": self.uncored.astype(int)}
+        parts = self._year_data(), self._ring_data(), self._gap_data(), self._visit_data(), self._factor_data()
+        return fitted | {name: value for part in parts for name, value in part.items()}
 
 
 @lru_cache(maxsize=32)

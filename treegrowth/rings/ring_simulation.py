@@ -7,7 +7,7 @@ import numpy as np
 from treegrowth.arrays import Floats, Ints, Numbers
 from treegrowth.data.joining import CM_PER_MM_OF_RADIUS
 from treegrowth.posterior.priors import PriorValues
-from treegrowth.rings.state_space import BETA_0, TREE_SD
+from treegrowth.rings.state_space import BETA_0, LOGISTIC_SCALE, TREE_SD
 
 VERY_WIDE = 1000
 
@@ -23,6 +23,9 @@ class Scales:
     """One for all, or one a species."""
     sigma_ring: float
     sigma_diameter: float
+    log_tape_factor: float = 0
+    """At zero, a typical tree grows as much by tape as by its rings; at 0.13, it grows 14% more."""
+    factor_sd: float = 0
 
 
 def increments(scales: Scales, species: Ints, years: int, rng: np.random.Generator) -> Floats:
@@ -34,9 +37,14 @@ def increments(scales: Scales, species: Ints, years: int, rng: np.random.Generat
     return np.exp(tree_effect + year_effect[species] + process)
 
 
-def diameters(start: Numbers, increment: Floats) -> Floats:
-    """The diameter in cm at the end of each year, from the first one and the increments."""
-    return start + np.cumsum(CM_PER_MM_OF_RADIUS * increment, axis=-1)
+def tape_factors(scales: Scales, trees: int, rng: np.random.Generator) -> Floats:
+    """Each tree's lasting growth by tape as a multiple of its growth by rings, as a column."""
+    return np.exp(scales.log_tape_factor + scales.factor_sd * rng.standard_normal((trees, 1)))
+
+
+def diameters(start: Numbers, increment: Floats, factors: Numbers = 1) -> Floats:
+    """The diameter in cm at the end of each year, from the first one, the increments and the tape factors."""
+    return start + np.cumsum(CM_PER_MM_OF_RADIUS * factors * increment, axis=-1)
 
 
 def core(scales: Scales, increment: Floats, rng: np.random.Generator) -> Floats:
@@ -44,9 +52,14 @@ def core(scales: Scales, increment: Floats, rng: np.random.Generator) -> Floats:
     return increment * np.exp(scales.sigma_ring * rng.standard_normal(increment.shape))
 
 
+def tape_errors(shape: tuple[int, ...], rng: np.random.Generator, published: bool = False) -> Floats:
+    """Errors in log diameter, in units of `sigma_diameter`."""
+    return rng.standard_t(3, shape) if published else rng.logistic(0, LOGISTIC_SCALE, shape)
+
+
 def tape(scales: Scales, diameter: Floats, rng: np.random.Generator) -> Floats:
     """What a tape would read of these diameters."""
-    return diameter * np.exp(scales.sigma_diameter * rng.standard_t(3, diameter.shape))
+    return diameter * np.exp(scales.sigma_diameter * tape_errors(diameter.shape, rng))
 
 
 def prior_ring_widths(prior_values: PriorValues | None, count: int) -> Floats:

@@ -96,16 +96,18 @@ class RingTarget(ModelTarget):
 
     @cached_property
     def tree_columns(self) -> Ints:
-        """A tree's effect and its diameters. A tree with few visits repeats its last."""
+        """A tree's effect, its factor and its diameters. A tree with few visits repeats its last."""
         visits = np.bincount(arrays_of(self.trees).visit_tree)
         nth = np.minimum(np.arange(visits.max())[:, None], visits - 1)
         diameters = self.spans["visit_diameter"].start + np.cumsum(visits) - visits + nth
-        return np.vstack([self.spans["tree_effect"].start + np.arange(len(visits)), diameters])
+        own = [self.spans[each.name].start + np.arange(len(visits)) for each in self.parameters if each.per == "tree"]
+        return np.vstack([*own, diameters])
 
     @property
     @override
     def heavy_by_design(self) -> slice:
-        return self.spans.get("visit_diameter", slice(0))
+        spans = [self.spans[name] for name in ("log_factor", "visit_diameter") if name in self.spans]
+        return slice(spans[0].start, spans[-1].stop) if spans else slice(0)
 
     @property
     @override

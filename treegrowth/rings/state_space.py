@@ -1,6 +1,7 @@
 """The state-space model of yearly growth, seen through rings, censuses or both."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ from treegrowth.posterior.priors import Containment, Hyperparameter, LogNormal, 
 from treegrowth.rings.ring_arrays import arrays_of
 
 FIXED_SIGMA_DIAMETER = 0.02
+LOGISTIC_SCALE = 0.7
+"""The scale of the logistic tape error, as a multiple of `sigma_diameter`. The Stan programs have it too."""
 LOGS = "in logs"
 
 
@@ -36,6 +39,15 @@ YEAR_SD = _bound("year_sd", "Largest plausible spread between years", 0.5)
 SIGMA_PROCESS = _bound("sigma_process", "Largest plausible process noise", 1)
 SIGMA_RING = _bound("sigma_ring", "Largest plausible scatter between cores", 0.5)
 SIGMA_DIAMETER = _bound("sigma_diameter", "Largest plausible error of a diameter", 0.05)
+# Centred on no difference, since what one forest shows need not hold in another.
+TAPE_FACTOR = LogNormal(
+    "tape_factor",
+    Hyperparameter(
+        "tape_factor_median", "Typical growth by tape, as a multiple of growth by rings", "times", 1, 0.5, 2
+    ),
+    Hyperparameter("tape_factor_width", "Width of that prior on the tape factor", "", 0.1, 0.005, 0.5),
+)
+FACTOR_SD = _bound("factor_sd", "Largest plausible spread between the trees' tape factors", 0.15)
 TAUGHT_YEAR_SD = _taught("year_sd", "spread between years", 0.4, 0.15)
 TAUGHT_SIGMA_PROCESS = _taught("sigma_process", "process noise", 0.5, 0.3)
 _ALL_PRIORS = (
@@ -45,6 +57,8 @@ _ALL_PRIORS = (
     SIGMA_PROCESS,
     SIGMA_RING,
     SIGMA_DIAMETER,
+    TAPE_FACTOR,
+    FACTOR_SD,
     TAUGHT_YEAR_SD,
     TAUGHT_SIGMA_PROCESS,
 )
@@ -60,13 +74,31 @@ class StateSpace:
     with_census: bool
     sampler: dict[str, Any] = field(default_factory=dict)
     program: str = "state_space.stan"
+    published: bool = False
+    """The source's model: no tape factor, Student-t tape errors, and zero rings left out."""
+
+    @cached_property
+    def as_published(self) -> "StateSpace":
+        """The published model of the same records."""
+        return replace(self, published=True)
+
+    @property
+    def with_factor(self) -> bool:
+        """Whether tapes may grow faster or slower than rings. Without rings there is nothing to compare."""
+        return self.with_rings and not self.published
 
     @property
     def parameters(self) -> tuple[Parameter, ...]:
         """The parameters that are kept and diagnosed. The last is shown while a fit runs."""
+        own_factor = Parameter("log_factor", "kᵢ", "a tree's own tape factor", LOGS)
+        shared_factor = (
+            Parameter("tape_factor", "tape factor", "growth by tape over growth by rings", "times", per=None),
+            Parameter("factor_sd", "factor sd", "spread between the trees' tape factors", LOGS, per=None),
+        )
         return (
             Parameter("tree_effect", "βᵢ", "a tree's mean log increment", LOGS),
             Parameter("year_effect", "βₜₖ", "a species' good or bad year", LOGS, per="species_year"),
+            *([own_factor] if self.with_factor else []),
             Parameter("visit_diameter", "D", "diameter at a visit", "cm", per="visit"),
             Parameter("sigma_process", "σ process", "a tree's own ups and downs", LOGS, per="species"),
             *([Parameter("sigma_ring", "σ ring", "scatter between cores", LOGS, per=None)] if self.with_rings else []),
@@ -75,6 +107,7 @@ class StateSpace:
                 if self.with_census
                 else []
             ),
+            *(shared_factor if self.with_factor else ()),
             Parameter("year_sd", "year sd", "spread between years", LOGS, per=None),
             Parameter("tree_sd", "tree sd", "spread between trees", LOGS, per=None),
             Parameter("beta_0", "β₀", "mean log increment", "log mm", per=None),
@@ -84,11 +117,12 @@ class StateSpace:
     def priors(self) -> tuple[Prior, ...]:
         """The priors that apply to this choice of records."""
         from_rings = (YEAR_SD, SIGMA_PROCESS, SIGMA_RING) if self.with_rings else (TAUGHT_YEAR_SD,)
-        return (BETA_0, TREE_SD, *from_rings, *((TAUGHT_SIGMA_PROCESS, SIGMA_DIAMETER) if self.with_census else ()))
+        from_census = (TAUGHT_SIGMA_PROCESS, SIGMA_DIAMETER) if self.with_census else ()
+        return (BETA_0, TREE_SD, *from_rings, *from_census, *((TAPE_FACTOR, FACTOR_SD) if self.with_factor else ()))
 
     def records(self, site: Site, scope: Scope) -> RingRecords:
         """The part of a site's records that this model sees."""
-        return select(site, scope, self.with_rings, self.with_census)
+        return select(site, scope, self.with_rings, self.with_census, self.published)
 
     def common_data(self, records: RingRecords, prior_values: PriorValues) -> dict[str, Any]:
         """What the fast program and the direct one both take."""
@@ -100,6 +134,8 @@ class StateSpace:
             "cored": (arrays_of(records).cored_trees_by_species > 0).astype(int),
             "has_rings": int(self.with_rings),
             "has_census": int(self.with_census),
+            "has_factor": int(self.with_factor),
+            "published": int(self.published),
             "fixed_sigma_diameter": FIXED_SIGMA_DIAMETER,
         }
         for prior in _ALL_PRIORS:
@@ -124,18 +160,20 @@ class StateSpace:
             "sigma_process": near(0.4, len(records.species_codes)),
             "sigma_ring": near(0.35, int(self.with_rings)),
             "sigma_diameter": near(0.015, int(self.with_census)),
+            "tape_factor": np.exp(rng.normal(0, 0.05, int(self.with_factor))),
+            "factor_sd": near(0.1, int(self.with_factor)),
         }
 
     def start(self, records: RingRecords, rng: np.random.Generator) -> dict[str, Any]:
         """Starting values for one chain of the fast program."""
-        arrays, species = arrays_of(records), len(records.species_codes)
-        scales = self.start_scales(records, rng)
-        process = scales.pop("sigma_process")
+        arrays, scales = arrays_of(records), self.start_scales(records, rng)
+        process, factor_sd = scales.pop("sigma_process"), scales.pop("factor_sd")
         return scales | {
             "process_free": np.where(arrays.cored_trees_by_species > 0, process, np.log(process)),
-            "level": arrays.rough_level + rng.normal(0, 0.1, len(arrays.fitted)),
-            "mean_z": rng.standard_normal(species),
-            "year_free": rng.normal(0, 0.3, (len(records.years) - 1, species)),
+            "factor_free": factor_sd,
+            "factor_z": rng.normal(0, 0.5, len(arrays.compared)),
+            "level_free": arrays.rough_level + rng.normal(0, 0.1, len(arrays.fitted)),
+            "year_free": rng.normal(0, 0.3, len(arrays.loose)),
             "start_z": rng.normal(0, 0.5, len(arrays.linked) - len(arrays.gap_ends)),
             "gap_z": rng.normal(0, 0.5, len(arrays.gap_ends)),
         }
@@ -152,9 +190,11 @@ class StateSpace:
             "process_free": np.where(cored > 0, 0.3 / (30 + years * cored), 0.08),
             "sigma_ring": [1 / (20 + rings.sum())] if self.with_rings else [],
             "sigma_diameter": [3 / (20 + gaps)] if self.with_census else [],
-            "level": np.where(rings > 0, 0.25 / np.maximum(rings, 1), 0.06)[arrays.fitted],
-            "mean_z": np.ones(len(cored)),
-            "year_free": np.repeat(0.16 ** (1 - arrays.loose) * arrays.loose, years - 1),
+            "tape_factor": [1 / (100 + 40 * len(arrays.compared))] if self.with_factor else [],
+            "factor_free": [1 / (50 + 50 * len(arrays.compared))] if self.with_factor else [],
+            "factor_z": np.ones(len(arrays.compared)),
+            "level_free": np.where(rings > 0, 0.25 / np.maximum(rings, 1), 0.06)[arrays.fitted],
+            "year_free": 0.16 ** (1 - arrays.loose) * arrays.loose,
             "start_z": np.full(len(arrays.linked) - gaps, 0.8),
             "gap_z": np.full(gaps, 0.8),
         }
