@@ -17,8 +17,8 @@ def _past_fit(attempt: dict[str, Any], choices: dict[str, Any]) -> dict[str, Any
     scope, rules = old.pop("scope", None), old.pop("rules", None) or choices["rules"].get(data, {"first": 22})
     spec = {name: old.pop(name) for name in ("model", "code", "noise", "prior_values") if name in old}
     # These releases had only the published form of the ring and census models.
-    spec["published"] = spec["model"] in RING_MODELS
-    return {"spec": spec | {"data": data, "selection": scope or rules, "sampler": old.pop("settings")}} | old
+    implied = {"published": spec["model"] in RING_MODELS, "data": data, "selection": scope or rules}
+    return {"spec": spec | implied | {"sampler": old.pop("settings")}} | old
 
 
 def from_release_0_2(stored: dict[str, Any]) -> dict[str, Any]:

@@ -31,9 +31,9 @@ def _rough_factor(grown: Floats, read: Floats, ringed: Flags) -> RoughFactor:
     """From a tree's growth by rings up to each visit, its readings, and which of the years between have a ring."""
     weights = read**-2.0
     x, y = (each - np.average(each, weights=weights) for each in (grown, read))
-    squares, products = weights @ x**2, weights @ (x * y)
+    squares, products = float(weights @ x**2), float(weights @ (x * y))
     prior = (ROUGH_TAPE_ERROR / ROUGH_FACTOR_SD) ** 2
-    factor = np.clip((products + prior) / (squares + prior), 0.5, 2)
+    factor = min(max((products + prior) / (squares + prior), 0.5), 2)
     leverage = 1 / (factor**2 * squares)
     misfit = max(np.mean(weights * (y - factor * x) ** 2) - ROUGH_TAPE_ERROR**2, 0)
     ring_error = ROUGH_RING_ERROR**2 * (1 / max(ringed.sum(), 1) + np.mean(~ringed) ** 2)
@@ -107,7 +107,7 @@ class RingArrays:
     @cached_property
     def uncored(self) -> Flags:
         """Whether each fitted tree lacks rings."""
-        return ~self.cores[self.fitted].any(axis=1)
+        return self.cores[self.fitted].sum(axis=1) == 0
 
     @cached_property
     def compared(self) -> Ints:
