@@ -39,7 +39,8 @@ def increments(scales: Scales, species: Ints, years: int, rng: np.random.Generat
 
 def tape_factors(scales: Scales, trees: int, rng: np.random.Generator) -> Floats:
     """Each tree's lasting growth by tape as a multiple of its growth by rings, as a column."""
-    return np.exp(scales.log_tape_factor + scales.factor_sd * rng.standard_normal((trees, 1)))
+    # From a stream of their own, so that a seed grows the same rings whether or not factors are drawn.
+    return np.exp(scales.log_tape_factor + scales.factor_sd * rng.spawn(1)[0].standard_normal((trees, 1)))
 
 
 def diameters(start: Numbers, increment: Floats, factors: Numbers = 1) -> Floats:
