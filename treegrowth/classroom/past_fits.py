@@ -2,6 +2,7 @@
 
 from typing import Self
 
+from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.engines.engine import with_version
 from treegrowth.fitting.fit import AnyFit
 from treegrowth.fitting.spec import FitSpec
@@ -21,6 +22,11 @@ class PastFit(Validated):
     engine: str = ""
     is_trial: bool = False
     """Made only to test another fit, by a forecast or under other priors."""
+
+    @property
+    def finding(self) -> str:
+        """What the sampler's checks found, in the lesson's words. It is empty until the learner has seen the fit."""
+        return next((verdict.in_words for verdict in Verdict if verdict == self.verdict), "")
 
     @classmethod
     def of(cls, fit: AnyFit, is_trial: bool = False) -> Self:

@@ -17,7 +17,7 @@ def past_fits_tab() -> None:
         "Fit": [each.spec.label for each in past_fits],
         "Data": [each.source for each in past_fits],
         "Trees": [each.trees for each in past_fits],
-        "Verdict": [each.verdict or "not seen yet" for each in past_fits],
+        "The checks found": [each.finding or "not seen yet" for each in past_fits],
         "Problem trees": [", ".join(each.problem_trees) for each in past_fits],
         "Sampler": [each.spec.sampler.in_words() for each in past_fits],
         "Run by": [each.engine for each in past_fits],
