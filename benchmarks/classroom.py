@@ -16,7 +16,7 @@ from treegrowth.lesson import outline
 
 LEARNERS, WITH_OWN_FITS, SECONDS, PAUSE_SECONDS = 100, 10, 180, 10
 FITTING_PAGES = {"gompertz": "gompertz", "own-rates": "heterogeneous-linear"}
-"""With the key of their tabs."""
+"""With the key of their model."""
 
 
 @dataclass
@@ -50,9 +50,13 @@ class Learner:
         for widget in visitor.widgets:
             if widget.key.startswith("answer_") and widget.kind == "button_group":
                 controls.append(("answer", widget.key, rng.choice(widget.proto.options).content))
+            elif widget.key.startswith("skip_"):
+                controls.append(("skip", widget.key, None))
+            elif widget.is_folded:
+                controls.append(("unfold", widget.key, True))
             elif widget.key.startswith("notes_"):
                 controls.append(("note", widget.key, f"A thought at {time.monotonic():.0f}"))
-            elif widget.key == "focus" and visitor.page != "stan":
+            elif widget.key == "focus":
                 controls.append(("tree", widget.key, rng.choice(widget.proto.options)))
         if not controls or rng.random() < 0.4:
             self.tally.add("page", self.next_page())
@@ -61,9 +65,9 @@ class Learner:
             self.tally.add(what, visitor.set({key: value}))
 
     def start_own_fit(self) -> None:
-        page, tabs = list(FITTING_PAGES.items())[self.number % len(FITTING_PAGES)]
+        page, model = list(FITTING_PAGES.items())[self.number % len(FITTING_PAGES)]
         self.tally.add("page", self.visitor.open(page))
-        self.tally.add("tab", self.visitor.set({tabs: "Priors and sampler"}))
+        self.tally.add("tab", self.visitor.open_settings(model))
         self.tally.add("fit", self.visitor.set({"Seed": self.number + 1, "Fit with these": None}))
         self.fit_started = time.monotonic()
 

@@ -71,7 +71,7 @@ def time_ours(fitter: Fitter, request: Request) -> tuple[float, Fit]:
 
 def time_cached_page() -> float:
     with serving() as server, Visitor(server.url) as visitor:
-        visitor.when_fitted(visitor.open("gompertz"))
+        visitor.whole_page(visitor.open("gompertz"))
         return statistics.median(visitor.open("gompertz").seconds for _ in range(9))
 
 

@@ -1,5 +1,6 @@
 """A learner without a browser, who speaks to the server over Streamlit's own WebSocket."""
 
+import json
 import re
 import secrets
 import time
@@ -21,6 +22,10 @@ _IDLE_SECONDS = 60
 _FIELDS = {bool: "bool_value", str: "string_value", int: "double_value", float: "double_value"}
 
 
+def _is_trigger(state: WidgetState) -> bool:
+    return state.trigger_value or bool(state.json_trigger_value)
+
+
 @dataclass(frozen=True)
 class Widget:
     kind: str
@@ -31,15 +36,26 @@ class Widget:
     def key(self) -> str:
         return self.proto.id.split("-", 2)[2]
 
+    @property
+    def is_folded(self) -> bool:
+        """Whether it hides a part of the page, which the server draws only once it has been opened."""
+        is_switch = self.kind == "checkbox" and (self.key.startswith("optional_") or self.key.endswith("_replay"))
+        return self.kind == "expander" or is_switch
+
     def state(self, value: Any) -> WidgetState:
         """What a browser sends when the widget is set to this. A button takes None."""
         state = WidgetState(id=self.proto.id)
         if value is None:
             state.trigger_value = True
-        elif self.kind == "button_group":
-            state.string_array_value.data.append(value)
-        elif self.kind == "slider":
+        elif self.kind == "bidi_component":
+            state.id = f"$$STREAMLIT_INTERNAL_KEY_{self.proto.id}__events"
+            state.json_trigger_value = json.dumps([{"event": "moved", "value": value}])
+        elif self.kind == "pagination":
+            state.int_value = value
+        elif self.kind == "slider" and not self.proto.options:
             state.double_array_value.data.append(value)
+        elif self.kind in ("button_group", "multiselect", "slider"):
+            state.string_array_value.data.extend(value if isinstance(value, list) else [value])
         else:
             setattr(state, _FIELDS[type(value)], value)
         return state
@@ -52,6 +68,8 @@ class Answer:
     elements: list[Any] = field(default_factory=list)
     tabs: list[tuple[str, str]] = field(default_factory=list)
     """Each as the key of its row of tabs, and its label."""
+    labels: list[str] = field(default_factory=list)
+    """Of expanders and popovers."""
 
     def of_kind(self, kind: str) -> list[Any]:
         return [getattr(element, kind) for element in self.elements if element.WhichOneof("type") == kind]
@@ -103,11 +121,11 @@ class Visitor:
         self.page, self._page_hash, self._states = page, "", {}
         return self.rerun(query=query)
 
-    def set(self, values: dict[str, Any]) -> Answer:
-        """Set widgets, by key or label, all at once as a form does."""
+    def set(self, values: dict[str, Any], whole: bool = False) -> Answer:
+        """Set widgets, by key or label, all at once as a form does. `whole` reruns the page, and not one fragment."""
         widgets = [self.find(name) for name in values]
         self._states |= {w.proto.id: w.state(value) for w, value in zip(widgets, values.values(), strict=True)}
-        return self.rerun(widgets[-1].fragment)
+        return self.rerun("" if whole else widgets[-1].fragment)
 
     def press(self, name: str) -> Answer:
         return self.set({name: None})
@@ -119,7 +137,7 @@ class Visitor:
         asked.page_name, asked.page_script_hash = self.page, self._page_hash
         asked.fragment_id, asked.query_string = fragment, query
         asked.widget_states.widgets.extend(self._states.values())
-        self._states = {name: state for name, state in self._states.items() if not state.trigger_value}
+        self._states = {n: state for n, state in self._states.items() if not _is_trigger(state)}
         started = time.perf_counter()
         self._socket.send(request.SerializeToString())
         while True:
@@ -147,6 +165,10 @@ class Visitor:
             answer.elements.append(delta.new_element)
             kind = delta.new_element.WhichOneof("type")
             self._note(Widget(kind, getattr(delta.new_element, kind), delta.fragment_id))
+        if delta.add_block.expandable.id:
+            self._note(Widget("expander", delta.add_block.expandable, delta.fragment_id))
+        if label := delta.add_block.expandable.label or delta.add_block.popover.label:
+            answer.labels.append(label)
         if delta.add_block.tab_container.id:
             self._note(Widget("tabs", delta.add_block.tab_container, delta.fragment_id))
         if delta.add_block.tab.label:
@@ -174,9 +196,22 @@ class Visitor:
         skip = next((widget.key for widget in self.widgets if widget.key.startswith(("skip_", "go_on_"))), None)
         return self.whole_page(self.press(skip)) if skip else answer
 
-    def every_view(self, page: str) -> Iterator[tuple[str, Answer]]:
-        """The page with each of its tabs open in turn, once its fits are done."""
-        first = self.whole_page(self.open(page))
-        yield "", first
-        for key, label in first.tabs[1:]:
-            yield label, self.when_fitted(self.set({key: label}))
+    def open_settings(self, key: str) -> Answer:
+        """Open the form for the priors and the sampler, on the page of the model with this key."""
+        self.set({f"{key}_more": True})
+        return self.set({f"{key}_more_tabs": "Priors and sampler"})
+
+    def every_view(self, page: str, query: str = "") -> Iterator[tuple[str, Answer]]:
+        """The whole page; then with all its folded parts open, if it has any; then with each tab open in turn."""
+        yield "", self.whole_page(self.open(page, query))
+        opened, seen = set[str](), set[tuple[str, str]]()
+        while True:
+            firsts = dict(self.tabs[::-1])
+            if folded := [widget.key for widget in self.widgets if widget.is_folded and widget.key not in opened]:
+                opened.update(folded)
+                yield "unfolded", self.whole_page(self.set(dict.fromkeys(folded, True), whole=True))
+            elif tab := next((each for each in self.tabs if each not in seen and each[1] != firsts[each[0]]), None):
+                seen.add(tab)
+                yield tab[1], self.whole_page(self.set(dict([tab]), whole=True))
+            else:
+                return

@@ -55,9 +55,11 @@ def pytest_runtest_makereport(item, call):
 
 @pytest.fixture(scope="session")
 def home(request):
-    """A home with CmdStan and the compiled programs, but none of the user's fits."""
+    """A home with CmdStan and the compiled programs. Its only fits are those in TREEGROWTH_TEST_FITS, if set."""
     with tempfile.TemporaryDirectory() as folder:
         use_fresh_home(Path(folder))
+        if made := os.environ.get("TREEGROWTH_TEST_FITS"):
+            Path(folder, "fits").symlink_to(Path(made).resolve())
         direct = any("direct" in item.name for item in request.session.items)
         files = (["state_space_direct.stan"] if direct else []) + [model.program for model in ALL_MODELS.values()]
         with ThreadPoolExecutor(2) as pool:

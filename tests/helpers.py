@@ -14,6 +14,7 @@ from treegrowth import cli
 from treegrowth.engines.sampler_input import SamplerSettings
 from treegrowth.fitting.request import Request
 from treegrowth.fitting.spec import FitSpec
+from treegrowth.lesson.questions import QUESTIONS
 
 SAMPLES = Path(__file__).with_name("samples")
 SEEDS = [8438338, *(pytest.param(seed, marks=pytest.mark.thorough) for seed in (1, 2))]
@@ -32,6 +33,16 @@ def quick(trees, seed):
 
 def endless(trees, seed):
     return request_for("gompertz", trees, seed=seed, warmup=100, draws=20_000)
+
+
+def right_option(key):
+    """The words of a question's right option, where that does not depend on the data."""
+    (found,) = (option for option, feedback in QUESTIONS[key].options.items() if not feedback)
+    return found
+
+
+def wrong_option(key):
+    return next(option for option, feedback in QUESTIONS[key].options.items() if feedback)
 
 
 def command(*words, **environment):

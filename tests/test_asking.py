@@ -14,7 +14,7 @@ from treegrowth.classroom.store import LearnerStore
 from treegrowth.lesson import grading
 from treegrowth.lesson.questions import QUESTIONS
 
-PAGE, GATE, NUMBER = "curves", "extrapolation", "closest_rate"
+PAGE, GATE, NUMBER = "which-trees", "survivors", "closest_rate"
 HELD_BACK, NOTICE = "What you have learned", "More of this page will appear"
 
 
@@ -53,7 +53,7 @@ def test_reveal_alone_decides_what_the_projector_shows(room):
     with Visitor(room[0]) as instructor:
         instructor.open(PAGE, f"key={room[1]}")
         instructor.press(f"skip_{GATE}")
-        summary = "Each curve is a claim"
+        summary = QUESTIONS["oaks_kept"].ask
         assert summary not in instructor.set({"presenting": True}).text
         assert summary in instructor.set({f"reveal_{GATE}": True}).text
         assert summary not in instructor.set({f"reveal_{GATE}": False}).text
@@ -73,7 +73,7 @@ def test_the_projector_counts_right_numbers_as_right_and_leaves_out_instructors(
 
 def test_a_right_mark_stays_with_another_tree_in_focus_and_is_listed_in_my_work(room):
     with Visitor(room[0]) as learner:
-        learner.open(PAGE)
+        learner.open(QUESTIONS[NUMBER].page)
         rate = float(re.search(r"The answer is \*\*([\d.]+)", learner.set({f"answer_{NUMBER}": 99.0}).text)[1])
         assert "That is right" in learner.set({f"answer_{NUMBER}": rate}).text
         later = learner.set({"focus": learner.find("focus").proto.options[-1]}).text

@@ -1,6 +1,7 @@
 """Questions, keys, exports and the report, without a server."""
 
 import csv
+import html
 import io
 import json
 import re
@@ -17,7 +18,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.helpers import SAMPLES, request_for
+from tests.helpers import SAMPLES, request_for, right_option, wrong_option
 from treegrowth.classroom import keys, room, transfer
 from treegrowth.classroom.answering import having_answered
 from treegrowth.classroom.choices import Choices
@@ -48,7 +49,9 @@ def answered(**given):
 @pytest.mark.parametrize("step", outline.STEPS, ids=lambda step: step.slug)
 def test_each_page_asks_its_own_questions(step):
     asked = set(re.findall(r'\bask(?:_number|_tree)?\(\s*"(\w+)"', Path(step.file).read_text("utf-8")))
-    assert asked == {question.key for question in questions.on_page(step.slug)} and len(asked) >= 2
+    assert asked == {question.key for question in questions.on_page(step.slug)}
+    # The first step only welcomes the learner.
+    assert len(asked) >= (1 if step.number == 1 else 2)
 
 
 def test_every_wrong_answer_has_feedback_and_every_question_a_hint():
@@ -64,15 +67,17 @@ def test_progress_follows_the_answers():
         Choices(),
         Choices().having_visited("tape"),
         answered(sloppy_tape=["About 5 cm"]),
-        answered(sloppy_tape=["About 5 cm"], double_tilt=["2"]),
+        answered(**{question.key: [next(iter(question.options), "2")] for question in questions.on_page("tape")}),
     ]
     assert [progress(choices, "tape") for choices in states] == list(Progress)
 
 
 def test_the_spread_counts_first_tries_or_latest():
-    everyone = [answered(clean_sampler=["Yes", "No"]), answered(clean_sampler=["No"]), Choices()]
-    assert room.spread(QUESTIONS["clean_sampler"], everyone, first=True) == {"Yes": 1, "No": 1}
-    assert room.spread(QUESTIONS["clean_sampler"], everyone, first=False) == {"Yes": 0, "No": 2}
+    question, wrong, right = QUESTIONS["clean_sampler"], wrong_option("clean_sampler"), right_option("clean_sampler")
+    everyone = [answered(clean_sampler=[wrong, right]), answered(clean_sampler=[right]), Choices()]
+    nobody = dict.fromkeys(question.options, 0)
+    assert room.spread(question, everyone, first=True) == nobody | {wrong: 1, right: 1}
+    assert room.spread(question, everyone, first=False) == nobody | {right: 2}
 
 
 @given(st.text() | st.builds(str.__add__, st.sampled_from(["=", "+", "-", "@", " =", "\t", "\r"]), st.text()))
@@ -83,7 +88,7 @@ def test_no_exported_cell_is_a_formula_and_none_loses_its_text(text):
 
 
 def test_the_table_of_answers_has_names_but_no_notes():
-    learner = answered(own_bound=['=HYPERLINK("x")'], closest_rate=["-0.5"]).replace(
+    learner = answered(surprising_growth=['=HYPERLINK("x")'], closest_rate=["-0.5"]).replace(
         name="@Ann", notes={"tape": "secret"}
     )
     text = room.answers_csv({7: learner})
@@ -116,7 +121,9 @@ def test_wrong_guesses_are_slowed_and_then_not_looked_at(monkeypatch):
 
 def test_a_link_carries_settings_and_nothing_personal():
     settings = Choices(rules={"practice": Rules(first=30)}, prior_values={"diameter": 80}, picks={"noise": "student-t"})
-    mine = settings.replace(answers=answered(own_bound=["private"]).answers, name="Ann", notes={"tape": "private"})
+    mine = settings.replace(
+        answers=answered(surprising_growth=["private"]).answers, name="Ann", notes={"tape": "private"}
+    )
     assert transfer.to_link(mine) == transfer.to_link(settings)
     assert transfer.read_link(transfer.to_link(mine)) == settings
 
@@ -144,7 +151,7 @@ def test_a_bad_work_file_is_refused_with_its_cause(content, cause):
 
 def test_the_report_has_answers_figures_and_open_questions_and_text_stays_text(fitter, trees, practice):
     fit = fitter.fit(request_for("heterogeneous-linear", trees))
-    key = AnswerKey(QUESTIONS["own_bound"], "", lambda given: Mark(None, HOSTILE))
+    key = AnswerKey(QUESTIONS["surprising_growth"], "", lambda given: Mark(None, HOSTILE))
     choices = having_answered(Choices(name=HOSTILE, notes={"tape": HOSTILE}), key, HOSTILE)
     page = report(choices.having_seen(PastFit.of(fit)), lambda past_fit: fit)
     body = page[page.index("<body>") :]
@@ -155,9 +162,10 @@ def test_the_report_has_answers_figures_and_open_questions_and_text_stays_text(f
         and "SIM-1-003" in body
         and not re.search(r"<(script|link)[^>]* (src|href)=", body)
     )
-    assert "The sampling is trustworthy" in words and f"{fit.summary.loc['sigma', 'mean']:.3g}" in words
-    still_open = words[words.index('id="open"') :]
-    assert "tired hand" in still_open and "astonish" not in still_open and "Franklin" in still_open
+    assert "checks found no problem" in words and f"{fit.summary.loc['sigma', 'mean']:.3g}" in words
+    still_open = html.unescape(words[words.index('id="open"') :])
+    assert QUESTIONS["sloppy_tape"].ask[:30] in still_open and key.question.ask[:30] not in still_open
+    assert "Franklin" in still_open
 
 
 def test_the_zip_repeats_the_fit_outside_the_app(fitter, trees, tmp_path):

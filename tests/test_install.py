@@ -10,6 +10,7 @@ import psutil
 from benchmarks.harness import serving
 from benchmarks.visitor import Visitor
 from treegrowth import places
+from treegrowth.lesson import outline
 
 
 def test_a_wheel_runs_the_app_and_a_fit_outside_the_checkout(home, tmp_path):
@@ -39,13 +40,13 @@ def test_a_wheel_runs_the_app_and_a_fit_outside_the_checkout(home, tmp_path):
     command = [treegrowth, "--no-browser", "--port"]
     with serving(command, tmp_path, environment=environment) as server, Visitor(server.url) as visitor:
         assert visitor.open("forest").of_kind("imgs")
-        assert visitor.when_fitted(visitor.open("one-rate")).of_kind("plotly_chart")
+        assert visitor.whole_page(visitor.open("one-rate")).of_kind("plotly_chart")
 
 
 def test_streamlit_run_serves_a_deep_link_on_loopback_without_real_data(home, tmp_path):
     command = [sys.executable, "-m", "streamlit", "run", "app.py", "--server.headless=true", "--server.port"]
     with serving(command, environment={"TREEGROWTH_DATA": str(tmp_path)}) as server, Visitor(server.url) as visitor:
-        assert visitor.open("tape").of_kind("heading")[0].body == "How wrong can a tape be?"
+        assert visitor.open("tape").of_kind("heading")[0].body == outline.step("tape").question
         assert any("To get Stand AV06" in text.body for text in visitor.open("").of_kind("markdown"))
         connections = psutil.Process(server.process.pid).net_connections()
         assert {c.laddr.ip for c in connections if c.status == psutil.CONN_LISTEN} == {"127.0.0.1"}

@@ -99,7 +99,7 @@ def test_every_page_runs_on_two_censuses_of_giants_whose_ids_stay_text(learner):
     workspace.store.change(workspace.token, lambda old: old.replace(focus="<b>x</b>"))
     assert "largest plausible diameter at" in visitor.open("your-data").text
     text = shown(visitor, [step for step in outline.STEPS if step.data == REAL and step.slug != "recovery"])
-    assert "No tree has more than **2 readings**" in text and "(<b>x</b>)" in text
+    assert "**2 measurements**" in text and "(<b>x</b>)" in text
     assert "<b>x</b>" not in workspace.report().split("<body>")[1]
     carried = base64.urlsafe_b64decode(workspace.link() + "==").decode()
     assert '"settings"' in carried and "<b>x" not in carried and "own" not in carried

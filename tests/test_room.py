@@ -8,10 +8,14 @@ import pytest
 
 from benchmarks.harness import serving
 from benchmarks.visitor import Visitor
-from tests.helpers import HASTY, alive, eventually, samplers
+from tests.helpers import HASTY, alive, eventually, right_option, samplers, wrong_option
 from treegrowth.classroom import transfer
 from treegrowth.classroom.choices import Choices
 from treegrowth.classroom.store import LearnerStore
+from treegrowth.lesson.questions import QUESTIONS
+from treegrowth.ui.controls import SETTINGS
+
+GUESS = "better_run"
 
 
 @pytest.fixture
@@ -24,18 +28,26 @@ def fit_with(visitor, seed):
     """Ask for an endless fit of the learner's own."""
     if visitor.open("gompertz").is_waiting:
         visitor.press("Cancel")
-    visitor.set({"gompertz": "Priors and sampler"})
-    return visitor.set({"Seed": seed, "Kept draws a chain": 20_000, "Warm-up iterations": 200, "Fit with these": None})
+    visitor.open_settings("gompertz")
+    settings = {"seed": seed, "draws": 20_000, "warmup": 200}
+    return visitor.set({SETTINGS[name][0]: value for name, value in settings.items()} | {"Fit with these": None})
 
 
 def test_a_wrong_choice_gets_its_own_feedback_and_a_number_is_judged_by_the_learners_data(visit):
     learner = visit()
     learner.open("which-trees")
-    assert "never looks at growth" in learner.set({"answer_survivors": "No: the rule only counts visits"}).text
-    assert "✓ That is right" in learner.set({"answer_survivors": "Yes: it leaves out trees that died early"}).text
-    remaining = int(re.search(r"(\d+) trees and", learner.set({"rule_min_visits": 6}).text)[1])
-    assert "too high" in learner.set({"answer_six_visits": remaining + 1}).text
-    assert f"✓ That is right.**] {remaining} would remain" in learner.set({"answer_six_visits": remaining}).text
+    for option, feedback in QUESTIONS["survivors"].options.items():
+        said = learner.set({"answer_survivors": option}).text
+        assert feedback in said and ("✓ That is right" in said) == (not feedback)
+    learner.open("curves")
+    rates = []
+    for tree in learner.find("focus").proto.options[:2]:
+        learner.set({"focus": tree})
+        said = learner.set({"answer_closest_rate": 9.0}).text
+        assert "too high" in said
+        rates.append(float(re.search(r"The answer is \*\*([\d.]+)", said)[1]))
+        assert "✓ That is right" in learner.set({"answer_closest_rate": rates[-1]}).text
+    assert rates[0] != rates[1]
 
 
 def test_work_is_private_moves_by_code_and_can_be_erased(visit, home):
@@ -62,12 +74,14 @@ def test_work_is_private_moves_by_code_and_can_be_erased(visit, home):
 
 def test_a_shared_link_never_overwrites_settings_unasked(visit, home):
     query = "settings=" + transfer.to_link(Choices(prior_values={"tape_error": 0.5}))
-    assert "than **0.5 cm**" in visit().open("tape", query).text
-    opinionated = visit()
+    newcomer = visit()
+    newcomer.open("tape", query)
     with closing(LearnerStore(home / "learners.sqlite")) as store:
+        assert store.read(newcomer.token).prior_values == {"tape_error": 0.5}
+        opinionated = visit()
         store.change(opinionated.token, lambda old: old.with_prior_values({"tape_error": 2}))
-    assert "than **2 cm**" in opinionated.open("tape", query).text
-    assert "than **0.5 cm**" in opinionated.press("Use the link's").text
+    assert "use 2 cm" in opinionated.whole_page(opinionated.open("tape", query)).text
+    assert "use 0.5 cm" in opinionated.press("Use the link's").text
     assert "incomplete" in visit().open("tape", query[:-9]).text
 
 
@@ -78,7 +92,7 @@ def test_the_instructors_page_needs_the_key_and_shows_the_room(visit, server, ke
     refused = learner.set({"Instructor key": "guess", "Unlock": None})
     assert "not the key" in refused.text and not refused.tabs
     learner.open("sampler")
-    learner.set({"answer_small_jumps": "Yes: nothing is wasted"})
+    learner.set({f"answer_{GUESS}": wrong_option(GUESS)})
     shown = instructor.open("instructor", f"key={key}")
     assert "1 learner connected" in shown.text and "Most are on 8. The sampler" in shown.text and shown.of_kind("imgs")
     instructor.set({"instructor_view": "Answers"})
@@ -86,8 +100,9 @@ def test_the_instructors_page_needs_the_key_and_shows_the_room(visit, server, ke
     assert '"x":[1,0,0]' in chart.spec
 
     instructor.open("sampler")
-    assert "forget where they were" not in instructor.set({"presenting": True}).text
-    assert "forget where they were" in instructor.set({"reveal_small_jumps": True}).text
+    because = QUESTIONS[GUESS].because[:40]
+    assert because not in instructor.set({"presenting": True}).text
+    assert because in instructor.set({f"reveal_{GUESS}": True}).text
 
 
 def test_one_run_serves_all_who_ask_until_the_last_leaves_or_the_instructor_stops_it(visit, server, key):
@@ -116,6 +131,16 @@ def test_a_killed_sampler_is_explained_and_the_fit_can_be_run_again(visit, serve
     learner.press("Cancel")
 
 
+def test_the_form_starts_a_fit_again_after_it_was_cancelled(visit, server):
+    learner = visit()
+    fit_with(learner, 65)
+    assert not learner.press("Cancel").is_waiting
+    eventually(lambda: not samplers(65, server.process.pid), 10)
+    assert learner.press("Fit with these").is_waiting
+    eventually(lambda: samplers(65, server.process.pid))
+    learner.press("Cancel")
+
+
 def test_a_server_killed_in_mid_fit_loses_no_answer_leaves_no_process_and_fits_again(home, tmp_path):
     environment = {"TREEGROWTH_HOME": str(tmp_path), "TREEGROWTH_WORKERS": "1"}
     with serving(environment=environment) as server, Visitor(server.url) as learner:
@@ -123,7 +148,7 @@ def test_a_server_killed_in_mid_fit_loses_no_answer_leaves_no_process_and_fits_a
             settings = {"gompertz": HASTY.replace(seed=64, warmup=200, draws=300, max_depth=10)}
             store.change(learner.token, lambda old: old.replace(settings=settings))
         learner.open("sampler")
-        learner.set({"answer_small_jumps": "No: its draws are all alike"})
+        learner.set({f"answer_{GUESS}": right_option(GUESS)})
         assert learner.open("gompertz").is_waiting
         eventually(lambda: samplers(64, server.process.pid))
         family = psutil.Process(server.process.pid).children(recursive=True)
@@ -133,4 +158,4 @@ def test_a_server_killed_in_mid_fit_loses_no_answer_leaves_no_process_and_fits_a
     (tmp_path / "fits").touch()
     with serving(environment=environment) as server, Visitor(server.url, learner.token) as learner:
         assert "✓ That is right" in learner.open("sampler").text
-        assert "tree's 300 are worth" in learner.when_fitted(learner.open("gompertz")).text
+        assert "300 draws" in learner.when_fitted(learner.open("gompertz")).text

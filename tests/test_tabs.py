@@ -63,11 +63,11 @@ def test_tabs_of_a_learner_who_signed_out_clear_themselves_and_do_nothing(visit,
 
 
 @pytest.mark.parametrize(
-    "page, box", [("tape", "notes_tape"), ("bayes", "answer_own_bound"), ("lab", "Your Stan program")]
+    "page, box", [("tape", "notes_tape"), ("bayes", "answer_surprising_growth"), ("lab", "Your Stan program")]
 )
 def test_what_two_tabs_add_to_one_text_is_all_kept(visit, page, box):
     first = visit()
-    first.open(page)
+    first.whole_page(first.open(page))
     first.set({box: "// one"})
     second = visit(first.token)
     second.open(page)

@@ -15,7 +15,7 @@ from treegrowth.ui.waiting import ask_for
 from treegrowth.ui.widgets import remembered
 from treegrowth.words import plain
 
-_SETTINGS = {
+SETTINGS = {
     "chains": ("Number of chains", "Each chain is a separate run of the sampler, from its own starting point.", 1),
     "warmup": ("Warm-up moves", "The sampler uses these first moves to choose its step size. They are not kept.", 50),
     "draws": ("Draws kept from each chain", "More draws give more precise summaries, but take longer.", 100),
@@ -69,7 +69,7 @@ def priors_and_sampler(spec: FitSpec) -> None:
                 "**Sampler.** These settings change how Stan explores the posterior. They do not change the model."
             )
             with st.grid(2):
-                for field, (label, meaning, step) in _SETTINGS.items():
+                for field, (label, meaning, step) in SETTINGS.items():
                     low, high = _limits(field)
                     words = f"{meaning} You can enter a value from {low:,} to {high:,}."
                     changes[field] = st.number_input(label, low, high, getattr(settings, field), step, help=words)
