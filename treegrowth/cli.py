@@ -30,7 +30,10 @@ def _ring_file_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--rings", action="append", metavar="FILE", help="ring widths; repeatable")
     group.add_argument("--ring-units", choices=["mm", "cm", "in", "0.01mm", "0.001mm"], help="of a table of widths")
     group.add_argument("--trees", metavar="FILE", help="a table of the cored trees; --data is then their censuses")
-    group.add_argument("--area", type=float, metavar="HA", help="of each plot, for biomass")
+    group.add_argument("--area", action="append", metavar="[PLOT=]SIZE", help="hectares, or a radius such as 20m")
+    group.add_argument("--nest", action="append", metavar="CM=SIZE", help="20=13m: trees under 20 cm only within 13 m")
+    group.add_argument("--nested-census", choices=["yes", "no"], help="whether the censuses kept to the nests too")
+    group.add_argument("--accept-matches", action="store_true", help="use equations matched by genus or family")
     group.add_argument("--equation", action="append", metavar="SPECIES=B0,B1", help="or =QURU; repeatable")
 
 

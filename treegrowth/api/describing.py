@@ -5,12 +5,14 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias, cast
 
+from treegrowth.api import weighing
 from treegrowth.api.files import Files, Source, listed
 from treegrowth.api.reading import read_with_notes
 from treegrowth.data.catalogue import CATALOGUE
 from treegrowth.data.cleaning import Rules
 from treegrowth.data.own import OWN
 from treegrowth.data.reading.files import File
+from treegrowth.data.ring_records import RingRecords
 from treegrowth.data.site import PRACTICE_RINGS, REAL_RINGS, Site, load_site
 from treegrowth.data.stand import PRACTICE, REAL, Stand, load_stand
 from treegrowth.fitting.options import with_options
@@ -61,6 +63,8 @@ def describe(model: str | os.PathLike[str], data: Data, options: Mapping[str, An
     chosen = _checked_priors(priors, spec)
     spec = spec.replace(prior_values=widened | chosen)
     request = request_for(spec, lambda name: cast(Stand | Site, found))
+    if isinstance(request.target.trees, RingRecords):
+        tell(*weighing.left_out(request.target.trees))
     used = {each.name for prior in request.target.priors for each in prior.hyperparameters}
     unasked = {name: value for name, value in spec.prior_values.items() if name in used - set(chosen)}
     tell(*(f"To suit these trees, the priors put the {words}." for words in prior_values_in_words(unasked)))

@@ -7,6 +7,7 @@ from typing import Any, Self, TypeAlias
 
 import pandas as pd
 
+from treegrowth.api import weighing
 from treegrowth.data.own import Named, OwnSite, OwnTable
 from treegrowth.data.reading import layout as layouts
 from treegrowth.data.reading.census import looks_like_centimetres
@@ -14,7 +15,6 @@ from treegrowth.data.reading.files import File
 from treegrowth.data.reading.layout import Layout
 from treegrowth.data.reading.ring_files import RingFile, read_rings
 from treegrowth.data.reading.tables import Table, read_table
-from treegrowth.data.species import published_equation
 from treegrowth.refusal import Refusal
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
@@ -41,7 +41,10 @@ class Files:
     rings: Source | Sequence[Source] | None = None
     ring_units: str | None = None
     trees: Source | None = None
-    area: float | None = None
+    area: float | str | Sequence[float | str] | None = None
+    nest: str | Sequence[str] | None = None
+    nested_census: bool | str | None = None
+    accept_matches: bool = False
     equation: str | Sequence[str] | None = None
 
     def __post_init__(self) -> None:
@@ -51,7 +54,11 @@ class Files:
     @classmethod
     def taken_from(cls, options: dict[str, Any]) -> Self:
         """Move the options that concern files out of `options`."""
-        return cls(**{each.name: options.pop(each.name) for each in fields(cls) if each.name in options})
+        given = {each.name: options.pop(each.name) for each in fields(cls) if each.name in options}
+        for name in ("area", "nest", "nested_census", "accept_matches", "equation"):
+            if listed(given.get(name)) and not listed(given.get("rings")):
+                raise Refusal(f"--{name.replace('_', '-')} describes your own cores, so it must come with --rings.")
+        return cls(**given)
 
     def contents(self, digest: str) -> bytes:
         """The bytes of a file that has been opened."""
@@ -122,14 +129,8 @@ class Files:
             units=self.ring_units,
             trees=trees and self.table(trees, with_years=False),
             census=census and self.table(census),
-            plot_hectares=self.area,
-            equations=tuple(map(_equation, listed(self.equation))),
+            equations=tuple(map(weighing.equation, listed(self.equation))),
+            nests=tuple(map(weighing.nest, listed(self.nest))),
+            nested_census=self.nested_census,
+            **weighing.areas(listed(self.area)),
         )
-
-
-def _equation(text: str) -> tuple[str, object]:
-    species, _, given = str(text).rpartition("=")
-    equation = published_equation(given) or tuple(given.split(","))
-    if not species or len(equation) != 2:
-        raise Refusal(f"--equation takes SPECIES=B0,B1 or a species to borrow from, as in OAK=QURU; not {text!r}.")
-    return species, equation

@@ -73,7 +73,7 @@ def _plots_of(result: FitResult, chosen: list[int]) -> dict[str, Callable[[], Pl
                 return found
             raise Refusal(f"{trees.label(one)} was not alive in the years of this fit.")
 
-        if trees.site.can_be_weighed:
+        if fit.results.is_weighed:
             title = "Biomass above ground (Mg/ha)"
             kinds["biomass"] = lambda: ring_fits.stands_overlaid({fit.spec.model: fit}, "biomass", title)
         kinds["years"] = lambda: ring_fits.chronologies(fit, list(trees.species_codes), 2)

@@ -1,9 +1,10 @@
 """`tg.read` and `tg.check`."""
 
 import os
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
+from treegrowth.api import weighing
 from treegrowth.api.console import tell
 from treegrowth.api.files import Files, Source, listed
 from treegrowth.data.catalogue import CATALOGUE
@@ -41,10 +42,10 @@ def read_with_notes(data: Source | None, files: Files) -> tuple[Stand | Site, li
     """The data, and sentences on how it was read and what was noticed in it."""
     if listed(files.rings):
         site = files.site(data).site(files.contents)
-        lacks = ["--area"] if site.without_area else []
-        lacks += [f"--equation for {code}" for code in site.without_equation]
-        biomass = [f"Biomass is left out: it needs {', '.join(lacks)}."] if lacks else []
-        return site, [*files.notes, *map(str, site.findings), *biomass]
+        weighing.check(site)
+        notes = [*files.notes, *map(str, site.findings), *weighing.matches_in_words(site, files.accept_matches)]
+        accepted = {code: match.equation for code, match in site.suggestions.items() if files.accept_matches}
+        return replace(site, own_equations={**site.own_equations, **accepted}), notes
     if data is None:
         raise Refusal(f"Say what to read: a file, a DataFrame, or one of {', '.join(CATALOGUE)}.")
     if isinstance(data, str) and (data in CATALOGUE or not os.path.isfile(data)):

@@ -10,10 +10,12 @@ import pandas as pd
 from treegrowth.api.saving import write_whole
 from treegrowth.data.catalogue import DataSet
 from treegrowth.fitting import export
+from treegrowth.fitting.biomass_export import labelled_table
 from treegrowth.fitting.bundle import bundle
-from treegrowth.fitting.fit import Fit
+from treegrowth.fitting.fit import Fit, RingFit
 from treegrowth.models.simulation import SIMULATED
 from treegrowth.refusal import Refusal
+from treegrowth.rings import totals
 from treegrowth.rings.ring_target import RingTarget
 
 if TYPE_CHECKING:
@@ -65,11 +67,23 @@ class FitResult:
         """A row for each draw, and a column for each parameter."""
         return export.draws_table(self.fit)
 
-    def biomass(self) -> pd.DataFrame:
-        """Of a ring or census model: the stand's biomass above ground in Mg/ha, by year."""
-        if not (isinstance(self.fit.target, RingTarget) and self.fit.target.trees.site.can_be_weighed):
+    def _weighed(self) -> RingFit:
+        if not (isinstance(self.fit.target, RingTarget) and self.fit.results.is_weighed):
             raise Refusal("Biomass needs a ring or census model, the plot area, and an equation for every species.")
-        return export.biomass_table(self.fit).rename_axis("year")
+        return self.fit
+
+    def biomass(self) -> pd.DataFrame:
+        """Of a ring or census model: the stand's biomass above ground in Mg/ha, by year, and its uncertainty."""
+        return export.biomass_table(self._weighed()).rename_axis("year")
+
+    def gain(self, start: int, end: int) -> pd.Series:
+        """The stand's gain in biomass between two years in Mg/ha, with the same measures of uncertainty."""
+        fit = self._weighed()
+        return pd.Series(totals.gain(fit.target.trees, fit.results, start, end)._asdict())
+
+    def biomass_table(self, kind: str = "stand") -> pd.DataFrame:
+        """Biomass and carbon as the app's CSV files hold them: "stand", "species", "trees" or "draws"."""
+        return labelled_table(kind, self._weighed())
 
     def plot(self, kind: str | None = None, tree: Any = None) -> "Figure":
         """A Plotly figure; see `tg.plot`."""

@@ -48,6 +48,19 @@ def as_json(fit: AnyFit, source: DataSet, cached: bool) -> dict[str, Any]:
     return report
 
 
+def _biomass_lines(table: pd.DataFrame) -> list[str]:
+    shown = table[["mean", "q05", "q95", "sd_fit", "sd_equations", "sd_plots"]].dropna(axis="columns")
+    return [
+        "",
+        "Above-ground biomass, Mg/ha:",
+        shown.to_string(float_format="{:.1f}".format),
+        "The interval covers the uncertainty of the fit (sd_fit) and of the biomass equations (sd_equations).",
+        "It describes these plots. For the forest around them, the standard error between plots (sd_plots) counts too."
+        if "sd_plots" in shown
+        else "It describes this plot. One plot cannot show how much the forest around it varies.",
+    ]
+
+
 def as_text(fit: AnyFit, source: DataSet) -> str:
     """The main parameters, the verdict, and the evidence against any problem tree."""
     target, diagnosis = fit.target, fit.diagnosis
@@ -66,11 +79,11 @@ def as_text(fit: AnyFit, source: DataSet) -> str:
         table.to_string(float_format="{:z.3f}".format, formatters={"ess_bulk": "{:.0f}".format}),
     ]
     if isinstance(target, RingTarget):
-        decades = biomass_table(cast(RingFit, fit)).loc[lambda biomass: biomass.index % 10 == 0, ["mean", "q05", "q95"]]
+        decades = biomass_table(cast(RingFit, fit)).loc[lambda biomass: biomass.index % 10 == 0]
         if target.trees.zero_rings:
             lines += [target.trees.zero_rings_in_words]
         if len(decades):
-            lines += ["", "Above-ground biomass, Mg/ha:", decades.to_string(float_format="{:.1f}".format)]
+            lines += _biomass_lines(decades)
     lines += ["", diagnosis.verdict.headline, diagnosis.explanation]
     suspects = {trees.label(suspect.tree): suspect for suspect in diagnosis.suspects[:10]} | diagnosis.other_suspects
     for name, suspect in suspects.items():

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, Literal, TypeAlias
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from treegrowth.data.catalogue import DataSet
 from treegrowth.data.joining import join
@@ -80,7 +80,12 @@ class OwnSite(Validated):
     equations: tuple[tuple[str, Equation], ...] = ()
     plot_areas: tuple[tuple[str, Hectares], ...] = ()
     nests: tuple[Nest, ...] = ()
-    nested_census: bool = False
+    nested_census: bool | None = None
+
+    @model_validator(mode="after")
+    def _has_a_design(self) -> "OwnSite":
+        _ = self.design
+        return self
 
     @property
     def design(self) -> PlotDesign:

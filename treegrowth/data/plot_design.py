@@ -9,13 +9,18 @@ from pydantic import Field, model_validator
 from treegrowth.arrays import Floats, Numbers
 from treegrowth.refusal import Refusal, Validated
 
-SMALLEST_HA, LARGEST_HA, MOST_NESTS = 0.0001, 10_000.0, 4
+SMALLEST_HA, LARGEST_HA, MOST_NESTS = 0.0001, 10_000.0, 3
 Hectares: TypeAlias = Annotated[float, Field(ge=SMALLEST_HA, le=LARGEST_HA)]
 
 
 def circle_hectares(radius_m: float) -> float:
     """The area of a round plot."""
     return math.pi * radius_m**2 / 1e4
+
+
+def circle_radius(hectares: float) -> float:
+    """The radius of a round plot, in metres."""
+    return math.sqrt(1e4 * hectares / math.pi)
 
 
 class Nest(NamedTuple):
@@ -32,8 +37,8 @@ class PlotDesign(Validated):
     """Of any plot that has no area of its own."""
     plot_areas: tuple[tuple[str, Hectares], ...] = ()
     nests: Annotated[tuple[Nest, ...], Field(max_length=MOST_NESTS)] = ()
-    nested_census: bool = False
-    """Whether the censuses kept to the nests, as the coring did."""
+    nested_census: bool | None = None
+    """Whether the censuses kept to the nests, as the coring did. None if nobody has said."""
 
     @model_validator(mode="after")
     def _nests_fit_inside(self) -> "PlotDesign":
@@ -58,7 +63,8 @@ class PlotDesign(Validated):
     def searched(self, plot: str, diameter: Numbers) -> Floats:
         """The hectares in which trees of this diameter were taken. NaN if the plot's area is not known."""
         nests = sorted(self.nests)
-        areas = np.array([*(nest.hectares for nest in nests), self.area(plot) or np.nan])
+        whole = self.area(plot)
+        areas = np.array([*(nest.hectares if whole else np.nan for nest in nests), whole or np.nan])
         return areas[np.searchsorted([nest.under_cm for nest in nests], diameter, side="right")]
 
     def class_floor(self, diameter: float) -> float:

@@ -18,14 +18,16 @@ from treegrowth.data.reading.layout import propose
 from treegrowth.data.reading.ring_files import read_rings
 from treegrowth.data.reading.tables import read_table
 from treegrowth.data.reading.tree_table import read_trees
-from treegrowth.data.species import Equation, published_equation
+from treegrowth.data.species import Equation, Match, match_species, published_equation
 from treegrowth.refusal import Refusal
 
 REAL_RINGS, PRACTICE_RINGS = "harvard", "practice-rings"
 # The nested plot: trees from 10 cm were cored near the centre, and only those from 20 cm further out.
 PLOT_RADIUS_M, INNER_RADIUS_M, SMALLEST_CORED_CM, LARGE_TREE_CM = 20, 13, 10, 20
 HARVARD_DESIGN = PlotDesign(
-    hectares=circle_hectares(PLOT_RADIUS_M), nests=(Nest(LARGE_TREE_CM, circle_hectares(INNER_RADIUS_M)),)
+    hectares=circle_hectares(PLOT_RADIUS_M),
+    nests=(Nest(LARGE_TREE_CM, circle_hectares(INNER_RADIUS_M)),),
+    nested_census=False,
 )
 SMALLEST_COUNTED_CM = 5
 
@@ -112,10 +114,19 @@ class Site:
         return self.own_equations.get(species) or published_equation(species)
 
     @cached_property
+    def species(self) -> list[str]:
+        """The species of the plots that have cores, commonest first."""
+        return list(self.trees.species[self.trees["plot"].isin(self.plots)].value_counts().index)
+
+    @cached_property
     def without_equation(self) -> list[str]:
         """The species that have no biomass equation, commonest first."""
-        species = self.trees.species[self.trees["plot"].isin(self.plots)].value_counts().index
-        return [code for code in species if self.equation(code) is None]
+        return [code for code in self.species if self.equation(code) is None]
+
+    @cached_property
+    def suggestions(self) -> dict[str, Match]:
+        """For species that have no equation, the matches that the user has still to confirm."""
+        return {code: match for code in self.without_equation if (match := match_species(code))}
 
     @property
     def without_area(self) -> list[str]:
@@ -123,9 +134,14 @@ class Site:
         return [plot for plot in self.plots if self.design.area(plot) is None]
 
     @property
+    def census_nesting_unknown(self) -> bool:
+        """Whether there are nests and censuses, and nobody has said if the censuses kept to the nests."""
+        return bool(self.design.nests) and self.design.nested_census is None and any(self.censuses.values())
+
+    @property
     def can_be_weighed(self) -> bool:
         """Whether the plot area and all the equations that biomass needs are known."""
-        return not (self.without_area or self.without_equation)
+        return not (self.without_area or self.without_equation or self.census_nesting_unknown)
 
 
 # A class that arrives all at once would otherwise read the same files a hundred times.

@@ -59,6 +59,11 @@ class History(NamedTuple):
     biomass_r_hat: Floats
     """Both of the fit-only draws, since the equations' factors would hide chains that disagree."""
 
+    @property
+    def is_weighed(self) -> bool:
+        """Whether these trees had the areas and the equations that biomass needs. If not, the totals are NaN."""
+        return bool(np.isfinite(self.biomass).all())
+
 
 def draw_history(records: RingRecords, posterior: Posterior, on_workers: OnWorkers) -> History:
     """Work out the history from evenly spaced draws of each chain."""

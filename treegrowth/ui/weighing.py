@@ -2,41 +2,137 @@
 
 import streamlit as st
 
+from treegrowth.data.plot_design import LARGEST_HA, MOST_NESTS, SMALLEST_HA, circle_hectares, circle_radius
 from treegrowth.data.site import Site
-from treegrowth.data.species import ALLOMETRY, Equation, published_equation, species_name
+from treegrowth.data.species import EQUATIONS, GROUP_NAMES, Equation, match_species, published_equation, species_name
+from treegrowth.refusal import Refusal
 from treegrowth.ui import session
-from treegrowth.words import listed, plain
+from treegrowth.words import first_few, listed, plain
 
 OWN_NUMBERS = "My own b₀ and b₁"
+AREA, RADIUS = "Areas in hectares", "Radii of circles, in metres"
+NESTED_CENSUS = {False: "No, they measured trees of all sizes in the whole plot", True: "Yes, they used the same areas"}
 
 
-def _equation(site: Site, species: str) -> Equation | None:
-    known = site.own_equations.get(species)
+def _size(of: str, hectares: float | None, as_radius: bool, key: str) -> float | None:
+    """An area in hectares, typed as an area or as a radius."""
+    label, shown = (f"Radius {of} (m)", circle_radius) if as_radius else (f"Area {of} (ha)", float)
+    limits, value = (shown(SMALLEST_HA), shown(LARGEST_HA)), hectares and shown(hectares)
+    typed = st.number_input(label, *limits, value, format="%g", width=220, key=f"{key}_{as_radius}_{hectares}")
+    if typed is None or typed == value:
+        return typed and hectares
+    return circle_hectares(typed) if as_radius else typed
+
+
+def _plot_areas(site: Site, as_radius: bool) -> tuple[tuple[str, float], ...]:
+    if len(site.plots) < 2:
+        return ()
+    known = dict(site.design.plot_areas)
+    with st.expander("My plots have different sizes", expanded=bool(known)):
+        st.markdown("Give the size of each plot that differs. A plot that you leave empty has the size above.")
+        with st.container(horizontal=True):
+            sizes = {
+                plot: _size(f"of plot {plain(plot)}", known.get(plot), as_radius, f"area_{plot}") for plot in site.plots
+            }
+    return tuple((plot, size) for plot, size in sizes.items() if size)
+
+
+def _nests(site: Site, as_radius: bool) -> tuple[list[tuple[float | None, float | None]], bool | None]:
+    """The rows that have anything typed in them, and whether the censuses were nested too."""
+    design, rows = site.design, []
+    with st.expander("Small trees were taken from only a part of each plot", expanded=bool(design.nests)):
+        st.markdown(
+            "Small trees are common, so many crews take them only near the centre. This is called a **nested plot**. "
+            "For example, trees under 20 cm may be cored within 13 m of the centre, and larger trees within 20 m. "
+            "Each small tree then stands for more trees in a hectare. Fill in one row for each class of small trees."
+        )
+        for n in range(MOST_NESTS):
+            under, hectares = design.nests[n] if n < len(design.nests) else (None, None)
+            with st.container(horizontal=True):
+                label = f"Class {n + 1}: trees under (cm)"
+                under = st.number_input(label, 0.1, 2000.0, under, format="%g", width=220)
+                rows.append((under, _size(f"for class {n + 1}", hectares, as_radius, f"nest_{n}")))
+        nested_census = None
+        if any(site.censuses.values()):
+            nested_census = st.radio(
+                "Were the censuses nested in the same way as the coring?",
+                list(NESTED_CENSUS),
+                None if design.nested_census is None else int(design.nested_census),
+                format_func=NESTED_CENSUS.__getitem__,
+            )
+    return [row for row in rows if any(row)], nested_census
+
+
+def _equation(site: Site, species: str) -> tuple[Equation | None, Equation | None]:
+    """The equation of the group that is chosen for a species, and any numbers that were typed for it."""
+    match, current = match_species(species), site.equation(species)
+    shown = current or (match.equation if match else None)
+    group = next((group for group, equation in EQUATIONS.items() if equation == shown), OWN_NUMBERS)
+    own = current if group == OWN_NUMBERS else None
+    label = f"Equation for {plain(species)}"
+    if match and species not in site.own_equations:
+        label += f" ({match.taken_for}, " + ("recognised)" if current else f"suggested by its {match.by})")
+    options = [OWN_NUMBERS, *EQUATIONS]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        options = [OWN_NUMBERS, *ALLOMETRY.index]
-        like = st.selectbox(
-            f"Weigh {plain(species_name(species))} by",
+        group = st.selectbox(
+            label,
             options,
-            format_func=species_name,
-            width=260,
+            options.index(group),
+            format_func=lambda group: GROUP_NAMES.get(group, group),
+            width=430,
             key=f"like_{species}",
         )
-        b0 = st.number_input("b₀", -8.0, 3.0, known and known.b0, format="%g", width=130, key=f"b0_{species}")
-        b1 = st.number_input("b₁", 1.0, 4.0, known and known.b1, format="%g", width=130, key=f"b1_{species}")
-    return published_equation(like) or (Equation(b0, b1) if b0 is not None and b1 is not None else None)
+        b0 = st.number_input("b₀", -8.0, 3.0, own and own.b0, format="%g", width=130, key=f"b0_{species}")
+        b1 = st.number_input("b₁", 1.0, 4.0, own and own.b1, format="%g", width=130, key=f"b1_{species}")
+    return EQUATIONS.get(group), None if b0 is None or b1 is None else Equation(b0, b1)
+
+
+def _equations(site: Site) -> dict[str, Equation]:
+    """The equations that the learner has given or accepted."""
+    st.markdown(
+        "**Second, which equation suits each species?** An equation turns a diameter D, in cm, into kilograms above "
+        "ground: kg = exp(b₀ + b₁ ln D). Choose the group of trees whose wood is most like that of your species. "
+        "Or type b₀ and b₁ from another source. Numbers that you type are used instead of the group."
+    )
+    recognised = [code for code in site.species if code not in site.own_equations and site.equation(code)]
+    chosen = {code: _equation(site, code) for code in site.species if code not in recognised}
+    accepted = bool(site.suggestions) and st.checkbox(
+        "I have checked the suggested equations, and I accept them.",
+        help="We have no equation for these exact names. We suggest the one for their closest relatives.",
+    )
+    if recognised:
+        with st.expander(f"Check the {len(recognised)} species that we recognised"):
+            chosen |= {code: _equation(site, code) for code in recognised}
+    unconfirmed = {} if accepted else {code: match.equation for code, match in site.suggestions.items()}
+    return {
+        code: equation
+        for code, (of_group, typed) in chosen.items()
+        if (equation := typed or of_group) and equation not in (published_equation(code), unconfirmed.get(code))
+    }
 
 
 def _form(site: Site) -> None:
+    st.markdown(
+        "**First, how large are your plots?** Biomass is given for one hectare, which is 10,000 m². "
+        "We assume that your files hold all the trees of each plot, unless you describe a nested plot below."
+    )
+    as_radius = st.radio("I will give the sizes as", [AREA, RADIUS], horizontal=True) == RADIUS
     with st.form("weighing", border=False):
-        area = st.number_input("Area of each plot (ha)", 0.0001, 10_000.0, site.design.hectares, format="%g", width=260)
-        if species := [*site.own_equations, *site.without_equation]:
-            st.caption(
-                "Kilograms above ground are exp(b₀ + b₁ ln D), with D in cm. Give a published equation, or borrow that "
-                "of a species with similar wood."
-            )
-        equations = tuple((code, equation) for code in species if (equation := _equation(site, code)))
-        if st.form_submit_button("Weigh with these", type="primary") and (own := session.choices().own_site):
-            session.workspace().keep_site(own.replace(plot_hectares=area, equations=equations))
+        area = _size("of each plot", site.design.hectares, as_radius, "every_plot")
+        plot_areas, (nests, nested_census) = _plot_areas(site, as_radius), _nests(site, as_radius)
+        equations = tuple(_equations(site).items())
+        if not (st.form_submit_button("Weigh with these", type="primary") and (own := session.choices().own_site)):
+            return
+        try:
+            if not all(map(all, nests)):
+                raise Refusal("Each class of small trees needs both a diameter and a size.")
+            if nests and nested_census is None and any(site.censuses.values()):
+                raise Refusal("Please say whether the censuses were nested in the same way as the coring.")
+            own = own.replace(plot_hectares=area, plot_areas=plot_areas, equations=equations)
+            session.workspace().keep_site(own.replace(nests=nests, nested_census=nested_census))
+        except Refusal as refusal:
+            st.error(f"{plain(str(refusal))} Nothing was changed.")
+        else:
             st.rerun()
 
 
@@ -44,12 +140,14 @@ def can_weigh(site: Site) -> bool:
     """Whether the site's biomass can be worked out. If not, the page says what is missing and asks for it."""
     if site.can_be_weighed:
         if site.source.owner:
-            with st.expander(f"Plots of {site.design.hectares:g} ha, whose trees are all taken to be in your files"):
+            with st.expander("Check or change the sizes of your plots and the equations for your species"):
                 _form(site)
         return True
-    lacks = ["the area of a plot"] if not site.design.hectares else []
-    names = [plain(species_name(code)) for code in site.without_equation[:8]]
-    lacks += [f"a biomass equation for {listed(names)}"] if names else []
+    plots = f"plot {plain(first_few(site.without_area))}" if site.design.plot_areas else "a plot"
+    lacks = [f"the area of {plots}"] if site.without_area else []
+    names = [plain(species_name(code)) for code in site.without_equation]
+    lacks += [f"a biomass equation for {first_few(names, 8)}"] if names else []
+    lacks += ["an answer on whether the censuses were nested"] if site.census_nesting_unknown else []
     st.info(f"Biomass needs **{listed(lacks)}**, which your files do not give.", icon=":material/help:")
     _form(site)
     return False
