@@ -28,6 +28,8 @@ _CONFIG = {
     "distributed.admin.low-level-log-length": 20,
     "distributed.admin.system-monitor.gil.enabled": False,
     "distributed.admin.tick.limit": "1h",
+    # No task waits on a worker, where it would start ahead of a more urgent one that came later.
+    "distributed.scheduler.worker-saturation": 1.0,
     "distributed.worker.profile.enabled": False,
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],

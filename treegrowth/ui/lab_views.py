@@ -58,7 +58,7 @@ def results(spec: FitSpec) -> Fit[Any, Any] | None:
     """The fit, with whichever views the program allows."""
     views: dict[str, Callable[[Any], None]] = {}
     if has_curves := isinstance(learner.target(spec), CurveTarget):
-        views["Curves and readings"] = partial(fit_views.ribbons, key="lab")
+        views["Curves and measurements"] = partial(fit_views.ribbons, key="lab")
         views["Residuals"] = partial(fit_views.residuals, key="lab")
     views |= {"Summary": _summary, "Traces": _traces, "Diagnostics": _checks}
     fit = fit_views.with_diagnostics(spec, views, f"lab_view_{has_curves}")

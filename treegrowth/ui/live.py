@@ -17,7 +17,7 @@ REFRESHES_PER_SECOND, QUICKEST_REFRESH, SLOWEST_REFRESH = 8, 0.5, 4
 """The first is for all the waiting pages together, so that watching a crowd's fits leaves the cores to the fits."""
 _EXPECTATIONS = {
     Stage.INSTALLING: "This is a download of about 200 MB, and it is needed only once.",
-    Stage.COMPILING: "Stan is turning the program into machine code. This takes about half a minute, and happens once.",
+    Stage.COMPILING: "Stan is turning the program into machine code. This takes about half a minute.",
     Stage.DIAGNOSING: "The draws are complete. The workshop is now checking them.",
 }
 _MAY_LEAVE = "You may leave this page. The fit will continue, but people who are waiting for a fit will then go first."
@@ -69,7 +69,7 @@ def _progress(jobs: dict[str, Job], cancel: Callable[[Collection[Job]], None]) -
     key = "_".join(f"{name}_{each.id}" for name, each in jobs.items())
     # By this key, charts.js brings a fit that has just been started into view.
     with st.container(border=True, key=f"fit_progress_{key}"):
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             others = f" After this fit, {len(jobs) - 1} more will follow." if len(jobs) > 1 else ""
             st.markdown(f"**{title}.** {job.stage}… {_outlook(job, look)}{others}", width="stretch")
             if st.button("Cancel", icon=":material/stop_circle:", key=f"cancel_{key}"):
