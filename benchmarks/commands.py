@@ -1,6 +1,5 @@
 """Each command, from its start to its result, as a user waits for it."""
 
-import os
 import statistics
 import subprocess
 import sys
@@ -12,7 +11,6 @@ from playwright.sync_api import Browser
 
 from benchmarks.harness import default_site, default_stand, serving, simulated_census
 from treegrowth import places
-from treegrowth.engines.toolchain import find_toolchain
 
 
 def _seconds(*words: object) -> float:
@@ -38,9 +36,7 @@ def _until_drawn(browser: Browser, page: str, **environment: str) -> float:
 
 
 def _first_fit(browser: Browser, folder: Path) -> float:
-    """With CmdStan in place, since that is a download, and nothing compiled or fitted."""
-    if prefix := find_toolchain().conda_prefix:
-        os.symlink(prefix, folder / prefix.name)
+    """With no toolchain, and nothing fitted."""
     return _until_drawn(browser, "stan", TREEGROWTH_HOME=str(folder), TREEGROWTH_TOOLS=str(folder))
 
 

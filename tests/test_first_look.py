@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.helpers import endless, eventually, quick, request_for
-from treegrowth.diagnostics.so_far import ChainProgress
+from treegrowth.diagnostics.so_far import ChainProgress, RunSoFar
 from treegrowth.fitting import fitter as fitter_module
 from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.job import Stage
@@ -48,6 +48,13 @@ def test_the_fits_that_a_learner_has_left_do_not_hold_back_the_one_on_their_scre
     for seed in (1, 2):
         waiting(line, quick(trees, seed), "learner").watched_until = 0
     assert waiting(line, endless(trees, 3), "learner").admitted
+
+
+def test_a_first_look_accuses_no_tree(trees):
+    target = quick(trees, 1).target
+    ess = np.r_[2, np.full(target.width - 1, 90.0)]
+    chains = {0: ChainProgress(300, 100, [5], ess)}
+    assert RunSoFar(target, chains).suspects and not RunSoFar(target, chains, is_rough=True).suspects
 
 
 def test_a_fit_that_nobody_watches_any_more_lets_later_ones_pass(one_core, trees):

@@ -43,6 +43,8 @@ class RunSoFar:
 
     target: Target
     chains: dict[int, ChainProgress]
+    is_rough: bool = False
+    """Whether the warm-up was cut short. Healthy trees then lag too, so none is named."""
 
     @property
     def draws(self) -> int:
@@ -67,6 +69,8 @@ class RunSoFar:
     @cached_property
     def suspects(self) -> list[tuple[int, int]]:
         """The trees that lag behind so far, each with its slowest column, worst first."""
+        if self.is_rough:
+            return []
         followed = np.flatnonzero(np.isfinite(self.tree_ess))
         columns = self.target.tree_columns[:, followed]
         found = provisional_suspects(columns, self.ess_by_chain, diverging=self.divergences > 0)

@@ -51,7 +51,8 @@ def run_so_far(run: RunSoFar, column: int, draws: int, at_the_end: RunSoFar | No
     }
     names = listed([f"tree {target.trees.numbers[tree]}" for tree, _ in run.suspects])
     counts = f"<b>{count(run.divergences, 'divergence')}</b> in {count(run.draws, 'draw')} so far."
-    news = f"{counts}<br>" + (f"Falling behind: <b>{names}</b>." if names else "No tree is falling behind.")
+    calm = "This run is too short to judge the trees." if run.is_rough else "No tree is falling behind."
+    news = f"{counts}<br>" + (f"Falling behind: <b>{names}</b>." if names else calm)
     note = {
         "xref": "paper",
         "yref": "paper",

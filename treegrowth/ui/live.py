@@ -97,7 +97,7 @@ def _chains(job: Job, key: str) -> None:
         for chain in range(settings.chains):
             _chain_progress(job, chain, progress_by_chain.get(chain))
     if any(progress.ess is not None for progress in progress_by_chain.values()):
-        _so_far(RunSoFar(job.request.target, progress_by_chain), settings.draws, key)
+        _so_far(RunSoFar(job.request.target, progress_by_chain, job.is_first_look), settings.draws, key)
 
 
 def _chain_progress(job: Job, chain: int, progress: ChainProgress | None) -> None:
