@@ -82,7 +82,9 @@ def _save(page: Page, stages: list[str], stem: Path) -> None:
 
 def walk_route(short: bool, folder: Path | None = None, only: Collection[str] = ()) -> dict[str, dict[str, float]]:
     """By step. It uses the fits that TREEGROWTH_HOME has, and makes any others."""
-    steps = [step for step in (outline.SHORT_ROUTE if short else outline.STEPS) if not only or step.slug in only]
+    steps = [
+        step for step in outline.STEPS if (step.short_route_minutes or not short) and (not only or step.slug in only)
+    ]
     with serving() as server, chromium() as browser:
         page = browser.new_page(viewport={"width": 1360, "height": SCREEN}, base_url=server.url)
         page.set_default_timeout(120_000)
@@ -94,7 +96,10 @@ def walk_route(short: bool, folder: Path | None = None, only: Collection[str] = 
 def run() -> dict[str, Any]:
     """The minutes of each step, on each route."""
     prepare()
-    routes = {"short": walk_route(True), "whole": walk_route(False)}
+    short = walk_route(True)
+    parts = {"short": outline.SHORT_ROUTE, "rings": outline.RING_ROUTE}
+    routes = {name: {step.slug: short[step.slug] for step in steps} for name, steps in parts.items()}
+    routes["whole"] = walk_route(False)
     return {
         f"{name}_minutes": round(sum(each["minutes"] for each in steps.values())) for name, steps in routes.items()
     } | routes

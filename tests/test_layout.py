@@ -34,4 +34,5 @@ def test_every_page_is_in_the_outline_and_the_short_route_takes_90_minutes():
     assert {page.file for page in outline.PAGES.values()} == {
         str(path) for path in (places.ROOT / "pages").glob("*.py")
     }
-    assert sum(step.short_route_minutes for step in outline.STEPS) == 90
+    for route in (outline.SHORT_ROUTE, outline.RING_ROUTE):
+        assert sum(step.short_route_minutes for step in route) == 90

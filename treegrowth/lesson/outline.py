@@ -65,30 +65,33 @@ _DATA, _IDEAS, _FITS, _FURTHER = "The data", "The ideas", "Models and their chec
 _RINGS = "Rings and biomass"
 STEPS = (
     Step("start", _DATA, "Start", "What can a tape measure tell us about a forest?", 5, 4),
-    Step("forest", _DATA, "The forest", "Where do these numbers come from?", 15, 5),
-    Step("which-trees", _DATA, "Which trees", "Which trees can we learn from?", 10),
-    Step("curves", _IDEAS, "Growth curves", "What shape does growth take?", 20, 7),
-    Step("tape", _IDEAS, "The tape", "How wrong can a tape be?", 20, 5),
-    Step("bayes", _IDEAS, "Bayes and priors", "How do measurements change what we believe?", 20, 11),
-    Step("stan", _IDEAS, "Stan", "How do we find a posterior with many parameters?", 15, 3),
-    Step("sampler", _IDEAS, "The sampler", "How does Stan explore a posterior, and how can it fail?", 15, 12),
-    Step("one-rate", _FITS, "One rate for all", "Do all trees grow at the same rate?", 15, 10),
-    Step("own-rates", _FITS, "A rate for each tree", "Does each tree grow at a steady rate?", 15, 5),
-    Step("gompertz", _FITS, "Gompertz", "Can an S-shaped curve follow every tree?", 15, 9),
-    Step("problem-tree", _FITS, "The problem tree", "Why does one tree trouble the sampler?", 25, 11),
-    Step("remedies", _FITS, "Remedies", "Can we keep the problem tree?", 25, 8),
-    Step("noise", _FURTHER, "The noise", "Is the noise only measurement error?", 20),
-    Step("compare", _FURTHER, "Compare", "Which model should we believe?", 35),
-    Step("recovery", _FURTHER, "Find the truth", "Can the model find the truth?", 20),
-    Step("whole-stand", _FURTHER, "The whole stand", "What do hundreds of trees tell us?", 30),
-    Step("two-records", _RINGS, "Two records", "What do rings know that censuses do not?", 20),
-    Step("by-hand", _RINGS, "Without a model", "Can we just subtract the rings?", 15),
-    Step("state-space", _RINGS, "The state-space model", "How can one model hear both records?", 30),
-    Step("ring-fit", _RINGS, "The fit", "How did each tree grow, year by year?", 25),
-    Step("what-each-adds", _RINGS, "What each record adds", "What does each record add?", 15),
-    Step("biomass", _RINGS, "Biomass", "How much carbon has this forest taken up?", 25),
+    Step("forest", _DATA, "The forest", "Where do these numbers come from?", 7, 5),
+    Step("which-trees", _DATA, "Which trees", "Which trees can we learn from?", 8),
+    Step("curves", _IDEAS, "Growth curves", "What shape does growth take?", 15, 7),
+    Step("tape", _IDEAS, "The tape", "How wrong can a tape be?", 9, 5),
+    Step("bayes", _IDEAS, "Bayes and priors", "How do measurements change what we believe?", 15, 11),
+    Step("stan", _IDEAS, "Stan", "How do we find a posterior with many parameters?", 8, 3),
+    Step("sampler", _IDEAS, "The sampler", "How does Stan explore a posterior, and how can it fail?", 16, 12),
+    Step("one-rate", _FITS, "One rate for all", "Do all trees grow at the same rate?", 11, 10),
+    Step("own-rates", _FITS, "A rate for each tree", "Does each tree grow at a steady rate?", 8, 5),
+    Step("gompertz", _FITS, "Gompertz", "Can an S-shaped curve follow every tree?", 12, 9),
+    Step("problem-tree", _FITS, "The problem tree", "Why does one tree trouble the sampler?", 11, 11),
+    Step("remedies", _FITS, "Remedies", "Can we keep the problem tree?", 17, 8),
+    Step("noise", _FURTHER, "The noise", "Is the noise only measurement error?", 12),
+    Step("compare", _FURTHER, "Compare", "Which model should we believe?", 16),
+    Step("recovery", _FURTHER, "Find the truth", "Can the model find the truth?", 11),
+    Step("whole-stand", _FURTHER, "The whole stand", "What do hundreds of trees tell us?", 16),
+    Step("two-records", _RINGS, "Two records", "What do rings know that censuses do not?", 17, 17),
+    Step("by-hand", _RINGS, "Without a model", "Can we just subtract the rings?", 10, 10),
+    Step("state-space", _RINGS, "The state-space model", "How can one model hear both records?", 17, 17),
+    Step("ring-fit", _RINGS, "The fit", "How did each tree grow, year by year?", 18, 18),
+    Step("what-each-adds", _RINGS, "What each record adds", "What does each record add?", 11, 11),
+    Step("biomass", _RINGS, "Biomass", "How much carbon has this forest taken up?", 17, 17),
 )
-SHORT_ROUTE = tuple(step for step in STEPS if step.short_route_minutes)
+SHORT_ROUTE, RING_ROUTE = (
+    tuple(step for step in STEPS if step.short_route_minutes and step.data == data) for data in (REAL, REAL_RINGS)
+)
+"""Each takes 90 minutes, and needs no step outside itself."""
 _OWN, _TOOLS = "On your own", "Tools"
 OTHER_PAGES = (
     Page("your-data", _OWN, "Your data", "What do your own trees say?", icon=":material/upload_file:"),
@@ -103,3 +106,8 @@ PAGES = {page.slug: page for page in (*STEPS, *OTHER_PAGES)}
 def step(slug: str) -> Step:
     """A step of the lesson, by its slug."""
     return next(step for step in STEPS if step.slug == slug)
+
+
+def route_of(step: Step) -> tuple[Step, ...]:
+    """The 90-minute route through the data that this step is about."""
+    return RING_ROUTE if step.data == REAL_RINGS else SHORT_ROUTE

@@ -173,8 +173,9 @@ def _notes(step: outline.Step) -> None:
 def _way_on(step: outline.Step) -> None:
     later = outline.STEPS[step.number :]
     # A learner who has finished the short route, or left it for the later steps, goes on through those.
-    on_route = session.choices().short_route and step.number <= outline.SHORT_ROUTE[-1].number
-    following = next((other for other in later if other.short_route_minutes or not on_route), None)
+    route = outline.route_of(step)
+    on_route = session.choices().short_route and step.number <= route[-1].number
+    following = next((other for other in later if other in route or not on_route), None)
     with st.container(horizontal=True):
         if following:
             st.page_link(following.file, label=f"**Next: {following.question}**", icon=":material/arrow_forward:")
