@@ -89,7 +89,7 @@ def shrinking_trees() -> bool:
     else:
         found = "None of the trees that we model has a decrease."
     prose(f"""
-        In the whole stand, {facts.shrinking_steps:,} of the {facts.steps:,} changes between visits are decreases.
+        The whole stand has {count(facts.steps, "change")} between visits, with {count(facts.shrinking_steps, "decrease")}.
         {found}
 
         Wood does not disappear, but a tape can slip and bark can fall off. The difference between a measurement and
