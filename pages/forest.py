@@ -89,7 +89,8 @@ def shrinking_trees() -> bool:
     else:
         found = "None of the trees that we model has a decrease."
     prose(f"""
-        The whole stand has {count(facts.steps, "change")} between visits, with {count(facts.shrinking_steps, "decrease")}.
+        The whole stand has {count(facts.steps, "change")} between visits, with
+        {count(facts.shrinking_steps, "decrease")}.
         {found}
 
         Wood does not disappear, but a tape can slip and bark can fall off. The difference between a measurement and
