@@ -29,15 +29,21 @@ YEARS_AHEAD, MARK = 50, "⚠ "
 trees = learner.trees()
 
 
+def name_of(spec: FitSpec) -> str:
+    """A fit's title, with its changes in brackets so that it reads as one name in a sentence."""
+    changes = spec.title.removeprefix(spec.model_title).removeprefix(", ")
+    return f"{spec.model_title} ({changes})" if changes else spec.model_title
+
+
 def candidates() -> dict[str, FitSpec]:
     """Every model under the learner's present choices, and any other finished fit of these trees of theirs."""
-    found = {spec.title: spec for spec in map(learner.spec, MODELS)}
+    found = {name_of(spec): spec for spec in map(learner.spec, MODELS)}
     for each in reversed(session.choices().past_fits):
         spec = each.spec
         if not each.is_trial and (spec.data, spec.selection) == (learner.stand_name(), learner.rules()):
             with suppress(Refusal):
                 if (fit := finished(spec)) and isinstance(fit.target, CurveTarget):
-                    found.setdefault(spec.title, spec)
+                    found.setdefault(name_of(spec), spec)
     return found
 
 
@@ -69,12 +75,13 @@ def the_models() -> dict[str, FitSpec]:
         You already know four models: one rate for all, a rate for each tree, the Gompertz curve, and the Gompertz
         curve with a prior on its time scale. We add two more.
 
-        - The **square-root model** says that a tree adds the same area of wood to its trunk every year. On a thicker
-          trunk, the same area makes a thinner ring. So the diameter grows a little more slowly each year.
+        - The **square-root model** from page 4 says that a tree adds the same area of wood to its trunk every year. On
+          a thicker trunk, the same area makes a thinner ring. So the diameter grows a little more slowly each year.
         - The **hierarchical model** gives each tree a line that may bend gently. It also assumes that trees of one
-          species grow in similar ways. Step 17 explains how it works.
+          species grow in similar ways, so a tree's line bends only if the evidence is strong. That is all that you need
+          here, and page 17 says more.
 
-        If you have fitted these trees with other priors, with other noise or in the Stan lab, those fits join too.
+        We also include any other fit that you have made of these trees, such as those with other noise on page 14.
         """)
     offered = candidates()
     kept = remembered("not_compared", [], offered)
@@ -84,7 +91,7 @@ def the_models() -> dict[str, FitSpec]:
 
 def closeness(fits: dict[str, Fit]) -> None:
     """The test that misleads."""
-    part("A close fit can mislead us")
+    part("Which model is closest to the measurements?")
     prose("The first idea is to choose the model whose curves pass closest to the measurements. Let us try that.")
     seen = {name: comparison.typical_distance(fit.posterior) for name, fit in fits.items()}
     closest = min(seen, key=seen.__getitem__)
@@ -101,8 +108,8 @@ def closeness(fits: dict[str, Fit]) -> None:
         """)
 
 
-def forecast_test(specs: dict[str, FitSpec]) -> bool:
-    """The main test. Returns whether the page may go on."""
+def forecast_test(specs: dict[str, FitSpec]) -> str | None:
+    """The main test. Returns its verdict on these trees, or None if the page may not go on."""
     part("A fair test: forecast a hidden measurement")
     prose("""
         We hide each tree's last measurement, and fit every model again without it. The hidden measurements are called
@@ -110,22 +117,50 @@ def forecast_test(specs: dict[str, FitSpec]) -> bool:
         """)
     if not trees.held_out.any():
         st.info("This test needs a tree with at least three visits: two to fit and one to hide. Your trees have two.")
-        return True
+        return "These trees have too few visits for a forecast test."
     hidden = {name: forecasting(spec) for name, spec in specs.items()}
     ready = [fit for spec in hidden.values() if (fit := finished(spec))]
     pairs = [(comparison.forecast(f.posterior, trees).error, comparison.typical_distance(f.posterior)) for f in ready]
     unseen, seen = min(pairs, default=(1, 1))
     outcome = 0 if unseen < 1.5 * seen else 1 if unseen < 3 * seen else 2
     if not ask("forecast_distance", outcome, len(ready) < len(hidden), seen=seen, unseen=unseen):
-        return False
-    if refits := marked(fits_or_progress(hidden, are_trials=True)):
-        scores = {name: comparison.forecast(fit.posterior, trees) for name, fit in refits.items()}
-        scores = dict(sorted(scores.items(), key=lambda item: item[1].error))
-        one_forecast(refits, scores)
-        all_forecasts(refits, scores)
-        forecast_intervals(refits, scores)
-        ask("too_cautious")
-    return True
+        return None
+    if not (refits := marked(fits_or_progress(hidden, are_trials=True))):
+        return "The forecast test has no result yet."
+    scores = {name: comparison.forecast(fit.posterior, trees) for name, fit in refits.items()}
+    scores = dict(sorted(scores.items(), key=lambda item: item[1].error))
+    one_forecast(refits, scores)
+    all_forecasts(refits, scores)
+    forecast_intervals(refits, scores)
+    ask("too_cautious")
+    return our_choice(scores)
+
+
+def our_choice(scores: dict[str, Forecast]) -> str:
+    """The verdict of the forecast test, which is returned for the summary."""
+    part("Which model do we choose for these trees?")
+    prose("""
+        We want a model that passes the sampler's checks, and whose intervals contain enough of the hidden measurements.
+        Among those models, we take the one with the closest forecasts.
+        """)
+    fewest, _ = usual_coverage(len(next(iter(scores.values())).tree))
+    passed = [name for name, score in scores.items() if score.covered >= fewest and not name.startswith(MARK)]
+    if fewest <= 1:
+        verdict = "We have too few forecasts to choose a model for these trees."
+    elif passed:
+        verdict = f"To forecast the next census of these trees, we choose the model {named(passed[0])}."
+    else:
+        verdict = "No model passes both tests here. Expect larger errors than any of their intervals suggest."
+    say(verdict)
+    repaired = scores.get(name_of(learner.spec(TIMESCALE)))
+    if repaired and repaired.covered < fewest:
+        prose(f"""
+            What about our repaired model from page 13? Only {repaired.covered:,} of its {len(repaired.tree):,}
+            intervals contain the hidden measurement, so it is too sure about the future. It assumes that growth changes
+            smoothly, and real trees can change suddenly. On page 13 we used it to describe past growth, which is an
+            easier task. The best model depends on your question.
+            """)
+    return verdict
 
 
 def one_forecast(refits: dict[str, Fit], scores: dict[str, Forecast]) -> None:
@@ -153,15 +188,14 @@ def all_forecasts(refits: dict[str, Fit], scores: dict[str, Forecast]) -> None:
         "forecasts",
     )
     explain_marks(refits)
-    words = f"The closest forecasts come from {named(best)}, with a typical distance of {scores[best].error:.2f} cm."
-    if (closest := min(seen, key=seen.__getitem__)) != best:
-        words += f" The closest fit came from another model, {named(closest)}."
-    elif others:
-        words += " Here the same model also has the closest fit, but we could not have known that without the test."
-    if near := [named(name) for name in others if not comparison.is_clearly_worse(scores[name], scores[best])]:
+    words = (
+        f"The closest forecasts have a typical distance of {scores[best].error:.2f} cm. They come from {named(best)}."
+    )
+    if near := sum(not comparison.is_clearly_worse(scores[name], scores[best]) for name in others):
         words += (
-            f"\n\nWe hid only {count(len(scores[best].tree), 'measurement')}, so a small lead can be luck. "
-            f"The test cannot clearly separate the first model from {listed(near)}."
+            f" But we hid only {count(len(scores[best].tree), 'measurement')}, so a small lead can be luck. "
+            f"When we compare them tree by tree, {count(near, 'other model')} could be just as good. So we need a "
+            "second test."
         )
     say(words)
 
@@ -170,11 +204,13 @@ def forecast_intervals(refits: dict[str, Fit], scores: dict[str, Forecast]) -> N
     """Whether the forecasts are as uncertain as they should be."""
     total = len(next(iter(scores.values())).tree)
     fewest, _ = usual_coverage(total)
-    luck = f"With {total:,} forecasts, fewer than {fewest:,} would be hard to explain by bad luck."
+    luck = (
+        f"So we expect about {0.9 * total:,.0f} of our {total:,}. If the count is below {fewest:,}, the intervals are "
+        "too narrow."
+    )
     say(f"""
         **Second, does each model know how uncertain it is?** Every forecast has a 90% interval. About nine in ten of
-        these intervals should contain the hidden measurement. {luck if fewest > 1 else ""} Among the models that
-        pass this test, we prefer the one with narrower intervals.
+        these intervals should contain the hidden measurement. {luck if fewest > 1 else ""}
         """)
     st.table(
         {
@@ -189,18 +225,6 @@ def forecast_intervals(refits: dict[str, Fit], scores: dict[str, Forecast]) -> N
         border="horizontal",
     )
     explain_marks(refits)
-    best, passed = next(iter(scores)), [name for name, score in scores.items() if score.covered >= fewest]
-    if fewest <= 1:
-        say("We have too few forecasts to judge the intervals.")
-    elif best in passed:
-        say(f"{named(best)} does well in both ways. It has the closest forecasts, and its intervals pass.")
-    else:
-        choice = (
-            f"If you need intervals that you can rely on, the better choice here is {named(passed[0])}."
-            if passed
-            else "No model passes this test, so expect larger errors than any of these intervals suggest."
-        )
-        say(f"{named(best)} has the closest forecasts, but it is more certain than it should be. {choice}")
     if (more := st.expander("See the forecasts tree by tree", key="each_forecast", on_change="rerun")).open:
         with more:
             score = scores[st.selectbox("Model", list(scores), width=400, key="forecast_model")]
@@ -233,31 +257,35 @@ def far_ahead(fits: dict[str, Fit]) -> bool:
     chart(
         figures.one_tree_under_each(posteriors, tree, until, charts.marks().columns // 2, learner.truth()),
         f"Every panel shows {tree_name(trees, tree)} on the same axes, each under a different model. Dots are "
-        f"measurements. Compare the blue bands at the right-hand edges. The diameter in {until:.0f} is {result}.",
+        "measurements. These bands show only the curve, without noise, so some are very thin. "
+        f"Compare where the curves end. The diameter in {until:.0f} is {result}.",
         "far",
     )
     explain_marks(fits)
     prose("""
-        Far from the data, the shape of the curve decides the forecast. A straight line never slows down, and a
-        Gompertz curve always reaches a plateau. Each band shows our uncertainty *if that model is right*. No band
-        includes our uncertainty about which model is right. So for a long forecast, report several models.
+        Far from the data, the shape of the curve decides the forecast. A straight line never slows down, a bending line
+        keeps bending, and a Gompertz curve always reaches a plateau. So a model that is good for the next census can be
+        unrealistic here. Each band shows our uncertainty *if that model is right*. No band includes our uncertainty
+        about which model is right. So for a long forecast, report several models.
         """)
     return True
 
 
 def leave_one_out(fits: dict[str, Fit]) -> None:
     """The score that papers report."""
-    part("A score that you will see in papers: PSIS-LOO")
     prose(f"""
         We could hide each measurement in turn, and predict it from all the others. This is called **leave-one-out**
         (LOO) testing. It would need {len(trees.year):,} new fits for each model. **PSIS-LOO** is a shortcut that
         estimates the result from the one fit that we already have. You do not need its mathematics to read it.
 
         Its score is called **elpd**. A model scores higher when it gives more probability to the hidden measurements.
-        The scores are often negative, and −70 is higher than −100.
-        One score means little alone, so we look at how far each model is behind the highest. The number after ± is
-        the standard error of that gap, which says how uncertain the gap is. A gap is clear if it is more than twice
-        that number.
+        The scores are often negative, and −70 is higher than −100. One score means little alone, so the table gives
+        each model's gap to the highest score. The number after ± is the uncertainty (standard error) of that gap. A gap
+        is clear if it is more than twice that number.
+
+        The shortcut fails when hiding one measurement would change the fit a lot. That is common when a tree has only a
+        few visits. A number called **Pareto k** checks each measurement, and a value above {PARETO_K_LIMIT} means that
+        the shortcut failed there. The last column counts these failures.
         """)
     if len(fits) < 2:
         st.info("This comparison needs at least two models. Put one back in part 1.")
@@ -273,27 +301,23 @@ def leave_one_out(fits: dict[str, Fit]) -> None:
             "Model": [f"**{name}**" for name in scores],
             "Score (elpd)": [f"{score.elpd:z,.1f}" for score in scores.values()],
             "Gap to the highest score": ["This is the highest", *gaps],
-            "Unreliable measurements": [f"{score.unreliable:,} of {len(trees.year):,}" for score in scores.values()],
+            "Where the shortcut failed": [f"{score.unreliable:,} of {len(trees.year):,}" for score in scores.values()],
         },
         border="horizontal",
     )
     explain_marks(fits)
-    prose(f"""
-        The shortcut fails when hiding one measurement would change the fit a lot. That is common when a tree has only
-        a few visits. A number called **Pareto k** checks each measurement. If k is above {PARETO_K_LIMIT}, that
-        measurement's part of the score is unreliable. The last column counts these measurements.
-        """)
     if shaky := [f"“{name.removeprefix(MARK)}”" for name, score in scores.items() if score.unreliable]:
         caution = (
-            f"Some measurements are unreliable in {'every row' if len(shaky) == len(scores) else listed(shaky)}. "
-            "Such scores are usually too high. So believe only large gaps, and prefer a real forecast test."
+            f"But the shortcut sometimes failed for {'every model' if len(shaky) == len(scores) else listed(shaky)}. "
+            "That usually makes a model look better than it is. This score also mostly tests years between other "
+            "visits, not the future. So for a forecast, prefer the test with hidden last visits."
         )
     else:
-        caution = "No measurement is unreliable, so the shortcut worked here."
+        caution = "The shortcut worked for every measurement."
     say(f"The highest score belongs to {named(best)}. {caution}")
     if (more := st.expander("See Pareto k for each measurement", key="each_pareto_k", on_change="rerun")).open:
         with more:
-            finding = "Each mark is one measurement. Orange crosses, to the right of the dotted line, are unreliable."
+            finding = "Each mark is one measurement. Orange crosses, past the dotted line, show where it failed."
             chart(figures.pareto_k({name: fits[name].results for name in scores}), finding, "pareto_k")
 
 
@@ -306,7 +330,8 @@ def prior_to_change(specs: dict[str, FitSpec]) -> tuple[dict[str, FitSpec], FitS
         default = TIME_SCALE.median.label if TIME_SCALE.median.label in numbers else list(numbers)[-1]
         kept = remembered("sensitivity_knob", default, numbers)
         number = numbers[st.selectbox("The number in its priors that we change", list(numbers), **kept)]
-    return {f"{value:g} {number.unit}".strip(): each for value, each in with_prior_scaled(spec, number).items()}, spec
+    scaled = with_prior_scaled(spec, number)
+    return {f"Prior: {value:g} {number.unit}".strip(): each for value, each in scaled.items()}, spec
 
 
 def sensitivity(specs: dict[str, FitSpec]) -> bool:
@@ -314,12 +339,12 @@ def sensitivity(specs: dict[str, FitSpec]) -> bool:
     part("Do our results depend on the priors?")
     prose(f"""
         Another ecologist might choose other priors. Would they reach other conclusions? A **sensitivity check** finds
-        out. We take one number in the priors, and fit the model again with half of it and with twice it. Then we
-        compare three results: the trees' average growth rate so far, the size of the noise, and the trees' average
-        growth in the next {YEARS_AHEAD} years.
+        out. We halve one number in the priors and fit again. Then we double it and fit again. For example, if a prior
+        expects a time scale of 20 years, we also try 10 and 40. We compare three results: the trees' average growth
+        rate so far, the size of the noise, and the trees' average growth in the next {YEARS_AHEAD} years.
         """)
     if not (specs := {name: spec for name, spec in specs.items() if learner.target(spec).priors}):
-        st.info("These programs have their priors written in the code. To change a prior, edit it in the Stan lab.")
+        st.info("These programs have their priors written in the code. To change a prior, edit the program.")
         return True
     variants, usual = prior_to_change(specs)
     ready = {spec: fit for spec in variants.values() if (fit := finished(spec))}
@@ -341,7 +366,7 @@ def sensitivity(specs: dict[str, FitSpec]) -> bool:
         elif shift.matters:
             verdict = "**This result depends on the prior.** The change is large compared with its uncertainty."
         elif shift.deviations > 1:
-            verdict = "**The prior matters little here.** We can detect the change, but it is small."
+            verdict = "**The prior matters little here.** The estimate moves, but only a little."
         else:
             verdict = "**The prior matters little here.** The change is small compared with the bars."
         draws = {name: found[fit.spec][title] for name, fit in fits.items()}
@@ -372,16 +397,16 @@ def page() -> None:
         return
     one_model(fits)
     closeness(fits)
-    if not (forecast_test(specs) and far_ahead(fits)):
+    if not ((verdict := forecast_test(specs)) and far_ahead(fits)):
         return
-    leave_one_out(fits)
     if sensitivity(specs):
+        with st.expander("Optional: PSIS-LOO, a score that you will see in papers"):
+            leave_one_out(fits)
         learned(
             "A close fit does not show that a model is good. Test it on measurements that it has not seen.",
             "Good forecasts are close, and about nine in ten of their 90% intervals contain the measurement.",
             "Models that agree near the data can disagree far beyond it. The priors usually matter more there too.",
-            "So which model should we believe? For the next census, choose one that passes the sampler's checks and "
-            "does well in the forecast test. For the distant future, do not rely on any single model.",
+            f"{verdict} For the distant future, do not rely on any single model.",
         )
 
 

@@ -1,4 +1,4 @@
-from treegrowth.checks.patterns import patterns, slopes_and_bends
+from treegrowth.checks.patterns import slopes_and_bends, trees_with_a_pattern
 from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.figures.labelled_curve import labelled_gompertz
 from treegrowth.fitting.fit import Fit
@@ -8,7 +8,6 @@ from treegrowth.ui.charts import chart
 from treegrowth.ui.prose import learned, long_route_part, part, prose, say
 from treegrowth.ui.questions import ask
 from treegrowth.ui.waiting import fit_or_progress
-from treegrowth.ui.words import tree_numbers
 
 KEY = "gompertz"
 
@@ -17,8 +16,8 @@ def the_model(spec: FitSpec) -> None:
     year = learner.trees().reference_year
     part("The model in words")
     prose("""
-        In step 10, each tree followed a straight line, so it could never speed up or slow down. Real trees do both,
-        as they gain or lose light and grow old. So we now give each tree the S-shaped Gompertz curve from step 4.
+        On page 10, each tree followed a straight line, so it could never speed up or slow down. Real trees do both,
+        as they gain or lose light and grow old. So we now give each tree the S-shaped Gompertz curve from page 4.
         The curve is flat, then it rises, and then it is flat again. Each tree has four parameters.
     """)
     chart(
@@ -29,14 +28,17 @@ def the_model(spec: FitSpec) -> None:
     say(f"""
         - **d₀** is the diameter before the rise. It is no longer the diameter at the first visit.
         - **δd** ("delta d") is how much the diameter rises in total.
-        - **β** ("beta") is the growth rate half-way up.
-        - **Δτ** ("delta tau") is when the tree is half-way up, in years before or after {year}.
+        - **β** ("beta") is the growth rate in the middle of the rise.
+        - **Δτ** ("delta tau") is when half of the rise is complete, in years before or after {year}.
     """)
     workflow.warn_of_too_few_visits(spec)
     part("The priors")
     prose("We tell the model that we are almost sure of these things:")
     workflow.list_priors(spec)
-    prose("We chose each prior separately. In step 13 we will see what they say together.")
+    prose("""
+        This curve can only rise, so β cannot be negative now. The prior for δd describes one period of growth, not the
+        tree's whole life. On page 13 we will check whether these priors give realistic curves.
+    """)
 
 
 def the_sampler(fit: Fit) -> None:
@@ -49,34 +51,27 @@ def the_sampler(fit: Fit) -> None:
     diagnostics.panel(fit, KEY, investigate=False)
 
 
-def unfollowed(fit: Fit) -> list[int]:
-    """The trees whose residuals still slope or bend."""
-    slopes, bends = patterns(fit.posterior)
-    return sorted({*slopes.trees, *bends.trees})
-
-
 def the_curves(fit: Fit) -> None:
     part("Does the model describe the trees?")
     trees = fit.target.trees
     if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
         say("The checks found a serious problem, so the results in this part may still change.")
     tree = slopes_and_bends(trees, trees.diameter)[1].example
-    words = f"The dots show tree {trees.numbers[tree]}, which we saw in step 10. Its fitted line can now bend."
+    words = f"The dots show tree {trees.numbers[tree]}, which we saw on page 10. Its fitted line can now bend."
     workflow.band_of(fit, tree, words, KEY)
-    found = (
-        f"The residuals still have a clear pattern for {tree_numbers(trees, left)}."
-        if (left := unfollowed(fit))
-        else "No tree has a clear slope or bend in its residuals."
-    )
-    say(f"{found} {workflow.sigma_in_words(fit, 'heterogeneous-linear', 'With straight lines')}")
-    if not left and 1 < fit_views.sigma_over_bound(fit) <= workflow.FAR_ABOVE:
-        prose("That is reasonable, because real trunks also lose bark, swell with water, and grow unevenly.")
+    sigma = workflow.sigma_in_words(fit, "heterogeneous-linear", "With straight lines")
+    if not trees_with_a_pattern(fit.posterior) and 1 < fit_views.sigma_over_bound(fit) <= workflow.FAR_ABOVE:
+        sigma += (
+            " We accept a small excess when the residuals have no pattern. Our limit allowed only for the tape, and "
+            "real trunks also lose bark and swell with water."
+        )
+    say(f"{workflow.patterns_in_words(fit)} {sigma}")
 
 
 def every_tree(fit: Fit) -> None:
     prose("""
-        Look at each band in the years before the tree's first measurement and after its last one. The band often
-        becomes wider there, because no measurement tells the model what the tree did.
+        Look at each band in the years before the tree's first measurement and after its last one. The band can become
+        wider there, and may leave the small plot, because no measurement tells the model what the tree did.
     """)
     fit_views.ribbons(fit, KEY)
     fit_views.residuals(fit, KEY)
@@ -95,13 +90,13 @@ def what_next(fit: Fit) -> None:
         f"The residual standard deviation was {sigma['mean']:.2f} cm (90% interval {sigma.q05:.2f} to {sigma.q95:.2f})."
     )
     fit_views.for_a_paper(fit, finding, KEY)
-    which = "some of these trees, but not all" if unfollowed(fit) else "every one of these trees"
+    which = "some of these trees, but not all" if trees_with_a_pattern(fit.posterior) else "every one of these trees"
     if diagnosis.verdict is Verdict.UNTRUSTWORTHY:
         answer = (
             f"An S-shaped curve seems to follow {which}. We cannot rely on that until the sampler's problem is solved."
         )
     else:
-        answer = f"An S-shaped curve can follow {which}. Step 12 shows why the sampler can find such curves difficult."
+        answer = f"An S-shaped curve can follow {which}. Page 12 shows why the sampler can find such curves difficult."
     learned(
         "Curves can look right even when the sampler has had trouble. Always read its checks first.",
         "Each tree has its own four parameters, so the checks can show which tree causes trouble.",
@@ -112,7 +107,7 @@ def what_next(fit: Fit) -> None:
         first, last = trees.diameter[[trees.first[diagnosis.worst], trees.last[diagnosis.worst]]]
         say(f"""
             Tree {trees.numbers[diagnosis.worst]} measured {first:.1f} cm at its first visit, and {last:.1f} cm at its
-            last. In step 12 we find out why it troubles the sampler.
+            last. On page 12 we find out why it troubles the sampler.
         """)
         diagnostics.investigate_button(fit, diagnosis.worst, KEY)
 
@@ -123,6 +118,10 @@ def results(fit: Fit) -> None:
         return
     the_sampler(fit)
     if long_route_part("Practise reading the checks"):
+        prose("""
+            Each check suggests its own remedy. Divergences call for smaller steps or a better model. If no move failed
+            but the draws hold too little information, we need more draws.
+        """)
         ask("colleagues_checks")
     the_curves(fit)
     if long_route_part("Check every tree"):

@@ -21,10 +21,10 @@ from treegrowth.ui.words import tree_list
 from treegrowth.words import count, plain
 
 MOST_MARKED, CURVE_PARAMETERS = 5, 4
-SURPRISING = TAPE_ERROR.default
+CAREFUL, SURPRISING = 0.1, TAPE_ERROR.default
 PICTURES = {
     NORMAL.name: "Small errors are common. Errors beyond three standard deviations are very rare.",
-    STUDENT_T.name: "Most errors are closer to zero, but a few are much further away.",
+    STUDENT_T.name: "Most errors are closer to zero. But look at the top and bottom: a few are much further away.",
     LOG_NORMAL.name: "The errors spread out toward the right, where the trees are larger.",
 }
 
@@ -44,10 +44,9 @@ def has_failed(fit: Fit) -> bool:
 def how_large(fit: Fit) -> None:
     part("How large is the noise?")
     prose(f"""
-        In step 5 we judged that a careful measurement has a typical error (σ) of about 0.1 cm. A tilted tape or a lumpy
-        trunk adds about a millimetre. Misreading the scale, or holding the tape higher or lower, gives errors of a
-        similar size. We said that a σ above {SURPRISING} cm would surprise us. Before we read σ, we look at the
-        sampler's checks.
+        On page 5 we judged that a careful measurement has a typical error (σ) of about {CAREFUL} cm. That includes a
+        tilted tape, lumpy bark and misreading. We said that a σ above {SURPRISING} cm would surprise us. Before we read
+        σ, we look at the sampler's checks.
         """)
     diagnostics.verdict(fit)
     chart(
@@ -85,8 +84,7 @@ def field_notes(fit: Fit, worst: pd.DataFrame) -> None:
     }
     if any(worst.notes):
         prose("""
-            The table lists the orange measurements. The field notes are exactly as the crew wrote them, and you do not
-            need to understand any abbreviations.
+            The table lists the orange measurements, with the crew's own notes. Look for damage that could explain one.
             """)
         table["Field notes on this tree"] = [plain(notes) or ":gray[none]" for notes in worst.notes]
     st.table(table, border="horizontal")
@@ -109,7 +107,7 @@ def outliers_to_blame(fit: Fit) -> float | None:
         """)
     chart(
         residuals.against_size(fit.posterior, worst.reading.to_numpy()),
-        "Each mark is one residual: a measurement minus its fitted curve. The model expects 9 in 10 inside the band. "
+        "Each mark is one residual: a measurement minus its fitted curve. The shaded range holds 90% of the noise. "
         f"Orange diamonds mark the {count(marked, 'measurement')} furthest from zero.",
         "residuals",
     )
@@ -119,13 +117,22 @@ def outliers_to_blame(fit: Fit) -> float | None:
     if not ask("without_outliers", 0 if left > 0.75 else 1 if left > 0.5 else 2, fall=1 - left):
         return None
     usual = outliers.scatter_left(outliers.share_expected(total, marked), total, marked)
+    without = left * sigma_of(fit)
+    compared = (
+        f"That is still well above the {CAREFUL} cm that we expect from a careful measurement."
+        if without > 1.5 * CAREFUL
+        else f"That is no more than we expect from a careful measurement, which is about {CAREFUL} cm."
+    )
     say(f"""
-        If σ fell by the same {1 - left:.0%}, it would go from {sigma_of(fit):.2f} to about {left * sigma_of(fit):.2f}
-        cm. Even with perfectly normal noise, removing the largest {marked} of {total:,} errors would give a fall of
-        about {1 - usual:.0%}. So these measurements explain {"only a small part" if left > 0.75 else "a large part"} of
-        the noise.
+        If σ fell by the same {1 - left:.0%}, it would go from {sigma_of(fit):.2f} to about {without:.2f} cm. {compared}
+
+        Removing the largest errors always helps, even when there are no outliers. Here we would expect a fall of about
+        {1 - usual:.0%} for that reason alone. So these measurements explain
+        {"only a small part" if left > 0.75 else "a large part"} of the noise.
         """)
-    field_notes(fit, worst)
+    if (notes := st.expander("See the orange measurements in a table", key="worst_table", on_change="rerun")).open:
+        with notes:
+            field_notes(fit, worst)
     return left
 
 
@@ -137,8 +144,8 @@ def three_kinds() -> None:
 
         - **Normal** noise is what we have used so far. It treats a large error as almost impossible, so one outlier can
           pull a curve toward itself.
-        - **Student-t** noise has **heavy tails**. This means that it expects a large error now and then, so an outlier
-          pulls less on the curve.
+        - **Student-t** noise has **heavy tails**. The tails are the two far ends of a distribution. Heavy tails mean
+          that a large error happens now and then, so an outlier pulls less on the curve.
         - **Log-normal** noise makes errors proportional to the diameter, as the error of a tilted tape is. Its σ is a
           share of the diameter, such as 1%.
 
@@ -155,7 +162,10 @@ def three_kinds() -> None:
 def does_it_matter(normal: Fit) -> bool:
     """Returns whether all three fits are on the page."""
     part("Does the choice change our results?")
-    prose("We now fit the same curves to the same measurements, with each of the other two kinds of noise.")
+    prose("""
+        We now fit the same curves to the same measurements, with each of the other two kinds of noise. Each kind has a
+        parameter called σ, which sets the width of its distribution.
+        """)
     if not ask("student_scale", factor=STUDENT_T.standard.std()):
         return False
     specs = {noise.title: learner.spec(TIMESCALE, noise=noise.name) for noise in (STUDENT_T, LOG_NORMAL)}
@@ -185,14 +195,15 @@ def does_it_matter(normal: Fit) -> bool:
     matters = not all(low <= middle <= high for _, middle, _ in growth)
     prose("""
         The symbol σ means something different in each row. So a smaller σ in the Student-t row does not show that the
-        scatter is smaller. To judge that, compare the standard deviations.
+        scatter is smaller. The standard deviations show the size of the scatter, but they do not say which model is
+        best. On page 15 we test that with forecasts.
         """)
     if any(map(has_failed, found.values())):
         say("Do not rely on a row whose checks found a serious problem. You can look at its checks below.")
     elif matters:
         say("Look at the last column. The kind of noise changes the mean growth rate, so a paper should report that.")
     else:
-        say("Look at the last column. The mean growth rate hardly changes, so it does not depend on this choice.")
+        say("Look at the last column. The mean growth hardly changes, so for this result we can keep normal noise.")
     return True
 
 
@@ -214,8 +225,8 @@ def one_fit() -> None:
         )
         low, middle, high = mean_growth(fit.posterior)
         finding = f"""
-            The noise had a standard deviation of {comparison.reading_sd(fit.posterior).mean():.2f} cm. Mean diameter
-            growth was {middle:z.3f} cm a year (90% interval {low:z.3f} to {high:z.3f}).
+            The noise had a standard deviation of {comparison.reading_sd(fit.posterior).mean():.2f} cm. The mean growth
+            of these trees was {middle:z.3f} cm a year (90% interval {low:z.3f} to {high:z.3f}).
             """
         fit_views.for_a_paper(fit, finding, "noise")
     fit_views.more_about(spec, "noise")
@@ -247,14 +258,14 @@ def the_argument(fit: Fit) -> None:
     one_fit()
     learned(
         "Student-t noise lets a model accept a few outliers, so you do not have to delete them.",
-        "To compare kinds of noise, compare standard deviations. Then check whether your conclusion changes.",
+        "Try another kind of noise, and check whether your conclusion changes. Do not compare the values of σ.",
         the_answer(fit, left),
     )
 
 
 prose("""
     So far we have worked on the growth curves. Now we look at the noise, which is the scatter of the measurements
-    around those curves. We use the model of step 13: a Gompertz curve for every tree, with a prior for the time scale
+    around those curves. We use the model of page 13: a Gompertz curve for every tree, with a prior for the time scale
     that rules out sudden jumps.
     """)
 first = learner.spec(TIMESCALE)

@@ -15,11 +15,11 @@ def the_model(spec: FitSpec) -> None:
     prose("""
         So far we have fitted one tree at a time. Now we fit one model to all of our chosen trees together.
         With every model we follow the same routine, called the **workflow**. We describe the model, choose its
-        priors, and fit it. Then we check the sampler, check the model, and decide what to do next.
+        priors, and fit it. Then we check the result, and decide what to do next.
     """)
     part("The model in words")
     prose("""
-        We begin with a very simple model, because the way in which it fails can show us what to add.
+        We begin with a very simple model.
         Each tree has its own diameter at its first visit, d₀. After that, every tree grows at the same rate,
         β cm per year. So the trees follow parallel straight lines. Each measurement differs from its line by
         some noise, whose typical size is σ.
@@ -28,21 +28,21 @@ def the_model(spec: FitSpec) -> None:
     part("The priors")
     prose("Before the model sees any measurements, we tell it that we are almost sure of these things:")
     workflow.list_priors(spec)
-    prose("We allow β to be negative, because a damaged trunk can shrink.")
+    prose("We allow β to be negative, because a trunk that loses bark can become a little thinner.")
 
 
 def the_sampler(fit: Fit) -> bool:
     settings = fit.spec.sampler
     say(f"""
-        Stan ran {count(settings.chains, "chain")}. After its warm-up, each chain made {settings.draws:,} moves and
-        kept one draw from each move. That gives **{fit.posterior.size:,} draws**. Each draw is one plausible set of
-        lines, with a value for σ.
+        Stan ran {count(settings.chains, "chain")}. After its warm-up, each chain made {settings.draws:,} moves and kept
+        one draw from each move. That gives **{fit.posterior.size:,} draws**. Each draw now gives one line for each
+        tree, and one value of σ.
     """)
     replay.watch_it_run(fit, KEY)
     part("Did the sampler do its job?")
     prose("""
         All our results will come from these draws, so we check the draws first. The sampler's checks are also called
-        **diagnostics**. They use the three ideas from step 8: divergences, effective sample size and R-hat.
+        **diagnostics**. They use the three ideas from page 8: divergences, effective sample size and R-hat.
     """)
     diagnostics.panel(fit, KEY)
     return ask("clean_sampler")
@@ -51,9 +51,9 @@ def the_sampler(fit: Fit) -> bool:
 def the_band(fit: Fit, tree: int) -> None:
     part("Does the model describe the trees?")
     prose("""
-        We ask the fitted model to simulate new measurements of the same trees. Then we compare them with the real
-        ones. This is called a **retrodictive check**. In each year, 9 in 10 of the simulated measurements fall inside
-        a range that we call the **90% band**. Let us start with one tree.
+        We ask the fitted model to simulate new measurements of the same trees. Then we compare them with the real ones.
+        This is called a **retrodictive check**, because we “predict” the past. In each year, 9 in 10 of the simulated
+        measurements fall inside a range that we call the **90% band**. Let us start with one tree.
     """)
     workflow.band_of(
         fit,
@@ -62,11 +62,14 @@ def the_band(fit: Fit, tree: int) -> None:
         "Its darker part holds half of the simulated measurements, and the line in the middle is the fitted line.",
         KEY,
     )
-    prose("Now we draw the same plot for every tree. Look for trees whose dots leave the band.")
+    prose("""
+        Now we draw the same plot for every tree. All the lines have the same slope, but the different scales hide this.
+        Look for trees whose dots leave the band.
+    """)
     fit_views.ribbons(fit, KEY)
     prose("""
-        This percentage can hide a poor model. When the lines are far from the dots, the model makes σ larger. That
-        makes the band wider, until it holds most of the dots again. So we need a second check.
+        Even a result near 90% would not prove that the model is good. When the lines are far from the dots, the model
+        makes σ larger. That makes the band wider, until it holds most of the dots again. So we need a second check.
     """)
 
 
@@ -101,9 +104,12 @@ def the_noise(fit: Fit) -> None:
     say(workflow.sigma_in_words(fit))
     if fit_views.sigma_over_bound(fit) > workflow.FAR_ABOVE:
         prose("""
+            How can the posterior be so far from the prior? The prior is tiny there, but it is not zero. Enough
+            measurements can overrule it.
+
             Did the crew really measure so badly? That is very unlikely. The model has only two ways to explain a
             measurement: the line, and the noise. Any real growth that the line cannot follow must be counted as noise,
-            so σ becomes large. When σ is this far above a sensible prior, doubt the model before you doubt the crew.
+            so σ becomes large. If σ is several times larger than you expected, suspect the model first.
         """)
     else:
         prose("""
@@ -122,9 +128,9 @@ def what_next(fit: Fit) -> None:
         finding += (
             f" However, the residuals of {count(len(sloping), 'tree')} showed a trend, so we rejected this model."
         )
-        answer = "These trees do not all grow at the same rate. In step 10 we give each tree its own rate."
+        answer = "These trees do not all grow at the same rate. On page 10 we give each tree its own rate."
     else:
-        answer = "We found no clear sign that these trees grow at different rates. Step 10 tests this in another way."
+        answer = "We found no clear sign that these trees grow at different rates. Page 10 tests this in another way."
     if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
         answer = "We cannot yet say whether these trees share one rate, because the sampler's checks found a problem."
     fit_views.for_a_paper(fit, finding, KEY)

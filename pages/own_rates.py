@@ -17,7 +17,7 @@ KEY = "heterogeneous-linear"
 def the_model(spec: FitSpec) -> None:
     part("The model and its priors")
     prose("""
-        In step 9, all trees had to share one growth rate, so any difference between them was counted as noise. But
+        On page 9, all trees had to share one growth rate, so any difference between them was counted as noise. But
         trees differ in light, soil and neighbours. We therefore change one thing: each tree gets its own growth
         rate, β. Each tree still follows a straight line. The priors stay the same.
     """)
@@ -47,10 +47,11 @@ def one_tree(fit: Fit) -> bool:
 def all_trees(fit: Fit) -> None:
     _, bends = patterns(fit.posterior)
     if bent := bends.trees:
-        shape, change = ("a U", "sped up") if bends.direction > 0 else ("an arch", "slowed down")
         found = (
-            f"These residuals form {shape}, because the tree {change} and its straight line could not. Random errors "
-            f"rarely form such a smooth shape. We find a clear bend for {tree_numbers(fit.target.trees, bent)}."
+            "Random errors rarely form a smooth bend. A bend shows that the growth rate changed, and a straight line "
+            "cannot follow that. "
+            f"The evidence is strongest for {tree_numbers(fit.target.trees, bent)}. Other trees may bend too, but a "
+            "tree with few visits gives weaker evidence."
         )
         caution = "Remember that a wide band can hold the dots even when the line has the wrong shape."
     else:
@@ -73,8 +74,9 @@ def every_tree(fit: Fit) -> None:
 
 def the_rates(fit: Fit) -> None:
     prose("""
-        The model now has a posterior for each tree's growth rate, so we can compare the trees. If a tree sped up or
-        slowed down, its β is roughly its average rate over the years in which it was measured.
+        The model now has a posterior for each tree's growth rate, so we can compare the trees. If two intervals do not
+        overlap, we can be almost sure which of the two trees grew faster. If a tree sped up or slowed down, its β is
+        roughly its average rate over the years in which it was measured.
     """)
     fit_views.intervals(fit, fit.target.model.parameter("beta"), KEY)
     ask_tree("fastest_tree", fit.target.trees.labels, fit.estimates.q50[fit.target.spans["beta"]])
@@ -90,9 +92,9 @@ def what_next(fit: Fit) -> None:
     )
     if bent:
         finding += f" The residuals of {count(len(bent), 'tree')} showed that growth was not constant."
-        answer = "Not every tree keeps a steady growth rate. In step 11 we use a curve that can bend."
+        answer = "Not every tree keeps a steady growth rate. On page 11 we use a curve that can bend."
     else:
-        answer = "These measurements show no clear change in any tree's rate. Step 11 tries a curve that can bend."
+        answer = "These measurements show no clear change in any tree's rate. Page 11 tries a curve that can bend."
     if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
         answer = "We cannot yet say whether the rates are steady, because the sampler's checks found a problem."
     fit_views.for_a_paper(fit, finding, KEY)

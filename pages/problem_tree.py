@@ -4,15 +4,17 @@ import numpy as np
 import streamlit as st
 
 from treegrowth.checks.explanations import TINY_RISE_CM, Kind, explanations, is_flat
-from treegrowth.checks.jumps import JUMP_YEARS
+from treegrowth.checks.jumps import EXAMPLE_JUMP_YEARS, EXAMPLE_RISE_CM, JUMP_YEARS
 from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.figures import sampler
 from treegrowth.figures.drawn_curves import YEARS_BEYOND, diameter_range, drawn_curves, some_of
+from treegrowth.figures.jumps import two_dates
 from treegrowth.figures.labelled_curve import labelled_gompertz
 from treegrowth.figures.pairs import pairs, rise_against_start
 from treegrowth.figures.plot import Plot
 from treegrowth.fitting.fit import Fit
 from treegrowth.models.gompertz import Gompertz
+from treegrowth.models.gompertz_timescale import TIME_SCALE
 from treegrowth.ui import diagnostics, learner, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import downloads
@@ -29,7 +31,7 @@ KINDS = {
     Kind.LATER: "The measurements come before the steep part of the S.",
     Kind.OVER: "The measurements come after the steep part of the S.",
     Kind.TINY: f"The whole rise is less than {TINY_RISE_CM} cm.",
-    Kind.DURING: "The tree is half-way up during our visits.",
+    Kind.DURING: "The middle of the rise comes during our visits.",
 }
 
 
@@ -51,7 +53,7 @@ def introduce(fit: Fit) -> int:
     in_focus = learner.focus(trees, fit.diagnosis.worst)
     tree = in_focus if in_focus in suspects else fit.diagnosis.worst
     name = f"**{tree_name(trees, tree)}**"
-    which = "the Gompertz fit of step 11" if fit.spec == learner.spec("gompertz") else "this fit"
+    which = "the Gompertz fit of page 11" if fit.spec == learner.spec("gompertz") else "this fit"
     if not suspects:
         say(f"""
             In {which}, the sampler's checks point to no problem tree. We will study {name}, because the sampler found
@@ -77,7 +79,7 @@ def the_record(fit: Fit, tree: int) -> bool:
         f"its diameter changed by {diameters[-1] - diameters[0]:+z.1f} cm."
     ]
     if is_flat(trees, tree):
-        words.append("That is very little, so its record is almost flat.")
+        words.append("Its record is almost flat, and the small ups and downs may be only noise.")
     if fit.spec.data != learner.stand_name():
         part("The tree's record")
         table = {"Year": [f"{year:.0f}" for year in years], "Diameter (cm)": [f"{each:.1f}" for each in diameters]}
@@ -89,6 +91,8 @@ def the_record(fit: Fit, tree: int) -> bool:
     record = learner.stand().record(trees.ids[tree])
     for visit in record[record.notes != ""].tail(1).itertuples():
         words.append(f"In {visit.year:.0f} the crew wrote “{plain(visit.notes)}”.")
+        if "top out" in visit.notes.lower():
+            words.append("“Top out” probably means that the top of the tree had broken off.")
     if died := learner.stand().found_dead(trees.ids[tree]):
         words.append(f"By {died:.0f} the tree was dead.")
     say(" ".join(words))
@@ -99,12 +103,12 @@ def the_curve(fit: Fit) -> None:
     part("What we asked the model")
     year = fit.target.trees.reference_year
     prose(f"""
-        We asked for an S-shaped Gompertz curve: flat, then rising, then flat again. Four parameters describe it.
+        We asked for an S-shaped Gompertz curve. Here is a reminder of its four parameters.
 
         - **d₀** is the diameter before the rise.
         - **δd** ("delta d") is how much the diameter rises in total.
-        - **β** ("beta") is the growth rate half-way up.
-        - **Δτ** ("delta tau") is when the tree is half-way up, in years before or after {year}.
+        - **β** ("beta") is the growth rate in the middle of the rise.
+        - **Δτ** ("delta tau") is when half of the rise is complete, in years before or after {year}.
         """)
     caption = "The blue line is an example of the curve, not our tree. The arrows and labels show its four parameters."
     chart(labelled_gompertz(year), caption, "labelled")
@@ -119,7 +123,7 @@ def kinds_of_curve(fit: Fit, tree: int, key: str) -> None:
             figure = curves_of(fit, tree, found.draws[kind], 290, diameters=diameters)
             chart(figure, KINDS[kind], f"{key}_{kind.name.lower()}")
     if rest := 100 - sum(found.percent[kind] for kind in shown):
-        what = "the tree is half-way up during our visits" if found.are_rivals else "the curve is of another kind"
+        what = "the middle of the rise comes during our visits" if found.are_rivals else "the curve is of another kind"
         say(f"In the remaining {rest}% of the draws, {what}.")
 
 
@@ -132,7 +136,7 @@ def the_explanations(fit: Fit, tree: int, died: bool) -> None:
         """)
     kinds_of_curve(fit, tree, "kind")
     if found.are_rivals:
-        prose("All the curves agree near the dots. They differ only in years when nobody measured the tree.")
+        prose("All three kinds pass close to the dots. They differ mainly in years when nobody measured the tree.")
     else:
         prose("""
             A completely flat record would fit three kinds of curve: the rise comes later, is already over, or is very
@@ -144,52 +148,42 @@ def the_explanations(fit: Fit, tree: int, died: bool) -> None:
 
 @st.fragment
 def dots_and_their_curves(fit: Fit, tree: int) -> None:
-    found, rivals = explanations(fit.posterior, tree), has_rivals(fit, tree)
-    crosses = " Orange crosses mark divergences. We show extra crosses so that they are easy to find."
-    left, right = st.columns([3, 2])
-    with left:
-        caption = f"Each dot is one draw.{crosses if fit.diagnosis.divergences else ''}"
-        boxed = np.unique(chart(rise_against_start(fit.posterior, tree), caption, f"arms_{tree}", selects=True))
-    with right:
-        if len(boxed):
-            which, caption = (
-                boxed.astype(int),
-                "These curves are draws that you selected. Double-click to clear the box.",
-            )
-        elif rivals and found.divergences_gather:
-            which, caption = found.tiny_and_divergent, "Each line is the curve of one cross at the bottom of the V."
-        else:
-            which, caption = fit.posterior.spaced(CURVES_SHOWN), "These are the curves of some of the draws."
-        if not len(boxed):
-            caption += " Drag a box around some dots in the first plot to see their curves instead."
-        chart(curves_of(fit, tree, which, 420, marks_jumps=True), caption, "drawn_curves")
+    caption = "Each blue dot is one draw. To keep the plot clear, we show only some of them."
+    if fit.diagnosis.divergences:
+        caption += " Orange crosses mark divergences."
+    caption += " Drag a box around some dots to see their curves."
+    boxed = np.unique(chart(rise_against_start(fit.posterior, tree, 380), caption, f"arms_{tree}", selects=True))
+    if len(boxed):
+        caption = "These are the curves of draws that you selected. Double-click the plot above to clear the box."
+        chart(curves_of(fit, tree, boxed.astype(int), 320), caption, "drawn_curves")
 
 
-def why_it_is_hard(fit: Fit, tree: int) -> None:
+def where_it_is_hard(fit: Fit, tree: int) -> None:
     found, trees, divergences = explanations(fit.posterior, tree), fit.target.trees, fit.diagnosis.divergences
-    part("Why this is hard for the sampler" if found.are_rivals else "What the sampler had to explore")
-    prose("""
-        The sampler has to visit all of these curves. The first plot below shows where it went, using two of the four
-        parameters. The second shows some of the curves, in orange if they rise within a few years.
-        """)
+    part("Where does the sampler have trouble?" if found.are_rivals else "What the sampler had to explore")
+    prose("The sampler has to visit all of these curves. This map shows where it went, using two of the parameters.")
     dots_and_their_curves(fit, tree)
     if not found.are_rivals:
         prose("""
             A round cloud of dots is easy for the sampler. Thin arms and sharp corners are hard, like the neck of the
-            funnel in step 8. If there are orange crosses, look at whether they gather in such a place.
+            funnel on page 8. If there are orange crosses, look at whether they gather in such a place.
             """)
         return
     level = f"about {trees.diameter[trees.readings(tree)].mean():.0f} cm"
     prose(f"""
-        Find the two arms of the V. In the upright arm the rise comes later, so d₀ is the diameter that we measured,
-        {level}. In the sloping arm the rise is over, so d₀ + δd must be {level}. The arms meet at the bottom, where
-        there is almost no rise.
+        The dots form a V. In its upright arm the rise comes later, so d₀ is the diameter that we measured, {level}. In
+        its sloping arm the rise is over, so d₀ + δd is {level}. Any dots between the arms are curves that have done
+        part of their rise.
+
+        A chain stays in one arm for a long time before it changes to the other. So its draws are similar, and the
+        effective sample size (ESS) is low.
         """)
     if found.divergences_gather:
         say(f"""
-            Now look at the crosses. The bottom of the V holds only {found.percent[Kind.TINY]}% of the draws, but it
-            holds **{len(found.tiny_and_divergent):,} of the {divergences:,} divergences**. Many of these crosses lie on
-            top of each other.
+            A move can fail anywhere, but failures are most common at the bottom of the V, where there is almost no
+            rise. That small corner holds only {found.percent[Kind.TINY]}% of the draws, but
+            **{len(found.tiny_and_divergent):,} of the {divergences:,} divergences**. Their crosses lie on top of each
+            other.
             """)
     elif divergences:
         say(f"""
@@ -197,15 +191,40 @@ def why_it_is_hard(fit: Fit, tree: int) -> None:
             V. That is not enough to show that they gather there.
             """)
     if found.tiny_rise_years < JUMP_YEARS:
-        prose("""
-            Why is that place difficult? A tiny rise at an ordinary growth rate is over very quickly. For example, 0.5
-            cm at 0.5 cm a year takes about a year. So the curve becomes a **sudden jump**. Moving a jump by a few
-            months can put it on the other side of a measurement, and then the curve fits much better or much worse.
+        why_moves_fail(fit, tree)
 
-            So the posterior is narrow here, like the neck of the funnel in step 8. The sampler needs very small steps,
-            but it uses one step size everywhere, and some moves can fail. It also passes between the arms only slowly,
-            which lowers the effective sample size (ESS).
-            """)
+
+def why_moves_fail(fit: Fit, tree: int) -> None:
+    trees = fit.target.trees
+    part("Why is a tiny rise so difficult?")
+    prose(f"""
+        A tiny rise can end very quickly. At 1 cm a year, a rise of 1 cm takes only about a year. The curve then looks
+        like a stair, and we call it a **sudden jump**.
+
+        As the sampler moves, it keeps changing the date of the rise (Δτ). The plots below show what a change of one
+        year does to two example curves. Each rises by {EXAMPLE_RISE_CM} cm in total. The black dot is our tree's
+        measurement in {trees.first_year[tree]:.0f}.
+        """)
+    examples = {
+        "A gradual curve": (
+            TIME_SCALE.median.default,
+            "The two lines almost cover each other. Both fit the measurement well.",
+        ),
+        "A sudden jump": (
+            EXAMPLE_JUMP_YEARS,
+            "The blue curve jumps just after the visit, and passes through the dot. The dashed curve jumps just "
+            "before the visit, and passes far above the dot.",
+        ),
+    }
+    for column, (title, (time_scale, caption)) in zip(st.columns(2), examples.items(), strict=True):
+        with column:
+            st.markdown(f"**{title}**")
+            chart(two_dates(trees, tree, time_scale), caption, f"two_dates_{title.split()[1]}")
+    prose("""
+        So with a sudden jump, a very small change can turn a good curve into a bad one. The sampler would need very
+        small steps here, as in the neck of the funnel on page 8. But it uses one step size everywhere. Its steps are
+        too long for this place, and **some moves fail**.
+        """)
 
 
 def another_model(fit: Fit, tree: int) -> None:
@@ -225,7 +244,7 @@ def every_pair(fit: Fit, tree: int) -> None:
         A **pairs plot** has one panel for each pair of parameters. A round cloud of dots is easy for the sampler. Thin
         arms, sharp corners and separate clouds are hard.
         """)
-    caption = "Each dot is one draw. Orange crosses mark any divergences. We show extra crosses so that they stand out."
+    caption = "Each dot is one draw. We show only some of the draws. Orange crosses mark any divergences."
     chart(pairs(fit.posterior, tree), caption, "pairs")
     column = int(fit.diagnosis.evidence.slowest_column[tree])
     chart(
@@ -272,7 +291,7 @@ def more_to_see(fit: Fit, tree: int) -> None:
 def the_test(fit: Fit, tree: int) -> bool:
     """Returns whether the test is over."""
     trees, before = fit.target.trees, fit.diagnosis.divergences
-    part("Test the explanation")
+    part("Is this tree really the cause?")
     if len(trees) == 1:
         say("We would now fit the model again without this tree. But it is the only tree, so we cannot do that test.")
         return True
@@ -299,8 +318,6 @@ def the_test(fit: Fit, tree: int) -> bool:
         say(f"Divergences remain, so tree {number} was not their only cause. Other trees may have similar records.")
     if after.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
         diagnostics.verdict(after)
-    elif after.diagnosis.verdict is Verdict.INEFFICIENT:
-        prose("The checks still find a small problem, but it is not one that would stop us from using the results.")
     prose("""
         This is a test, not a repair. If we always removed slow or dying trees, we would overestimate how fast the
         forest grows.
@@ -317,7 +334,7 @@ def the_argument(fit: Fit) -> None:
         if not ask("flat_part"):
             return
         the_explanations(fit, tree, died)
-        why_it_is_hard(fit, tree)
+        where_it_is_hard(fit, tree)
     else:
         another_model(fit, tree)
     more_to_see(fit, tree)
@@ -326,14 +343,14 @@ def the_argument(fit: Fit) -> None:
         return
     if has_rivals(fit, tree) and explanations(fit.posterior, tree).divergences_gather:
         last = (
-            f"Tree {fit.target.trees.numbers[tree]} belongs in our data. It troubles the sampler because our model "
-            "lets its curve become a sudden jump. On the next page we look for a repair that keeps the tree."
+            f"Tree {fit.target.trees.numbers[tree]} belongs in our data. The main problem is that our model lets its "
+            "curve become a sudden jump, which causes divergences. On the next page we repair the model."
         )
     else:
         last = "A tree that troubles the sampler still belongs in our data. On the next page we try to keep it."
     learned(
         "Flat measurements cannot tell us when an S-shaped curve rises, or by how much.",
-        "When very different curves fit equally well, the sampler can struggle. Its warnings can lead you to the tree.",
+        "The sampler travels slowly between very different curves, which lowers the ESS.",
         last,
     )
 

@@ -38,7 +38,7 @@ def coverage(result: Recovery) -> str:
     verdict = "That is enough" if result.covered >= fewest else "That is too few"
     return (
         f"**{result.covered} of the {total}** intervals contain the truth. "
-        f"{verdict}, because good intervals almost always give {fewest} or more."
+        f"{verdict}. We expect about {0.9 * total:.0f}, and by luck the count can be as low as {fewest}."
     )
 
 
@@ -86,7 +86,8 @@ def before_and_after(first: Fit, second: Fit) -> None:
     for place, (title, result) in zip(st.columns(2), results.items(), strict=True):
         with place:
             st.markdown(f"**{title}**")
-            finding = f"The bars are {result.width:.4f} cm/year long on average. {coverage(result)}"
+            finding = f"The bars are {result.width:.4f} cm/year long on average."
+            finding += f" Of the {len(result.trees)} intervals, {result.covered} contain the truth."
             chart(figures.against_truth(result, reach), finding, title)
 
 
@@ -99,7 +100,7 @@ def the_idea() -> None:
         """)
     part("Make trees whose true growth we know")
     prose(f"""
-        We use the model of step 10, in which each tree follows a straight line with its own growth rate β. It is
+        We use the model of page 10, in which each tree follows a straight line with its own growth rate β. It is
         simple, so the effect of each change will be easy to see.
 
         1. We choose a true starting diameter and a true growth rate for each of {TREES} trees.
@@ -130,9 +131,9 @@ def first_check() -> Fit | None:
     )
     say(f"Here {coverage(result)} {about_sigma(fit)}")
     prose("""
-        The share of intervals that contain the truth is called their **coverage**. We hope for about 90%. It varies by
-        luck from one simulated stand to the next. Next we make the task harder. We change only one thing at a time,
-        so that we know what caused each result.
+        The share of intervals that contain the truth is called their **coverage**. Our 90% intervals should have about
+        90% coverage, if the curve and priors suit the trees. It varies by luck from one simulated stand to the next.
+        Next we make the task harder. We change only one thing at a time, so that we know what caused each result.
         """)
     return fit
 
@@ -158,8 +159,9 @@ def fewer_visits(first: Fit) -> bool:
     before_and_after(first, fit)
     ratio = recovered(fit).width / recovered(first).width
     say(f"""
-        The two plots have the same scale. The intervals are now {ratio:.1f} times as wide as before. With less data,
-        a good model gives wider intervals, so that they can still contain the truth.
+        The two plots have the same scale. The intervals are now {ratio:.1f} times as wide as before. With less data, a
+        good model gives wider intervals, so that they can still contain the truth. A small difference between the two
+        counts is only luck.
 
         You can use this to plan field work. Simulate your study first, and see whether the intervals are narrow enough
         for your question.
@@ -194,11 +196,12 @@ def careless_crew(first: Fit) -> bool:
         unwarned = "The sampler's checks did not warn us, because they test only the calculation. "
         say(
             "The measurements pull σ up, but the prior holds it back. So the model believes that the measurements are "
-            "better than they are, and its intervals for the growth rates are a little too narrow. Now "
-            f"{recovered(fit).covered} of the {TREES} contain the truth, compared with {recovered(first).covered} in "
-            "our first check.\n\n"
+            "better than they are. That also makes its intervals for the growth rates a little too narrow, although "
+            f"we would need many more than {TREES} trees to see this in the coverage.\n\n"
             + ("" if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY else unwarned)
-            + "With real trees, the warning sign is an estimate of σ far above what the prior expected."
+            + "With real trees, the warning sign is an estimate of σ far above what the prior expected. "
+            "Then look at the residuals. If they have a pattern, suspect the curve, as on page 9. If they have none, "
+            "fit again with a wider prior for σ."
         )
     elif limit >= CARELESS_CREW.sigma:
         say("Your prior for σ is wide enough to allow such errors. A narrow prior would have pulled σ down.")
@@ -244,8 +247,9 @@ def own_check() -> None:
     """Any model, on any simulated stand."""
     part("Design your own check, if you wish")
     prose("""
-        These controls start at the values of our first check. Change one of them, and the result appears below. The
-        model that you choose both makes the trees and is fitted to them. A Gompertz model can take a minute.
+        These controls start at the values of our first check. Change one of them, and the result appears below. We
+        simulate trees from the model that you choose, and then fit the same model to them. A Gompertz model can take a
+        minute.
         """)
     model = controls.pick_model("recovery_model", CHECKED_MODEL)
     spec = fits.simulated(model.name, recipe_controls(model))

@@ -1,18 +1,19 @@
 import streamlit as st
 
 from treegrowth.checks.explanations import explanations, is_flat
-from treegrowth.checks.jumps import JUMP_YEARS, TIME_SCALES_TO_RISE, prior_share_of_jumps
+from treegrowth.checks.jumps import JUMP_YEARS, prior_share_of_jumps
 from treegrowth.checks.mean_growth import mean_growth
 from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.figures.drawn_curves import YEARS_BEYOND, diameter_range, drawn_curves
+from treegrowth.figures.jumps import labelled_time_scale
 from treegrowth.figures.prior_shapes import CURVES, shapes
 from treegrowth.figures.review_stand import measurement_grid
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.spec import FitSpec
 from treegrowth.lesson.step_fits import TIMESCALE
 from treegrowth.models.gompertz_timescale import TIME_SCALE
-from treegrowth.models.shared_priors import DIAMETER, GROWTH_RATE, HALF_TIME, TOTAL_GROWTH
-from treegrowth.ui import charts, diagnostics, fit_views, learner, session
+from treegrowth.models.shared_priors import GROWTH_RATE, TOTAL_GROWTH
+from treegrowth.ui import charts, diagnostics, fit_views, learner, session, workflow
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import downloads
 from treegrowth.ui.prose import learned, long_route_part, part, prose, say
@@ -60,7 +61,7 @@ def recap(first: Fit) -> None:
             """)
     elif explanations(first.posterior, tree).divergences_gather:
         prose(f"""
-            Our Gompertz fit had {divergences}. In step 12 we saw that they gather where the curve of tree {number}
+            Our Gompertz fit had {divergences}. On page 12 we saw that they gather where the curve of tree {number}
             becomes a sudden jump. We want to remove that cause and keep the tree.
             """)
     else:
@@ -73,20 +74,25 @@ def recap(first: Fit) -> None:
 def the_first_priors(first: Fit) -> bool:
     part("Where do the jumps come from?")
     target = first.target
-    d0, rise, rate, years = (
-        each.value(target.prior_values) for each in (DIAMETER, TOTAL_GROWTH, GROWTH_RATE, HALF_TIME)
+    rise, rate = (each.value(target.prior_values) for each in (TOTAL_GROWTH, GROWTH_RATE))
+    prose("""
+        First we need a number that says how gradual a curve is. We count the years that the curve needs to go from half
+        of its rise to about three quarters. This number is called its **time scale**.
+        """)
+    chart(
+        labelled_time_scale(TIME_SCALE.median.default),
+        f"The arrow shows the time scale of a gradual curve. If a time scale is less than {JUMP_YEARS} years, we "
+        "count the curve as a sudden jump.",
+        "time_scale",
     )
     prose(f"""
-        Before it sees any data, the model knows only our priors. This is what they said about each tree.
+        We never chose a prior for the time scale. It follows from two other priors:
 
-        - **d₀**, the diameter before the rise, is very probably below {d0:g} cm.
         - **δd**, the size of the rise, is very probably below {rise:g} cm.
-        - **β**, the growth rate half-way up, is very probably below {rate:g} cm a year.
-        - **Δτ** very probably puts the half-way point within {years:g} years of {target.trees.reference_year}.
+        - **β**, the growth rate in the middle of the rise, is very probably below {rate:g} cm a year.
 
-        Each prior looks reasonable alone. To see what they say together, we simulate curves from them, without any
-        data. For each curve, we time the middle half of the rise, from a quarter of the way up to three quarters. If
-        that takes less than {JUMP_YEARS} years, we call the curve a **sudden jump**.
+        Each looks reasonable alone. To see which curves they allow together, we simulate curves from the priors,
+        without any data.
         """)
     share = prior_share_of_jumps(target)
     if not ask("share_of_jumps", 0 if share < 0.02 else 1 if share < 0.2 else 2, share=share):
@@ -105,13 +111,12 @@ def the_new_prior(spec: FitSpec) -> None:
     target = learner.target(spec)
     typical = TIME_SCALE.median.value(target.prior_values)
     prose(f"""
-        We know that trees usually change their growth over decades, but we never told the model. We can say so with the
-        curve's **time scale**, a number of years that sets how slowly it rises. With a time scale of {typical:g} years,
-        the middle half of the rise takes about {TIME_SCALES_TO_RISE * typical:.0f} years.
+        We know that trees usually change their growth over decades, but we never told the model. So we replace the
+        prior for β with a prior for the time scale. We expect about {typical:g} years, and we are 95% sure that it is
+        {TIME_SCALE.usual_range(target.prior_values)}. These numbers are our judgement about trees.
 
-        We replace the prior for β with a prior for the time scale. It says that we are 95% sure that the time scale is
-        {TIME_SCALE.usual_range(target.prior_values)}. The model then calculates β from δd and the time scale, so a
-        small rise now comes with slow growth.
+        The model now calculates β from the size of the rise and its time scale. A rise of 1 cm that takes decades is
+        very slow growth, so it cannot be a jump.
         """)
     chart(
         shapes(target),
@@ -120,8 +125,9 @@ def the_new_prior(spec: FitSpec) -> None:
         "shapes_repaired",
     )
     prose("""
-        **This is a real assumption.** A tree can speed up within a few years when a neighbour falls, and the new model
-        will make that change look too gradual. So we must report this prior with our results.
+        **May we change a prior after a fit?** Yes, if we add something that we already knew about trees, and not to get
+        a result that we like. We must report the change, because it has a cost. A tree can speed up quickly when a
+        neighbour falls, and the new model will make that look too gradual.
         """)
 
 
@@ -132,10 +138,10 @@ def before_and_after(first: Fit, repaired: Fit) -> None:
     scorecard({"Before": first, "After": repaired})
     captions = {
         "Before": f"Each line is one draw for tree {number} under the first priors. Black dots are its measurements.",
-        "After": "This is the same tree under the prior for the time scale. Compare how steep the curves are.",
+        "After": "This is the same tree under the new prior. Any sudden jumps would be orange.",
     }
     for column, fit, (title, caption) in zip(st.columns(2), (first, repaired), captions.items(), strict=True):
-        which, truth = fit.posterior.spaced(40), learner.truth()
+        which, truth = fit.posterior.spaced(30), learner.truth()
         with column:
             figure = drawn_curves(fit.posterior, tree, which, truth, YEARS_BEYOND, 320, diameters, marks_jumps=True)
             chart(figure, f"**{title}.** {caption}", f"curves_{title.lower()}")
@@ -148,28 +154,31 @@ def before_and_after(first: Fit, repaired: Fit) -> None:
         say(f"**The repair worked, and tree {number} is still in the data.**")
     before, after = (fit.summary.loc["sigma", "mean"] for fit in (first, repaired))
     say(f"""
-        We also check that the new curves still follow the trees. {fit_views.share_in_words(repaired)} The noise σ was
+        We also check that the new curves still follow the trees. {workflow.patterns_in_words(repaired)} The noise σ was
         {before:.2f} cm, and is now {after:.2f} cm.
         """)
     if is_flat(trees, tree):
         prose("""
-            The curves still disagree about the years without measurements. They should, because these data cannot tell
-            us what happened then.
+            The curves still disagree about the years without measurements, because the data say nothing about those
+            years. But the sampler can move between gradual curves much more easily.
             """)
     if learner.stand().found_dead(trees.ids[tree]):
         prose("The model still does not know that this tree died, so we would not use its curves as a forecast.")
 
 
 def the_checks(repaired: Fit) -> None:
-    prose("A changed model needs all of its checks again. We start with the sampler's checks.")
-    diagnostics.panel(repaired, "repaired")
-    watch_it_run(repaired, "repaired")
-    prose("Next comes the retrodictive check, tree by tree. Look for any tree whose dots leave its band.")
+    prose("Here are the checks of the new model, tree by tree. Look for any tree whose dots leave its band.")
     fit_views.ribbons(repaired, "repaired")
-    prose("""
-        The new Stan program has one more change. It samples each tree's average diameter and calculates d₀ from that,
-        which is faster. It also lets d₀ be negative, as for a young tree that had not yet reached breast height.
-        """)
+    fit_views.residuals(repaired, "repaired")
+    watch_it_run(repaired, "repaired")
+    with st.expander("Two technical details of the new Stan program"):
+        say("""
+            The sampler explores each tree's average diameter, and d₀ is calculated from that. This makes the fit
+            faster. When we tried this change alone, it did not remove the divergences.
+
+            The curve of a young tree may also start below zero, long before its first visit. Only the part above zero
+            describes a real trunk.
+            """)
 
 
 def other_remedies(first: Fit) -> None:
@@ -179,10 +188,9 @@ def other_remedies(first: Fit) -> None:
     prose(f"""
         Could we have kept the first priors, and made the sampler work harder? There are two common ways.
 
-        - **Take smaller steps.** During warm-up, Stan chooses its step size to reach a **target acceptance**, which
-          says how accurate its moves should be. A higher target gives smaller steps. We will raise it from
-          {first.spec.sampler.target_acceptance:g} to {careful.sampler.target_acceptance:g}. In Stan's own tools this
-          setting is called `adapt_delta`.
+        - **Take smaller steps.** Stan has a setting between 0 and 1, called the **target acceptance**. A higher value
+          gives smaller steps. We will raise it from {first.spec.sampler.target_acceptance:g} to
+          {careful.sampler.target_acceptance:g}. In Stan's own tools this setting is called `adapt_delta`.
         - **Take more draws.** We will run each chain for {longer.sampler.draws:,} draws instead of
           {first.spec.sampler.draws:,}.
         """)
@@ -211,23 +219,32 @@ def other_remedies(first: Fit) -> None:
     downloads(fits, "remedy")
     if all(name in done and has_failed(done[name]) for name in ("acceptance", "iterations")):
         prose("""
-            With smaller steps or more draws, the fit still fails its checks. The sampler's settings change how we
-            explore the posterior, but they do not change its shape. Smaller steps often help when there are only a few
-            divergences. When there are many, look for the cause in the model.
+            With smaller steps or more draws, the fit still fails its checks. The number of divergences also varies by
+            chance, so a small difference means nothing. These settings do not remove the sudden jumps. Smaller steps
+            often help when there are fewer than about ten divergences. When there are dozens, look for the cause in the
+            model.
             """)
     ask("defend_remedy")
 
 
-def conclude(first: Fit, repaired: Fit) -> None:
+def report(repaired: Fit) -> None:
     low, middle, high = mean_growth(repaired.posterior)
+    trees = count(len(repaired.target.trees), "tree")
+    prose(f"""
+        Now we can use the draws. In each draw, we find every tree's growth per year between its first and last visits,
+        and take the average. This **mean growth** describes only our {trees}. Other trees in the stand may grow faster
+        or more slowly.
+        """)
     fit_views.for_a_paper(
         repaired,
         f"""The prior gave a 95% probability to time scales {TIME_SCALE.usual_range(repaired.target.prior_values)}.
-        Mean diameter growth was {middle:z.3f} cm a year (90% interval {low:z.3f} to
-        {high:z.3f}).""",
+        The mean growth of the {trees} was {middle:z.3f} cm a year (90% interval {low:z.3f} to {high:z.3f}).""",
         "repaired",
     )
     fit_views.more_about(repaired.spec, "repaired")
+
+
+def conclude(first: Fit, repaired: Fit) -> None:
     number = first.target.trees.numbers[first.diagnosis.worst]
     learned(
         "Priors that each look reasonable can allow unrealistic curves together. Simulate curves to find out.",
@@ -240,7 +257,7 @@ def conclude(first: Fit, repaired: Fit) -> None:
         with st.container(border=True):
             say("""
                 **You have finished the 90-minute route.** You described how trees grow and how they are measured. You
-                chose priors, fitted models, and checked both the sampler and the curves. When a check failed, you
+                tested priors, fitted models, and checked both the sampler and the curves. When a check failed, you
                 looked for the cause and changed the model. You can use the same workflow on your own trees.
                 """)
             st.page_link("pages/your_data.py", label="Try it with your own data", icon=":material/upload_file:")
@@ -286,9 +303,10 @@ def the_repair(first: Fit) -> None:
     if long_route_part("Would more computing have been enough?"):
         other_remedies(first)
     part("Report the result")
-    conclude(first, repaired)
+    report(repaired)
     if long_route_part("Review: find the problem tree in a new stand"):
         review()
+    conclude(first, repaired)
 
 
 if first := fit_or_progress(learner.spec("gompertz")):

@@ -34,17 +34,20 @@ def the_model() -> FitSpec:
         """)
     part("A model in which the trees inform each other")
     prose("""
-        We give each tree a line that may bend gently. Three numbers describe it: the tree's average diameter, its
-        growth rate β, and its bend κ ("kappa"). The **bend** is the change in the growth rate over ten years. A tree
-        with κ = −0.05 might slow from 0.30 to 0.25 cm/year in a decade.
+        With hundreds of trees, the Gompertz curve is slow to fit, and many trees have too few visits for its four
+        parameters. So we give each tree a simpler curve: a line that may bend gently, called a **quadratic curve**.
+        Three numbers describe it: the tree's average diameter, its growth rate β, and its bend κ ("kappa"). The
+        **bend** is the change in the growth rate over ten years. A tree with κ = −0.05 might slow from 0.30 to 0.25
+        cm/year in a decade.
 
         A **hierarchical model** has two levels.
 
         1. Each *tree* has its own growth rate and its own bend.
         2. Each *species* has an average growth rate and an average bend, and its trees vary around those averages.
 
-        The model learns both levels together. In effect, it learns the prior for each tree from all the other trees.
-        You can leave the menus below as they are, or use them later to fit only a part of the stand.
+        The model learns both levels together. The other trees of a species show which values are usual. For one tree,
+        that works like a prior. You can leave the menus below as they are, or use them later to fit only a part of the
+        stand.
         """)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = stand.source.name
@@ -63,6 +66,10 @@ def the_model() -> FitSpec:
         f"{count(len(target.trees.year), 'measurement')}. It has {count(len(target.columns), 'parameter')}."
         + (" With this many trees, a Gompertz model takes several minutes." if is_slow else "")
     )
+    prose("""
+        We use only trees that pass the rules of page 3. Trees that died before they had enough visits are missing, so
+        our results describe the survivors better than the whole stand.
+        """)
     return spec
 
 
@@ -70,11 +77,16 @@ def sampler_checks(fit: Fit) -> None:
     """The verdict, with the evidence one click away."""
     diagnostics.verdict(fit)
     if fit.diagnosis.verdict is Verdict.TRUSTWORTHY and fit.summary.r_hat.max() > 1.01:
-        st.caption("With this many parameters, a few values of R-hat are slightly above 1.01 just by chance.")
+        say("""
+            The highest R-hat is a little above 1.01. Among many parameters, a few are that high just by chance. So when
+            the other checks find no problem, we accept values up to 1.03.
+            """)
     watch_it_run(fit, "stand")
     if (more := st.expander("See the sampler's checks", key="stand_sampler", on_change="rerun")).open:
         with more:
             diagnostics.panel(fit, "stand")
+    if fit.diagnosis.verdict is not Verdict.UNTRUSTWORTHY:
+        say(f"We also check the model. {fit_views.share_in_words(fit)} The noise σ is {fit_views.sigma(fit)}.")
 
 
 def few_trees(fit: Fit, result: Pooling, of: Parameter, word: str) -> bool:
@@ -111,9 +123,9 @@ def few_trees(fit: Fit, result: Pooling, of: Parameter, word: str) -> bool:
         model moves its estimate toward the average of its species. A tree with many measurements gives strong
         evidence, so its estimate stays near its own value.
 
-        This is called **partial pooling**. To *pool* is to combine the information from several trees. With no
-        pooling, each tree stands alone, as in step 10. With complete pooling, all trees share one value, as in
-        step 9. Partial pooling lies between the two, and the data decide how far each tree moves.
+        This is called **partial pooling**. To *pool* is to combine the information from several trees. With no pooling,
+        each tree stands alone, as on page 10. With complete pooling, all trees share one value, as on page 9. Partial
+        pooling lies between the two, and the data decide how far each tree moves.
         """)
     return True
 
@@ -134,8 +146,8 @@ def all_trees(fit: Fit, result: Pooling, of: Parameter, word: str) -> None:
     chart(
         figures.pooled_against_alone(result, short, trees.ids, of),
         f"Each mark is one tree. Its {word} estimated alone is on the horizontal axis, and its pooled {word} is on the "
-        "vertical axis. A tree on the dashed line has not moved. The further a mark is from that line, the more "
-        "pooling has moved it up or down, toward the average.",
+        "vertical axis. A tree on the dashed line has not moved. Marks far from that line moved most, "
+        "toward the average of their species.",
         "pooling",
         focuses=True,
     )
@@ -149,7 +161,8 @@ def all_trees(fit: Fit, result: Pooling, of: Parameter, word: str) -> None:
         figures.one_tree_pooled(fit.posterior, tree, learner.truth()),
         f"The dots are the {trees.visits[tree]} measurements of {tree_name(trees, tree)}. The grey curve uses this "
         "tree alone, so it treats any bend in the dots as real. The blue curve also uses the other trees. Look at "
-        "the years after the last visit, where a false bend would give a poor forecast.",
+        "the years after the last visit, where a false bend would give a poor forecast. "
+        "Neither curve knows whether the tree later died.",
         "pooled_tree",
     )
 
@@ -179,16 +192,23 @@ def fastest_and_slowest(groups: dict[str, pd.DataFrame], kind: str) -> str:
         enough = f"only one {kind} has" if means else f"no {kind} has"
         return f"We need at least {FEWEST_FOR_A_CLAIM} trees in a group to compare it, and {enough} that many."
     slow, fast = (
-        f"**{plain(name)}** ({means[name]:z.2f} cm/year)"
+        f"**“{plain(name)}”** ({means[name]:z.2f} cm/year)"
         for name in (f(means, key=means.__getitem__) for f in (min, max))
     )
-    return f"Among groups of at least {FEWEST_FOR_A_CLAIM} trees, the fastest is {fast} and the slowest is {slow}."
+    return (
+        f"Trees in the group {fast} grew fastest, and those in the group {slow} grew most slowly. "
+        f"We compare only groups of at least {FEWEST_FOR_A_CLAIM} trees."
+    )
 
 
 def species(fit: Fit, table: pd.DataFrame) -> str:
     """How the species differ. Returns a finding for a paper."""
     part("How fast does each species grow?")
-    prose("Now that every tree has an estimate, we can ask about the forest. We start by comparing the species.")
+    prose("""
+        Now that every tree has an estimate, we can ask about the forest. We start by comparing the species. These rates
+        can be quite different from the mean growth on page 13, which described only the trees that we chose there. A
+        few chosen trees need not be typical of their stand.
+        """)
     groups = stand_growth.by_class(table, "species")
     chart(
         figures.by_class(groups, "Species"),
@@ -204,7 +224,7 @@ def species(fit: Fit, table: pd.DataFrame) -> str:
     spread = fit.summary.loc["beta_sd", "mean"]
     chart(
         comparison.intervals({name: means[name] for name in groups}, "Average growth rate of the species (cm/year)"),
-        "This is the model's second level. Each dot estimates the average of a species, and the bar is its 90% "
+        "Here are the averages of the species again, now with their uncertainty. Each bar is a 90% "
         "interval. A species with few trees has a long bar. Single trees vary around their species' average with a "
         f"standard deviation of {spread:.2f} cm/year.",
         "species_means",
@@ -223,7 +243,7 @@ def size_and_health(table: pd.DataFrame) -> None:
     if len(table) < FEWEST_FOR_A_CLAIM:
         st.info(f"We need at least {FEWEST_FOR_A_CLAIM} trees to look for patterns. This fit has {len(table)}.")
     else:
-        prose("Trees of one species can grow at very different rates. Is that related to their size?")
+        prose("Trees can grow at very different rates. Is that related to their size? Here we mix all species.")
         correlation = stand_growth.rank_correlation(table)
         trend = "faster than" if correlation > 0.2 else "more slowly than" if correlation < -0.2 else "about as fast as"
         chart(
@@ -259,7 +279,7 @@ def by_field_class(table: pd.DataFrame, column: str, kind: str) -> None:
 
 
 def review() -> None:
-    """Steps 14 to 17, on a case that the learner has not seen."""
+    """Pages 14 to 17, on a case that the learner has not seen."""
     part("Review: a colleague's oaks")
     say("""
         Here is an invented study. A colleague has measured 100 oaks and fitted three models. The sampler's checks found

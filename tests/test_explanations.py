@@ -7,7 +7,7 @@ from scipy import optimize
 
 from treegrowth.checks import outliers
 from treegrowth.checks.explanations import Kind, explanations
-from treegrowth.checks.jumps import years_to_rise
+from treegrowth.checks.jumps import SHARE_AFTER_A_TIME_SCALE, moved_by_a_year, time_scales
 from treegrowth.data.stand import Stand
 from treegrowth.data.trees import Trees
 from treegrowth.figures.noise_kinds import SD_CM, simulated_errors
@@ -36,9 +36,19 @@ def explained(rises, half_years, divergent):
     return explanations(Posterior(target, draws, {"divergent": np.array([divergent])}), 0)
 
 
-def test_the_time_to_rise_is_that_of_the_curve_itself():
-    start, end = (optimize.brentq(lambda t, d=d: curves.gompertz(t, 8, 0.6, 3) - d, -50, 50) for d in (2, 6))
-    assert years_to_rise({"delta_d": np.array([[8]]), "beta": np.array([[0.6]])}, 0) == pytest.approx(end - start)
+def test_the_time_scale_runs_from_half_of_the_rise_to_about_three_quarters():
+    assert pytest.approx(0.775, abs=0.001) == SHARE_AFTER_A_TIME_SCALE
+    levels = 4, 8 * SHARE_AFTER_A_TIME_SCALE
+    start, end = (optimize.brentq(lambda t, d=d: curves.gompertz(t, 8, 0.6, 3) - d, -50, 50) for d in levels)
+    assert time_scales({"delta_d": np.array([[8]]), "beta": np.array([[0.6]])}, 0) == pytest.approx(end - start)
+
+
+@pytest.mark.parametrize(("time_scale", "gap"), [(0.01, 1), (20, np.log(2) / 2 / 20)])
+def test_a_year_moves_a_jump_by_its_whole_rise_and_a_gradual_curve_by_its_slope(time_scale, gap):
+    trees = trees_of([30, 31, 31])
+    earlier, later = moved_by_a_year(trees, 0, time_scale, trees.first_year)
+    assert later == pytest.approx(30)
+    assert earlier - later == pytest.approx(gap, rel=0.01)
 
 
 def test_every_draw_is_of_one_kind_and_the_shares_add_up():

@@ -10,7 +10,7 @@ def worst_reading(learner):
 
 
 def without_outliers(learner):
-    black, orange = (learner.points("residuals", name)[1] for name in ("Measurements", "Furthest from their curves"))
+    black, orange = (learner.points("residuals", name)[1] for name in ("Residuals", "Furthest from their curves"))
     fall = 1 - black.std() / np.concatenate([black, orange]).std()
     yield Tries([learner.option("Less than" if fall < 0.25 else "From" if fall < 0.5 else "More than")])
 

@@ -4,7 +4,7 @@ from tests.hints import Tries, reasoned, written
 def share_of_jumps(learner):
     (rise,), (rate,) = (
         learner.read("size of the rise, is very probably below #"),
-        learner.read("half-way up, is very probably below #"),
+        learner.read("middle of the rise, is very probably below #"),
     )
     assert rise > 4 and rate > 1
     yield Tries([learner.option("More than")])

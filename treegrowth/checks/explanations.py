@@ -6,7 +6,7 @@ from enum import StrEnum
 import numpy as np
 
 from treegrowth.arrays import Flags, Ints
-from treegrowth.checks.jumps import years_to_rise
+from treegrowth.checks.jumps import time_scales
 from treegrowth.data.trees import Trees
 from treegrowth.memo import memo
 from treegrowth.models.curve_target import CurvePosterior
@@ -32,7 +32,7 @@ class Explanations:
     draws: dict[Kind, Ints]
     divergent: Flags
     tiny_rise_years: float
-    """How long the middle half of a tiny rise typically takes. Zero if no draw has one."""
+    """The typical time scale of a tiny rise. Zero if no draw has one."""
 
     @property
     def percent(self) -> dict[Kind, int]:
@@ -74,7 +74,7 @@ def explanations(posterior: CurvePosterior, tree: int) -> Explanations:
     kinds = np.select(
         [tiny, half_way > years[-1], half_way < years[0]], [Kind.TINY, Kind.LATER, Kind.OVER], Kind.DURING
     )
-    duration = float(np.median(years_to_rise(values, tree)[tiny])) if tiny.any() else 0
+    duration = float(np.median(time_scales(values, tree)[tiny])) if tiny.any() else 0
     return Explanations({kind: np.flatnonzero(kinds == kind) for kind in Kind}, posterior.divergent, duration)
 
 

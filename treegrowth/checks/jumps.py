@@ -3,25 +3,35 @@
 import numpy as np
 
 from treegrowth.arrays import Flags, Floats
+from treegrowth.data.trees import Trees
 from treegrowth.memo import memo
 from treegrowth.models import curves
 from treegrowth.models.curve_target import CurveTarget
 from treegrowth.posterior.parameters import Values
 
-JUMP_YEARS = 5
-"""A curve is a sudden jump if the middle half of its rise takes less than this."""
-TIME_SCALES_TO_RISE = float(np.log(np.log(0.25) / np.log(0.75)))
-"""How many time scales a curve takes from a quarter of its rise to three quarters."""
+JUMP_YEARS = 3
+"""A curve is a sudden jump if its time scale is less than this."""
+SHARE_AFTER_A_TIME_SCALE = float(0.5 ** np.exp(-1))
+"""How much of the rise is complete one time scale after half of it is."""
+EXAMPLE_RISE_CM, EXAMPLE_JUMP_YEARS = 1, 0.15
 
 
-def years_to_rise(values: Values, tree: int) -> Floats:
-    """For each draw, how long one tree's curve takes from a quarter of its rise to three quarters."""
-    return np.asarray(TIME_SCALES_TO_RISE / curves.gompertz_rate(values["delta_d"][:, tree], values["beta"][:, tree]))
+def time_scales(values: Values, tree: int) -> Floats:
+    """For each draw, how long one tree's curve takes from half of its rise to about three quarters."""
+    return np.asarray(1 / curves.gompertz_rate(values["delta_d"][:, tree], values["beta"][:, tree]))
+
+
+def moved_by_a_year(trees: Trees, tree: int, time_scale: float, years: Floats) -> tuple[Floats, Floats]:
+    """A small rise just before a tree's first visit, and a year later. The later curve meets that measurement."""
+    visit, beta = trees.first_year[tree], curves.gompertz_slope(EXAMPLE_RISE_CM, 1 / time_scale)
+    start = trees.diameter[trees.first[tree]] - curves.gompertz(visit, EXAMPLE_RISE_CM, beta, visit + 0.5)
+    earlier, later = (curves.offset_gompertz(years, start, EXAMPLE_RISE_CM, beta, visit + by) for by in (-0.5, 0.5))
+    return earlier, later
 
 
 def is_jump(values: Values, tree: int) -> Flags:
     """For each draw, whether one tree's curve is a sudden jump."""
-    return years_to_rise(values, tree) < JUMP_YEARS
+    return time_scales(values, tree) < JUMP_YEARS
 
 
 def prior_draws(target: CurveTarget, count: int) -> Values:

@@ -58,6 +58,12 @@ def patterns(posterior: CurvePosterior) -> tuple[Pattern, Pattern]:
     return slopes_and_bends(posterior.target.trees, retrodict(posterior).residual)
 
 
+def trees_with_a_pattern(posterior: CurvePosterior) -> list[int]:
+    """The trees whose residuals clearly slope or bend."""
+    slopes, bends = patterns(posterior)
+    return sorted({*slopes.trees, *bends.trees})
+
+
 def share_in_band(inside: Flags) -> Literal["too few", "about right", "more"]:
     """How the share of measurements in their 90% band compares with 90%, allowing two standard errors for chance."""
     gap, chance = inside.mean() - 0.9, 2 * np.sqrt(0.9 * 0.1 / len(inside))

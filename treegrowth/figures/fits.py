@@ -97,7 +97,9 @@ def one_tree(posterior: CurvePosterior, tree: int, truth: Truth, height: int = 3
     levels = ribbons(posterior, [tree], years)[:, 0]
     traces = [*ribbon(years, levels), *true_curve(truth, trees.ids[tree], years), readings(trees, tree)]
     y = style.axis(style.DIAMETER, range=_y_range(trees, tree, years, levels))
-    middle = int(np.abs(years - trees.mean_year[tree]).argmin())
+    # The arrow points between two visits, so that it cannot seem to point at a measurement.
+    visits = trees.year[trees.readings(tree)]
+    middle = int(np.abs(years - visits[len(visits) // 2 - 1 :][:2].mean()).argmin())
     label = _pointer("Edge of the 90% band", years[middle], levels[-1, middle], -50, -30)
     return style.figure(traces, style.YEAR, y, height, annotations=[label])
 
@@ -146,5 +148,5 @@ def parameter_intervals(fit: Fit, parameter: Parameter, marks: Marks) -> Plot:
         for rows, colour, name, symbol in groups
         if rows.any()
     ]
-    x = style.tree_axis(len(trees))
+    x = style.tree_axis(len(trees)) | {"range": [numbers.min() - 0.6, numbers.max() + 0.6]}
     return style.figure(traces, x, parameter.axis_title, 340)

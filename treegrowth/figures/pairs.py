@@ -17,7 +17,7 @@ from treegrowth.models.curve_target import CurvePosterior
 from treegrowth.posterior.target import Posterior, Target
 
 PAIR_DRAWS, PAIR_DIVERGENCES = 500, 100
-_LABELS = {Kind.LATER: (0.9, -70, -65), Kind.OVER: (0.88, -25, 65), Kind.TINY: (0.5, -110, -8)}
+_LABELS = {Kind.LATER: (0.9, -70, -65), Kind.OVER: (0.88, -25, 65), Kind.TINY: (0.5, -190, -14)}
 """For each kind, the quantile of δd that its arrow points at, and where its words go from there, in pixels."""
 
 
@@ -46,8 +46,10 @@ def rise_against_start(posterior: CurvePosterior, tree: int, height: int = 420) 
         by_rise = found.draws[kind][rise[found.draws[kind]].argsort()]
         near = by_rise[int((quantile - 0.05) * len(by_rise)) : int((quantile + 0.05) * len(by_rise)) + 1]
         at = {"x": float(np.median(start[near])), "y": float(np.median(rise[near])), "ax": across, "ay": down}
-        words = "<br>".join(textwrap.wrap(kind, 15))
-        notes.append({"text": f"<b>{words}</b>", "arrowhead": 2, "arrowcolor": style.NEUTRAL, "standoff": 8, **at})
+        words = f"<b>{'<br>'.join(textwrap.wrap(kind, 15))}</b>"
+        if kind is Kind.TINY and found.divergences_gather:
+            words += f"<br>{len(found.tiny_and_divergent):,} divergences"
+        notes.append({"text": words, "arrowhead": 2, "arrowcolor": style.NEUTRAL, "standoff": 8, **at})
     x = style.axis("d₀, the diameter before the rise (cm)", fixedrange=False)
     y = style.axis("δd, the size of the rise (cm)", fixedrange=False)
     return style.figure(_dots(posterior, start, rise), x, y, height, dragmode="select", annotations=notes)

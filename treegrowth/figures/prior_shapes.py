@@ -18,7 +18,8 @@ def shapes(target: CurveTarget) -> Plot:
     years, values = np.linspace(-50, 50, 200), prior_draws(target, CURVES)
     grown = 100 * curves.gompertz(years, 1, values["beta"] / values["delta_d"], values["delta_t_half"])
     calendar, jumps = years + target.trees.reference_year, is_jump(values, 0)
-    traces = [style.lines(calendar, grown[~jumps], style.PRIOR, "Gradual curves", 0.7)]
+    traces = [style.lines(calendar, grown[~jumps], style.PRIOR, "Other curves" if jumps.any() else "Curves", 0.5)]
     if jumps.any():
-        traces.append(style.lines(calendar, grown[jumps], style.TROUBLE, "Sudden jumps", 1, "dash"))
-    return style.figure(traces, style.YEAR, "Share of the rise completed (%)", 280, showlegend=True)
+        sudden = style.lines(calendar, grown[jumps], style.TROUBLE, "Sudden jumps", 1, "dash")
+        traces.append(sudden | {"line": sudden["line"] | {"width": 2.5}})
+    return style.figure(traces, style.YEAR, "Rise completed (%)", 280, showlegend=True)

@@ -22,7 +22,14 @@ def sigma_against_truth(posterior: CurvePosterior, true: float) -> Plot:
     target, rng = posterior.target, np.random.default_rng(0)
     prior = target.model.draw_prior(target.trees.only([0]), target.prior_values, target.noise, 4000, rng)
     draws = {"The prior": prior["sigma"][:, 0], "The posterior": posterior.values()["sigma"][:, 0]}
-    return comparison.intervals(draws, "σ (cm)", (true, ""), style.TRUTH)
+    traces, layout = comparison.intervals(draws, "σ (cm)", (true, " The truth"), style.TRUTH).parts()
+    both, rows = traces[0], []
+    for row, colour in enumerate((style.PRIOR, style.MODEL)):
+        bar = both["error_x"] | {end: both["error_x"][end][[row]] for end in ("array", "arrayminus")}
+        place = {"x": both["x"][[row]], "y": both["y"][[row]]}
+        rows.append(both | place | {"error_x": bar | {"color": colour}, "marker": both["marker"] | {"color": colour}})
+    reach = 1.2 * max(true, *(float(np.quantile(each, 0.95)) for each in draws.values()))
+    return Plot(rows, layout | {"xaxis": layout["xaxis"] | {"range": [0, reach]}})
 
 
 def against_truth(recovery: Recovery, reach: float | None = None) -> Plot:

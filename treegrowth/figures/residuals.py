@@ -25,9 +25,9 @@ def against_size(posterior: CurvePosterior, worst: Ints) -> Plot:
     # Neighbours take turns above and below, so that their labels do not collide.
     sides = [("top center", "bottom center")[rank % 2] for rank in trees.diameter[worst].argsort().argsort()]
     traces = [
-        style.band(sizes, low, high, style.MODEL, "90% band"),
+        style.band(sizes, low, high, style.MODEL, "90% of the noise"),
         style.points(
-            trees.diameter[others], residual[others], name="Measurements", size=6, customdata=ids[others].tolist()
+            trees.diameter[others], residual[others], name="Residuals", size=6, customdata=ids[others].tolist()
         ),
         style.points(trees.diameter[worst], residual[worst], style.TROUBLE, "Furthest from their curves", 11, "diamond")
         | {

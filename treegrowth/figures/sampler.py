@@ -31,12 +31,12 @@ def traces(chains: dict[int, Floats], title: str, draws: int, steps: dict[int, i
 
 
 @memo
-def column_traces(posterior: Posterior[Target], column: int, height: int = 220) -> Plot:
-    """The trace of one parameter in every chain of a finished fit."""
+def column_traces(posterior: Posterior[Target], column: int, height: int = 220, only: int | None = None) -> Plot:
+    """The trace of one parameter in every chain of a finished fit, or in `only` one."""
     chains, draws, _ = posterior.draws.shape
     step = -(-draws // TRACE_POINTS)
     parameter = posterior.target.columns[column].parameter
-    thinned = {chain: posterior.draws[chain, ::step, column] for chain in range(chains)}
+    thinned = {chain: posterior.draws[chain, ::step, column] for chain in range(chains) if only in (None, chain)}
     return traces(thinned, parameter.short_title, draws, dict.fromkeys(thinned, step), height)
 
 

@@ -33,7 +33,9 @@ def against_size(table: pd.DataFrame) -> Plot:
             symbol="diamond",
         ),
     ]
-    x = style.axis("Average diameter of the tree (cm)", type="log", tickvals=[2, 5, 10, 20, 50, 100, 200])
+    x = style.axis(
+        "Average diameter of the tree (cm, logarithmic axis)", type="log", tickvals=[2, 5, 10, 20, 50, 100, 200]
+    )
     return style.figure(traces, x, RATE, 380)
 
 

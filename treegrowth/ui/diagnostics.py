@@ -74,14 +74,14 @@ def _divergences(fit: AnyFit) -> str:
         return f"**Did any moves fail? No.** There were no divergences in {moves:,} moves."
     words = (
         f"**Did any moves fail? Yes, {diagnosis.divergences:,} of {moves:,}.** A failed move is called a divergence. "
-        "It happens where the posterior changes too sharply for the sampler to follow. We want none."
+        "It happens where the sampler's steps are too long for the posterior's shape. We want none."
     )
     if diagnosis.check(DIVERGENCES).level < Level.GRAVE:
         return f"{words} So few are usually only a small problem."
     words += " Even a small share matters, because the sampler may have explored that region poorly."
     if gathering := [each.tree for each in diagnosis.suspects if diagnosis.evidence.gathers_divergences[each.tree]]:
         which = tree_numbers(fit.target.trees, gathering)
-        return f"{words} In this fit, the divergences gather at certain values of the parameters of {which}."
+        return f"{words} Here the failures are linked to one kind of curve for {which}."
     return words
 
 
@@ -105,8 +105,9 @@ def _information(fit: AnyFit) -> str:
     answer = f"Not for {tree_numbers(trees, short)}" if is_a_trees and 0 < len(short) < len(trees) else "No"
     typical = f"For a typical tree here, it is {diagnosis.evidence.typical_ess:,.0f}. " if len(trees) > 2 else ""
     return (
-        f"**{question} {answer}.** Each draw resembles the one before it. The effective sample size (ESS) is the "
-        f"number of independent draws that would tell us as much as our {fit.posterior.size:,} draws. {bulk.limit} "
+        f"**{question} {answer}.** Each draw resembles the one before it. So our {fit.posterior.size:,} draws "
+        "count as a smaller number of independent draws. That number is the effective sample size (ESS). "
+        f"{bulk.limit} "
         f"{typical}The lowest ESS is {diagnosis.smallest_ess:,.0f}, "
         f"for {plain(fit.target.describe(diagnosis.slowest_column))}."
     )
@@ -151,22 +152,25 @@ def _traces(fit: AnyFit, key: str) -> None:
     alike = target.spans[target.columns[slow].parameter.name]
     fast = alike.start + int(ess[alike].argmax())
     is_slow = ess[slow] < diagnosis.enough_ess or any(each.column == slow for each in diagnosis.suspects)
+    is_pair = is_slow and ess[fast] >= diagnosis.enough_ess
+    chain = int(fit.estimates.chain_ess[:, slow].argmin()) if is_pair else None
     look = (
-        "Look for places where a chain stays at one level for many draws."
+        "Look for flat parts, where the line stays near one value for many draws."
         if is_slow
         else "In a healthy trace, the lines move quickly up and down over the same range."
     )
-    captions = {slow: f"This trace plot shows {plain(target.describe(slow))}, with one line for each chain. {look}"}
-    if is_slow and ess[fast] >= diagnosis.enough_ess:
+    lines = "in the slowest chain" if is_pair else "with one line for each chain"
+    captions = {slow: f"This trace plot shows {plain(target.describe(slow))}, {lines}. {look}"}
+    if is_pair:
         captions[fast] = (
-            f"For comparison, this is a healthy trace, for {plain(target.describe(fast))}. "
-            "The lines move quickly up and down."
+            f"For comparison, this is a healthy trace from the same chain, for {plain(target.describe(fast))}. "
+            "The line moves quickly up and down all the time."
         )
     for place, (column, caption), name in zip(
         st.columns(len(captions)), captions.items(), ("trace", "healthy_trace"), strict=False
     ):
         with place:
-            chart(sampler.column_traces(fit.posterior, column, 260), caption, f"{key}_{name}")
+            chart(sampler.column_traces(fit.posterior, column, 260, chain), caption, f"{key}_{name}")
 
 
 def _suspects(fit: AnyFit, key: str, investigate: bool) -> None:

@@ -47,8 +47,8 @@ def share_in_words(fit: Fit) -> str:
     inside = predictive.retrodict(fit.posterior).inside
     verdict = {
         "too few": "We hoped for about 90%, so that is too few.",
-        "about right": "We hoped for about 90%, and a difference of this size can happen by chance.",
-        "more": "That is more than 90%, which is common when a model is checked on the data that it was fitted to.",
+        "about right": "That is close enough to the 90% that we hoped for.",
+        "more": "More than 90% is fine here. The curves were fitted to these same dots, so they lie extra close.",
     }[share_in_band(inside)]
     return f"Of all {len(inside):,} measurements, {inside.mean():.0%} are inside the 90% band. {verdict}"
 

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
+from treegrowth.diagnostics.sampler_checks import r_hat_in_words
 from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.fitting.fit import AnyFit
 from treegrowth.ui.words import tree_list
-from treegrowth.words import count
+from treegrowth.words import count, plain
 
 _COLOURS = {Verdict.TRUSTWORTHY: "green", Verdict.INEFFICIENT: "orange", Verdict.UNTRUSTWORTHY: "red"}
 
@@ -13,10 +14,12 @@ _COLOURS = {Verdict.TRUSTWORTHY: "green", Verdict.INEFFICIENT: "orange", Verdict
 def _row(fit: AnyFit) -> dict[str, str]:
     diagnosis = fit.diagnosis
     suspects = [suspect.tree for suspect in diagnosis.suspects]
+    share = f" ({diagnosis.divergences / fit.posterior.size:.1%} of moves)"
     return {
         "The checks found": f":{_COLOURS[diagnosis.verdict]}[{diagnosis.verdict.in_words}]",
-        "Divergences": f"{diagnosis.divergences:,} of {fit.posterior.size:,}",
+        "Divergences": f"{diagnosis.divergences:,}{share if diagnosis.divergences else ''}",
         "Lowest ESS": f"{diagnosis.smallest_ess:,.0f}",
+        "Highest R-hat": r_hat_in_words(diagnosis.largest_r_hat),
         "Problem trees": tree_list(fit.target.trees, suspects, most=3) if suspects else "none",
         "Computing time": count(max(round(fit.core_seconds), 1), "second"),
     }
@@ -26,3 +29,7 @@ def scorecard(fits: dict[str, AnyFit], extra: dict[str, list[str]] | None = None
     """A row for each fit, by its name. `extra` holds further columns."""
     rows = [{"Fit": f"**{name}**", **_row(fit)} for name, fit in fits.items()]
     st.table({column: [row[column] for row in rows] for column in rows[0]} | (extra or {}), border="horizontal")
+    for name, fit in fits.items():
+        if fit.diagnosis.verdict is Verdict.INEFFICIENT:
+            found = plain(fit.diagnosis.explanation)
+            st.caption(f"“{name}” has a small problem. {found} We can still use its results with care.")

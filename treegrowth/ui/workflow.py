@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from treegrowth.checks.patterns import share_in_band
+from treegrowth.checks.patterns import share_in_band, trees_with_a_pattern
 from treegrowth.checks.predictive import retrodict
 from treegrowth.figures import fits
 from treegrowth.figures.priors import sigma_against_prior
@@ -14,6 +14,7 @@ from treegrowth.ui.charts import chart
 from treegrowth.ui.prose import say
 from treegrowth.ui.waiting import finished
 from treegrowth.ui.widgets import pick_tree
+from treegrowth.ui.words import tree_numbers
 from treegrowth.words import count
 
 FAR_ABOVE = 1.5
@@ -63,8 +64,15 @@ def sigma_in_words(fit: Fit, earlier_model: str = "", earlier_words: str = "") -
         words += f" {earlier_words}, it was {mean_sigma(earlier):.2f} cm."
     words += f" We expected less than {sigma / ratio:.3g} cm, "
     if ratio > FAR_ABOVE:
-        return words + f"and the model needs {ratio:.1f} times as much."
+        return words + f"so the estimate is far too high. It is about {ratio:.0f} times that limit."
     return words + ("so the estimate is a little high." if ratio > 1 else "so this is no surprise.")
+
+
+def patterns_in_words(fit: Fit) -> str:
+    """Which trees' residuals still slope or bend."""
+    if left := trees_with_a_pattern(fit.posterior):
+        return f"The residuals still have a clear pattern for {tree_numbers(fit.target.trees, left)}."
+    return "No tree has a clear slope or bend in its residuals."
 
 
 def band_of(fit: Fit, tree: int, words: str, key: str) -> None:
