@@ -14,6 +14,7 @@ import pytest
 from treegrowth import places
 from treegrowth.engines import programs, toolchain
 from treegrowth.engines.toolchain import Toolchain, find_toolchain
+from treegrowth.fitting.cluster import ChildProcess
 from treegrowth.refusal import Refusal
 
 PROGRAM = "// σ is 1\nparameters { real x; } model { x ~ normal(3, 1); }"
@@ -113,6 +114,20 @@ def test_what_cmd_exe_is_given_has_one_line_and_a_script_in_utf_8(tmp_path, monk
     assert "\n" not in line and not line.partition("/c ")[2].startswith('"')
     assert seen["script"].startswith(b"@chcp 65001") and "Łódź é".encode() in seen["script"]
     assert b"\r" not in seen["script"] and os.environ["PATH"].encode() not in seen["script"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="It looks in /proc.")
+def test_the_scheduler_leaves_standard_input_free_and_still_ends_with_its_parent():
+    """Windows blocks whatever touches a pipe that is being read, and SciPy's libraries touch standard input."""
+    scheduler = ChildProcess("serve", 0)
+    try:
+        scheduler.greeting()
+        assert os.readlink(f"/proc/{scheduler.process.pid}/fd/0") == os.devnull and scheduler.is_alive()
+        scheduler.process.stdin.close()
+        scheduler.process.stdin = None
+        scheduler.process.wait(60)
+    finally:
+        scheduler.close()
 
 
 def test_redirected_output_is_utf_8_whatever_the_code_page(tmp_path):

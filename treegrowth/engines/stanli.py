@@ -12,8 +12,13 @@ from typing import Any
 from treegrowth.engines.sampler_input import OUTPUT, SamplerInput
 
 SCRIPT = Path(__file__).with_name("run_stanli.py")
+# On Windows a virtual environment's python.exe only starts the real one, whose processor time and priority are what
+# matter. It is bypassed here as `multiprocessing` bypasses it.
+_PYTHON, _ITS_PACKAGES = sys.executable, dict[str, str]()
+if sys.platform == "win32" and sys.prefix != sys.base_prefix:
+    _PYTHON, _ITS_PACKAGES = sys._base_executable, {"__PYVENV_LAUNCHER__": sys.executable}
 # With -P the script's folder is not searched, where this module would pass for stanli itself.
-RUN = [sys.executable, "-P", str(SCRIPT)]
+RUN = [_PYTHON, "-P", str(SCRIPT)]
 
 
 @cache
@@ -29,7 +34,7 @@ def is_ready(code: str, from_lab: bool = False) -> bool:
 
 def environment() -> dict[str, str]:
     """The environment of a chain. Each further thread of NumPy's would count against its memory limit."""
-    return {**os.environ, "OPENBLAS_NUM_THREADS": "1", "PYTHONUTF8": "1"}
+    return {**os.environ, **_ITS_PACKAGES, "OPENBLAS_NUM_THREADS": "1", "PYTHONUTF8": "1"}
 
 
 def arguments(given: SamplerInput) -> list[str]:

@@ -130,8 +130,12 @@ def _settle() -> None:
 
 def _greet_and_stay(greeting: object) -> None:
     try:
+        # On Windows, loading SciPy hangs while another thread waits on standard input, so the pipe is moved from there.
+        from_parent = os.dup(0)
+        with open(os.devnull, "rb") as nothing:
+            os.dup2(nothing.fileno(), 0)
         print(json.dumps(greeting), flush=True)
-        sys.stdin.read()
+        os.read(from_parent, 1)
     finally:
         kill_tree(os.getpid())
 
