@@ -201,6 +201,6 @@ class StateSpace:
 
 
 RINGS = StateSpace("rings", "Rings", True, False, {"warmup": 200, "draws": 400})
-CENSUS = StateSpace("census", "Censuses", False, True, {"warmup": 300, "draws": 1200})
-RINGS_CENSUS = StateSpace("rings-census", "Rings and censuses", True, True, {"warmup": 300, "draws": 800})
+CENSUS = StateSpace("census", "Censuses", False, True, {"warmup": 250, "draws": 750})
+RINGS_CENSUS = StateSpace("rings-census", "Rings and censuses", True, True, {"warmup": 200, "draws": 500})
 RING_MODELS = {model.name: model for model in (RINGS, CENSUS, RINGS_CENSUS)}
