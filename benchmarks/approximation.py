@@ -1,6 +1,7 @@
 """How far the Fenton–Wilkinson step moves the posterior, and whether the intervals still hold the truth."""
 
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,11 +23,13 @@ from treegrowth.fitting.spec import FitSpec
 from treegrowth.posterior.estimators import RIBBON_QUANTILES, quantiles
 from treegrowth.rings import ring_results
 from treegrowth.rings.history import LATENT_DRAWS
-from treegrowth.rings.practice import write_site
+from treegrowth.rings.practice import TRUTH, write_site
+from treegrowth.rings.ring_simulation import Scales
 from treegrowth.rings.state_space import RING_MODELS, StateSpace
 
 SMALL = Scope(since=1990, first=12)
 SITES = range(2, 8)
+NO_FACTOR = replace(TRUTH, log_tape_factor=0, factor_sd=0)
 
 
 class Difference(NamedTuple):
@@ -51,10 +54,12 @@ def _ess(draws: Floats) -> Floats:
 def differences(fitter: Fitter, model: StateSpace, draws: int) -> dict[str, Difference]:
     """Between the two programs on a small data set, for each kind of quantity."""
     settings = SamplerSettings(warmup=400, draws=draws, target_acceptance=0.9)
-    fit = fitter.fit(request_for(FitSpec(model=model.name, data=PRACTICE_RINGS, selection=SMALL, sampler=settings)))
+    spec = FitSpec(model=model.name, data=PRACTICE_RINGS, selection=SMALL, published=model.published, sampler=settings)
+    fit = fitter.fit(request_for(spec))
     direct, _ = sample_direct(fitter, fit.target, settings, True)
     found = {}
-    for kind, names in (("scales", [name for name in SHARED if name in direct]), ("tree_effects", ["tree_effect"])):
+    for kind, wanted in (("scales", SHARED), ("tree_effects", ("tree_effect", "log_factor"))):
+        names = [name for name in wanted if name in direct]
         ours = pd.concat(fit.summary.iloc[fit.target.spans[name]] for name in names)
         theirs = np.concatenate([direct[name] for name in names], axis=2)
         z = (ours["mean"] - theirs.mean(axis=(0, 1))) / theirs.std(axis=(0, 1))
@@ -84,33 +89,44 @@ def diameters_held(fit: RingFit) -> np.ma.MaskedArray:
     return np.ma.masked_array((low <= true) & (true <= high), np.isnan(true))
 
 
-def coverage(fit: RingFit) -> tuple[float, float]:
-    """The shares of true diameters, and of the years' true stand biomass, within their 90% intervals."""
+def stand_held(fit: RingFit) -> float:
+    """The share of the years whose true stand biomass lies within its 90% interval."""
     records = fit.target.trees
     stand = ring_results.true_biomass(records, records.site.truth).to_numpy()
     _, lightest, heaviest = fit.results.biomass_fit_only
-    return float(diameters_held(fit).mean()), float(np.mean((lightest <= stand) & (stand <= heaviest)))
+    return float(np.mean((lightest <= stand) & (stand <= heaviest)))
+
+
+def coverage(fit: RingFit) -> tuple[float, float]:
+    """The shares of true diameters, and of the years' true stand biomass, within their 90% intervals."""
+    return float(diameters_held(fit).mean()), stand_held(fit)
+
+
+def simulated_fit(fitter: Fitter, model: StateSpace, seed: int, scales: Scales) -> RingFit:
+    """A short fit to another plot like the practice one."""
+    with tempfile.TemporaryDirectory() as folder:
+        write_site(Path(folder), seed, scales)
+        site = read_site(CATALOGUE[PRACTICE_RINGS], Path(folder))
+    spec = FitSpec(model=model.name, data=PRACTICE_RINGS).sampling(chains=2, warmup=150, draws=250)
+    return fitter.fit(Request.of(spec, model.records(site, Scope())))
 
 
 def run() -> dict[str, Any]:
+    """Compare the two programs, and measure coverage on plots with a tape factor and without one."""
     figures: dict[str, Any] = {}
     with Fitter() as fitter:
-        sites = []
-        for seed in SITES:
-            with tempfile.TemporaryDirectory() as folder:
-                write_site(Path(folder), seed)
-                sites.append(read_site(CATALOGUE[PRACTICE_RINGS], Path(folder)))
         for name, model in RING_MODELS.items():
             found = differences(fitter, model, draws=2500)
-            spec = FitSpec(model=name, data=PRACTICE_RINGS).sampling(chains=2, warmup=200, draws=300)
-            requests = [Request.of(spec, model.records(site, Scope())) for site in sites]
-            held = np.mean([coverage(fitter.fit(request)) for request in requests], axis=0)
+            held = {
+                kind: np.mean([coverage(simulated_fit(fitter, model, seed, scales)) for seed in SITES], axis=0)
+                for kind, scales in (("with_factor", TRUTH), ("without", NO_FACTOR))
+            }
             figures[name] = {
                 "rms_difference": {kind: round(each.rms, 3) for kind, each in found.items()},
                 "rms_noise": {kind: round(each.noise, 3) for kind, each in found.items()},
                 "largest_in_a_scale": round(found["scales"].largest, 2),
-                "diameter_coverage": round(float(held[0]), 3),
-                "biomass_coverage": round(float(held[1]), 3),
+                "diameter_coverage": {kind: round(float(each[0]), 3) for kind, each in held.items()},
+                "biomass_coverage": {kind: round(float(each[1]), 3) for kind, each in held.items()},
             }
             print(name, figures[name], flush=True)
     return figures

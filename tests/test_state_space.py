@@ -38,8 +38,8 @@ def fitted(fitter, site, name, scope, **settings):
         ("rings-census --plot LF1 --cored-only --chains 2 --draws 300", 41, 77, [-0.03, 0.569, 0.393, 0.365, 0.022]),
     ],
 )
-def test_the_command_matches_the_reference_table(fit_json, harvard, words, trees, reference_ess, expected):
-    fit = fit_json(*words.split(), "--data", "harvard")
+def test_the_published_model_matches_the_reference_table(fit_json, harvard, words, trees, reference_ess, expected):
+    fit = fit_json(*words.split(), "--data", "harvard", "--published")
     names = ["beta_0", "tree_sd", "year_sd", "sigma_ring", "sigma_diameter"][: len(expected)]
     for name, value in zip(names, expected, strict=True):
         ours = fit["parameters"][name]
@@ -64,7 +64,7 @@ def test_biomass_follows_the_tapes_without_steps(fitter, harvard, name):
     fit = fitted(fitter, harvard, name, LF1)
     table = ring_results.stand_table(fit.target.trees, fit.results).set_index("year")
     stock = table.biomass_Mg_ha_mean
-    assert stock[[1969, 1975, 2001, 2011]].tolist() == pytest.approx([169.9, 198.6, 261.8, 299.4], rel=0.05)
+    assert stock[[1969, 1975, 2001, 2011]].tolist() == pytest.approx([169.9, 198.6, 261.8, 299.4], rel=0.02)
     assert stock.diff().min() > -2 and stock.diff().max() < 8
     flows = (
         table.biomass_growth_Mg_ha_year_mean

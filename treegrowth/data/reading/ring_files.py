@@ -112,7 +112,7 @@ def read_rings(file: File, units: str | None = None, sheet: str | None = None) -
     rings = rings[~note(is_code, "Gap or missing-value code", "Left out")]
     rings = rings.drop_duplicates(["series", "year", "width"])
     rings = rings[~note(rings.duplicated(["series", "year"], keep=False), "Two widths for one ring", "Both set aside")]
-    note(rings.width == 0, "Zero ring", "Read, but left out of fits, since zero has no logarithm")
+    note(rings.width == 0, "Zero ring", "Counted as a very narrow ring, since zero has no logarithm")
     if rings.empty:
         raise Refusal(f"{file.name} has no ring widths. {found[0] if found else ''}".strip())
     order = np.lexsort((rings.year, cells.in_natural_order(rings.series)))
