@@ -60,8 +60,8 @@ def test_the_example_of_the_manual_converges(fit_json):
 def test_the_tapes_allow_for_a_living_tree_that_a_census_missed(harvard):
     first, third = (RINGS_CENSUS.records(harvard, Scope(plot=plot)) for plot in ("LF1", "LF3"))
     assert taped(first)[[1969, 2011]].tolist() == pytest.approx([170.5, 299.7], abs=0.5)
-    # It makes the mean of the three plots about 4 Mg/ha too low.
-    assert (taped(third) - biomass.measured(third))[1975] == pytest.approx(3 * 4, abs=2)
+    # By hand: the red maple LF3017 was 44.2 cm in 1969 and 48.26 cm in 1987, so 45.55 cm and 1,166 kg in 1975.
+    assert (taped(third) - biomass.measured(third))[1975] == pytest.approx(1.166 / 0.1257, abs=0.05)
 
 
 def test_rings_alone_predict_the_censuses_only_with_the_factor(fitter, harvard):
