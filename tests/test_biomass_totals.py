@@ -9,10 +9,11 @@ import pytest
 
 from treegrowth.data.catalogue import DataSet
 from treegrowth.data.plot_design import PlotDesign
-from treegrowth.data.ring_records import Scope, select
+from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import Site
 from treegrowth.refusal import Refusal
 from treegrowth.rings import history, ring_results, totals
+from treegrowth.rings.state_space import RINGS, RINGS_CENSUS
 
 DRAWS, YEARS = 1600, np.arange(2000, 2011)
 EQUATION_CV = np.sqrt(np.expm1(0.15**2))
@@ -47,7 +48,9 @@ def weigh(monkeypatch):
             ),
             pd.DataFrame(readings, columns=["tree_id", "year", "diameter", "at_coring"]),
         )
-        records = select(replace(site, design=PlotDesign(**design)), Scope(since=2000), True, with_census)
+        records = (RINGS_CENSUS if with_census else RINGS).records(
+            replace(site, design=PlotDesign(**design)), Scope(since=2000)
+        )
 
         def draw_tree(records, values, tree, rng):
             diameter = (table["first"].iloc[tree] + YEARS - 2000) * rng.lognormal(0, noise, (DRAWS, 1))
@@ -119,7 +122,7 @@ def test_the_tables_add_up_and_carbon_is_half_of_every_mass(weigh):
         species.groupby("year").biomass_Mg_ha_mean.sum(),
         by_tree.groupby("year").biomass_Mg_ha_mean.sum(),
         by_tree.groupby("year").weighed.sum(),
-        draws.groupby("year").biomass_Mg_ha.mean(),
+        draws[[f"biomass_Mg_ha_{year}" for year in YEARS]].mean(),
     ):
         assert parts.tolist() == pytest.approx(stand.biomass_Mg_ha_mean.tolist(), rel=1e-5)
     assert not by_tree.counted[by_tree.tree_id == "t2"].any()

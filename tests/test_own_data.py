@@ -143,7 +143,7 @@ def test_rings_without_censuses_or_equations_say_what_is_missing_and_take_it(lea
     steps = [step for step in outline.STEPS if step.data != REAL]
     text = shown(visitor, steps)
     assert "no censuses" in text and "the area of a plot and a biomass equation for **a**" in text
-    visitor.set({"Area of each plot (ha)": 0.1257, "like_**a**": "Hickories", "Weigh with these": None})
+    visitor.set({"Area of each plot (ha)": "0.1257", "like_**a**": "Hickories", "Weigh with these": None})
     assert "Biomass needs" not in shown(visitor, [steps[1], steps[-1]])
 
 
@@ -154,12 +154,16 @@ def test_the_page_takes_nests_and_asks_before_it_uses_a_match_by_genus(learner):
     workspace.keep_site(OwnSite(rings=(Named.of(cores),), trees=reading(table, False)), [cores, table])
     name = workspace.choices().own_site.source().name
     shown(visitor, [outline.PAGES["by-hand"]])
-    sizes = {"Area of each plot (ha)": 0.2, "Class 1: trees under (cm)": 20.0, "Area for class 1 (ha)": 0.05}
+    sizes = {"Area of each plot (ha)": "0.2", "Class 1: trees under (cm)": "20", "Area for class 1 (ha)": "0,05"}
     visitor.set(sizes | {"Weigh with these": None})
     assert workspace.site(name).design.nests == ((20, 0.05),) and not workspace.site(name).can_be_weighed
     visitor.set({"I have checked the suggested equations, and I accept them.": True, "Weigh with these": None})
     assert workspace.site(name).equation("Quercus robur") == (-2.0705, 2.4410) and workspace.site(name).can_be_weighed
     assert workspace.site(name).design.searched("1", [10]) == 0.05
+    visitor.set({"Class 1: trees under (cm)": "twenty", "Weigh with these": None})
+    assert workspace.site(name).design.nests == ((20, 0.05),)
+    visitor.set({"Class 1: trees under (cm)": "", "Area for class 1 (ha)": "", "Weigh with these": None})
+    assert workspace.site(name).design.nests == () and workspace.site(name).can_be_weighed
 
 
 def test_the_command_joins_files_as_the_named_site_does(fit_json, fitter):

@@ -91,6 +91,14 @@ def test_sizes_that_cannot_be_right_are_refused(options, words):
         tg.read(FOLDER / "census.csv", **FILES | options, quiet=True)
 
 
+def test_a_new_shape_of_history_is_worked_out_from_the_cached_draws(monkeypatch):
+    before = describe("rings", "practice-rings", {}, print)
+    keys = before.draws_key, before.key
+    monkeypatch.setattr("treegrowth.rings.ring_target.HISTORY_FORMAT", 0)
+    after = replace(before)
+    assert after.draws_key == keys[0] and after.key != keys[1]
+
+
 def test_a_stored_upload_keeps_its_name_whatever_its_design():
     site = OwnSite(rings=(Named(name="a.rwl", digest="abc"),))
     nested = site.replace(plot_hectares=0.1, plot_areas=[("B", 0.2)], nests=[(20, 0.05)], nested_census=True)

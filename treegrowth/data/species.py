@@ -59,7 +59,7 @@ _BY_SPECIES = {
     if spelling
 }
 _BY_GENUS = {
-    genus.casefold(): Match(f"A species of {genus}", row.group, row.rank)
+    genus.casefold(): Match(f"genus {genus}", row.group, row.rank)
     for row in GROUPS.itertuples()
     for genus in row.genera.split()
 }

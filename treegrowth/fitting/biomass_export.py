@@ -35,4 +35,4 @@ def file_name(kind: str, fits: Sequence[RingFit]) -> str:
     """A name for the CSV file of one table, for fits of the same plots and years."""
     records, scope = fits[0].target.trees, fits[0].spec.selection.in_words()
     words = re.sub(r"[^A-Za-z0-9]+", "-", " ".join([records.site.source.name, *scope]))[:80].strip("-")
-    return f"biomass-{kind}-{words}-{'_'.join(fit.spec.model_name for fit in fits)}.csv"
+    return f"biomass-{kind}-{words}-{'_'.join(fit.spec.model_name for fit in fits)}-{fits[-1].spec.digest}.csv"

@@ -126,10 +126,14 @@ def tree_table(records: RingRecords, history: History) -> pd.DataFrame:
 
 
 def draws_table(records: RingRecords, history: History) -> pd.DataFrame:
-    """The stand's biomass and carbon, with a row for each draw and year."""
-    draw, year = np.indices(history.biomass_draws.shape).reshape(2, -1)
-    masses = {"biomass_Mg_ha": history.biomass_draws.ravel(), "biomass_Mg_ha_fit_only": history.fit_only_draws.ravel()}
-    return pd.DataFrame({"draw": draw + 1, "year": records.reported_years[year]} | _with_carbon(masses))
+    """The stand's biomass and carbon, with a row for each draw and a column for each year."""
+    kinds = {"biomass_Mg_ha": history.biomass_draws, "biomass_Mg_ha_fit_only": history.fit_only_draws}
+    masses = {
+        f"{name}_{year}": column
+        for name, draws in kinds.items()
+        for year, column in zip(records.reported_years, draws.T, strict=True)
+    }
+    return pd.DataFrame({"draw": np.arange(len(history.biomass_draws)) + 1} | _with_carbon(masses))
 
 
 def true_biomass(records: RingRecords, truth: pd.DataFrame) -> pd.Series:

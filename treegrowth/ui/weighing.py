@@ -1,5 +1,9 @@
 """What a learner's own site lacks before it can be weighed, taken as input."""
 
+import math
+from contextlib import suppress
+from itertools import chain
+
 import streamlit as st
 
 from treegrowth.data.plot_design import LARGEST_HA, MOST_NESTS, SMALLEST_HA, circle_hectares, circle_radius
@@ -14,11 +18,25 @@ AREA, RADIUS = "Areas in hectares", "Radii of circles, in metres"
 NESTED_CENSUS = {False: "No, they measured trees of all sizes in the whole plot", True: "Yes, they used the same areas"}
 
 
+def _number(label: str, low: float, high: float, saved: float | None, key: str, width: int = 220) -> float | None:
+    """A number, None for an empty box, or NaN for a mistake. Streamlit's number box cannot be emptied once filled."""
+    shown = "" if saved is None else str(saved).removesuffix(".0")
+    with st.container(width=width):
+        text = st.text_input(label, shown, max_chars=30, key=f"{key}_{shown}" if shown else key).strip()
+        if not text:
+            return None
+        with suppress(ValueError):
+            if low <= (number := float(text.replace(",", ".").replace("−", "-"))) <= high:
+                return number
+        st.error(f"Please type a number from {low:g} to {high:g}.")
+    return math.nan
+
+
 def _size(of: str, hectares: float | None, as_radius: bool, key: str) -> float | None:
     """An area in hectares, typed as an area or as a radius."""
     label, shown = (f"Radius {of} (m)", circle_radius) if as_radius else (f"Area {of} (ha)", float)
-    limits, value = (shown(SMALLEST_HA), shown(LARGEST_HA)), hectares and shown(hectares)
-    typed = st.number_input(label, *limits, value, format="%g", width=220, key=f"{key}_{as_radius}_{hectares}")
+    low, high, value = (float(f"{shown(size):.5g}") for size in (SMALLEST_HA, LARGEST_HA, hectares or 0))
+    typed = _number(label, low, high, value or None, f"{key}_{as_radius}")
     if typed is None or typed == value:
         return typed and hectares
     return circle_hectares(typed) if as_radius else typed
@@ -50,7 +68,7 @@ def _nests(site: Site, as_radius: bool) -> tuple[list[tuple[float | None, float 
             under, hectares = design.nests[n] if n < len(design.nests) else (None, None)
             with st.container(horizontal=True):
                 label = f"Class {n + 1}: trees under (cm)"
-                under = st.number_input(label, 0.1, 2000.0, under, format="%g", width=220)
+                under = _number(label, 0.1, 2000.0, under, f"under_{n}")
                 rows.append((under, _size(f"for class {n + 1}", hectares, as_radius, f"nest_{n}")))
         nested_census = None
         if any(site.censuses.values()):
@@ -71,7 +89,7 @@ def _equation(site: Site, species: str) -> tuple[Equation | None, Equation | Non
     own = current if group == OWN_NUMBERS else None
     label = f"Equation for {plain(species)}"
     if match and species not in site.own_equations:
-        label += f" ({match.taken_for}, " + ("recognised)" if current else f"suggested by its {match.by})")
+        label += f" ({match.taken_for})" if current else f" ({match.taken_for}; a suggestion from its {match.by})"
     options = [OWN_NUMBERS, *EQUATIONS]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         group = st.selectbox(
@@ -82,9 +100,10 @@ def _equation(site: Site, species: str) -> tuple[Equation | None, Equation | Non
             width=430,
             key=f"like_{species}",
         )
-        b0 = st.number_input("b₀", -8.0, 3.0, own and own.b0, format="%g", width=130, key=f"b0_{species}")
-        b1 = st.number_input("b₁", 1.0, 4.0, own and own.b1, format="%g", width=130, key=f"b1_{species}")
-    return EQUATIONS.get(group), None if b0 is None or b1 is None else Equation(b0, b1)
+        b0 = _number("b₀", -8.0, 3.0, own.b0 if own else None, f"b0_{species}", 150)
+        b1 = _number("b₁", 1.0, 4.0, own.b1 if own else None, f"b1_{species}", 150)
+    typed = Equation(*(math.nan if number is None else number for number in (b0, b1)))
+    return EQUATIONS.get(group), None if b0 is None and b1 is None else typed
 
 
 def _equations(site: Site) -> dict[str, Equation]:
@@ -124,6 +143,9 @@ def _form(site: Site) -> None:
         if not (st.form_submit_button("Weigh with these", type="primary") and (own := session.choices().own_site)):
             return
         try:
+            numbers = chain([area], dict(plot_areas).values(), *nests, *dict(equations).values())
+            if any(number and math.isnan(number) for number in numbers):
+                raise Refusal("One of the numbers cannot be used, or an equation has only one of its two numbers.")
             if not all(map(all, nests)):
                 raise Refusal("Each class of small trees needs both a diameter and a size.")
             if nests and nested_census is None and any(site.censuses.values()):
