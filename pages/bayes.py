@@ -24,30 +24,49 @@ SLIDER_VALUES = {
 }
 
 
-def by_hand(years: Floats, diameters: Floats) -> FiveRates:
-    """Work through Bayes' rule on the first two visits."""
-    part("Bayes' rule, by hand")
+def prior_and_likelihood(years: Floats, diameters: Floats) -> FiveRates:
+    """The two ingredients of Bayes' rule, for the first two visits."""
     gain, span = diameters[1] - diameters[0], years[1] - years[0]
     five = five_rates(gain, span)
-    labels, closest, best = five.labels, five.likelihood.argmax(), five.posterior.argmax()
+    labels, closest = five.labels, int(five.likelihood.argmax())
     say(f"""
         This tree measured {diameters[0]:.1f} cm in {int(years[0])} and {diameters[1]:.1f} cm in {int(years[1])}, so
-        its measured gain is {gain:z.1f} cm. What is its true growth rate, β?
+        its measured gain is {gain:z.1f} cm. What was its true growth rate, β, in those years?
     """)
     prose(f"""
-        To keep the arithmetic short, we allow only five candidate rates, from {labels[0]} to {labels[-1]} cm/year.
-        We also pretend that we know σ, the typical size of an error. We use {KNOWN_SIGMA} cm, the top of the range
-        that we expected in step 5, because no trunk follows a straight line exactly.
-
+        To keep the arithmetic short, we try only five rates, from {labels[0]} to {labels[-1]} cm/year. We also pretend
+        that we know σ, the typical size of an error. We set it to {KNOWN_SIGMA} cm, the largest value that we expect.
+    """)
+    part("The prior: what did we believe before?")
+    prose(f"""
         The **prior** says how probable each rate is *before* we use the measurements. For this exercise, suppose
         that slower rates are more common. We give the slowest a probability of {PRIOR[0]:.2f} ({PRIOR[0]:.0%}), and
         the fastest {PRIOR[-1]:.2f}.
+    """)
+    part("The likelihood: how well does each rate explain the data?")
+    prose("""
+        The **likelihood** says how probable our measurements would be *if* a rate were the true one. Both visits have
+        errors, so a crew could measure many different gains. The computer finds the probability of each, and we read
+        the bar of the gain that we did measure.
+    """)
+    findings = (
+        f"The true gain would be {five.rates[0] * span:z.2f} cm. A crew would measure "
+        f"{gain:z.1f} cm about {100 * five.likelihood[0]:.0f} times in 100. The yellow bar shows this.",
+        f"The true gain would be {five.rates[closest] * span:z.2f} cm, which is closer to what we measured. So the "
+        "yellow bar is taller, and this rate has a higher likelihood.",
+    )
+    for side, (column, candidate) in enumerate(zip(st.columns(2, gap="large"), (0, closest), strict=True)):
+        with column:
+            st.markdown(f"**If β were {labels[candidate]} cm/year**")
+            chart(bayes_rule.possible_gains(five, candidate, gain, span), findings[side], f"possible_gains_{side}")
+    return five
 
-        The **likelihood** says how probable our measurements would be *if* a rate were the true one. At
-        {labels[0]} cm/year, the true gain between the two visits would be {five.rates[0] * span:z.2f} cm. With the
-        normal errors of step 5, the probability of measuring {gain:z.1f} cm would then be {five.likelihood[0]:.3f}.
-        A rate has a higher likelihood if its gain is closer to the measured gain.
 
+def by_hand(five: FiveRates) -> None:
+    """Work through Bayes' rule."""
+    part("The posterior: what do we believe now?")
+    labels, closest, best = five.labels, five.likelihood.argmax(), five.posterior.argmax()
+    prose("""
         The **posterior** says how probable each rate is *after* we use the measurements. To find it, multiply each
         prior by its likelihood. Then divide each product by the total of all five, so that the results add up to 1.
         This recipe is **Bayes' rule**.
@@ -56,16 +75,17 @@ def by_hand(years: Floats, diameters: Floats) -> FiveRates:
         "Rate (cm/year)": labels,
         "Prior": [f"{each:.2f}" for each in PRIOR],
         "Likelihood": [f"{each:.3f}" for each in five.likelihood],
-        "Product": [f"{each:.4f}" for each in five.product],
+        # Five decimals are exact, so a learner's own sum agrees.
+        "Product": [f"{each:.5f}" for each in five.product],
         "Posterior": [f"{each:.2f}" for each in five.posterior],
     }
     left, right = st.columns(2, gap="large", vertical_alignment="center")
     with left:
         st.table(columns, border="horizontal")
         say(f"""
-            In the first row, {PRIOR[0]:.2f} × {five.likelihood[0]:.3f} = {five.product[0]:.4f}. The five
-            products add up to {five.product.sum():.4f}. So the posterior probability is
-            {five.product[0]:.4f} ÷ {five.product.sum():.4f}, or {five.posterior[0]:.2f}.
+            In the first row, {PRIOR[0]:.2f} × {five.likelihood[0]:.3f} = {five.product[0]:.5f}. The five
+            products add up to {five.product.sum():.5f}. So the posterior probability is
+            {five.product[0]:.5f} ÷ {five.product.sum():.5f}, or {five.posterior[0]:.2f}.
         """)
     with right:
         outcome = (
@@ -73,11 +93,8 @@ def by_hand(years: Floats, diameters: Floats) -> FiveRates:
             if best == closest
             else f"The prior favours slower rates, so the tallest posterior bar is at {labels[best]}."
         )
-        finding = (
-            f"The bars show the table's numbers. The likelihood is highest at {labels[closest]} cm/year. {outcome}"
-        )
+        finding = f"The likelihood is highest at {labels[closest]} cm/year. {outcome}"
         chart(bayes_rule.prior_times_likelihood(five), finding, "by_hand")
-    return five
 
 
 def draw_more(more: int) -> None:
@@ -117,8 +134,8 @@ def what_a_draw_is(five: FiveRates) -> bool:
         return False
     count_draws(five)
     prose("""
-        With many draws, each rate's share comes close to its posterior probability. So we can find any probability by
-        counting draws. This matters because, for larger models, the computer gives us only draws.
+        With enough draws, we can find any probability by counting draws. This matters because, for larger models, the
+        computer gives us only draws.
     """)
     return True
 
@@ -128,14 +145,18 @@ def where_priors_come_from() -> None:
     part("Where do real priors come from?")
     values = session.choices().all_prior_values
     prose(f"""
-        They come from what you knew before you saw these data. For each parameter, ask which values would surprise
-        you. Then choose a prior that gives those values very little probability. Our fits use these priors:
+        They come from what you knew before you saw these data. For each parameter, ask which values are **plausible**,
+        which means that they have a reasonable probability. Our fits use these limits:
 
-        - The first diameter, d₀, is below {DIAMETER.value(values):g} cm, with 99% probability.
-        - The growth rate, β, is between −{GROWTH_RATE.value(values):g} and {GROWTH_RATE.value(values):g} cm/year,
-          with 98% probability. A negative rate means that the trunk shrinks.
-        - σ is below {TAPE_ERROR.value(values):g} cm, with 99% probability. We still treat σ as known on this page,
-          but later fits estimate it.
+        - The first diameter, d₀, is below {DIAMETER.value(values):g} cm.
+        - The growth rate, β, is between −{GROWTH_RATE.value(values):g} and {GROWTH_RATE.value(values):g} cm/year.
+        - σ is below {TAPE_ERROR.value(values):g} cm. (Later fits will estimate σ.)
+
+        These limits are soft. The prior puts 1% of its probability beyond each limit, so enough measurements can
+        overrule it.
+
+        The prior for β is wider than a forester would choose, because it allows shrinking as much as growing.
+        That does little harm. A few visits show whether a tree grows.
     """)
 
 
@@ -162,7 +183,7 @@ def add_visits(trees: Trees, years: Floats, diameters: Floats) -> None:
     left, right = st.columns(2)
     with left:
         figure = bayes_rule.lines_so_far(years, diameters, seen, trees.year_grid, stages[-1])
-        chart(figure, f"Each line is one draw of d₀ and β. {of_lines}", "lines")
+        chart(figure, f"A draw now holds two values, d₀ and β, so it is one line. {of_lines}", "lines")
     with right:
         chart(bayes_rule.rate_so_far(stages), f"The curve is highest at the most plausible rates. {of_rate}", "rate")
 
@@ -196,15 +217,14 @@ def interval(years: Floats, diameters: Floats, five: FiveRates) -> None:
         "interval",
     )
     if len(years) > 2 and (high < five.rates[0] or low > five.rates[-1]):
-        prose("""
-            This interval is outside the five rates of part 1, which came from the first two visits. The later visits
-            suggest a different rate, so a straight line may be too simple for this tree.
+        prose(f"""
+            The first two visits suggested about {five.rates[five.likelihood.argmax()]:z.2f} cm/year. All the visits
+            together suggest a {"slower" if high < five.rates[0] else "faster"} rate, so the growth of this tree may
+            have changed over time.
         """)
     prose("""
-        A 90% confidence interval from `lm()` means something different.
-        There, the 90% describes the method. If you
-        repeated the study many times, 90% of the intervals would contain the true rate. The two kinds of interval
-        are often similar, but only the posterior gives probabilities for β itself.
+        A 90% confidence interval from `lm()` is often similar, but it is not a probability for β. It promises only
+        that, in many repeated studies, 90% of such intervals would contain the true rate.
     """)
     ask("above_interval", high=f"{high:z.{decimals}f}")
 
@@ -233,15 +253,16 @@ def simulate_from_priors(trees: Trees) -> None:
         chart(
             prior_check.forest(target, curves),
             f"Each line is one of {len(curves)} trees simulated from the priors, and the dots are the measurements. "
-            f"The largest simulated tree reaches {curves.max():.0f} cm, and the largest measured tree "
+            f"The largest simulated tree reaches {curves.max():.0f} cm, and the largest of our trees "
             f"{trees.diameter.max():.0f} cm.",
             "prior_forest",
         )
     if shrinking := (curves[:, -1] < curves[:, 0]).sum():
         prose(f"""
             Notice that {shrinking} of the {len(curves)} lines go down. Our prior for β is centred on zero, so it
-            allows shrinking as much as growing. Real trees seldom shrink, so this prior is wider than our knowledge.
-            That does little harm here, because two or three visits show whether a tree is growing.
+            allows shrinking as much as growing. Real trees rarely shrink, so this prior allows values that we know are
+            unlikely. The prior for d₀ is also simple: it is highest at zero, and falls slowly. It is so wide that one
+            measurement overrules it.
         """)
     prose("""
         With straight lines, try 0.05 cm/year as the fastest growth. The lines become flat, so that prior is too narrow
@@ -275,12 +296,14 @@ def page() -> None:
     """The parts, in reading order."""
     prose("""
         Every measurement has some error, so many growth rates could explain the same data. On this page we work out
-        how probable each rate is, for one tree. You need only multiplication and division.
+        how probable each rate is, for one tree. We start from what we believed before, and let the measurements change
+        it.
     """)
     trees = learner.trees()
     rows = trees.readings(pick_tree(trees))
     years, diameters = trees.year[rows], trees.diameter[rows]
-    five = by_hand(years, diameters)
+    five = prior_and_likelihood(years, diameters)
+    by_hand(five)
     if not what_a_draw_is(five):
         return
     where_priors_come_from()

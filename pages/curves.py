@@ -94,11 +94,12 @@ def s_shaped_curve() -> None:
     part("Build an S-shaped curve")
     prose("""
         A straight line says that a tree always grows at the same rate. But a tree in the shade may hardly grow for
-        years. When a neighbour falls, it gets more light and grows fast. Later it slows down again.
+        years. When a neighbour falls, the shaded tree gets more light and grows fast. Later it slows down again.
 
         The **Gompertz curve** describes this with the shape of a stretched S. It has four parameters, and we will add
-        them one at a time for an imaginary tree. Move each slider to see what it does. You do not need to memorise
-        the symbols, because later pages will remind you.
+        them one at a time for an imaginary tree. Move each slider to see what it does. You do not need to memorise the
+        symbols, because later pages will remind you. Two of them start with the Greek letter delta, small (δ) or
+        capital (Δ), which means “a difference”.
     """)
     add_parameter(
         1,
@@ -118,15 +119,15 @@ def s_shaped_curve() -> None:
     )
     add_parameter(
         3,
-        "**β** is now the growth rate half-way up the rise. A larger β makes the rise steeper, so it ends sooner.",
+        "**β** is now the growth rate when half of the rise is complete. A larger β makes the rise steeper.",
         "β (cm/year)",
         (0.2, 2, 0.05),
-        "The diamond is half-way up. The dashed line shows the slope there, which is β.",
+        "At the diamond, half of the rise is complete. The slope of the yellow line there is β.",
     )
     add_parameter(
         4,
-        f"**Δτ** (“delta tau”) says when the tree is half-way up. We count years from {reference}, a round year near "
-        f"the middle of our records. A negative Δτ means before {reference}.",
+        f"**Δτ** (“delta tau”) says when half of the rise is complete. It counts years from {reference}, so Δτ = 15 "
+        f"means {reference + 15}. A negative Δτ means before {reference}.",
         "Δτ (years)",
         (-25, 40, 1),
         f"The arrow at the bottom runs from {reference} to the year of the diamond. Δτ moves the whole rise earlier or "
@@ -161,6 +162,8 @@ def curve_on_a_tree() -> None:
 
 def square_root() -> None:
     prose(r"""
+        This part and the next are extras, which you may skip.
+
         A straight line adds the same *diameter* every year. But on a larger trunk, each new centimetre needs more
         wood. What if the tree adds the same amount of *wood* every year instead?
 
@@ -172,7 +175,8 @@ def square_root() -> None:
         This is the **square-root curve**. Again, $t$ counts years from the first visit. But β is now the
         yearly gain in $d^2$, so its unit is cm² per year.
     """)
-    fit_by_eye("square-root", "When β is above zero, this curve slowly becomes less steep. It can never speed up.")
+    caption = "This curve slows down as the tree grows. On a large trunk the change is so small that it looks straight."
+    fit_by_eye("square-root", caption)
 
 
 def two_forms() -> None:
@@ -181,17 +185,21 @@ def two_forms() -> None:
         **classic form**, where $t$ counts years from the first visit:
 
         $$
-        d(t) = d_\text{max} \exp\!\big(-b\, e^{-c\,t}\big)
+        d(t) = d_\text{max} \exp\!\big(-b \exp(-c\,t)\big)
         $$
 
-        Here $d_\text{max}$ is the final diameter. But $b$ and $c$ are not things that you can see on a tree, so it is
-        hard to say which values are sensible.
+        Here exp is the exponential function, as in R, and $d_\text{max}$ is the final diameter. But $b$ and $c$ are not
+        things that you can see on a tree, so it is hard to say which values are sensible.
 
-        We can describe exactly the same curve with β, the growth rate half-way up, and **τ** (“tau”), the time when
-        the tree is half-way up. We call this the **interpretable form**. We prefer it, because a forester can judge its
-        values.
+        We can replace $b$ and $c$ with β and **τ** (“tau”), without changing the curve. As before, β is the growth rate
+        when half of the rise is complete. τ is like Δτ, but it counts years from the first visit. We call this the
+        **interpretable form**. We prefer it, because a forester can judge its values.
     """)
-    fit_by_eye("interpretable", "Both sets of sliders move the same blue curve.")
+    caption = (
+        "Both sets of sliders move the same blue curve. The plot shows only the part of the S near the visits. "
+        "A negative τ means that half of the rise was complete before the first visit."
+    )
+    fit_by_eye("interpretable", caption)
     ask("which_form")
 
 
@@ -199,7 +207,7 @@ prose("""
     Our model has two halves: how a tree grows, and how it is measured. This page is about the first half.
 
     A **growth curve** gives a tree's true diameter in every year. A few unknown numbers, called **parameters**, set
-    the curve's shape. We will look at two kinds of curve.
+    the curve's shape. The two curves that we need most are a straight line and an S.
 """)
 straight_line()
 if long_route_part("The line as a formula"):

@@ -42,7 +42,7 @@ def how_trees_are_measured() -> None:
             crew may also judge the tree's health, which they call its **vigor**.
         """)
     drawing = str(places.WORKSHOP_DATA / "art" / "measuring.svg")
-    right.image(drawing, width=360, alt="A tape around a trunk, 1.37 m above the ground")
+    right.image(drawing, width=360, alt="A tape around a trunk, about 1.4 m above the ground")
 
 
 def one_tree() -> None:
@@ -60,12 +60,15 @@ def our_trees() -> None:
     part("The trees that we will model")
     trees, rules, considered = learner.trees(), learner.rules(), len(learner.cleaning().considered)
     if considered < facts.trees:
-        start = f"The stand has {facts.trees:,} trees, but we start with only {considered:,}, so that fits are quick."
+        start = (
+            f"The stand has {facts.trees:,} trees. To keep the fits quick, we start with the first {considered:,} in "
+            "the records. They are not a random sample, so our results will describe only them."
+        )
     else:
         start = f"We start with the whole stand, which has {count(facts.trees, 'tree')}."
     prose(f"""
         {start} Of these, we keep the trees that have at least {rules.min_visits} measurements.
-        {"We leave out those that you dropped in step 3. " if rules.dropped else ""}That leaves
+        {"We leave out those that you dropped on page 3. " if rules.dropped else ""}That leaves
         **{count(len(trees), "tree")}**. Each has a short number, which stays the same on every page.
     """)
     page = page_of(len(trees), "modelled_page")
@@ -85,16 +88,17 @@ def shrinking_trees() -> bool:
     trees = learner.trees()
     falls = largest_falls(trees)
     if falls.max() > 0:
-        found = f"Look at tree {trees.numbers[falls.argmax()]}, whose measurement once fell by {falls.max():.2g} cm."
+        number = trees.numbers[falls.argmax()]
+        found = f"Tree {number} once lost {falls.max():.2g} cm. Choose it in the menu above to see its record."
     else:
         found = "None of the trees that we model has a decrease."
     prose(f"""
         The whole stand has {count(facts.steps, "change")} between visits, with
-        {count(facts.shrinking_steps, "decrease")}.
-        {found}
+        {count(facts.shrinking_steps, "decrease")}. {found}
 
-        Wood does not disappear, but a tape can slip and bark can fall off. The difference between a measurement and
-        the true diameter is the **measurement error**. Every measurement has some error, even when we cannot see it.
+        A healthy trunk hardly ever shrinks, so most of these decreases are errors. For example, the tape may have
+        slipped. The difference between a measurement and the true diameter is the **measurement error**. Every
+        measurement has some error, even when we cannot see it.
     """)
     return True
 
@@ -111,7 +115,7 @@ def the_other_trees() -> None:
     if shown:
         chart(
             forest.record_grid(stand, dict.fromkeys(shown), charts.marks(), truth),
-            f"This page shows {len(shown)} of {count(len(ids), 'tree')}, each under its id. Compare how long their "
+            f"These are {len(shown)} of the other {count(len(ids), 'tree')}, each under its id. Compare how long their "
             "records are. A cross marks the census at which a tree was found dead. Click a dot to read the record.",
             "other_trees",
             focuses=True,
@@ -124,7 +128,7 @@ def the_other_trees() -> None:
     ask("late_records")
 
 
-prose("To build a model, we must know how the measurements came about. So we begin in the forest.")
+prose("To build a model, we must know how the measurements were produced. So we begin in the forest.")
 how_trees_are_measured()
 one_tree()
 our_trees()
@@ -133,5 +137,5 @@ if shrinking_trees():
         the_other_trees()
     learned(
         "Each number comes from two things: a tree that grows, and a person who measures it.",
-        "So our model will have two halves. Step 4 describes the growth, and step 5 describes the measuring.",
+        "So our model will have two halves. Page 4 describes the growth, and page 5 describes the measuring.",
     )

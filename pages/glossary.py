@@ -10,7 +10,7 @@ with st.grid(min_column_width=300):
         step = outline.step(term.page)
         with st.container(gap=None):
             st.markdown(f"**{plain(term.name)}.** {plain(term.meaning)}")
-            label = f":small[Explained in step {step.number}, {step.name}]"
+            label = f":small[Explained on page {step.number}, {step.name}]"
             st.page_link(step.file, label=label, icon=":material/arrow_forward:")
 if not found:
     st.info("No entry has that word. Please try a shorter word, or another spelling.")

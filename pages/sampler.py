@@ -1,9 +1,10 @@
+import numpy as np
 import streamlit as st
 
 from treegrowth.arrays import Floats
 from treegrowth.demos import toy_samplers
 from treegrowth.demos.one_tree import LinePosterior, line_posterior
-from treegrowth.demos.toy_samplers import DRAWS, FUNNEL_STEPS, HEALTHY_STEP, NECK_PROBABILITY, TINY_STEP, WARM_UP, Run
+from treegrowth.demos.toy_samplers import DRAWS, FUNNEL_STEPS, HEALTHY_STEP, NECK_PROBABILITY, TINY_STEP, Run
 from treegrowth.diagnostics.sampler_checks import ESS_PER_CHAIN, R_HAT_BY_CHANCE, R_HAT_LIMIT
 from treegrowth.figures import toy_chains
 from treegrowth.ui import learner, session
@@ -26,9 +27,9 @@ def the_map(target: LinePosterior, years: Floats, diameters: Floats, name: str) 
     """)
     chart(
         toy_chains.points_and_lines(target, years, diameters, is_on_phone()),
-        "The first panel is the map, where stronger blue means more plausible. The second panel shows the lines of "
-        "points A, B and C. A is the most plausible. B starts lower and grows faster, and is still plausible. C lies "
-        "outside the blue area, and its line is far too low.",
+        "The first panel is the map, where stronger blue means more plausible. The second shows the two measurements "
+        "and the lines of points A, B and C. A is the most plausible, and B is still plausible. C lies outside the "
+        "blue area, because its line is far too low.",
         "points_and_lines",
     )
 
@@ -37,21 +38,28 @@ def one_chain(target: LinePosterior, years: Floats, diameters: Floats) -> None:
     """Explain a move and a chain."""
     part("The sampler moves around the map")
     prose("""
-        The sampler cannot see the whole map. It knows only how plausible its present position is, and in which
-        direction the plausibility rises.
+        Imagine that the map is a bowl, and that it is deepest where the blue is strongest. The sampler is like a ball
+        in this bowl. We push the ball in a random direction, let it roll for a moment, and stop it. That is one
+        **move**, and the place where it stops is one draw.
 
-        To make a **move**, it sets off in a random direction and takes several small steps. Each step bends its path
-        toward more plausible values. The length of the steps is set by the **step size**. The point where the move
-        ends is the next draw.
-
-        A sequence of such draws is a **chain**. Making draws in a chain is called **Markov chain Monte Carlo
-        (MCMC)**. Stan's way of moving is called **Hamiltonian Monte Carlo**.
+        The computer follows the ball's path in small steps, whose length is the **step size**. Then it pushes the ball
+        again. The sequence of draws is a **chain**.
     """)
     chart(
         toy_chains.one_chain(target, toy_samplers.on_round_hill(HEALTHY_STEP), years, diameters, is_on_phone()),
         "Press Play to watch one chain, or drag the slider to choose a move. The star is the newest draw, and the "
-        "yellow line belongs to it. Notice that most draws fall near the centre.",
+        "yellow line belongs to it.",
         "one_chain",
+    )
+    prose("""
+        The bowl pulls the ball toward the centre, but each new push sends it away again. So the chain never settles at
+        the best point. **It visits each place in proportion to its probability**, like the tickets on page 6.
+    """)
+    chart(
+        toy_chains.many_draws(target, toy_samplers.on_round_hill(HEALTHY_STEP), is_on_phone()),
+        f"After {DRAWS} moves, the draws are most crowded where the blue is strongest. The second panel counts their "
+        "values of β. The counts follow the exact posterior, which we know for this simple model.",
+        "many_draws",
     )
 
 
@@ -64,8 +72,8 @@ def four_chains(target: LinePosterior) -> None:
     """)
     chart(
         toy_chains.four_chains(target, toy_samplers.on_round_hill(HEALTHY_STEP), is_on_phone()),
-        "Press Play. On the map, the chains start at the squares and soon reach the blue area. The second panel is "
-        "the trace plot of β. Its four lines start far apart, and then they mix.",
+        "Press Play. The chains start at the squares and soon reach the blue area. In the trace plot of β, the four "
+        "lines start far apart, and then they mix.",
         "four_chains",
     )
     prose("""
@@ -79,34 +87,30 @@ def healthy_and_sick(target: LinePosterior) -> bool:
     part("A healthy run and an unhealthy run")
     sick, healthy = map(toy_samplers.on_round_hill, (TINY_STEP, HEALTHY_STEP))
     prose(f"""
-        We ran the sampler twice on this posterior, with different step sizes. In each run, four chains made {DRAWS}
-        draws each, after {WARM_UP} moves of warm-up.
+        We ran the sampler twice, with different step sizes. Each run has four chains of {DRAWS} draws.
     """)
-    findings = (
-        "This is the trace plot of run 1. Each chain drifts slowly up or down.",
-        "This is the trace plot of run 2. Each chain goes quickly up and down.",
-    )
-    for number, (column, run, finding) in enumerate(zip(st.columns(2), (sick, healthy), findings, strict=True), 1):
+    findings = ("Each chain drifts slowly up or down.", "Each chain goes quickly up and down.")
+    rates = target.at(np.array([sick.draws, healthy.draws]))[..., 1]
+    for number, (column, values, finding) in enumerate(zip(st.columns(2), rates, findings, strict=True), 1):
         with column:
             st.markdown(f"**Run {number}**")
-            chart(toy_chains.trace_plot(target.at(run.draws)[..., 1]), finding, f"run_{number}")
+            chart(toy_chains.trace_plot(values, same_axis_as=rates), finding, f"run_{number}")
     if not ask("better_run"):
         return False
     (sick_ess, sick_r_hat), (ess, r_hat) = sick.ess_and_r_hat, healthy.ess_and_r_hat
     prose(f"""
-        Run 2 is healthy, because its chains move quickly and overlap. A real fit has too many trace plots to read, so
-        Stan gives us two numbers for each parameter instead.
+        A real fit has too many trace plots to read, so Stan gives us two numbers for each parameter instead.
 
-        *Do we have enough information?* Each draw resembles the one before it, as neighbouring trees resemble each
-        other. So {sick.size:,} draws from chains usually tell us less than {sick.size:,} independent draws would.
-        (The tickets in step 6 were independent.) The **effective sample size (ESS)** is the number of independent
-        draws that would tell us as much as our draws do. We want at least {ENOUGH_ESS}.
+        *Do we have enough draws?* Each move starts where the last one ended, so neighbouring draws are similar. The
+        {healthy.size:,} draws of run 2 tell us only as much as {ess:.0f} independent tickets from a bag. That number is
+        the **effective sample size (ESS)**. We want at least {ENOUGH_ESS}. If it is lower, we run longer chains, or
+        look for what slows them.
     """)
     say(f"Run 1 has an ESS of only {sick_ess:.0f}, which is far too low. Run 2 has {ess:.0f}, which is enough.")
     prose(f"""
-        *Do the chains agree?* They should all find the same range of values. **R-hat** is a number that compares
-        them. It is 1.00 when they agree, and larger when they differ. A value above {R_HAT_LIMIT} is a warning,
-        although up to {R_HAT_BY_CHANCE} it is only a small worry.
+        *Do the chains agree?* **R-hat** is a number that compares them. It is 1.00 when they agree, and we want
+        {R_HAT_LIMIT} or less. A value up to {R_HAT_BY_CHANCE} is only a small worry if the other checks pass. Above
+        {R_HAT_BY_CHANCE}, we look for the cause before we use the fit.
     """)
     say(f"Run 1 has an R-hat of {sick_r_hat:.2f}, so its chains disagree. Run 2 has {r_hat:.3f}, which is fine.")
     return True
@@ -122,11 +126,13 @@ def divergences() -> bool:
     """Explain a divergence in a funnel. Returns whether the page may go on."""
     part("When a move fails")
     prose("""
-        Sometimes the posterior changes too sharply for the sampler's steps to follow. The path then flies far off the
-        map, and the chain stays where it was. Such a failed move is called a **divergence**. To see some, we need a
-        more difficult posterior.
+        Sometimes the calculation of a move goes wrong, and the ball flies far off the map. The chain then stays where
+        it was. Such a failed move is called a **divergence**. To see some, we need a more difficult posterior.
     """)
-    finding = "This map shows an invented posterior with two parameters. Its shape is called a **funnel**."
+    finding = (
+        "This invented posterior has a shape called a **funnel**. Growth models can have similar shapes, as we will "
+        "see on page 12."
+    )
     chart(toy_chains.funnel(), finding, "empty_funnel")
     if not ask("where_moves_fail"):
         return False
@@ -136,16 +142,16 @@ def divergences() -> bool:
         chart(
             toy_chains.funnel(run),
             f"Dots are draws, and orange crosses mark where moves failed. Of {run.size:,} moves, "
-            f"{run.divergent.sum()} diverged. The crosses gather in the neck.",
+            f"{run.divergent.sum()} diverged.",
             "funnel",
         )
     with right:
-        finding = "This is the neck, enlarged. The orange line is one failed move, which swings out of the funnel."
+        finding = "This is the neck, enlarged. The orange line is one failed move, which jumps out of the funnel."
         chart(toy_chains.funnel(run, close_up=True), f"{finding} {neck_in_words(run)}", "neck")
     prose(f"""
-        Steps that suit the mouth are too long for the neck. Only {run.divergent.mean():.0%} of the moves failed, so why
-        does it matter? The failures all happen in one region, and they stop the chains from exploring it. So the draws
-        leave out some plausible values, and our intervals can be wrong.
+        Only {run.divergent.mean():.0%} of the moves failed, so why does it matter? The failures all happen in the neck,
+        and they stop the chains from exploring it. So the draws leave out some plausible values, and our intervals can
+        be wrong.
 
         We therefore want no divergences at all. When there are some, their position helps us to find the trouble.
     """)
@@ -157,6 +163,9 @@ def divergences() -> bool:
 def try_the_funnel() -> None:
     """Let the learner change the step size and the seed."""
     prose("""
+        In books, making draws in a chain is called **Markov chain Monte Carlo (MCMC)**. The method of the rolling ball
+        is called **Hamiltonian Monte Carlo**.
+
         Can smaller steps get into the neck? Choose a step size below, and compare the number of divergences.
 
         The sampler's random choices are fixed by a number called the **seed**. The same seed gives the same draws
@@ -174,9 +183,10 @@ def try_the_funnel() -> None:
         "own_funnel",
     )
     prose("""
-        Smaller steps reach further into the neck, but each move needs more of them, so the fit takes longer. The neck
-        also keeps narrowing, so some moves can still fail. It is often better to change the model so that its
-        posterior has no neck. We will do that in step 13.
+        Smaller steps reach further into the neck. But each move then needs more of them, so the fit takes longer. (Run
+        1 above used tiny steps without taking more of them, so its chains hardly moved.) The neck also keeps narrowing,
+        so some moves can still fail. It is often better to change the model so that its posterior has no neck. We will
+        do that on page 13.
     """)
 
 
@@ -216,10 +226,11 @@ def page() -> None:
         return
     if long_route_part("Try another step size in the funnel"):
         try_the_funnel()
-    if long_route_part("Review of steps 4 to 8"):
+    if long_route_part("Review"):
         review()
     learned(
-        "Stan explores a posterior with several chains. Each move of a chain gives one draw.",
+        "Stan explores a posterior with several chains. A chain visits each place in proportion to its probability, so "
+        "its positions are draws from the posterior.",
         f"We check three things after every fit. We want no divergences, an ESS of at least {ENOUGH_ESS}, and an R-hat "
         f"of at most {R_HAT_LIMIT}.",
         "These checks can find a problem in the calculation. They cannot prove that the calculation is right, or that "

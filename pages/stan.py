@@ -1,11 +1,13 @@
 import streamlit as st
 
+from treegrowth.figures import prior_check
 from treegrowth.figures.drawn_curves import drawn_curves
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.snippets import python_lines, r_lines
 from treegrowth.fitting.spec import FitSpec
-from treegrowth.models.shared_priors import TAPE_ERROR
-from treegrowth.posterior.priors import HALF_NORMAL_REACH, NORMAL_REACH
+from treegrowth.models import REGRESSION
+from treegrowth.models.shared_priors import GROWTH_RATE, TAPE_ERROR
+from treegrowth.posterior.priors import HALF_NORMAL_REACH, NORMAL_REACH, Containment
 from treegrowth.posterior.stan_code import blocks
 from treegrowth.ui import learner
 from treegrowth.ui.charts import chart
@@ -15,21 +17,23 @@ from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.waiting import fit_or_progress
 from treegrowth.ui.words import tree_name
 
-LINES_SHOWN = 50
+LINES_SHOWN = 20
 BLOCKS = {
     "data": """
         **The `data` block lists what we know.** Here that is the number of measurements, their years and diameters,
-        and three numbers that set the widths of the priors. `int` means a whole number, `real` any number, and
-        `vector[N]` a list of N numbers. The values are supplied when the program runs, so it works for any tree.
+        and three numbers, called **scales**, that set the widths of the priors. `int` means a whole number, `real` any
+        number, and `vector[N]` a list of N numbers. The values are supplied when the program runs, so it works for any
+        tree.
     """,
     "parameters": """
         **The `parameters` block lists what we want to know.** These are d₀, β and σ, which the program spells `d0`,
         `beta` and `sigma`. `<lower=0>` tells Stan that a value cannot be negative.
     """,
     "model": """
-        **The `model` block connects the two.** Read `~` as “is distributed as”. The first three lines are the priors.
-        The next line calculates `d`, the diameter on the straight line at each visit. The last line is the
-        likelihood. It says that each measurement is `d` plus a normal error with standard deviation σ.
+        **The `model` block connects the two.** Read `~` as “comes from”. The first three lines are the priors. The
+        prior for `d0` is centred on zero, but it is very wide, so it allows large trees too. The next line calculates
+        `d`, the diameter on the straight line at each visit. The last line is the likelihood. It says that each
+        measurement is `d` plus a normal error with standard deviation σ.
     """,
 }
 
@@ -38,12 +42,12 @@ def why_we_sample() -> None:
     """Why a table of candidates cannot serve for a real model."""
     part("Why a table is not enough")
     prose("""
-        In step 6 we listed five candidates for one parameter. With two parameters, we would need a row for every
-        combination, which makes 25 rows. Our models will have dozens of parameters. With 30 of them, a computer that
-        checked a billion rows a second would need about 30,000 years.
+        On page 6 our table had five rows for one parameter. Each new parameter multiplies the number of rows by five,
+        because we need every combination. Our models will have dozens of parameters. With 30 of them, even a fast
+        computer would need thousands of years.
 
         Luckily, we do not need the table. Draws describe the posterior too, and they can be made without listing
-        every candidate. A method that makes draws is called a **sampler**.
+        every combination. A method that makes draws is called a **sampler**.
 
         **Stan** is free software that contains a sampler. We give it the measurements, and a short program that
         states the priors and the likelihood. It gives us back thousands of draws. This workshop runs Stan for you.
@@ -53,14 +57,17 @@ def why_we_sample() -> None:
 def draws_of_one_tree(spec: FitSpec, name: str) -> Fit | None:
     """Show Stan's draws as lines. Returns the fit, once it is ready."""
     part("Stan's draws for one tree")
-    prose(f"We ask Stan to fit a straight line to {name}. Each draw has three values: d₀, β and σ.")
+    prose(
+        f"We ask Stan to fit a straight line to {name}. This time we estimate σ too, so the result can differ "
+        "a little from page 6. Each draw has three values: d₀, β and σ."
+    )
     if fit := fit_or_progress(spec):
         beta, which = fit.summary.loc["beta"], fit.posterior.spaced(LINES_SHOWN)
         chart(
             drawn_curves(fit.posterior, 0, which, learner.truth(), height=330),
-            f"The dots are the measurements, and each blue line is one draw. We show {len(which)} of the "
-            f"{fit.posterior.size:,} draws. Where the lines spread out, we are less sure of the diameter. The middle "
-            f"90% of the draws have β between {beta.q05:z.2f} and {beta.q95:z.2f} cm/year. That is its 90% interval.",
+            f"Each blue line is one draw. We show {len(which)} of the {fit.posterior.size:,} draws. The lines show "
+            "the true diameter, without noise, so the measured dots can lie outside them. The middle 90% of the draws "
+            f"have β between {beta.q05:z.2f} and {beta.q95:z.2f} cm/year. That is its 90% interval.",
             "regression_lines",
         )
         ask("probability_from_draws")
@@ -83,16 +90,23 @@ def prior_scales(spec: FitSpec) -> None:
     """How a largest plausible value becomes the scale in the program."""
     largest = TAPE_ERROR.value(spec.prior_values)
     prose(f"""
-        In step 6 we stated each prior by its largest plausible value. Stan needs a standard deviation instead, which
-        the program calls a **scale**.
+        On page 6 we stated each prior by its largest plausible value. Stan needs the scale instead, which is the
+        standard deviation of a bell curve.
 
-        The prior for σ is the positive half of a normal distribution that is centred on zero. Such a distribution has
-        99% of its probability below {HALF_NORMAL_REACH} times its scale. We want 99% below {largest:g} cm, so
+        σ cannot be negative. So for its prior we take a bell curve that is centred on zero, and keep only the right
+        half. For this shape there is a fixed rule: **scale = largest plausible value ÷ {HALF_NORMAL_REACH}**. So
         `sigma_scale` is {largest:g} ÷ {HALF_NORMAL_REACH} = {largest / HALF_NORMAL_REACH:.3f} cm. The prior for d₀
         works in the same way.
-
-        β can be negative, so its prior is a whole normal distribution. For β we divide by {NORMAL_REACH}, which leaves
-        1% of the probability on each side.
+    """)
+    prior = next(each for each in REGRESSION.priors if isinstance(each, Containment) and each.bound == TAPE_ERROR)
+    with st.container(width=600):
+        finding = f"This is the prior for σ. Only 1% of its area lies beyond the dotted line at {largest:g} cm."
+        chart(prior_check.density(prior, spec.prior_values, "σ (cm)"), finding, "half_bell")
+    fastest = GROWTH_RATE.value(spec.prior_values)
+    prose(f"""
+        β can be negative, so its prior is a whole bell curve, and the rule uses {NORMAL_REACH} instead. So `beta_scale`
+        is {fastest:g} ÷ {NORMAL_REACH} = {fastest / NORMAL_REACH:.2f} cm/year. Then 1% of the prior lies below
+        −{fastest:g}, and 1% lies above {fastest:g}.
     """)
     ask_number("scale_of_prior", 100 / HALF_NORMAL_REACH, mistake=100 / NORMAL_REACH)
 
@@ -101,14 +115,16 @@ def at_home(fit: Fit) -> None:
     """The lines of R and Python that run this fit."""
     prose("""
         You can run the same fit on your own computer. For R, download the zip file below. It holds the Stan program,
-        the data, and a script that runs them with the R package `cmdstanr`. Then run these lines.
+        the data, and a script that runs them with the R package `cmdstanr`. Install that package by following [its
+        guide](https://mc-stan.org/cmdstanr/articles/cmdstanr.html), and then run these lines.
     """)
     st.code(r_lines(fit.spec), language="r")
-    prose("In Python, with this workshop installed, these lines are enough.")
+    prose("If you have installed `treegrowth`, the Python package behind these pages, you can use these lines.")
     st.code(python_lines(fit.spec), language="python")
     prose("""
-        Both print a table with a row for each parameter. Step 8 explains the columns that check the sampler. The
-        other download below holds all the draws, in a file for the Python package ArviZ.
+        Both print a table with a row for each parameter. Some columns check the sampler, and page 8 explains those
+        checks. The other download below holds all the draws. Its file format is called NetCDF, and the Python package
+        ArviZ reads it.
     """)
     download(fit, "regression_download")
 

@@ -26,14 +26,15 @@ prose("""
 with st.container(width=864):
     chart(
         forest.all_records(stand, SHOWN_TREES),
-        "Each dot is one measurement. A line joins the dots of one tree. A steeper line means faster growth.",
+        "Each dot is one measurement. A line joins the dots of one tree. A steeper line means faster growth. "
+        "A line ends when its tree dies or is no longer measured.",
         "all_records",
     )
 
 if ask("why_a_model"):
     part("Why we need a model")
     prose("""
-        A **model** is an account of how the measurements came about. Ours says that a tree grew, and then someone
+        A **model** describes how the measurements were produced. Ours says that a tree grew, and then someone
         measured it with a small error. Statisticians call this the **data-generating process**.
 
         A model contains unknown numbers, such as the tree's growth rate. To **fit** a model is to estimate those
@@ -49,8 +50,8 @@ if ask("why_a_model"):
           one.” A confidence interval cannot say that.
         - **We can use what we already know.** No trunk widens by a metre a year. Such knowledge matters when a tree
           has few measurements.
-        - **One method handles many problems.** It also tells us how sure we can be about curved growth, or about a
-          forecast.
+        - **One method handles many problems.** It also works when the growth rate changes over time, and when we
+          predict future sizes.
 
         A program called **Stan** will do the calculations. With a model, simple tape measurements can tell us how
         trees grow, and how uncertain that answer is.
@@ -74,9 +75,9 @@ if REAL not in workshop().preparation.present and stand.source.simulated:
     with st.container(border=True):
         missing_data(REAL, "start")
 
-with st.expander("All the steps"):
+with st.expander("All the pages"):
     st.markdown(
-        f"Beside each step are its minutes in the whole workshop. A star ★ marks a step of the {short}-minute route, "
+        f"Beside each page are its minutes in the whole workshop. A star ★ marks a page of the {short}-minute route, "
         "and the number after the star is its minutes on that route."
     )
     with st.grid(min_column_width=270, border=True):

@@ -2,6 +2,7 @@ import numpy as np
 import streamlit as st
 
 from treegrowth.arrays import Floats
+from treegrowth.demos.wrong_curve import wrong_curve
 from treegrowth.figures import tape as figures
 from treegrowth.models import tape
 from treegrowth.models.shared_priors import TAPE_ERROR
@@ -29,12 +30,12 @@ def simulated_errors(usual_tilt: float, other_errors: float) -> Floats:
 def tilt_the_tape() -> None:
     left, right = st.columns([2, 3], gap="large")
     with left:
-        say("Move the first slider. Can you make the tape read less than 50 cm?")
+        say("The first slider tilts the tape. The second shows it from another side.")
         tilt = live_slider("Tilt: how much lower one side is (cm)", 0, 25, 0.5, TILT, "tilt")
         turned = live_slider("Walk around the trunk (degrees)", 0, 360, 5, 0, "turned")
         say(f"The tape reads **{TRUNK + error_at(tilt):.2f} cm**.")
     with right:
-        caption = "A tilted tape takes a longer path than a level tape, so it always reads too high."
+        caption = "A tilted tape takes a longer path than a level tape, so the measurement is always too large."
         chart(figures.trunk(TRUNK, tilt / TRUNK, turned), caption, "trunk")
 
 
@@ -88,32 +89,34 @@ def large_trunks() -> None:
     with st.container(width=864):
         chart(
             figures.excess_against_size(TRUNK, TILT / TRUNK, sizes),
-            "The solid line is the error at the angle of our first example. The shaded area covers the sizes of our "
-            f"trees. There the error runs from {smallest:.2f} cm to {largest:.2f} cm.",
+            "The solid line keeps the slope of our first tape, which was 5 cm lower on a 50 cm trunk. The shaded area "
+            f"covers the sizes of our trees. There the error runs from {smallest:.2f} cm to {largest:.2f} cm.",
             "against_size",
         )
     prose("""
-        Our first models treat errors as additive, because that is simpler. This works well when the trees are of
-        similar size. It works badly for a mixture of saplings and giants. Step 14 tries the other choice.
+        Our first models treat errors as additive, because that is simpler. Tilt is only one of several errors, so this
+        is a reasonable start. It would work badly for a mixture of saplings and giants. Page 14 tries the other choice.
     """)
 
 
 def many_errors() -> None:
     part("Many small errors together")
     prose("""
-        Lumpy bark also makes a tape read high. Other errors can be too high or too low. A person may misread the
-        scale, measure at a slightly different height, or pull the tape too hard. We call all these unpredictable
-        errors **noise**.
+        Lumpy bark also makes a measurement too large. Other errors can make it too large or too small. A person may
+        misread the scale, measure at a slightly different height, or pull the tape too hard. We call all these
+        unpredictable errors **noise**.
 
         Added together, the errors roughly follow a bell-shaped curve, the **normal distribution**. Its width is set by
         its **standard deviation**, written **σ** (“sigma”). Think of σ as the typical size of an error.
+
+        To see this, we **simulate** measurements. That means that the computer invents them, with random errors.
     """)
     with st.container(width=864):
         chart(
             figures.errors(simulated_errors(USUAL_TILT, OTHER_ERRORS), marks_sigma=True),
-            "We simulated many measurements of one trunk. The grey shape shows their errors, and the blue normal "
-            "curve is close to it. About two thirds of the errors lie between −σ and +σ. A few are two or three "
-            "times σ.",
+            "The grey shape shows the simulated errors, and the blue normal curve is close to it. Tilt moves the grey "
+            "shape a little to the right, but by much less than σ, so we ignore that. About two thirds of the errors "
+            "lie between −σ and +σ.",
             "all_errors",
         )
 
@@ -123,9 +126,9 @@ def change_the_crew() -> None:
     left, right = st.columns([2, 3], gap="large")
     with left:
         prose("""
-            A normal distribution centred on zero says that high and low errors are equally common. That is only an
-            approximation, because a tilt always adds. Increase the tilt, or reduce the other errors, and watch the
-            approximation fail.
+            A normal distribution centred on zero says that positive and negative errors are equally common. That is
+            only an approximation, because a tilt always makes the measurement too large. Increase the tilt, or reduce
+            the other errors, and watch the approximation fail.
         """)
         tilt = live_slider("Typical tilt (cm)", 0.5, 10, 0.5, USUAL_TILT, "typical_tilt")
         other = live_slider("Typical size of the other errors (cm)", 0, 0.3, 0.005, OTHER_ERRORS, "other_errors")
@@ -136,7 +139,7 @@ def change_the_crew() -> None:
     else:
         verdict = "That is well above half, so the normal curve describes them poorly."
     with right:
-        caption = f"Of these simulated measurements, {too_high:.0%} are too high. {verdict}"
+        caption = f"Of these simulated measurements, {too_high:.0%} are too large. {verdict}"
         chart(figures.errors(errors), caption, "crew_errors")
 
 
@@ -153,10 +156,27 @@ def expected_size() -> None:
         the true diameter.
 
         For a careful crew, we expect σ to be about **0.1 cm**. A σ above **{TAPE_ERROR.default:g} cm** would surprise
-        us. These numbers are our judgement, not results from the data.
+        us. These numbers are our judgement, not results from the data. A rare mistake, such as a wrongly written digit,
+        can still be 1 cm or more.
     """)
     if (own := TAPE_ERROR.value(session.choices().all_prior_values)) != TAPE_ERROR.default:
         say(f"With your data and settings, the fits use {own:g} cm in place of {TAPE_ERROR.default:g} cm.")
+
+
+def sigma_of_a_wrong_curve() -> None:
+    part("A wrong curve makes σ large")
+    tree = wrong_curve()
+    prose("""
+        A fit never sees the true diameter. It sees only how far the dots are from its own curve, and it treats all of
+        that distance as noise. So if the curve has the wrong shape, σ becomes too large.
+    """)
+    with st.container(width=864):
+        chart(
+            figures.line_on_a_bend(tree),
+            f"This simulated tree was measured carefully. Its dots are typically {tree.distance(tree.truth):.1f} cm "
+            f"from the true growth, but {tree.distance(tree.line):.1f} cm from the straight line.",
+            "wrong_curve",
+        )
 
 
 prose("The second half of our model describes the measuring. We need to know how large a measurement error can be.")
@@ -172,7 +192,8 @@ if ask("sloppy_tape", int(np.searchsorted([0.4, 2.5], error_at(TILT))), excess=e
         change_the_crew()
     expected_size()
     if ask("large_sigma"):
+        sigma_of_a_wrong_curve()
         learned(
-            "A careful measurement is typically wrong by about 0.1 cm. We describe this with normal noise of size σ.",
-            "If a fit needs a much larger σ, suspect the growth curve first.",
+            "We describe errors as normal noise of size σ. For a careful crew, we expect σ to be about 0.1 cm.",
+            "If a fit finds a much larger σ, suspect the growth curve first.",
         )

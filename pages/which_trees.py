@@ -2,7 +2,7 @@ from typing import Any
 
 import streamlit as st
 
-from treegrowth.data.overview import growth_by_fate, removals
+from treegrowth.data.overview import growth_by_choice, growth_by_fate, removals
 from treegrowth.figures import forest
 from treegrowth.ui import learner, session
 from treegrowth.ui.charts import chart
@@ -94,8 +94,9 @@ def survivor_bias() -> bool:
     if not ask("survivors"):
         return False
     prose("""
-        A study that keeps only the survivors can give too good a picture of the whole group. This is called
-        **survivor bias**. We can look for it by comparing the trees that died with those that lived.
+        A tree that dies early has too few measurements, so we lose it. (One that dies later is kept.) Losing such trees
+        can make a forest seem to grow faster than it does. This is called **survivor bias**. To see whether it could
+        matter, we compare the trees that died with those that lived.
     """)
     if (rates := growth_by_fate(stand)) is None:
         say("These records do not have enough measurements of both kinds of tree, so we cannot compare them here.")
@@ -112,10 +113,21 @@ def survivor_bias() -> bool:
     return True
 
 
+def how_typical() -> None:
+    if not cleaning.kept or (rates := growth_by_choice(stand, cleaning.kept.ids)) is None:
+        return
+    part("Are our trees typical of the stand?")
+    say(f"""
+        We did not pick our trees at random, so they may differ from the others. A typical tree that we kept grew by
+        **{rates[0]:z.2f} cm a year**. A typical tree in the rest of the stand grew by **{rates[1]:z.2f} cm a year**.
+        Our results will describe only the trees that we kept. Page 17 models the whole stand.
+    """)
+
+
 def review() -> None:
     part("Review")
     prose("""
-        These questions review steps 1 to 3 with a new, invented example. A colleague measured four oaks at five
+        These questions review pages 1 to 3 with a new, invented example. A colleague measured four oaks at five
         censuses. The table gives their diameters in cm.
     """)
     say("""
@@ -132,7 +144,7 @@ def review() -> None:
 
 
 prose("""
-    In step 2 we chose some of the stand's trees to model. Here we look at that choice more closely, because it decides
+    On page 2 we chose some of the stand's trees to model. Here we look at that choice more closely, because it decides
     what our results can mean. You do not need to change anything. If you do, every later fit will use your choice, and
     a button will appear at the top of the page to undo it.
 """)
@@ -145,9 +157,10 @@ with left:
 with right:
     what_remains()
 if survivor_bias():
+    how_typical()
     review()
     learned(
         "Cleaning rules decide which trees our results describe, so we should always report them.",
         "A rule that only counts measurements can still remove the slow trees. That is survivor bias.",
-        "We can learn from living trees that were measured several times. Our results are about trees like those.",
+        "We can learn from trees that were measured several times while alive. Our results describe only those trees.",
     )

@@ -86,5 +86,6 @@ def test_every_picture_can_be_saved_as_numbers():
         toy_chains.points_and_lines(LINE, YEARS, DIAMETERS),
         toy_chains.one_chain(LINE, run, YEARS, DIAMETERS),
         toy_chains.four_chains(LINE, run),
+        toy_chains.many_draws(LINE, run),
     ):
         assert numbers.table(figure)[bayes_rule.RATE].notna().any()

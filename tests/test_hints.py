@@ -19,7 +19,7 @@ from treegrowth.lesson import outline
 from treegrowth.lesson.questions import QUESTIONS, on_page
 
 ACCEPTED, SAVED = "That is right", "Your answer is saved"
-REJECTED = ("not right yet", "different from your guess")
+REJECTED = ("not right yet", "guess was not right")
 
 
 def cases_of(page):

@@ -1,5 +1,6 @@
 """Plain counts from a stand's raw records."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,13 +49,22 @@ def largest_falls(trees: Trees) -> Floats:
 
 
 @memo
-def growth_by_fate(stand: Stand) -> tuple[float, float] | None:
-    """The median growth (cm/year) of the trees that later died, and of the others. None if either group is empty."""
+def _growth_rates(stand: Stand) -> pd.Series:
     visits = stand.visits
     alive = visits[visits.vigor != "dead"].dropna(subset="diameter").groupby("tree_id")
-    rates = ((alive.diameter.last() - alive.diameter.first()) / (alive.year.last() - alive.year.first())).dropna()
-    died = rates.index.isin(visits.tree_id[visits.vigor == "dead"])
-    return (float(rates[died].median()), float(rates[~died].median())) if 0 < died.sum() < len(died) else None
+    return ((alive.diameter.last() - alive.diameter.first()) / (alive.year.last() - alive.year.first())).dropna()
+
+
+def growth_by_choice(stand: Stand, chosen: Sequence[str]) -> tuple[float, float] | None:
+    """The median growth (cm/year) of the chosen trees, and of the others. None if either group is empty."""
+    rates = _growth_rates(stand)
+    among = rates.index.isin(chosen)
+    return (float(rates[among].median()), float(rates[~among].median())) if 0 < among.sum() < len(among) else None
+
+
+def growth_by_fate(stand: Stand) -> tuple[float, float] | None:
+    """The median growth (cm/year) of the trees that later died, and of the others. None if either group is empty."""
+    return growth_by_choice(stand, list(stand.visits.tree_id[stand.visits.vigor == "dead"]))
 
 
 def removals(visits: pd.DataFrame, rule: str) -> tuple[int, int]:

@@ -12,6 +12,8 @@ PRIOR = np.array([0.30, 0.25, 0.20, 0.15, 0.10])
 """Invented for the exercise, and uneven, so that multiplying by it can be seen to matter."""
 TAPE_MARK = 0.1
 MOST_DRAWS = 20_000
+_GAIN_ERROR = NormalDist(0, KNOWN_SIGMA * np.sqrt(2))
+"""A gain has the errors of two measurements."""
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,15 @@ class FiveRates:
         return np.random.default_rng(3).choice(len(self.rates), count, p=self.posterior)
 
 
+def chance_of_error(errors: Floats) -> Floats:
+    """The probability that a measured gain is wrong by each amount, to the nearest mark on the tape."""
+    return np.array([_GAIN_ERROR.cdf(off + TAPE_MARK / 2) - _GAIN_ERROR.cdf(off - TAPE_MARK / 2) for off in errors])
+
+
 def five_rates(gain: float, years: float) -> FiveRates:
     """Round rates near the measured one, about one error apart, so that every candidate keeps a visible share."""
-    error = NormalDist(0, KNOWN_SIGMA * np.sqrt(2))
-    widest = 1.1 * error.stdev / years
+    widest = 1.1 * _GAIN_ERROR.stdev / years
     power = int(np.floor(np.log10(widest)))
     spacing = max(each * 10.0**power for each in (1, 2, 5) if each == 1 or each * 10.0**power <= widest)
     rates = spacing * (round(gain / years / spacing) + np.arange(-2, 3))
-    likelihood = [error.cdf(off + TAPE_MARK / 2) - error.cdf(off - TAPE_MARK / 2) for off in gain - rates * years]
-    return FiveRates(rates, max(2, -power), np.round(likelihood, 3))
+    return FiveRates(rates, max(2, -power), np.round(chance_of_error(gain - rates * years), 3))

@@ -42,9 +42,11 @@ def funnel(points: Floats) -> tuple[Floats, Floats]:
     return height, np.array([pull, v / FUNNEL_SD**2 + (1 - x * pull) / 2]).T
 
 
-def funnel_half_width(v: Floats) -> Floats:
-    """Two standard deviations of x, at each height of the funnel."""
-    return 2 * np.exp(v / 2)
+def funnel_contour(radius: float) -> Floats:
+    """Points of the funnel whose density is that of a normal distribution `radius` standard deviations out."""
+    angle = np.linspace(0, 2 * np.pi, 161)
+    v = FUNNEL_SD * radius * np.sin(angle) - FUNNEL_SD**2 / 2
+    return np.column_stack([radius * np.cos(angle) * np.exp(v / 2), v])
 
 
 @dataclass(frozen=True, eq=False)

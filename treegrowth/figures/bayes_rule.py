@@ -3,7 +3,7 @@
 import numpy as np
 
 from treegrowth.arrays import Floats, Ints
-from treegrowth.demos.five_rates import PRIOR, FiveRates
+from treegrowth.demos.five_rates import PRIOR, TAPE_MARK, FiveRates, chance_of_error
 from treegrowth.demos.one_tree import LinePosterior
 from treegrowth.figures import style
 from treegrowth.figures.plot import Plot
@@ -15,6 +15,26 @@ RATE = "Growth rate β (cm/year)"
 def _bars(five: FiveRates, heights: Floats, colour: str, name: str, words: list[str]) -> Trace:
     look = {"marker": {"color": colour}, "text": words, "textposition": "outside", "hoverinfo": "skip", "width": 0.6}
     return {"type": "bar", "x": five.labels, "y": heights, "name": name, **look}
+
+
+def possible_gains(five: FiveRates, candidate: int, gain: float, years: float) -> Plot:
+    """Every gain that a crew might measure if one candidate were true, with the one that it did measure marked."""
+    marks, true_gain = np.arange(-15, 16), five.rates[candidate] * years
+    gains = gain + TAPE_MARK * marks
+    chances = chance_of_error(gains - true_gain)
+    colours = np.where(marks == 0, style.FOCUS, style.faded(style.NEUTRAL, 0.6)).tolist()
+    bars = {"type": "bar", "x": gains, "y": chances, "name": "Possible gains", "hoverinfo": "skip"}
+    words = f"We measured {gain:z.1f} cm.<br>Likelihood: <b>{five.likelihood[candidate]:.3f}</b>"
+    note = {"text": words, "x": gain, "y": five.likelihood[candidate], "ax": 65, "ay": -35, "font": {"size": 13}}
+    return style.figure(
+        [bars | {"marker": {"color": colours}}],
+        "Gain that a crew might measure (cm)",
+        style.axis("Probability", range=[0, 0.17], tickvals=[0, 0.05, 0.1]),
+        230,
+        annotations=[note],
+        showlegend=False,
+        margin={"l": 10, "r": 10, "t": 10, "b": 10},
+    )
 
 
 def prior_times_likelihood(five: FiveRates) -> Plot:

@@ -48,8 +48,8 @@ def labelled_gompertz(reference_year: int, shape: Shape = EXAMPLE, parameters: i
         notes.append(_arrow((right, d0), (right, d0 + delta_d)))
         notes.append(_label(f"<b>δd</b> = {delta_d:g} cm", right, middle, xanchor="right", xshift=-5))
     if parameters > 2:
-        reach = min(0.6 * delta_d / beta, 35) * np.array([-1, 1])
-        slope = style.line(half_year + reach, middle + beta * reach, style.NEUTRAL, width=2, dash="dash")
+        reach = min(0.75 * delta_d / beta, 35) * np.array([-1, 1])
+        slope = style.line(half_year + reach, middle + beta * reach, style.FOCUS, width=2.5)
         half_way = style.points([half_year], [middle], style.MODEL, size=14, symbol="diamond")
         traces += [style.noted(slope, series="Slope half-way up"), style.noted(half_way, series="Half-way up")]
         rate = f"<b>β</b> = {beta:g} cm/year"

@@ -3,6 +3,7 @@
 import numpy as np
 
 from treegrowth.arrays import Floats
+from treegrowth.demos.wrong_curve import WrongCurve
 from treegrowth.figures import style
 from treegrowth.figures.plot import Plot
 from treegrowth.models import tape
@@ -40,8 +41,8 @@ def trunk(diameter: float, tilt: float, turned: float) -> Plot:
         filled(np.array(_seen(radius, _AROUND, top)), WOOD),
         style.lines(growth_rings[:, 0], growth_rings[:, 1], BARK, opacity=0.7),
         style.line(*loop(far, tilt), style.faded(style.FOCUS, 0.6), width=3, dash="dot"),
+        style.line(*loop(near, tilt), style.FOCUS, "Tilted tape", 6),
         style.line(*loop(near, 0), style.TRUTH, "Level tape", 3, "dash"),
-        style.line(*loop(near, tilt), style.FOCUS, "Tilted tape", 8),
     ]
     y = style.axis(visible=False, scaleanchor="x", range=[-0.82 * diameter, 0.8 * diameter])
     return style.figure(traces, style.axis(visible=False), y, 340)
@@ -113,3 +114,16 @@ def errors(simulated: Floats, marks_sigma: bool = False) -> Plot:
     rules = {-sigma: " −σ", sigma: " +σ"} if marks_sigma else {0.0: " no error"}
     y = style.density_axis(traces) | {"title": {"text": "How common"}}
     return style.figure(traces, ERROR, y, 300, shapes=[style.rule("x", at, label) for at, label in rules.items()])
+
+
+def line_on_a_bend(tree: WrongCurve) -> Plot:
+    """Careful measurements of bending growth, with their distances from a straight line."""
+    years = tree.years[tree.visits]
+    ends = np.column_stack([tree.measured, tree.line[tree.visits], np.full(len(years), np.nan)])
+    traces = [
+        style.line(tree.years, tree.truth, style.TRUTH, "True growth", 2, "dash"),
+        style.line(tree.years, tree.line, style.MODEL, "Straight line"),
+        style.line(np.repeat(years, 3), ends.ravel(), style.NEUTRAL, "Distance from the line", 3),
+        style.points(years, tree.measured, name="Measurements", size=9),
+    ]
+    return style.figure(traces, style.YEAR, style.DIAMETER, 300)

@@ -1,10 +1,12 @@
 """The little sampler at work: on one tree's straight line, and in a funnel."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from treegrowth.arrays import Floats
 from treegrowth.demos.one_tree import LinePosterior
-from treegrowth.demos.toy_samplers import DRAWS, NECK, Run, funnel_half_width
+from treegrowth.demos.toy_samplers import DRAWS, NECK, Run, funnel_contour
 from treegrowth.figures import sampler, style
 from treegrowth.figures.bayes_rule import RATE
 from treegrowth.figures.plot import Plot
@@ -18,14 +20,14 @@ def _xy(points: Floats) -> tuple[Floats, Floats]:
     return points[..., 0].ravel(), points[..., 1].ravel()
 
 
-def _shaded(target: LinePosterior) -> list[Trace]:
+def _shaded(contour: Callable[[float], Floats], widest: int = 3) -> list[Trace]:
     return [
         style.noted(
-            style.line(*_xy(target.contour(radius)), style.MODEL, "Posterior" if radius == 1 else None, 0),
+            style.line(*_xy(contour(radius)), style.MODEL, "Posterior" if radius == 1 else None, 0),
             series=f"Posterior, contour at {radius} sd",
         )
         | {"fill": "toself", "fillcolor": style.faded(style.MODEL, 0.16)}
-        for radius in (3, 2, 1)
+        for radius in range(widest, 0, -1)
     ]
 
 
@@ -42,7 +44,7 @@ def _beside_map(
     x = style.axis("First diameter d₀ (cm)", range=[low[0], high[0]], domain=[0, 1 if stacked else 0.45])
     y = style.axis(RATE, range=[low[1], high[1]], domain=[0.58 if stacked else 0, 1])
     return style.figure(
-        _shaded(target) + marks + [trace | {"xaxis": "x2", "yaxis": "y2"} for trace in second],
+        _shaded(target.contour) + marks + [trace | {"xaxis": "x2", "yaxis": "y2"} for trace in second],
         x,
         y,
         600 if stacked else 370,
@@ -57,7 +59,7 @@ def _on_the_data(
     span, middle = years[-1] - years[0], target.mean[0] + target.mean[1] * (years[[0, -1]] - years[0])
     x = style.axis(style.YEAR, range=[years[0] - 0.1 * span, years[-1] + 0.2 * span], tickformat="d", tickvals=years)
     y = style.axis(style.DIAMETER, range=[min(*middle, *diameters) - 1.5, max(*middle, *diameters) + 1])
-    measured = style.points(years, diameters, name="Measurements", size=11)
+    measured = style.noted(style.points(years, diameters, size=11), series="Measurements")
     return _beside_map(target, 4.5, marks, [*lines, measured], (x, y), stacked)
 
 
@@ -98,6 +100,18 @@ def one_chain(target: LinePosterior, run: Run, years: Floats, diameters: Floats,
     return frames[5].animated(frames, [str(move + 1) for move in range(MOVES_SHOWN)], 700)
 
 
+def many_draws(target: LinePosterior, run: Run, stacked: bool = False) -> Plot:
+    """All the draws of one chain on the map, and their values of beta beside its exact posterior."""
+    draws = target.at(run.draws[0])
+    beta = target.mean[1] + target.sd[1] * np.linspace(-4, 4, 100)
+    counted = [
+        style.histogram(draws[:, 1], style.NEUTRAL, "Draws, counted", bins=14),
+        style.line(beta, target.rate_density(beta), style.MODEL, "Exact posterior of β", 3),
+    ]
+    dots = style.points(*_xy(draws), style.NEUTRAL, "Draws", 4, outline=None)
+    return _beside_map(target, 4.5, [dots], counted, (style.axis(RATE), style.density_axis(counted)), stacked)
+
+
 def four_chains(target: LinePosterior, run: Run, stacked: bool = False) -> Plot:
     """An animation of four chains from their starts, with their trace plot."""
     chains = target.at(np.concatenate([run.paths[:, :1, 0], run.ends[:, :MOVES_SHOWN]], axis=1))
@@ -121,27 +135,26 @@ def four_chains(target: LinePosterior, run: Run, stacked: bool = False) -> Plot:
     return frames[12].animated(frames, [str(move) for move in range(len(frames))], 400)
 
 
-def trace_plot(values: Floats, title: str = RATE) -> Plot:
+def trace_plot(values: Floats, title: str = RATE, same_axis_as: Floats | None = None) -> Plot:
     """The trace plot of an array of chains by draws, as real fits show it."""
     chains = dict(enumerate(values))
-    return sampler.traces(chains, title, values.shape[1], dict.fromkeys(chains, 1), 260)
+    traces, layout = sampler.traces(chains, title, values.shape[1], dict.fromkeys(chains, 1), 260).parts()
+    if same_axis_as is not None:
+        layout = layout | {"yaxis": style.axis(title, range=[float(same_axis_as.min()), float(same_axis_as.max())])}
+    return Plot(traces, layout)
 
 
 def funnel(run: Run | None = None, close_up: bool = False) -> Plot:
     """The funnel, alone with its parts named, or with a run's draws and divergences."""
-    v = np.linspace(-8, 5, 80)
-    outline = np.concatenate([-funnel_half_width(v), funnel_half_width(v)[::-1]]), np.concatenate([v, v[::-1]])
-    traces = [
-        style.line(*outline, style.MODEL, "Posterior", 1, fill="toself", fillcolor=style.faded(style.MODEL, 0.16))
-    ]
+    traces = _shaded(funnel_contour, 4)
     if run:
-        traces.append(style.points(*_xy(run.draws), style.faded(style.MODEL, 0.6), "Draws", 4, outline=None))
+        traces.append(style.points(*_xy(run.draws), style.NEUTRAL, "Draws", 3, outline=None))
         traces.append(style.points(*_xy(run.failures), style.TROUBLE, "Divergences", 8, "x", None))
     if run and close_up:
         traces.append(style.line(*_xy(run.failed_path), style.TROUBLE, "One failed move", 1.5, mode="lines+markers"))
-    names = [] if run else [("The wide mouth", 0, 2.5, False), ("The narrow neck", 0.2, -4.5, True)]
-    notes = [{"text": text, "x": x, "y": y, "showarrow": arrow, "ax": 90, "ay": 0} for text, x, y, arrow in names]
-    width, top = (1, -1.5) if close_up else (10, 4)
+    names = [] if run else [("The wide mouth", 5, 2.5), ("The narrow neck", 0.4, -4.5)]
+    notes = [{"text": text, "x": x, "y": y, "ax": 90, "ay": 45, "font": {"size": 14}} for text, x, y in names]
+    width, top = (1.5, -1.5) if close_up else (20, 4)
     return style.figure(
         traces,
         style.axis("First parameter", range=[-width, width]),

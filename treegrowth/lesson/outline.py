@@ -111,3 +111,10 @@ def step(slug: str) -> Step:
 def route_of(step: Step) -> tuple[Step, ...]:
     """The 90-minute route through the data that this step is about."""
     return RING_ROUTE if step.data == REAL_RINGS else SHORT_ROUTE
+
+
+def position(step: Step, on_short_route: bool) -> str:
+    """How far through the lesson, or through the short route, a page is."""
+    if on_short_route and step in SHORT_ROUTE:
+        return f"Page {step.number} ({SHORT_ROUTE.index(step) + 1} of {len(SHORT_ROUTE)} on your route)"
+    return f"Page {step.number} of {len(STEPS)}"

@@ -128,7 +128,7 @@ def _respond(key: AnswerKey, answer: Answer) -> None:
     if key.question.kind == "reflection":
         say(f":material/check: Your answer is saved. {mark.explanation}")
     elif answer.right is None:
-        st.markdown(":material/check: Your guess is saved. Carry on, and you will see whether it was right.")
+        st.markdown(":material/check: Your guess is saved. Continue, and you will see whether it was right.")
     elif mark.right != answer.right:
         st.markdown(f"{verdict} {stored_words(answer.explanation)}")
         if mark.right is not None:
@@ -136,7 +136,9 @@ def _respond(key: AnswerKey, answer: Answer) -> None:
     elif answer.right:
         say(f"{verdict} {mark.explanation}")
     elif key.question.prediction:
-        say(f":orange[**The result is different from your guess.**] {mark.feedback} {mark.explanation}")
+        say(f":orange[**Your guess was not right.**] {mark.explanation}")
+        if mark.feedback.strip():
+            say(f"*About your guess:* {mark.feedback}")
     else:
         say(f":orange[**That is not right yet.**] {mark.feedback} You can try again.")
         st.expander("Show the answer", type="compact").markdown(mark.explanation)
@@ -172,6 +174,6 @@ def _present(key: AnswerKey, is_open: bool) -> None:
     if polled:
         access.guarded(2)(room_spread)(question, True, key if revealed and key.explanation else None)
     if revealed:
-        st.markdown(key.explanation or "Carry on down the page to find out the answer.")
+        st.markdown(key.explanation or "Continue down the page to find the answer.")
     elif not is_open:
         st.caption("More of this page will appear when you turn on Reveal.")

@@ -14,7 +14,7 @@ from treegrowth.words import plain
 def toolbar(step: outline.Step | None) -> None:
     """The step's number, the choice of data, and the links that every page has."""
     choices = session.choices()
-    st.caption(f"Step {step.number} of {len(outline.STEPS)}" if step else "Beside the lesson")
+    st.caption(outline.position(step, choices.short_route) if step else "Beside the lesson")
     if not workshop().preparation.ended.is_set():
         _preparation_progress(set(workshop().preparation.present))
     if access.is_instructor():
