@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import streamlit as st
 
@@ -7,138 +8,228 @@ from treegrowth.figures import ring_data
 from treegrowth.posterior import stan_code
 from treegrowth.rings import ring_simulation
 from treegrowth.rings.state_space import (
+    BETA_0,
     FIXED_SIGMA_DIAMETER,
     RINGS_CENSUS,
-    TAUGHT_SIGMA_PROCESS,
-    TAUGHT_YEAR_SD,
+    SIGMA_DIAMETER,
+    SIGMA_PROCESS,
+    SIGMA_RING,
+    TREE_SD,
     YEAR_SD,
 )
 from treegrowth.ui import session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.live_slider import live_slider
-from treegrowth.ui.prose import learned, prose
+from treegrowth.ui.prose import learned, part, prose, say
 from treegrowth.ui.questions import ask, ask_number
-from treegrowth.ui.widgets import tabs
+from treegrowth.words import sentence
 
-PRIOR_TREES = 4000
+PRIOR_TREES, SEED = 4000, 6
+NO_VARIATION = ring_simulation.Scales(0, 0, 0, 0, 0, 0)
+SOURCES = {
+    "tree_sd": (
+        "the tree effect",
+        0.5,
+        "Some trees grow faster than others all their lives, because they have more light or better soil. This lasting "
+        "difference is the **tree effect**.",
+        "Each tree now has its own ring width, and keeps it every year.",
+        "The diameters move further apart as the years pass.",
+    ),
+    "year_sd": (
+        "the year effect",
+        0.4,
+        "A good year makes all the trees of a species grow more, and a bad year makes them all grow less. This shared "
+        "change is the **year effect**.",
+        "The three lines now go up and down together.",
+        "The diameters change little, because good and bad years nearly cancel.",
+    ),
+    "sigma_process": (
+        "process noise",
+        0.2,
+        "Each tree also has its own good and bad years. It may lose a branch, for example. This growth is real, but "
+        "the model does not explain it. It is called **process noise**.",
+        "The lines still share their highest peaks, but no longer match exactly.",
+        "Again the diameters change little.",
+    ),
+    "sigma_ring": (
+        "ring error",
+        0.25,
+        "So far, we have changed the trees. Now we change how we see them. A core shows only one side of the trunk, so "
+        "its ring is not exactly the true increment. The difference is the **ring error**.",
+        "The lines have not changed, but the measured rings now lie around them.",
+        "Nothing has changed here, because an error in a core does not change the tree.",
+    ),
+    "sigma_diameter": (
+        "tape error",
+        0.02,
+        "Last, a tape does not give exactly the true diameter. The difference is the **tape error**. Here it is about "
+        "2% of the diameter, which includes the effects of rough bark and an uneven trunk.",
+        "Nothing has changed here.",
+        "The census measurements now lie a little above or below the lines.",
+    ),
+}
+
+
+def the_idea() -> None:
+    part("One hidden tree, and two ways to see it")
+    prose("""
+        In every year, each tree had a true diameter. It also had a true **increment**, which is the width of the new
+        wood, averaged around the trunk. We never see these true values. They are called the tree's hidden **state**.
+
+        A **state-space model** has two parts. One part describes how the hidden state changes from year to year. The
+        other part describes how each kind of measurement differs from that state. So the rings and the tapes do not
+        have to agree exactly. Both only have to be close to the same hidden tree.
+    """)
+    st.image(str(places.WORKSHOP_DATA / "art" / "state_space.svg"), width=620, alt="Parameters, process and data")
+    st.caption(
+        "Read the diagram from the top. The middle row is the hidden state, and the bottom row is what we measure. "
+        "We will explain the top row and the two errors in part 3."
+    )
+
+
+def logarithms() -> None:
+    part("Effects multiply the growth")
+    prose(f"""
+        A good year might add 50% to the growth of every tree. That is 0.5 mm for a tree that usually grows 1 mm, and
+        2 mm for a tree that usually grows 4 mm. So the model multiplies the growth, and does not add to it. This also
+        means that growth can never be negative.
+
+        Multiplying a number is the same as adding to its **logarithm**, so the model works with logarithms. To read an
+        effect, take its exponential, which is `exp()` in R.
+
+        - An effect of 0 multiplies the growth by exp(0) = 1, so nothing changes.
+        - An effect of +0.4 multiplies it by exp(0.4) = {math.exp(0.4):.1f}.
+        - An effect of −0.4 multiplies it by exp(−0.4) = {math.exp(-0.4):.2f}.
+    """)
+    ask_number("effect_factor", math.exp(0.7))
+
+
+def show(scales: ring_simulation.Scales, on_rings: str, on_diameters: str, key: str) -> None:
+    figures = ring_data.simulated(scales, SEED)
+    for place, figure, caption, name in zip(st.columns(2), figures, (on_rings, on_diameters), "rd", strict=True):
+        with place:
+            chart(figure, caption, f"{key}_{name}")
+
+
+def add_source(number: int) -> None:
+    session.change(lambda old: old.replace(picks=old.picks | {"sources_added": number}))
+
+
+def one_source_at_a_time() -> bool:
+    """Returns whether the learner has added them all."""
+    part("Build the model, one source of variation at a time")
+    prose("""
+        To understand the model, we let the computer invent three trees that follow it. This is called **simulating**.
+        We begin with no variation at all. Every tree starts at 20 cm, and adds a ring of 1 mm every year.
+    """)
+    scales, added = NO_VARIATION, session.choices().picks.get("sources_added")
+    show(
+        scales,
+        "Lines are true increments, and small marks are measured rings. All three trees lie on top of each other.",
+        "Lines are true diameters, and large marks are census measurements.",
+        "no_variation",
+    )
+    for number, (field, (name, size, meaning, on_rings, on_diameters)) in enumerate(SOURCES.items(), 1):
+        if not (isinstance(added, int) and added >= number):
+            st.button(f"Add {name}", type="primary", key=f"go_on_{field}", on_click=add_source, args=(number,))
+            return False
+        scales = replace(scales, **{field: size})
+        prose(meaning)
+        show(scales, on_rings, on_diameters, field)
+    prose("""
+        That is the whole model. Here we chose the size of each of the five sources. With real trees we do not know
+        them, so they are parameters, and Stan estimates them from the rings and the censuses.
+    """)
+    return True
+
+
+def wide_priors() -> None:
+    part("Choose priors that describe real trees")
+    prose("""
+        Each parameter needs a prior. It can seem safest to use a very wide one, with a standard deviation of 1,000. But
+        remember that this is on the scale of logarithms. Let us simulate trees from such priors, and from ours.
+    """)
+    cases = (("With the very wide priors", None), ("With our priors", session.choices().all_prior_values))
+    low, high = ring_data.REAL_RINGS_LOG10
+    for place, (title, values) in zip(st.columns(2), cases, strict=True):
+        widths = ring_simulation.prior_ring_widths(values, PRIOR_TREES)
+        real = ((widths > low) & (widths < high)).mean()
+        caption = (
+            f"{title}, **{real:.1%}** of the simulated trees have rings that a real tree could have, between "
+            f"{10**low:g} and {10**high:.0f} mm. The dotted lines mark that range."
+        )
+        with place:
+            chart(ring_data.prior_widths(widths), caption, f"prior_{values is None}")
+    prose("""
+        Look at the horizontal axis on the left. The very wide priors expect rings that are far thinner than an atom, or
+        far wider than the Earth. Ours expect a ring of about 1 mm, and still allow much narrower and wider ones.
+    """)
 
 
 @st.fragment
-def simulator() -> None:
+def free_simulator() -> None:
     with st.grid(5, min_column_width=140):
-        scales = ring_simulation.Scales(
-            beta_0=0,
-            tree_sd=live_slider("Tree effect", 0, 1.0, 0.05, 0.5, "tree_sd"),
-            year_sd=live_slider("Year effect", 0, 1.0, 0.05, 0.4, "year_sd"),
-            sigma_process=live_slider("Process noise", 0, 1.0, 0.05, 0.15, "sigma_process"),
-            sigma_ring=live_slider("Ring error", 0, 1.0, 0.05, 0.15, "sigma_ring"),
-            sigma_diameter=live_slider("Tape error", 0, 0.1, 0.005, 0.02, "sigma_diameter"),
-        )
-    rings, diameters = ring_data.simulated(scales, st.session_state.get("simulated_forest", 6))
-    left, right = st.columns(2)
-    with left:
-        chart(rings, "Lines are true increments. Year effects move all three together; process noise, each alone.", "r")
-    with right:
-        chart(diameters, "Yearly swings all but cancel in the sum. The tree effect is what lasts.", "d")
-    st.button(
-        "Other trees",
-        on_click=lambda: st.session_state.update(simulated_forest=st.session_state.get("simulated_forest", 6) + 1),
-    )
+        sizes = {
+            field: live_slider(sentence(name.removeprefix("the ")), 0, top, top / 20, size, field)
+            for field, (name, size, *_) in SOURCES.items()
+            for top in [0.1 if field == "sigma_diameter" else 1.0]
+        }
+    captions = "Lines are true increments, and marks are rings.", "Lines are true diameters, and marks are censuses."
+    show(replace(NO_VARIATION, **sizes), *captions, "free")
 
 
-def equations() -> None:
-    st.markdown("For tree i of species k, core j and year t, with R in mm and D in cm:")
+def the_equations() -> None:
+    st.markdown("For tree i of species k, core j and year t, R is the increment in mm and D is the diameter in cm.")
     st.latex(r"""\begin{aligned}
 \beta_i &\sim \text{normal}(\beta_0,\ \text{tree sd}), \quad \beta_{t,k} \sim \text{normal}(0,\ \text{year sd})
-  && \text{parameters} \\
-\log R_{i,t} &\sim \text{normal}(\beta_i + \beta_{t,k},\ \sigma_{\text{process},k}) && \text{process} \\
+  && \text{tree and year effects} \\
+\log R_{i,t} &\sim \text{normal}(\beta_i + \beta_{t,k},\ \sigma_{\text{process},k}) && \text{hidden state} \\
 D_{i,t} &= D_{i,t-1} + 2R_{i,t}/10 \\
-\log R^\text{obs}_{i,j,t} &\sim \text{normal}(\log R_{i,t},\ \sigma_\text{ring}) && \text{data} \\
+\log R^\text{obs}_{i,j,t} &\sim \text{normal}(\log R_{i,t},\ \sigma_\text{ring}) && \text{measurements} \\
 \log D^\text{obs}_{i,t} &\sim \text{Student-t}_3(\log D_{i,t},\ \sigma_\text{diameter})
 \end{aligned}""")
-    st.markdown(
-        "Logarithms keep growth positive and make effects multiply: 0.4 means about 50% more. Size, competition or "
-        "climate could join the process line as further terms. σ ring is more than instrument error, because the trunk "
-        "itself grows unevenly, so R and D are best estimates rather than truth. Nothing need be balanced: a tree may "
-        f"lack cores, years or visits. With rings alone, σ diameter cannot be learned, "
-        f"and is fixed at {FIXED_SIGMA_DIAMETER}."
-    )
+    say(f"""
+        Read ∼ as “varies at random like”. This is the model as Dawson and Heilman published it, and the next page will
+        test it. It has no term for the age trend, so the year effects also take up any slow change with age. With rings
+        alone, each tree has only one tape measurement, so we fix the tape error at {FIXED_SIGMA_DIAMETER:.0%}.
+    """)
+    values, meanings = session.choices().all_prior_values, {p.name: p.meaning for p in RINGS_CENSUS.parameters}
+    priors = (BETA_0, TREE_SD, YEAR_SD, SIGMA_PROCESS, SIGMA_RING, SIGMA_DIAMETER)
+    table = {"Parameter": [meanings[p.parameter] for p in priors], "Prior": [p.describe(values) for p in priors]}
+    st.table(table, border="horizontal")
+    say("""
+        A census cannot see single years. So where a species has no rings, we use narrower priors for the year effect
+        and the process noise. They are based on what the rings of other trees have shown.
+    """)
 
 
-def priors() -> None:
-    prior_values = session.choices().all_prior_values
-    st.markdown("It is tempting to “let the data speak” with very wide priors. Grow some trees from them first.")
-    cases = (("Very wide: normal(0, 1000) for β₀, uniform(0, 1000) for tree sd", None), ("Ours", prior_values))
-    for place, (title, held) in zip(st.columns(2), cases, strict=True):
-        widths = ring_simulation.prior_ring_widths(held, PRIOR_TREES)
-        with place:
-            low, high = ring_data.REAL_RINGS_LOG10
-            share = ((widths > low) & (widths < high)).mean()
-            finding = f"**{title}.** {share:.1%} of trees have rings of 0.01 to 30 mm."
-            chart(ring_data.prior_widths(widths), finding, f"prior_{held is None}")
-    parameters = {parameter.name: parameter for parameter in RINGS_CENSUS.parameters}
-    listed = [*RINGS_CENSUS.priors, TAUGHT_YEAR_SD]
-    st.table(
-        {
-            "Parameter": [parameters[prior.parameter].symbol for prior in listed],
-            "Meaning": [parameters[prior.parameter].meaning for prior in listed],
-            "Prior": [
-                prior.describe(prior_values)
-                + (", **where there are no rings**" if prior in (TAUGHT_YEAR_SD, TAUGHT_SIGMA_PROCESS) else "")
-                for prior in listed
-            ],
-        },
-        border="horizontal",
-    )
-    st.markdown(
-        "Why firmer priors where there are no rings? A census cannot see single years. Left with only "
-        f"“{YEAR_SD.describe(prior_values)}”, the model would invent wild years to explain lasting differences between "
-        "decades. So we bring in what rings have taught us."
-    )
-
-
-def direct_program() -> None:
-    st.markdown("The story, line for line. With an unknown for every tree in every year, it takes minutes a chain.")
-    st.code(stan_code.source("state_space_direct.stan"), language="stan", line_numbers=True)
-
-
-def fast_program() -> None:
-    st.markdown("""
-The workshop runs a rearranged program. Three steps are exact:
-
-1. **Increments are integrated out.** The mean of a year's cores is normal about the tree and year effects, and their
-   scatter informs σ ring alone. Each R is drawn afterwards, from its known conditional distribution.
-2. **The ring likelihood is a sum of squares**, so thousands of rings collapse into a few sums made beforehand.
-3. **The sampler's coordinates are chosen** so that they trade off against each other as little as possible.
-
-One is an **approximation**. A census sees only the *sum* of the increments since the last one. That sum of lognormals
-is replaced by one lognormal of the same mean and variance (*Fenton–Wilkinson*), and the single years are then drawn
-to fit it. The fit to rings alone has no such gaps, and is exact.
-""")
+def the_programs() -> None:
+    say("This Stan program follows the equations line by line. It is easy to read, but it takes many minutes to run.")
+    st.code(stan_code.source("state_space_direct.stan"), language="stan", line_numbers=True, height=500)
+    say("""
+        The workshop runs the faster program below. It does not ask the sampler for every yearly increment, because they
+        can be drawn afterwards by a formula. It makes one approximation, named after Fenton and Wilkinson: it replaces
+        the sum of the increments between two censuses by one number with the same mean and variance.
+    """)
     st.code(stan_code.source(RINGS_CENSUS.program), language="stan", line_numbers=True, height=500)
 
 
-left, right = st.columns([2, 3], gap="large")
-with left:
-    prose("""
-Each tree had a true growth and a true diameter in every year, whether or not anyone measured it. These are its hidden
-**state**. A **state-space model** tells two stories: how the state moves from year to year, and how each kind of
-measurement blurs it.
-
-Rings and tapes then need not agree with each other. They only need to be plausible views of the same hidden tree.
+prose("""
+    On the last page, the cores disagreed with each other, and arithmetic had no way to use the censuses. We now build
+    one model that can use every ring and every tape measurement.
 """)
-right.image(str(places.WORKSHOP_DATA / "art" / "state_space.svg"), width=620, alt="Parameters, process and data")
-
-st.header("Run it forwards", anchor=False)
-prose("Each slider is a standard deviation, in logs. Set all five to zero, then raise them one at a time.")
-simulator()
-ask("process_or_error")
-ask_number("effect_factor", math.exp(0.7))
-
-st.header("In full", anchor=False)
-views = {"Priors": priors, "Equations": equations, "The direct program": direct_program, "The fast one": fast_program}
-tabs(views, "state_space_view")
-learned(
-    "Separate what happened from how it was seen, and any number of imperfect records can inform one history.",
-    "A very wide prior is not neutral. On a log scale it is a firm belief in the absurd.",
-)
+the_idea()
+logarithms()
+if one_source_at_a_time():
+    ask("process_or_error")
+    wide_priors()
+    learned(
+        "Tree effects, year effects and process noise change how a tree really grows.",
+        "Ring error and tape error change only what we measure.",
+        "One model can use both records because it treats them as two imperfect views of the same hidden tree.",
+    )
+    more = {"Choose the five sizes yourself": free_simulator, "The equations and priors": the_equations}
+    for label, view in (more | {"The Stan programs": the_programs}).items():
+        if (box := st.expander(label, key=view.__name__, on_change="rerun")).open:
+            with box:
+                view()

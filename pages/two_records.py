@@ -1,89 +1,177 @@
+from typing import Any
+
+import pandas as pd
 import streamlit as st
 
 from treegrowth.data import site as design
 from treegrowth.data.joining import CM_PER_MM_OF_RADIUS
-from treegrowth.data.species import species_name
-from treegrowth.figures import ring_data
+from treegrowth.figures import ring_basics, ring_data
 from treegrowth.rings import ring_facts
-from treegrowth.ui import ring_panels
+from treegrowth.ui import ring_panels, session
 from treegrowth.ui.charts import chart
-from treegrowth.ui.prose import learned, prose
+from treegrowth.ui.prose import learned, part, prose, say
 from treegrowth.ui.questions import ask, ask_number
-from treegrowth.words import count, plain
+from treegrowth.words import count
 
 
-def who_gets_cored() -> None:
-    fading, fates = ring_facts.fading(records), ring_facts.fates(records)
-    share, sizes = fading.cored / fading.trees, ring_facts.middle_sizes(fates)
-    ask(
-        "fading",
-        (share >= 1 / 3) + (share > 2 / 3),
-        cored=fading.cored,
-        trees=fading.trees,
-        year=fading.year,
-        share=share,
+def primer() -> None:
+    prose("""
+        A **census** is a visit on which a crew measures the diameter of every tree in a plot with a tape. Every
+        measurement has a small error, so we never see the true growth directly.
+
+        A **model** describes how the measurements were produced. For example, a tree grows by the same amount every
+        year, and the tape adds a random error. The unknown numbers in a model, such as the growth rate, are its
+        **parameters**.
+
+        Before we use the measurements, we say which values of each parameter are reasonable. This is the **prior**.
+        To **fit** the model means to combine the prior with the measurements. The result is the **posterior**, which
+        says how probable each value is now.
+
+        We fit models with a program called **Stan**. Its **sampler** describes the posterior by giving us thousands of
+        **draws**. Each draw is one set of parameter values that could have produced the measurements.
+    """)
+    chart(
+        ring_basics.draws_of_a_line(),
+        "The dots are four measurements of an invented tree. Each blue line is one draw. The lines agree near the "
+        "dots, and spread out in the years when nobody measured the tree.",
+        "primer",
     )
-    if site.nested:
-        finding = (
-            f"A **nested plot**. Small trees are many, so those from {design.SMALLEST_CORED_CM} cm were cored only "
-            f"within {design.INNER_RADIUS_M} m, and those from {design.LARGE_TREE_CM} cm out to "
-            f"{design.PLOT_RADIUS_M} m."
-        )
-    else:
-        others = f", and the middle uncored one {sizes[False]:.0f} cm" if False in sizes else ""
-        finding = f"The middle cored tree is {sizes[True]:.0f} cm thick{others}."
-    left, right = st.columns(2)
-    with left:
-        chart(ring_data.who_was_cored(fates, site.nested), f"{finding} Click a tree to see its records.", "cored", True)
-    with right:
-        chart(
-            ring_data.who_was_there(records.readings, fates, site.census_names),
-            f"Each census, by what became of its trees. **{(fates.fate == 'Died uncored').sum()} of {len(fates)}** "
-            "died before anyone came with a corer.",
-            "who_was_there",
-        )
+    prose("""
+        The spread of the draws tells us how sure we can be. A **90% interval** is the range that holds 9 in 10 of the
+        draws. On a plot over time, we shade this range and call it a **90% band**. Another measure of spread is the
+        **standard deviation**, which is the typical distance of a value from the average.
+
+        The sampler can fail, so the workshop checks every fit and tells you whether it found a problem. Those checks
+        test the calculation only. We must still compare the model with the trees.
+    """)
 
 
-site = ring_panels.site()
-prose(
-    f"A second kind of record. {site.source.about} A **core** is a pencil of wood bored from the "
-    "trunk, and each ring in it is one year's growth in radius."
-)
-with st.container(horizontal=True):
-    scope = ring_panels.pick_scope(with_years=False)
-    records = ring_panels.everyone(scope)
-    tree_id = ring_panels.pick_well_known_tree(records)
-
-widths, visits = ring_facts.cores(site, tree_id), site.readings[site.readings.tree_id == tree_id]
-left, right = st.columns(2)
-with left:
+def a_core(tree_id: str, widths: pd.DataFrame) -> None:
+    part("A core holds one measurement for every year")
+    prose("""
+        A tree adds one layer of wood under its bark every year. This layer is a **ring**. To see the rings, we push a
+        hollow drill into the trunk and take out a thin rod of wood. This rod is called a **core**.
+    """)
     if widths.empty:
-        st.info("This tree was never cored, so it has no rings to show. The censuses are all that we know of it.")
-    else:
-        ratio = ring_facts.disagreement(widths)
-        finding = f"{plain(species_name(site.trees.species[tree_id]))}, {count(widths.shape[1], 'core')}. " + (
-            f"In a typical year the widest is **{ratio:.1f} times** the narrowest: a trunk grows unevenly."
-            if ratio > 0
-            else "With one core, there is no telling how the other sides grew."
+        st.info("This tree was never cored, so we know it only from the censuses. Choose another tree to see a core.")
+        return
+    longest = widths[widths.count().idxmax()].dropna()
+    chart(
+        ring_basics.a_core(longest),
+        f"This drawing shows a core from this tree, with its {count(len(longest), 'ring')}. Each dark line is the end "
+        "of one year's growth. Where the lines are close together, the tree grew slowly.",
+        "a_core",
+    )
+    ratio = ring_facts.disagreement(widths)
+    sides = (
+        f"In a typical year, one core's ring is {ratio:.1f} times as wide as another's. A trunk does not grow equally "
+        "on all sides, so one core can mislead us."
+        if ratio > 0
+        else "With only one core, we cannot tell how the other sides of the trunk grew."
+    )
+    caption = f"Each line shows the ring widths of one core from this tree. {sides}"
+    chart(ring_data.cores(widths), caption, "cores")
+
+
+def dating(tree_id: str) -> None:
+    part("How do we know the year of each ring?")
+    prose("""
+        We could count back from the bark. But in a very bad year, a tree may add no wood on one side of its trunk. A
+        core from that side then has a **locally absent ring**, and every older ring would get the wrong year.
+
+        So researchers compare the pattern of wide and narrow rings between trees. Neighbours share the same weather,
+        so their narrow years should match. This matching is called **cross-dating**.
+    """)
+    if found := ring_facts.matching_trees(site, tree_id):
+        chart(
+            ring_basics.cross_dating(*found),
+            f"Each line is a different tree of the same species. Look at the dotted line at {found[1]}. In that year "
+            "the three trees came closest to having a narrow ring together. Such years help to date a core.",
+            "cross_dating",
         )
-        chart(ring_data.cores(widths), finding, "cores")
-with right:
+    say(f"""
+        A ring that cross-dating shows to be absent is recorded with a width of zero. That is true of
+        {int((site.rings.width == 0).sum()):,} of the {count(len(site.rings), "ring")} in these data.
+    """)
+    prose("""
+        Rings also tend to become narrower as a tree gets older, because the same amount of wood must cover a larger
+        trunk. This is called the **age trend**. So a narrow ring in an old tree does not always mean a bad year.
+    """)
+
+
+def the_tape(tree_id: str, widths: pd.DataFrame) -> None:
+    part("A census measures the whole trunk, but only in some years")
+    visits = site.readings[site.readings.tree_id == tree_id]
     years = min([*widths.index, *visits.year, int(records.years[0])]), int(records.years[-1])
     chart(
         ring_data.readings(site, tree_id, years, ring_panels.truth()),
-        f"The same tree by tape: {count(len(visits), 'reading')} of the whole trunk, and nothing of the years between.",
+        f"The marks show the diameter of the same tree. We have {count(len(visits), 'diameter')} for it, and nothing "
+        "for any other year.",
         "readings",
     )
+    prose("The tape goes around the whole trunk, so it does not depend on one side, as a core does.")
+    ask_number("ring_to_diameter", 2 * CM_PER_MM_OF_RADIUS)
 
-ask_number("ring_to_diameter", 2 * CM_PER_MM_OF_RADIUS)
 
-st.header("Who gets cored?", anchor=False)
-if ring_panels.has_censuses(scope):
-    who_gets_cored()
+def who_gets_cored() -> bool:
+    """Returns whether the learner has reached the end."""
+    part("Which trees have a core?")
+    if not ring_panels.has_censuses(scope):
+        ring_panels.ask_for_censuses("we know nothing about the trees that were never cored")
+        return True
+    fading, fates = ring_facts.fading(records), ring_facts.fates(records)
+    share = fading.cored / fading.trees
+    facts: dict[str, Any] = {"cored": fading.cored, "trees": fading.trees, "year": fading.year, "share": share}
+    if not ask("fading", (share >= 1 / 3) + (share > 2 / 3), **facts):
+        return False
+    chart(
+        ring_data.who_was_there(records.readings, fates, site.census_names),
+        "Each bar counts the living trees at one census. The colours show what happened to those trees later. Only the "
+        "brown part has a core. The grey part died before anyone came to take cores.",
+        "who_was_there",
+    )
+    prose("""
+        We can core only the trees that are still standing. The further we look into the past, the more trees are
+        missing from the rings. This is called the **fading record**. Rings alone make the past forest look emptier than
+        it was.
+    """)
+    caption = "Each mark is one tree, at its last measured diameter. Click a tree to see its records on this page."
+    if site.nested:
+        prose(f"""
+            Size also matters. Small trees are very common, so the crew saved work. Within {design.INNER_RADIUS_M} m of
+            the plot's centre, they cored trees of {design.SMALLEST_CORED_CM} cm or more. Out to {design.PLOT_RADIUS_M}
+            m, they cored only trees of {design.LARGE_TREE_CM} cm or more. This design is called a **nested plot**.
+        """)
+        caption += " The shaded area shows which trees were large enough to be cored."
+    chart(ring_data.who_was_cored(fates, site.nested), caption, "cored", True)
+    return True
+
+
+site = ring_panels.site()
+prose(f"""
+    On the next six pages, we will find out how much wood a forest has gained over several decades. We will use two
+    kinds of record: tree rings and tape measurements. You do not need the earlier pages for this.
+
+    {site.source.about}
+""")
+if "bayes" in session.choices().visited:
+    with st.expander("A reminder of the ideas that we need"):
+        primer()
 else:
-    ring_panels.ask_for_censuses("nothing tells us of the trees that were never cored")
-st.caption(site.source.credit)
-learned(
-    "Rings are yearly, but see one side of one trunk, and only the trees that lasted and grew large.",
-    "Censuses see every tree, but only now and then. Each record is strong where the other is weak.",
-)
+    part("The ideas that we need")
+    primer()
+say("Choose a plot and a tree to look at. The ones that are already chosen are a good start.")
+with st.container(horizontal=True):
+    scope = ring_panels.pick_scope(with_years=False)
+    records = ring_panels.everyone(scope)
+    chosen = ring_panels.pick_well_known_tree(records)
+a_core(chosen, ring_facts.cores(site, chosen))
+dating(chosen)
+the_tape(chosen, ring_facts.cores(site, chosen))
+if who_gets_cored():
+    learned(
+        "Rings show every single year, which censuses cannot do.",
+        "But a core shows only one side of a trunk, and we have cores only from larger trees that survived.",
+        "Censuses include small trees and trees that later died. So we would like to use both records together.",
+    )
+st.expander("Where these data come from").markdown(site.source.credit)

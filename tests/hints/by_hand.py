@@ -13,4 +13,4 @@ def mass_doubling(learner):
         yield Tries([round(times, 1), round(times)], [2, 4, 8])
 
 
-CASES = {"mass_doubling": mass_doubling, "spread_is_no_interval": reasoned("No")}
+CASES = {"mass_doubling": mass_doubling, "spread_is_no_interval": reasoned("can be outside")}

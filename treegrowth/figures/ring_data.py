@@ -155,7 +155,7 @@ def simulated(scales: ring_simulation.Scales, seed: int, trees: int = 3) -> tupl
                     series=f"{name}, tree {'ABC'[tree]}",
                 )
             )
-        return style.figure(traces, style.YEAR, title, 330)
+        return style.figure(traces, style.YEAR, title, 270)
 
     return plot(increment, years, cored, "Ring", WIDTH), plot(diameter, years[3::9], taped, "Census", style.DIAMETER)
 

@@ -53,7 +53,7 @@ def subtracted_stand(records: RingRecords) -> pd.DataFrame:
     thinnest, thickest = (
         sizes.loc[cores].droplevel("core").fillna(mean) for cores in (thickness.idxmin(), thickness.idxmax())
     )
-    kinds = {"Thinnest cores": thinnest, "Mean of the cores": mean, "Thickest cores": thickest}
+    kinds = {"Narrowest rings": thinnest, "Average of the cores": mean, "Widest rings": thickest}
     return pd.DataFrame({name: biomass.stand_biomass(records, each) for name, each in kinds.items()})
 
 
@@ -90,3 +90,18 @@ def fading(records: RingRecords) -> Fading:
     year = biomass.first_complete_year(records)
     then = records.readings.tree[(records.readings.year == year) & ~records.readings.at_coring]
     return Fading(year, max(len(then), 1), int(records.table.last_ring.iloc[then].notna().sum()))
+
+
+@memo
+def matching_trees(site: Site, tree_id: str, years: int = 40) -> tuple[pd.DataFrame, int] | None:
+    """Recent mean widths of three trees of this one's species (years by trees), and the year when all were narrowest.
+
+    A ring is judged against its neighbours in time, so that a slow tree counts as much as a fast one.
+    """
+    kin = site.trees.index[site.trees.species == site.trees.species[tree_id]]
+    rings = site.rings[site.rings.tree_id.isin(kin) & site.rings.year.between(site.last_year - years, site.last_year)]
+    widths = rings.pivot_table(index="year", columns="tree_id", values="width").dropna(axis=1)
+    if widths.shape[1] < 3 or len(widths) < 10:
+        return None
+    widths = widths[widths.mean().nlargest(3).index]
+    return widths, int((widths / widths.rolling(7, center=True).median()).max(axis=1).idxmin())
