@@ -148,7 +148,7 @@ def our_choice(scores: dict[str, Forecast]) -> str:
     if fewest <= 1:
         verdict = "We have too few forecasts to choose a model for these trees."
     elif passed:
-        verdict = f"To forecast the next census of these trees, we choose the model {named(passed[0])}."
+        verdict = f"To forecast the next census of these trees, our choice is the model named {named(passed[0])}."
     else:
         verdict = "No model passes both tests here. Expect larger errors than any of their intervals suggest."
     say(verdict)

@@ -174,10 +174,12 @@ def where_it_is_hard(fit: Fit, tree: int) -> None:
         The dots form a V. In its upright arm the rise comes later, so d₀ is the diameter that we measured, {level}. In
         its sloping arm the rise is over, so d₀ + δd is {level}. Any dots between the arms are curves that have done
         part of their rise.
-
-        A chain stays in one arm for a long time before it changes to the other. So its draws are similar, and the
-        effective sample size (ESS) is low.
         """)
+    if fit.diagnosis.evidence.ess[tree] < fit.diagnosis.enough_ess:
+        prose("""
+            A chain stays in one arm for a long time before it changes to the other. So its draws are similar, and the
+            effective sample size (ESS) is low.
+            """)
     if found.divergences_gather:
         say(f"""
             A move can fail anywhere, but failures are most common at the bottom of the V, where there is almost no
@@ -208,7 +210,10 @@ def why_moves_fail(fit: Fit, tree: int) -> None:
     examples = {
         "A gradual curve": (
             TIME_SCALE.median.default,
-            "The two lines almost cover each other. Both fit the measurement well.",
+            (
+                "This rise takes decades, so we see only a small part of it. "
+                "The two lines almost cover each other, and both fit the measurement well."
+            ),
         ),
         "A sudden jump": (
             EXAMPLE_JUMP_YEARS,

@@ -86,7 +86,8 @@ def the_first_priors(first: Fit) -> bool:
         "time_scale",
     )
     prose(f"""
-        We never chose a prior for the time scale. It follows from two other priors:
+        We never chose a prior for the time scale. But the time scale depends on δd and β, and we did choose priors for
+        those:
 
         - **δd**, the size of the rise, is very probably below {rise:g} cm.
         - **β**, the growth rate in the middle of the rise, is very probably below {rate:g} cm a year.
@@ -125,9 +126,9 @@ def the_new_prior(spec: FitSpec) -> None:
         "shapes_repaired",
     )
     prose("""
-        **May we change a prior after a fit?** Yes, if we add something that we already knew about trees, and not to get
-        a result that we like. We must report the change, because it has a cost. A tree can speed up quickly when a
-        neighbour falls, and the new model will make that look too gradual.
+        **May we change a prior after a fit?** Yes, if we add something that we already knew about trees. We must never
+        do it just to get a result that we like. We also report the change, because it has a cost. A tree can speed up
+        quickly when a neighbour falls, and the new model will make that look too gradual.
         """)
 
 
@@ -231,7 +232,7 @@ def report(repaired: Fit) -> None:
     low, middle, high = mean_growth(repaired.posterior)
     trees = count(len(repaired.target.trees), "tree")
     prose(f"""
-        Now we can use the draws. In each draw, we find every tree's growth per year between its first and last visits,
+        A paper needs a result. In each draw, we find every tree's growth per year between its first and last visits,
         and take the average. This **mean growth** describes only our {trees}. Other trees in the stand may grow faster
         or more slowly.
         """)

@@ -85,7 +85,7 @@ def tree_depth(posterior: Posterior[Target], max_depth: int) -> Check:
     return Check(
         "Tree depth",
         _level(nuisance=counts.any()),
-        f"In {counts.sum():,} of {posterior.size:,} moves, the sampler used the largest number of steps allowed.",
+        f"Stan stopped {counts.sum():,} of {posterior.size:,} moves early, because they needed too many steps.",
         _by_chain(counts, counts > 0, ".0f"),
         "We want none.",
         "Stan limits the number of steps in one move. It calls this limit the maximum tree depth, which has nothing "

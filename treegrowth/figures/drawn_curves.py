@@ -50,7 +50,7 @@ def drawn_curves(
     jumps = is_jump(posterior.values(which), tree) if marks_jumps else np.zeros(len(which), bool)
     traces = []
     if not jumps.all():
-        traces.append(style.lines(years, curves[~jumps], style.MODEL, "Gradual curves" if marks_jumps else "Draws"))
+        traces.append(style.lines(years, curves[~jumps], style.MODEL, "Other draws" if jumps.any() else "Draws"))
     if jumps.any():
         traces.append(style.lines(years, curves[jumps], style.TROUBLE, "Sudden jumps", 0.8))
     traces += [*true_curve(truth, trees.ids[tree], years), readings(trees, tree, 8)]

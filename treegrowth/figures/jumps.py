@@ -47,7 +47,7 @@ def labelled_time_scale(time_scale: float) -> Plot:
         _label(f"<b>Time scale</b> = {time_scale:g} years", time_scale, 25, xanchor="left", xshift=6),
     ]
     shapes = [style.rule("x", at) | {"yref": "y", "y1": height} for at, height in ((0, 50), (time_scale, end))]
-    y = style.axis("Rise completed (%)", range=[0, 104], dtick=25)
+    y = style.axis("Rise completed (%)", range=[0, 104], dtick=25, showgrid=False)
     margin = {"l": 10, "r": 10, "t": 10, "b": 10}
     x = "Years after the middle of the rise"
     return style.figure(traces, x, y, 250, annotations=notes, shapes=shapes, margin=margin)

@@ -17,7 +17,7 @@ from treegrowth.models.curve_target import CurvePosterior
 from treegrowth.posterior.target import Posterior, Target
 
 PAIR_DRAWS, PAIR_DIVERGENCES = 500, 100
-_LABELS = {Kind.LATER: (0.9, -70, -65), Kind.OVER: (0.88, -25, 65), Kind.TINY: (0.5, -190, -14)}
+_LABELS = {Kind.LATER: (0.9, -70, -65), Kind.OVER: (0.88, -25, 65), Kind.TINY: (0.5, -215, -6)}
 """For each kind, the quantile of δd that its arrow points at, and where its words go from there, in pixels."""
 
 

@@ -74,14 +74,14 @@ def _divergences(fit: AnyFit) -> str:
         return f"**Did any moves fail? No.** There were no divergences in {moves:,} moves."
     words = (
         f"**Did any moves fail? Yes, {diagnosis.divergences:,} of {moves:,}.** A failed move is called a divergence. "
-        "It happens where the sampler's steps are too long for the posterior's shape. We want none."
+        "It happens where the posterior is too narrow for the sampler's steps. We want none."
     )
     if diagnosis.check(DIVERGENCES).level < Level.GRAVE:
         return f"{words} So few are usually only a small problem."
     words += " Even a small share matters, because the sampler may have explored that region poorly."
     if gathering := [each.tree for each in diagnosis.suspects if diagnosis.evidence.gathers_divergences[each.tree]]:
         which = tree_numbers(fit.target.trees, gathering)
-        return f"{words} Here the failures are linked to one kind of curve for {which}."
+        return f"{words} Here, moves fail most often when they try one kind of curve for {which}."
     return words
 
 
@@ -153,18 +153,20 @@ def _traces(fit: AnyFit, key: str) -> None:
     fast = alike.start + int(ess[alike].argmax())
     is_slow = ess[slow] < diagnosis.enough_ess or any(each.column == slow for each in diagnosis.suspects)
     is_pair = is_slow and ess[fast] >= diagnosis.enough_ess
-    chain = int(fit.estimates.chain_ess[:, slow].argmin()) if is_pair else None
+    # One chain shows its flat parts best, but only all of them can show that they disagree.
+    is_one_enough = is_pair and diagnosis.check(R_HAT).level < Level.NUISANCE
+    chain = int(fit.estimates.chain_ess[:, slow].argmin()) if is_one_enough else None
     look = (
-        "Look for flat parts, where the line stays near one value for many draws."
+        "Look for flat parts, where a line stays near one value for many draws."
         if is_slow
         else "In a healthy trace, the lines move quickly up and down over the same range."
     )
-    lines = "in the slowest chain" if is_pair else "with one line for each chain"
+    lines = "in the slowest chain" if is_one_enough else "with one line for each chain"
     captions = {slow: f"This trace plot shows {plain(target.describe(slow))}, {lines}. {look}"}
     if is_pair:
         captions[fast] = (
-            f"For comparison, this is a healthy trace from the same chain, for {plain(target.describe(fast))}. "
-            "The line moves quickly up and down all the time."
+            f"For comparison, this is a healthy trace, for {plain(target.describe(fast))}. "
+            "It moves quickly up and down all the time."
         )
     for place, (column, caption), name in zip(
         st.columns(len(captions)), captions.items(), ("trace", "healthy_trace"), strict=False

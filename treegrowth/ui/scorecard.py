@@ -31,5 +31,5 @@ def scorecard(fits: dict[str, AnyFit], extra: dict[str, list[str]] | None = None
     st.table({column: [row[column] for row in rows] for column in rows[0]} | (extra or {}), border="horizontal")
     for name, fit in fits.items():
         if fit.diagnosis.verdict is Verdict.INEFFICIENT:
-            found = plain(fit.diagnosis.explanation)
+            found = plain(" ".join(check.finding for check in fit.diagnosis.reasons))
             st.caption(f"“{name}” has a small problem. {found} We can still use its results with care.")
