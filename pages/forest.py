@@ -89,7 +89,7 @@ def shrinking_trees() -> bool:
     falls = largest_falls(trees)
     if falls.max() > 0:
         number = trees.numbers[falls.argmax()]
-        found = f"Tree {number} once lost {falls.max():.2g} cm. Choose it in the menu above to see its record."
+        found = f"Tree {number} once measured {falls.max():.2g} cm less than before. Choose it above to see this."
     else:
         found = "None of the trees that we model has a decrease."
     prose(f"""

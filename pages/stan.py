@@ -5,7 +5,6 @@ from treegrowth.figures.drawn_curves import drawn_curves
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.snippets import python_lines, r_lines
 from treegrowth.fitting.spec import FitSpec
-from treegrowth.models import REGRESSION
 from treegrowth.models.shared_priors import GROWTH_RATE, TAPE_ERROR
 from treegrowth.posterior.priors import HALF_NORMAL_REACH, NORMAL_REACH, Containment
 from treegrowth.posterior.stan_code import blocks
@@ -98,7 +97,7 @@ def prior_scales(spec: FitSpec) -> None:
         `sigma_scale` is {largest:g} ÷ {HALF_NORMAL_REACH} = {largest / HALF_NORMAL_REACH:.3f} cm. The prior for d₀
         works in the same way.
     """)
-    prior = next(each for each in REGRESSION.priors if isinstance(each, Containment) and each.bound == TAPE_ERROR)
+    prior = Containment("sigma", TAPE_ERROR)
     with st.container(width=600):
         finding = f"This is the prior for σ. Only 1% of its area lies beyond the dotted line at {largest:g} cm."
         chart(prior_check.density(prior, spec.prior_values, "σ (cm)"), finding, "half_bell")
