@@ -132,10 +132,22 @@ def test_a_chain_in_blocks_is_one_chain_with_one_step_size_and_no_repeated_rando
     # The start is far out, so that a block which went back to it would show.
     code = "parameters { real x; } model { x ~ normal(100, 3); } generated quantities { real u = uniform_rng(0, 1); }"
     options = {"seed": "1", "id": "1", "num_warmup": "200", "num_samples": "4010", "delta": "0.8", "max_depth": "2"}
-    rows = np.vstack(list(run_stanli.blocks(run_stanli.load(code, "{}"), options, np.zeros(1), np.ones(1))))
+    rows = np.vstack(list(run_stanli.Chain(run_stanli.load(code, "{}"), options, np.zeros(1), np.ones(1)).blocks()))
     step_size, x, u = rows[:, 2], rows[:, -2], rows[:, -1]
     assert len(rows) == len(set(u)) == 4010 and len(set(step_size)) == 1
     assert (x.mean(), x.std()) == pytest.approx((100, 3), abs=0.4) and x.min() > 85
+
+
+def test_one_long_window_adapts_the_metric_once_and_to_the_posteriors_variances():
+    model = run_stanli.load("parameters { vector[2] x; } model { x ~ normal(0, [1, 10]); }", "{}")
+    options = {"seed": 1, "id": 1, "delta": 0.8, "max_depth": 10, "num_warmup": 2000, "num_samples": 10}
+    chain = run_stanli.Chain(
+        model, options | {"init_buffer": 400, "window": 1200, "term_buffer": 400}, *np.ones((2, 2))
+    )
+    assert len(chain._adapt_step_size("init_buffer")) == 400 and (chain.metric == 1).all()
+    chain.iteration = 0
+    (rows,) = chain.blocks()
+    assert len(rows) == 10 and chain.iteration == 2010 and chain.metric == pytest.approx([1, 100], rel=0.3)
 
 
 def test_stanli_reports_live_draws_repeats_with_its_seed_and_ends_on_cancel(fitter, trees):

@@ -26,6 +26,8 @@ from stanli import _dptr, _lib
 
 CANNOT_RUN = "stanli cannot run this program: "
 DRAWS_PER_BLOCK, STREAMS_PER_BLOCK, TRIES_TO_START = 50, 100, 100
+LONGEST_WITHOUT_METRIC = 149
+"""In a warm-up of at most this length, Stan adapts the step size alone."""
 _FAULTS_OF_THE_PROGRAM = "out of bounds|incompatible|mismatch|must |bad_alloc"
 
 
@@ -67,35 +69,59 @@ def starting_point(model: stanli.Model, given: dict[str, Any], rng: np.random.Ge
     return position
 
 
-def blocks(model: stanli.Model, options: dict[str, str], start: np.ndarray, metric: np.ndarray) -> Iterator[np.ndarray]:
-    """The chain's rows, a block at a time. Each block goes on from the last, with random numbers of its own."""
-    warmup, draws, size = int(options["num_warmup"]), int(options["num_samples"]), model.n_unconstrained
-    run, tuning = stanli._SampleOpts(), stanli._MetricOpts()
-    _lib.stanli_sample_opts_init(run)
-    _lib.stanli_metric_opts_init(tuning)
-    run.seed, run.chain_id, run.chains, run.num_threads = int(options["seed"]), int(options["id"]), 1, 1
-    run.delta, run.max_depth = float(options["delta"]), int(options["max_depth"])
-    run.warmup, tuning.adapt_engaged = warmup, warmup > 0
-    step_size, next_metric = np.ones(1), np.ones(size)
-    tuning.adapted_step_size, tuning.adapted_inv_metric = _dptr(step_size), _dptr(next_metric)
-    width, error = len(model._column_names()[0]), ctypes.create_string_buffer(4096)
-    progress = stanli._SampleProgressCallback(
-        lambda chain, iteration, total, is_warmup, _: is_warmup and print(f"Iteration: {iteration}", flush=True)
-    )
-    for done in range(0, draws, DRAWS_PER_BLOCK):
-        run.samples = min(DRAWS_PER_BLOCK, draws - done)
-        run.inits, tuning.inv_metric = _dptr(start), _dptr(metric)
-        positions, statistics, values = (np.empty((run.samples, n)) for n in (size, len(stanli.SAMPLER_COLUMNS), width))
-        outputs = _dptr(positions), _dptr(statistics), _dptr(values)
+class Chain:
+    """A chain that is run a piece at a time. Each piece goes on from the last, with random numbers of its own."""
+
+    def __init__(self, model: stanli.Model, options: dict[str, str], start: np.ndarray, metric: np.ndarray) -> None:
+        self.model, self.options, self.position, self.metric = model, options, start, metric
+        self.step_size, self.iteration, self.stream = 1.0, 0, int(options["id"])
+
+    def _advance(self, warmup: int, draws: int, keep_warmup: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """The unconstrained positions that are kept, and their rows of output."""
+        run, tuning, options = stanli._SampleOpts(), stanli._MetricOpts(), self.options
+        _lib.stanli_sample_opts_init(run)
+        _lib.stanli_metric_opts_init(tuning)
+        run.seed, run.chain_id, run.chains, run.num_threads = int(options["seed"]), self.stream, 1, 1
+        run.delta, run.max_depth = float(options["delta"]), int(options["max_depth"])
+        run.warmup, run.samples, run.save_warmup, run.inits = warmup, draws, keep_warmup, _dptr(self.position)
+        tuning.adapt_engaged, tuning.step_size, tuning.inv_metric = warmup > 0, self.step_size, _dptr(self.metric)
+        step_size, metric = np.empty(1), np.empty_like(self.metric)
+        tuning.adapted_step_size, tuning.adapted_inv_metric = _dptr(step_size), _dptr(metric)
+        widths = len(self.position), len(stanli.SAMPLER_COLUMNS), len(self.model._column_names()[0])
+        positions, statistics, values = (np.empty((_lib.stanli_n_stored_draws(run), width)) for width in widths)
+        outputs, error = (_dptr(positions), _dptr(statistics), _dptr(values)), ctypes.create_string_buffer(4096)
+        progress = stanli._SampleProgressCallback(
+            lambda chain, done, total, is_warmup, _: print(f"Iteration: {self.iteration + done}", flush=True)
+        )
         watchers = progress, None, stanli._SamplePollCallback(), None, ctypes.c_int(), stanli._SampleReport()
-        if _lib.stanli_sample_multi_metric(model._m, run, tuning, 10, *outputs, *watchers, error, len(error)):
+        if _lib.stanli_sample_multi_metric(self.model._m, run, tuning, 10, *outputs, *watchers, error, len(error)):
             raise RuntimeError(error.value.decode(errors="replace"))
-        yield np.hstack([statistics, values])
-        print(f"Iteration: {warmup + done + run.samples}", flush=True)
-        if run.warmup:
-            metric, tuning.step_size = next_metric.copy(), step_size[0]
-        start, run.chain_id = positions[-1].copy(), run.chain_id + STREAMS_PER_BLOCK
-        run.warmup = tuning.adapt_engaged = 0
+        if warmup:
+            self.step_size, self.metric = step_size[0], metric
+        self.position, self.stream = positions[-1].copy(), self.stream + STREAMS_PER_BLOCK
+        self.iteration += warmup + draws
+        return positions, np.hstack([statistics, values])
+
+    def _adapt_step_size(self, option: str) -> np.ndarray:
+        iterations = int(self.options[option])
+        pieces = np.array_split(range(iterations), -(-iterations // LONGEST_WITHOUT_METRIC))
+        return np.vstack([self._advance(len(piece), 0, keep_warmup=True)[0] for piece in pieces])
+
+    def _warm_up_in_one_window(self) -> None:
+        """CmdStan's init_buffer, window and term_buffer, for which stanli has no options."""
+        self._adapt_step_size("init_buffer")
+        window = self._adapt_step_size("window")
+        # Stan's own estimate, which is shrunk a little towards a small constant.
+        self.metric = (len(window) * window.var(axis=0, ddof=1) + 5e-3) / (len(window) + 5)
+        self._adapt_step_size("term_buffer")
+
+    def blocks(self) -> Iterator[np.ndarray]:
+        """Warm up, and then give the rows of output, a block at a time."""
+        warmup, draws = int(self.options["num_warmup"]), int(self.options["num_samples"])
+        if "window" in self.options and warmup:
+            self._warm_up_in_one_window()
+        for done in range(0, draws, DRAWS_PER_BLOCK):
+            yield self._advance(max(warmup - self.iteration, 0), min(DRAWS_PER_BLOCK, draws - done))[1]
 
 
 def _text(name: str) -> str:
@@ -113,7 +139,7 @@ def run_chain(options: dict[str, str]) -> None:
     names = [re.sub(r"[\[,]", ".", name).rstrip("]") for name in model._column_names()[0]]
     with open(options["output"], "w", encoding="utf-8") as output:
         print(*stanli.SAMPLER_COLUMNS, *names, sep=",", file=output)
-        for rows in blocks(model, options, start, metric):
+        for rows in Chain(model, options, start, metric).blocks():
             np.savetxt(output, rows, "%.9g", ",")
             output.flush()
 

@@ -38,8 +38,8 @@ def environment() -> dict[str, str]:
 
 
 def arguments(given: SamplerInput) -> list[str]:
-    """The script's arguments that all the chains share. stanli has no options for the adaptation windows."""
-    return [f"{name}={given.options[name]}" for name in ("seed", "num_warmup", "num_samples", "delta", "max_depth")]
+    """The script's arguments that all the chains share."""
+    return [f"{name}={value}" for name, value in given.options.items()]
 
 
 def command(given: SamplerInput, chain: int, watch: Callable[[Any], None]) -> list[str]:
