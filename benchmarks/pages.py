@@ -67,7 +67,7 @@ def run() -> dict[str, Any]:
         # On a server of their own, so that the one that is timed has seen nothing yet.
         with serving() as server, Visitor(server.url) as visitor:
             store.begin(visitor.token, _whole_stand())
-            visitor.when_fitted(visitor.open("compare"))
+            visitor.whole_page(visitor.open("compare"))
         tours = {
             "lesson": (list(outline.PAGES), Choices(), {}),
             "stand": (ON_THE_STAND, _whole_stand(), {}),

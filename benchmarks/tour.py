@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -28,19 +28,32 @@ new MutationObserver((changes) => {
 _AT_REST = f"""() => document.querySelector("[data-test-script-state=notRunning] h1")
   && !document.querySelector("[data-testid=stSkeleton]")
   && performance.now() - Math.max(changed, acted) > {QUIET_MILLISECONDS}"""
+_GATE = ":is([class*=st-key-skip_], [class*=st-key-go_on_])"
 _CONTROLS = {
+    "gate": f"{_GATE} button",
     "option": "[data-testid=stButtonGroup] button:not([aria-checked=true], [aria-pressed=true])",
     "slider": "input[type=range]",
     "toggle": "[data-testid=stCheckbox] label:not(:has(input:disabled))",
     "list": "[data-testid=stSelectbox] input, [data-testid=stMultiSelect] input",
     "pages": "[data-testid=stPagination] button[aria-label*=Next]",
-    "button": "[data-testid=stButton] button:enabled",
-    "expander": "[data-testid=stExpander] summary:not(:has-text('hint'))",
+    "button": f"[data-testid=stButton] button:enabled:not({_GATE} *)",
+    "expander": "details:not([open]) > summary:not(:has-text('hint'), :has-text('Show the answer'))",
+    "tab": "[role=tab]:not([aria-selected=true])",
 }
+"""In the order of use, so that a tab is left only when everything in it has been used."""
+# Many controls share a label, such as that of the buttons which skip a question, so the key is part of the name.
+_NAMES = """(all) => all.map((e) => {
+  const named = e.closest("[data-testid=stButtonGroup]")?.querySelector("[aria-label]") ?? e;
+  const holder = (e.getRootNode().host ?? e).closest("[class*=st-key-]:is(.stElementContainer)");
+  const key = holder?.className.match(/st-key-(\\S+)/)[1] ?? "";
+  return `${(named.ariaLabel || named.innerText || "").slice(0, 50)} ${key}`.replace(/\\s+/g, " ").trim();
+})"""
 _CANCEL = "[class*=st-key-cancel_] button"
 _LEAVES_THE_PAGE = (
     "Investigate",
     "Reset",
+    "Take the",
+    "90-minute route",
     "Go to",
     "Remove",
     "Sign out",
@@ -119,26 +132,28 @@ class Tour:
     def _controls(self, seen: set[str]) -> Iterator[tuple[str, str, Locator]]:
         """One use of each, with one option of each group. The page is looked over again after every use."""
         main = self.page.get_by_test_id("stMain")
-        naming = """(all) => all
-            .map((e) => e.closest("[data-testid=stButtonGroup]")?.querySelector("[aria-label]") ?? e)
-            .map((e) => (e.ariaLabel || e.innerText || "").slice(0, 50).replace(/\\s+/g, " "))"""
-        for kind, selector in _CONTROLS.items():
-            found = main.locator(f":is({selector}):not([inert] *, details:not([open]) > div *):visible")
-            while fresh := [
-                (n, name) for n, name in enumerate(found.evaluate_all(naming)) if f"{kind} {name}" not in seen
-            ]:
-                position, name = fresh[0]
-                seen.add(f"{kind} {name}")
-                if not any(word in name for word in _LEAVES_THE_PAGE):
-                    yield kind, name, found.nth(position)
+        while True:
+            fresh = (
+                (kind, name, found.nth(position))
+                for kind, selector in _CONTROLS.items()
+                for found in [main.locator(f":is({selector}):not([inert] *, details:not([open]) > div *):visible")]
+                for position, name in enumerate(found.evaluate_all(_NAMES))
+                if f"{kind} {name}" not in seen and not any(word in name for word in _LEAVES_THE_PAGE)
+            )
+            if not (control := next(fresh, None)):
+                return
+            seen.add(f"{control[0]} {control[1]}")
+            yield control
 
-    def _reopen(self, slug: str, tab: int) -> None:
+    def _reopen(self, slug: str, unfolded: Collection[str] = ()) -> None:
+        """With the tour's first choices, past the gates, and with the named expanders and tabs open again."""
         self._start_over()
         self.page.goto(f"/{outline.PAGES[slug].path}")
         self._rest()
-        if tab:
-            self.page.get_by_role("tab").nth(tab).click()
-            self._rest()
+        for kind, name, control in self._controls(set()):
+            if f"{kind} {name}" in unfolded:
+                self._use(kind, control)
+                self._rest()
 
     def visit(self, slugs: list[str]) -> None:
         for action in ("first view", "return visit"):
@@ -146,24 +161,28 @@ class Tour:
                 if not self._time(slug, action, partial(follow_link, self.page, slug)):
                     raise RuntimeError(f"The page {slug} has no finished fit.")
         for slug in slugs:
-            self._reopen(slug, 0)
-            seen: set[str] = set()
-            for tab, title in enumerate(self.page.get_by_role("tab").all_inner_texts() or [""]):
-                if tab and not self._time(slug, f"tab {title}", self.page.get_by_role("tab").nth(tab).click):
-                    self._reopen(slug, 0)
-                    continue
-                for kind, name, control in self._controls(seen):
-                    try:
-                        timed = self._time(slug, f"{kind} {name}", partial(self._use, kind, control))
-                    except PlaywrightTimeout:
-                        timed = False
-                        self.unreached.append(f"{slug}: {kind} {name}")
-                    if not timed:
-                        self._reopen(slug, tab)
+            self._reopen(slug)
+            unfolded: set[str] = set()
+            for kind, name, control in self._controls(set()):
+                try:
+                    timed = self._time(slug, f"{kind} {name}", partial(self._use, kind, control))
+                except PlaywrightTimeout:
+                    timed = False
+                    self.unreached.append(f"{slug}: {kind} {name}")
+                else:
+                    if kind == "gate" and not timed:
+                        self.unreached.append(f"{slug}: all behind {name}, whose fit was not prepared")
+                if not timed:
+                    self._reopen(slug, unfolded)
+                elif kind in ("gate", "expander", "tab"):
+                    unfolded.add(f"{kind} {name}")
 
     def redraws_a_second(self, slug: str) -> float:
         """While the page's first slider is dragged, before it is let go."""
-        self._reopen(slug, 0)
+        self._reopen(slug)
+        while not self.page.get_by_role("slider").count():
+            self.page.locator(_CONTROLS["gate"]).first.click()
+            self._rest()
         slider, mouse = self.page.get_by_role("slider").first, self.page.mouse
         slider.scroll_into_view_if_needed()
         box = slider.bounding_box() or {"x": 0.0, "y": 0.0, "width": 0.0, "height": 0.0}

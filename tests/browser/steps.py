@@ -1,7 +1,10 @@
+import re
+
 from playwright.sync_api import expect
 
 from benchmarks.browser import follow_link
 from treegrowth.lesson import outline
+from treegrowth.ui.controls import SETTINGS
 
 FIT_MILLISECONDS = 300_000
 
@@ -20,6 +23,35 @@ def go(page, slug):
     follow_link(page, slug)
     expect(page.get_by_role("heading", level=1)).to_have_text(outline.PAGES[slug].question)
     settled(page)
+
+
+def keyed(page, key):
+    """The widget, chart or expander with this key."""
+    return page.locator(f".st-key-{key}")
+
+
+def skip_questions(page):
+    """Go past every question that holds something back, as far as the first button that starts a fit."""
+    expect(page.get_by_role("heading", level=1)).to_be_visible()
+    settled(page)
+    while (skips := page.locator("[class*=st-key-skip_]")).count():
+        skip = page.locator("." + re.search(r"st-key-\S+", skips.first.get_attribute("class"))[0])
+        skip.get_by_role("button").click()
+        expect(skip).to_have_count(0)
+        settled(page)
+
+
+def unfold(page, key):
+    keyed(page, key).locator("summary").first.click()
+    settled(page)
+
+
+def fill_settings(page, model, **settings):
+    """In the form for the sampler, which is left for the test to send."""
+    unfold(page, f"{model}_more")
+    page.get_by_role("tab", name="Priors and sampler").click()
+    for name, value in settings.items():
+        page.get_by_role("spinbutton", name=SETTINGS[name][0]).fill(str(value))
 
 
 def use_practice(page):

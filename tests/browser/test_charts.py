@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.steps import FIT_MILLISECONDS, plot, settled
+from tests.browser.steps import FIT_MILLISECONDS, fill_settings, plot, settled, skip_questions
 
 PHONE = "Mozilla/5.0 (Linux; Android 14) AppleWebKit/537.36 Chrome/130.0.0.0 Mobile Safari/537.36"
 BOXES = "all => all.map(each => ({...each.getBoundingClientRect().toJSON(), words: each.textContent}))"
@@ -40,6 +40,7 @@ def middle(panel):
 
 def opened(page, slug, key):
     page.goto(f"/{slug}")
+    skip_questions(page)
     expect(page.locator(f"[class*=st-key-{key}] .nsewdrag").first).to_be_attached(timeout=FIT_MILLISECONDS)
     settled(page)
     return plot(page, key)
@@ -90,7 +91,7 @@ def test_on_a_phone_the_grid_fits_the_screen_a_tap_picks_a_tree_and_a_swipe_scro
 
 
 def test_a_finger_can_select_a_box_of_draws_and_still_scroll_past_them(phone):
-    panel = opened(phone, "problem-tree", "pairs").locator(".nsewdrag").first
+    panel = opened(phone, "problem-tree", "arms_").locator(".nsewdrag").first
     box = panel.bounding_box()
     x, y = box["x"] + 4, box["y"] + 4
     sideways = [(x + (box["width"] - 8) * share, y) for share in np.linspace(0, 1, 8)]
@@ -116,9 +117,7 @@ def test_the_grids_columns_follow_the_width_and_no_labels_overprint(page):
 
 def test_a_fit_that_the_learner_starts_comes_into_view(phone):
     opened(phone, "gompertz", "gompertz_ribbons")
-    phone.get_by_role("tab", name="Priors and sampler").click()
-    for label, value in (("Seed", "78"), ("Kept draws a chain", "20000")):
-        phone.get_by_role("spinbutton", name=label).fill(value)
+    fill_settings(phone, "gompertz", seed=78, draws=20_000)
     phone.get_by_role("button", name="Fit with these").tap()
     cancel = phone.get_by_role("button", name="Cancel")
     try:
@@ -130,7 +129,8 @@ def test_a_fit_that_the_learner_starts_comes_into_view(phone):
 
 def test_a_figure_is_saved_dark_on_white_from_the_dark_theme_and_so_are_its_numbers(page):
     def saved(kind):
-        page.get_by_role("button", name=re.compile("^Save")).first.click()
+        # The first plot of the page is of a single tree.
+        page.get_by_role("button", name=re.compile("^Save")).nth(1).click()
         with page.expect_download() as download:
             page.get_by_role("button", name=f"as {kind}").click()
         assert download.value.suggested_filename == f"record_grid.{kind.lower()}"
@@ -151,7 +151,7 @@ def test_a_figure_is_saved_dark_on_white_from_the_dark_theme_and_so_are_its_numb
 
 
 def test_the_projector_shows_no_save_menu(page, key):
-    page.goto(f"/tape?key={key}")
+    page.goto(f"/forest?key={key}")
     menus = page.get_by_role("button", name=re.compile("^Save"))
     expect(menus.first).to_be_visible()
     page.get_by_text("Present", exact=True).click()

@@ -6,8 +6,9 @@ import numpy as np
 from playwright.sync_api import expect
 
 from tests import field_files
-from tests.browser.steps import FIT_MILLISECONDS, go, press, settled
-from tests.helpers import eventually, workbook
+from tests.browser.steps import FIT_MILLISECONDS, go, press, settled, skip_questions
+from tests.helpers import eventually, right_option, workbook
+from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.posterior import stan_code
 
 
@@ -17,12 +18,12 @@ def upload(page, name, content):
 
 def test_work_survives_a_reload_in_mid_sentence_and_moves_by_file_and_the_report_needs_nothing(page, home, tmp_path):
     page.goto("/one-rate")
-    page.get_by_role("radio", name="No", exact=True).click(timeout=FIT_MILLISECONDS)
+    page.get_by_role("radio", name=right_option("clean_sampler"), exact=True).click(timeout=FIT_MILLISECONDS)
     expect(page.get_by_test_id("stSidebarNavLink").nth(8)).to_contain_text("contrast")
     page.get_by_label("My notes on this page").press_sequentially("Half a thou")
     eventually(lambda: any(b"Half a thou" in file.read_bytes() for file in home.glob("learners.sqlite*")))
     page.goto("/")
-    page.get_by_text("Carry on where you left off").click()
+    page.get_by_text("Carry on where you").click()
     expect(page.get_by_label("My notes on this page")).to_have_value("Half a thou")
 
     go(page, "my-work")
@@ -70,7 +71,8 @@ def test_a_workbook_is_uploaded_and_fitted_and_its_planted_tree_is_found(page):
     upload(page, "plot.xlsx", workbook(rows))
     press(page, "Yes, use these trees")
     go(page, "gompertz")
-    expect(page.get_by_text(re.compile(r"The evidence points at tree \d \(<b>x</b>\)"))).to_be_visible()
+    skip_questions(page)
+    expect(page.get_by_text(re.compile(r"point to tree \d \(<b>x</b>\)"))).to_be_visible()
     for tag in ("007", "=1+1", "**a**", "<b>x</b>"):
         expect(page.locator(".st-key-gompertz_ribbons").last).to_contain_text(f"· {tag}")
 
@@ -85,7 +87,7 @@ def test_a_syntax_error_is_fixed_in_the_lab_and_the_result_is_fitted(page, key):
     assert "key" not in page.url
     editor.fill(solution)
     fit.click()
-    expect(page.get_by_text("The sampling is trustworthy")).to_be_visible(timeout=FIT_MILLISECONDS)
+    expect(page.get_by_text(Verdict.TRUSTWORTHY.headline)).to_be_visible(timeout=FIT_MILLISECONDS)
     page.reload()
     expect(editor).to_have_value(solution)
     expect(page.locator(".st-key-lab_ribbons .js-plotly-plot")).to_be_visible()
