@@ -30,9 +30,9 @@ BLOCKS = {
     """,
     "model": """
         **The `model` block connects the two.** Read `~` as “comes from”. The first three lines are the priors. The
-        prior for `d0` is centred on zero, but it is very wide, so it allows large trees too. The next line calculates
-        `d`, the diameter on the straight line at each visit. The last line is the likelihood. It says that each
-        measurement is `d` plus a normal error with standard deviation σ.
+        prior for `d0` is centred on zero, but it is very wide, so it allows large trees too. The line after the priors
+        calculates `d`, the diameter on the straight line at each visit. The last line is the likelihood. It says that
+        each measurement is `d` plus a normal error with standard deviation σ.
     """,
 }
 
