@@ -31,6 +31,8 @@ from treegrowth.refusal import Refusal, positive_setting
 
 _PROGRESS_TOPIC = "chain-progress"
 FIRST_LOOK, FIRST_LOOK_DEPTH = {"chains": 4, "warmup": 200, "draws": 100}, 8
+FIRST_LOOK_SHARE = 0.28
+"""The most of a fit's iterations that are worth spending twice. A lab program's usual fit is too short for that."""
 LONG_FIT_SECONDS, LONG_WAIT_SECONDS = 6, 15
 """A fit gets a first look if it needs this long of one core, and must wait this long for other fits."""
 
@@ -94,7 +96,7 @@ class Fitter:
         short = Job(replace(request, spec=request.spec.sampling(**FIRST_LOOK, max_depth=depth)), job.background)
         short.is_first_look, short.admitted, short.asked_at = True, True, job.asked_at
         with self._look_lock:
-            if job.first_look or job.ended.is_set() or 3 * short.work > job.work:
+            if job.first_look or job.ended.is_set() or short.work > FIRST_LOOK_SHARE * job.work:
                 return
             job.first_look = short
         job.note_watcher()
