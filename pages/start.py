@@ -59,16 +59,17 @@ if ask("why_a_model"):
 
 st.header("Choose your route", anchor=False)
 say("You can change your route later. Your work is saved as you go.")
-short = sum(step.short_route_minutes for step in outline.STEPS)
+short = sum(step.short_route_minutes for step in outline.SHORT_ROUTE)
 hours = sum(step.minutes for step in outline.STEPS) / 60
 routes = {
-    True: (f"Take the {short}-minute route", "Learn the main ideas, fit some models, and repair a fit that fails."),
-    False: ("Take the whole workshop", f"Also compare models, and study tree rings. Allow about {hours:.0f} hours."),
+    "short": (f"Take the {short}-minute route", "Learn the main ideas, fit some models, and repair a fit that fails."),
+    "whole": ("Take the whole workshop", f"Also compare models, and study tree rings. Allow about {hours:.0f} hours."),
+    "rings": ("Go straight to tree rings", f"Estimate a forest's carbon. Allow up to {short} minutes."),
 }
-for column, (is_short, (label, about)) in zip(st.columns(2, border=True, width=864), routes.items(), strict=True):
-    if column.button(label, key=f"route_{'short' if is_short else 'whole'}", type="primary", width="stretch"):
-        session.choose(short_route=is_short)
-        st.switch_page(outline.STEPS[1].file)
+for column, (name, (label, about)) in zip(st.columns(3, border=True, width=864), routes.items(), strict=True):
+    if column.button(label, key=f"route_{name}", type="primary", width="stretch"):
+        session.choose(short_route=name != "whole")
+        st.switch_page(outline.RING_ROUTE[0].file if name == "rings" else outline.STEPS[1].file)
     column.markdown(about)
 
 if REAL not in workshop().preparation.present and stand.source.simulated:
@@ -77,7 +78,7 @@ if REAL not in workshop().preparation.present and stand.source.simulated:
 
 with st.expander("All the pages"):
     st.markdown(
-        f"Beside each page are its minutes in the whole workshop. A star ★ marks a page of the {short}-minute route, "
+        f"Beside each page are its minutes in the whole workshop. A star ★ marks a page of a {short}-minute route, "
         "and the number after the star is its minutes on that route."
     )
     with st.grid(min_column_width=270, border=True):

@@ -85,8 +85,8 @@ def dating(tree_id: str) -> None:
     if found := ring_facts.matching_trees(site, tree_id):
         chart(
             ring_basics.cross_dating(*found),
-            f"Each line is a different tree of the same species. Look at the dotted line at {found[1]}. In that year "
-            "the three trees came closest to having a narrow ring together. Such years help to date a core.",
+            f"Each line is a different tree of the same species. Look at the dotted line at {found[1]}. In that year, "
+            "the rings are narrow compared with the years around it. Such years help to date a core.",
             "cross_dating",
         )
     say(f"""

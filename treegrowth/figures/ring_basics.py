@@ -8,15 +8,15 @@ from treegrowth.figures import style
 from treegrowth.figures.plot import Plot
 from treegrowth.figures.tape import BARK, WOOD
 
-EXAMPLE_YEARS, EXAMPLE_DIAMETERS = np.array([1990.0, 1995, 2000, 2005]), np.array([20.1, 21.3, 23.2, 24.4])
+EXAMPLE_YEARS, EXAMPLE_DIAMETERS = np.array([2000.0, 2001, 2002, 2003]), np.array([20.1, 20.2, 20.8, 21.0])
 
 
 def draws_of_a_line() -> Plot:
     """An invented tree's four measurements, and lines drawn from their posterior."""
-    years = np.array([1975.0, 2020])
+    years = np.array([1995.0, 2008])
     posterior = line_posterior(EXAMPLE_YEARS - EXAMPLE_YEARS[0], EXAMPLE_DIAMETERS, {})
     traces = [
-        style.lines(years, posterior.lines(years - EXAMPLE_YEARS[0], 20), style.MODEL, "Draws", 0.5),
+        style.lines(years, posterior.lines(years - EXAMPLE_YEARS[0], 15), style.MODEL, "Draws", 0.5),
         style.points(EXAMPLE_YEARS, EXAMPLE_DIAMETERS, name="Measurements", size=11),
     ]
     return style.figure(traces, style.YEAR, style.DIAMETER, 280)
