@@ -1,106 +1,277 @@
+import numpy as np
 import streamlit as st
 
-from treegrowth.figures import ring_data, ring_fits, style
+from treegrowth.data.ring_records import Scope
+from treegrowth.diagnostics.verdict import Verdict
+from treegrowth.figures import ring_checks, ring_data, ring_fits, style
 from treegrowth.fitting.fit import RingFit
-from treegrowth.rings import biomass, ring_results, totals
+from treegrowth.rings import biomass, ring_results, totals, two_records
+from treegrowth.rings.biomass import CARBON_SHARE, EQUATION_SD, Total
 from treegrowth.rings.state_space import RINGS, RINGS_CENSUS
 from treegrowth.ui import charts, ring_panels
 from treegrowth.ui.biomass_views import biomass_downloads, headline_fit
 from treegrowth.ui.charts import chart
-from treegrowth.ui.prose import learned, prose
+from treegrowth.ui.fit_views import folded, for_a_paper
+from treegrowth.ui.prose import learned, part, prose, say
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.weighing import can_weigh
 from treegrowth.ui.widgets import tabs
+from treegrowth.words import count
 
+Fits = dict[str, RingFit]
 SPECIES_SHOWN = 6
-COVERED = "The 90% bands include the error of the biomass equations."
-
-prose("Turn every draw of every diameter into a mass and add them up. The uncertainty comes along for free.")
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    scope = ring_panels.pick_scope()
-    what = st.segmented_control("Weigh", ["Biomass", "Carbon"], default="Biomass", required=True)
-factor = biomass.CARBON_SHARE if what == "Carbon" else 1
-everyone, fits = ring_panels.everyone(scope), ring_panels.all_three(scope) if can_weigh(ring_panels.site()) else {}
+CLOSE_TO_THE_TAPES = 0.05
+COVERED = "Each colour is one fit, with a 90% band that includes the error of the equations."
 
 
-def mean_in(fit: RingFit, year: int) -> float:
-    return factor * ring_results.biomass_in(fit.target.trees, fit.results, year)
+def interval(total: Total[float]) -> str:
+    return f"90% interval {total.q05:z.0f} to {total.q95:z.0f}"
 
 
-def stand() -> None:
-    then, now = biomass.first_complete_year(everyone), everyone.site.last_year
-    fullest, its_name = headline_fit(fits)
-    extra = [ring_data.measured_marks(biomass.measured(everyone), factor)]
+def the_stand(fit: RingFit, its_name: str) -> None:
+    part("From diameters to biomass")
+    records = fit.target.trees
+    prose(f"""
+        Each draw of the fit holds a diameter for every tree in every year. We turn these diameters into masses with the
+        allometric equations of page 19, and add up the living trees. That gives one possible history of the stand's
+        biomass. We repeat this for many draws, and the histories form a band.
+
+        The equations are not exact either. Published equations for one species differ by about {EQUATION_SD:.0%}. So in
+        each draw, we also make each equation a little too heavy or too light, at random.
+        """)
+    taped = biomass.measured(records) if records.with_census else None
+    taped = None if taped is None else taped[taped.index.isin(records.reported_years)]
+    marks, caption = [], (
+        "The line is the estimated biomass, in tonnes per hectare (Mg/ha). The thin, dark band shows only our doubt "
+        "about the diameters. The wide, pale band adds the error of the equations."
+    )
+    if taped is not None and len(taped):
+        marks.append(ring_data.measured_marks(taped))
+        apart = max(abs(ring_results.biomass_in(records, fit.results, year) / mass - 1) for year, mass in taped.items())
+        caption += f" The dots come straight from the census tapes. The line differs from them by at most {apart:.1%}"
+        caption += ", so it agrees well." if apart < CLOSE_TO_THE_TAPES else ". That is a poor match, so use it with care."
     if (truth := ring_panels.truth()) is not None:
-        true = ring_results.true_biomass(everyone, truth)
-        extra.append(style.line(true.index.to_numpy(), factor * true.to_numpy(), style.TRUTH, "Truth", 2, "longdash"))
-    chart(
-        ring_fits.stands_overlaid(fits, "biomass", f"{what} above ground (Mg/ha)", factor, extra),
-        f"In {now} the stand holds **{mean_in(fullest, now):.0f} Mg/ha**, according to {its_name}. A Mg is a tonne. "
-        f"Before the first census, no fit knows who had already died. {COVERED}",
-        "stand",
+        true = ring_results.true_biomass(records, truth)
+        marks.append(style.line(true.index.to_numpy(), true.to_numpy(), style.TRUTH, "Truth", 2, "longdash"))
+    chart(ring_checks.stand(fit, marks), caption, "stand")
+    then, now = two_records.period(records)
+    first, last = (totals.in_year(records, fit.results, year) for year in (then, now))
+    say(f"""
+        According to {its_name}, the biomass was **{first.mean:.0f} Mg/ha in {then}** and **{last.mean:.0f} Mg/ha in
+        {now}** ({interval(last)}).
+        """)
+    if then > records.years[0]:
+        prose(f"We count from the census of {then}, because no record shows the trees that died before it.")
+
+
+def rings_alone(fits: Fits) -> bool:
+    part("What would rings alone have told us?")
+    prose("Many studies have cores but no censuses. We have both, so we can see what such a study would get wrong.")
+    if not ask("fading_gain"):
+        return False
+    if RINGS.name not in fits:
+        say("The comparison will appear when the fit to rings alone has finished.")
+        return True
+    alone, joined = fits[RINGS.name], fits[RINGS_CENSUS.name]
+    records, cored = joined.target.trees, alone.target.trees
+    then, now = two_records.period(records)
+    masses = two_records.biomass_by_fate(records, joined.results)
+    dead = float(masses["Died uncored"][then]) if "Died uncored" in masses else 0
+    caption = (
+        "The layers divide the biomass from the fit to both records by what later happened to the trees. Trees that "
+        f"later died without being cored held **{dead:.0f} Mg/ha** in {then}."
+        + (" They are the grey layer, which a study of cores cannot see." if dead else "")
     )
-    if not everyone.with_census:
-        ring_panels.ask_for_censuses("this is only the past of the cored trees, without any that died")
-    elif RINGS.name in fits and RINGS_CENSUS.name in fits and everyone.years[0] <= then < now:
-        (rings_then, rings_now), (both_then, both_now) = (
-            (mean_in(fits[model.name], then), mean_in(fits[model.name], now)) for model in (RINGS, RINGS_CENSUS)
-        )
-        st.markdown(
-            f"**The fading record.** Rings alone find **{rings_then / both_then:.0%}** of the forest of {then}, and "
-            f"{rings_now / both_now:.0%} of that of {now}. "
-            f"They would have it change by **{rings_now - rings_then:+.0f} Mg/ha** in between. "
-            f"With the censuses, which count the dead, the change is **{both_now - both_then:+.0f}**."
-            + (
-                " Rings can find over 100% where they count trees that the censuses do not."
-                if rings_now > both_now
-                else ""
-            )
-        )
+    chart(ring_checks.by_fate(masses), caption, "by_fate")
+    by_rings, by_both = (ring_results.biomass_in(fit.target.trees, fit.results, then) for fit in (alone, joined))
+    sizes = two_records.size_difference(cored, alone.results, records, joined.results, then)
+    steps = [round(each) for each in (by_both, -dead, sizes)]
+    say(f"""
+        For {then}, rings alone give {by_rings:.0f} Mg/ha, and both records give {by_both:.0f}. Three separate things
+        make up the difference.
+
+        - **The fading record: {steps[1]:+d} Mg/ha.** The trees that died are missing. This can only make the past too
+          light.
+        - **The ring-to-tape difference: {steps[2]:+d} Mg/ha.** This concerns the sizes of the cored trees themselves. If
+          rings show less growth than tapes, we subtract too little, and the past trees are too heavy.
+        - **The choice of trees: {round(by_rings) - sum(steps):+d} Mg/ha.** The cored trees are only a sample of the
+          survivors, and a sample can be too heavy or too light.
+        """)
+    gains = [totals.gain(fit.target.trees, fit.results, then, now).mean for fit in (alone, joined)]
+    say(
+        f"From {then} to {now}, rings alone find a change of {gains[0]:+z.0f} Mg/ha, and both records find "
+        f"{gains[1]:+z.0f}."
+        + (" Here the first two errors partly cancel. We cannot rely on that in another forest." if sizes > 0 < dead else "")
+    )
+    return True
 
 
-def flows() -> None:
-    unit = f"{what.lower()} (Mg/ha a year)"
-    left, right = st.columns(2)
-    with left:
-        finding = f"The yearly **increment**: what living trees added. Only rings can see single years. {COVERED}"
-        chart(ring_fits.stands_overlaid(fits, "growth", f"Growth of {unit}", factor), finding, "growth")
-    with right:
-        finding = "Nobody saw the year of a death, so it is spread evenly between censuses. Rings see almost none."
-        chart(ring_fits.stands_overlaid(fits, "mortality", f"Deaths, in {unit}", factor), finding, "mortality")
-
-
-def species() -> None:
-    fullest = list(fits.values())[-1]
-    heaviest = ring_results.heaviest_species(fullest.target.trees, fullest.results)[:SPECIES_SHOWN]
-    chart(
-        ring_fits.species_overlaid(fits, heaviest, f"{what} (Mg/ha)", factor, charts.marks().columns // 2),
-        f"The heaviest species, each on its own scale. Rings fade most where many trees have died. {COVERED}",
-        "species",
+def between_plots(fit: RingFit, scope: Scope, stock: Total[float]) -> tuple[float, str]:
+    """The uncertainty from the choice of plots, if it can be known, and a sentence on where it comes from."""
+    if np.isfinite(stock.sd_plots):
+        return stock.sd_plots, f"We estimate it from the differences between our {len(fit.target.trees.plots)} plots."
+    scopes = [scope.replace(plot=plot) for plot, spans in ring_panels.site().censuses.items() if spans]
+    scopes = [each for each in scopes if len(ring_panels.site().censuses[each.plot]) > 1]
+    taped = two_records.taped_plots([ring_panels.everyone(each) for each in scopes])
+    if len(taped) < 2:
+        return np.nan, "One plot cannot show how large this is, so it has no bar below. That does not make it zero."
+    return float(taped.std()), (
+        f"One plot cannot show this, so we use the tapes of {count(len(taped), 'plot')} at this site. In {taped.name} "
+        f"they ranged from {taped.min():.0f} to {taped.max():.0f} Mg/ha."
     )
 
 
-def tree() -> None:
-    tree_id = ring_panels.pick_well_known_tree(everyone)
-    found = {name: ring_results.life(fit.target.trees, fit.results, tree_id) for name, fit in fits.items()}
-    if lives := {name: life.weighed(factor) for name, life in found.items() if life}:
-        fullest = list(lives.values())[-1]
-        first, last = fullest.kilograms[2, [0, -1]]
-        finding = f"From about {first:,.0f} kg in {fullest.years[0]} to {last:,.0f} in {fullest.years[-1]}. {COVERED}"
-        chart(ring_fits.lives_overlaid(lives, "kilograms", f"{what} above ground (kg)", []), finding, "tree")
+def uncertainty(fit: RingFit, scope: Scope) -> None:
+    part("How sure are we?")
+    records = fit.target.trees
+    now = two_records.period(records)[1]
+    stock = totals.in_year(records, fit.results, now)
+    plots, source = between_plots(fit, scope, stock)
+    say(f"""
+        The uncertainty has three sources, and each answers a different question.
+
+        - **The fit.** How well do we know the diameters of these trees? Errors for different trees mostly cancel in the
+          total.
+        - **The equations.** How much do trees of those diameters really weigh? An equation that is too heavy is too
+          heavy for every tree that uses it, so these errors do not cancel.
+        - **The choice of plots.** How well does our ground represent the forest around it? {source}
+        """)
+    sizes = {"The fit": stock.sd_fit, "The equations": stock.sd_equations, "The choice of plots": plots}
+    sizes = {name: size for name, size in sizes.items() if np.isfinite(size)}
+    caption = f"Each bar shows one source of uncertainty in the {stock.mean:.0f} Mg/ha of {now}. Longer is less sure."
+    chart(ring_checks.uncertainties(sizes), caption, "uncertainties")
+    prose("""
+        Our 90% intervals include the first two sources. So they describe only the ground that was measured. A claim
+        about the whole forest needs the third source too.
+        """)
+    ask("best_improvement", int(stock.sd_equations > stock.sd_fit), fit=stock.sd_fit, equations=stock.sd_equations)
 
 
-if fits:
-    views = {"The stand": stand, "Growth and deaths": flows, "Species": species, "One tree": tree}
-    tabs(views, "biomass_view")
-    biomass_downloads(fits)
-    fullest, _ = headline_fit(fits)
-    carbon = totals.in_year(fullest.target.trees, fullest.results, everyone.site.last_year, biomass.CARBON_SHARE)
-    ask_number("carbon_now", carbon.mean, low=carbon.q05, high=carbon.q95)
-ask("fading_gain")
-ask("what_is_left_out")
-learned(
-    "Anything that you can compute from one draw, you can compute from all, and so give it an interval.",
-    "An interval covers only the errors that the model knows of. Here the largest is that of the equations.",
-    "The story of how data came to be, including who was never measured, decides what it can tell you.",
-)
+def carbon(fit: RingFit, its_name: str) -> bool:
+    part("From biomass to carbon")
+    records = fit.target.trees
+    then, now = two_records.period(records)
+    dry, gain = (totals.gain(records, fit.results, then, now, share) for share in (1, CARBON_SHARE))
+    say(f"""
+        About half of dry wood is carbon. According to {its_name}, the biomass changed by {dry.mean:+z.0f} Mg/ha from
+        {then} to {now}.
+        """)
+    if not ask_number("carbon_gain", gain.mean, mistake=dry.mean, low=gain.q05, high=gain.q95, fit=its_name):
+        return False
+    prose("""
+        The carbon that is stored at one time is called the **carbon stock**. We have estimated the change in the stock
+        of the living trees, above ground. That is not the same as the forest's **carbon uptake**, which is the carbon
+        that the whole forest takes from the air, minus the carbon that it gives back.
+
+        When a tree dies, it leaves our stock at once. But its carbon stays in the forest for years, as dead wood. Roots
+        and soil also gain and lose carbon, and we measured none of these.
+        """)
+    finding = f"""
+        Carbon above ground in the {"living" if records.with_census else "surviving cored"} trees of
+        {count(len(records.plots), "plot")} changed by {gain.mean:+z.0f} Mg/ha from {then} to {now} ({interval(gain)}).
+        The interval includes the error of the allometric equations, but not the variation between plots.
+        """
+    prose("A paper should name the model, report the sampler's checks by their technical names, and give the result.")
+    for_a_paper(fit, finding, "biomass_paper")
+    return True
+
+
+def explore(fits: Fits) -> None:
+    what = st.segmented_control("Show", ["Biomass", "Carbon"], default="Biomass", required=True)
+    share, fullest = CARBON_SHARE if what == "Carbon" else 1, headline_fit(fits)[0]
+    records = fullest.target.trees
+
+    def stand() -> None:
+        chart(ring_fits.stands_overlaid(fits, "biomass", f"{what} above ground (Mg/ha)", share), COVERED, "stands")
+
+    def flows() -> None:
+        unit = f"{what.lower()} (Mg/ha a year)"
+        caption = f"This is what the living trees added in each year. Only rings can show single years. {COVERED}"
+        chart(ring_fits.stands_overlaid(fits, "growth", f"Growth of {unit}", share), caption, "growth")
+        caption = (
+            "This is what the stand lost as trees died. Nobody saw the year of a death, so the fit spreads it evenly "
+            "between two censuses. Rings alone show almost no deaths."
+        )
+        chart(ring_fits.stands_overlaid(fits, "mortality", f"Loss of {unit}", share), caption, "mortality")
+
+    def species() -> None:
+        heaviest = ring_results.heaviest_species(records, fullest.results)[:SPECIES_SHOWN]
+        plot = ring_fits.species_overlaid(fits, heaviest, f"{what} (Mg/ha)", share, charts.marks().columns // 2)
+        chart(plot, f"Each panel shows one of the heaviest species, on its own scale. {COVERED}", "species")
+
+    def tree() -> None:
+        found = ring_panels.lives_of(fits, ring_panels.pick_well_known_tree(records))
+        if lives := {name: life.weighed(share) for name, life in found.items()}:
+            plot = ring_fits.lives_overlaid(lives, "kilograms", f"{what} above ground (kg)", [])
+            chart(plot, f"This is the mass of the tree in focus. {COVERED}", "tree")
+        else:
+            st.info("This tree was not alive in the years shown.")
+
+    tabs({"The stand": stand, "Growth and deaths": flows, "Species": species, "One tree": tree}, "biomass_view")
+
+
+def review() -> None:
+    part("Review")
+    prose("""
+        Here is a new case. A colleague cored every living tree in one plot of an old spruce forest, where a storm had
+        killed many trees 20 years earlier. She has no censuses. Her fit shows that biomass rose steadily for 50 years,
+        and the sampler's checks found no problem.
+        """)
+    ask("review_storm")
+    ask("review_whole_forest")
+
+
+def the_answer(fit: RingFit, its_name: str) -> None:
+    part("The answer")
+    records = fit.target.trees
+    then, now = two_records.period(records)
+    gain = totals.gain(records, fit.results, then, now, CARBON_SHARE)
+    answer = f"""
+        **From {then} to {now}, the living trees {"gained" if gain.mean >= 0 else "lost"} about {abs(gain.mean):.0f}
+        tonnes of carbon per hectare above ground.** That is {abs(gain.mean) / (now - then):.1f} tonnes per hectare in an
+        average year. The 90% interval for the whole change runs from {gain.q05:z.0f} to {gain.q95:z.0f} tonnes per
+        hectare. These numbers come from {its_name}.
+        """
+    if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
+        st.error("The sampler's checks found a serious problem with this fit. Do not report the numbers below.")
+    say(answer)
+    if not records.with_census:
+        say("They describe only the cored trees. Trees that died are missing, so the true gain may be smaller.")
+    say("To know how much carbon the whole forest took up, we would also need dead wood, roots, soil and more plots.")
+    learned(
+        "If you can calculate a quantity from one draw, you can calculate it from all the draws and give it an interval.",
+        "An interval includes only the errors that we put into it. Always say which those are.",
+        "Ask which trees were never measured. A model of survivors cannot tell you about the trees that died.",
+    )
+
+
+def page() -> None:
+    prose("""
+        We now have an estimate of every tree's diameter in every year. On this last page of the lesson, we turn those
+        diameters into biomass and then into carbon. We also ask how far we can trust the result.
+        """)
+    with st.container(horizontal=True):
+        scope = ring_panels.pick_scope()
+    if not can_weigh(ring_panels.site()):
+        return
+    fits, has_censuses = ring_panels.all_three(scope), ring_panels.has_censuses(scope)
+    if (wanted := RINGS_CENSUS.name if has_censuses else RINGS.name) not in fits:
+        say(f"The results will appear when the fit to {ring_panels.NAMES[wanted]} has finished.")
+        return
+    ring_panels.sampler_checks(fits.values(), "weighed")
+    fit, its_name = headline_fit(fits)
+    the_stand(fit, its_name)
+    folded("Explore further: growth and deaths, species and single trees", lambda: explore(fits), "biomass_explore")
+    with st.expander("Download the tables of biomass and carbon"):
+        biomass_downloads(fits)
+    if not has_censuses:
+        ring_panels.ask_for_censuses("this is only the past of the cored trees, without any trees that died")
+    elif not rings_alone(fits):
+        return
+    uncertainty(fit, scope)
+    if carbon(fit, its_name):
+        review()
+        the_answer(fit, its_name)
+
+
+page()

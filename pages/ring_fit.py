@@ -3,110 +3,357 @@ from collections.abc import Callable
 import numpy as np
 import streamlit as st
 
+from treegrowth.data.ring_records import Scope
 from treegrowth.data.species import species_name
-from treegrowth.figures import comparison, ring_fits
+from treegrowth.figures import comparison, ring_checks, ring_fits
 from treegrowth.fitting.fit import RingFit
-from treegrowth.rings import ring_results
-from treegrowth.rings.state_space import RINGS
-from treegrowth.ui import charts, fit_views, learner, ring_panels
+from treegrowth.fitting.spec import FitSpec
+from treegrowth.lesson.step_fits import as_published
+from treegrowth.rings import ring_results, two_records
+from treegrowth.rings.held_out import held_out, unseen
+from treegrowth.rings.state_space import RINGS, TAPE_FACTOR
+from treegrowth.rings.two_records import LEAST_HELD, Tally, tally
+from treegrowth.ui import charts, learner, ring_panels, session
 from treegrowth.ui.charts import chart
-from treegrowth.ui.prose import learned, prose
+from treegrowth.ui.fit_views import folded
+from treegrowth.ui.prose import learned, part, prose, say
 from treegrowth.ui.questions import ask
-from treegrowth.ui.widgets import remembered
+from treegrowth.ui.waiting import ask_for, experiment, fit_or_progress
+from treegrowth.ui.widgets import pick_tree, remembered, tabs
 from treegrowth.words import count, plain
 
 SPECIES_SHOWN = 6
+CLEAR_DIFFERENCE = 0.03
+
+
+def tree_to_show(fit: RingFit) -> str:
+    records, hidden = fit.target.trees, held_out(fit.posterior).measurements
+    focus = session.choices().focus
+    if focus in records.site.trees.index and focus not in records.site.rings.tree_id.unique():
+        st.info("Your tree in focus was never cored, so this page shows another tree.")
+    if hidden.empty:
+        return ring_panels.pick_well_known_tree(records)
+    return records.ids[pick_tree(records, records.ids.index(two_records.clearest_case(hidden)))]
+
+
+def yearly_growth(fit: RingFit, tree_id: str) -> None:
+    if life := ring_panels.life_of(fit, tree_id):
+        caption = """The brown dots are the measured rings of this tree, one from each core in each year. The blue line
+            is the fit's estimate of the increment, and the shading is its 90% band. The band is for the true growth of
+            the whole trunk. Single rings also have ring error, so many dots lie outside the band."""
+        chart(ring_fits.increments(fit.target, tree_id, life), " ".join(caption.split()), "increments")
+
+
+def the_published_fit(spec: FitSpec) -> RingFit | None:
+    part("Fit the published model to the rings")
+    records = learner.target(spec).trees
+    prose(f"""
+        We start with the model exactly as its authors published it. We give it {count(len(records.rings), "ring")}
+        from {count(len(records), "cored tree")}. We also give it one diameter for each tree, normally the one measured
+        at coring. From that diameter, the model works backwards through the rings to every earlier year.
+        """)
+    if fit := fit_or_progress(spec, "The published model"):
+        ring_panels.sampler_checks([fit], "published")
+    return fit
+
+
+def check_one_tree(fit: RingFit, tree_id: str, key: str, lead: str) -> None:
+    rows, life = held_out(fit.posterior).of_tree(tree_id), ring_panels.life_of(fit, tree_id)
+    if rows.empty or life is None:
+        say("No census measured this tree in these years. Choose another tree in focus above to see its test.")
+        return
+    counts = tally(rows)
+    caption = f"{lead} This tree has **{counts.inside} of {count(counts.total, 'measurement')}** inside the bars."
+    if counts.below > max(1, 2 * counts.above):
+        caption += " The crosses lie too low, so the model makes this tree too large."
+    elif counts.above > max(1, 2 * counts.below):
+        caption += " The crosses lie too high, so the model makes this tree too small."
+    chart(ring_checks.one_tree(fit, life, rows, ring_panels.truth()), caption, key)
+
+
+def check_all_trees(fit: RingFit, name: str, key: str, caption: str) -> Tally:
+    hidden = held_out(fit.posterior).measurements
+    counts = tally(hidden)
+    chart(ring_checks.all_trees(hidden), caption, key)
+    found = (
+        f"Of {count(counts.total, 'measurement')}, the intervals hold {counts.inside} "
+        f"({counts.inside / counts.total:.0%}). We hoped for about 90%, with about 5% outside on each side. "
+        f"Here {counts.below / counts.total:.0%} lie below their intervals, and {counts.above / counts.total:.0%} above."
+    )
+    if not counts.can_judge:
+        st.info(f"**There are too few measurements to judge the {name} model.** {found}", icon=":material/help:")
+    elif counts.passes:
+        st.success(f"**The {name} model passes the held-out check.** {found}", icon=":material/check_circle:")
+    else:
+        why = f"Fewer than {LEAST_HELD:.0%} inside is too few."
+        if counts.is_lopsided:
+            why = f"So the model makes the trees too {'large' if counts.below > counts.above else 'small'} too often."
+        st.error(f"**The {name} model fails the held-out check.** {found} {why}", icon=":material/dangerous:")
+    return counts
+
+
+def the_test(fit: RingFit, tree_id: str) -> Tally | None:
+    part("Test it on measurements that it never saw")
+    prose("""
+        The sampler's checks test only the calculation. They cannot tell us whether the model describes real trees.
+        For that we need another test.
+
+        The census crews measured many of these trees with a tape, long before the coring. We have hidden those
+        measurements from the fit. Now we ask the fit to predict each one, with a 90% interval that includes tape error.
+        Then we compare. This is called a **held-out check**.
+        """)
+    if not ask("expected_inside"):
+        return None
+    lead = (
+        "Each blue bar is the 90% interval that the fit predicts for one census. "
+        "A dot is a hidden measurement inside its bar, and an orange cross is one outside it."
+    )
+    check_one_tree(fit, tree_id, "published_tree", lead)
+    prose("""
+        One tree cannot decide the test. Unless you chose another, this is the tree that the model predicts least
+        often. So we now make the same comparison for all the cored trees.
+        """)
+    caption = (
+        "Each mark is one hidden measurement, moved a little sideways so that you can see it. A mark below the dotted "
+        "line means that the tree was smaller than predicted. Look at which side of the line has more orange crosses."
+    )
+    return check_all_trees(fit, "published", "published_all", caption)
+
+
+def the_cause(fit: RingFit, counts: Tally) -> bool:
+    part("Do rings and tapes show the same growth?")
+    if counts.can_judge and not counts.passes:
+        prose("A failed check is useful, and you did nothing wrong. The direction of the errors points to the cause.")
+    if not ask("smaller_in_the_past"):
+        return False
+    gained = two_records.gains(fit.target.trees)
+    if gained.empty:
+        say("No tree here has rings for the years between two tape measurements, so we cannot compare the two.")
+        return True
+    prose("""
+        We can look at this without any model. For each tree, we subtract an early tape measurement from a late one.
+        Then we add up the rings of the same years. We double that sum, because a ring adds wood on both sides of the
+        trunk. The published model assumes that these two gains are equal.
+        """)
+    caption = (
+        "Each dot is one tree. A dot above the dashed line is a tree that gained more by the tape than by its rings. "
+        f"That is true of **{(gained.tape > gained.rings).sum()} of {count(len(gained), 'tree')}**."
+    )
+    chart(ring_checks.gains(gained), caption, "gains")
+    extra = two_records.typical_ratio(gained) - 1
+    if abs(extra) < CLEAR_DIFFERENCE:
+        say("For a typical tree here, the two gains are almost equal. For single trees they can still differ.")
+    else:
+        say(f"""
+            For a typical tree here, **the tape shows {abs(extra):.0%} {"more" if extra > 0 else "less"} growth than
+            the rings**. The published model has no parameter for such a difference.
+            """)
+    return True
+
+
+def change_the_prior(spec: FitSpec) -> None:
+    median, width = TAPE_FACTOR.hyperparameters
+    with st.form(f"factor_prior_{spec.digest}", border=False):
+        st.markdown(
+            "Change the prior only if you have evidence from other trees. If you set it from the hidden measurements, "
+            "they are no longer a fair test. Your prior will also be used on the next two pages."
+        )
+        labels = {median: "The factor that you expect", width: "How unsure you are (0.1 is about 10%)"}
+        values = {
+            each.name: st.number_input(
+                label, float(each.low), float(each.high), each.value(spec.prior_values), 0.01, "%g", width=300
+            )
+            for each, label in labels.items()
+        }
+        chosen = st.form_submit_button("Fit with this prior", type="primary")
+        if st.form_submit_button("Go back to the lesson's prior", type="tertiary"):
+            chosen, values = True, {each.name: each.default for each in labels}
+        if chosen:
+            session.change(lambda old: old.with_prior_values(values))
+            ask_for(spec.replace(prior_values=spec.prior_values | values))
+            st.rerun()
+
+
+def the_repair(spec: FitSpec) -> RingFit | None:
+    part("Repair the model")
+    prose("""
+        Tape and rings can differ for several reasons. The tape goes around the bark, which grows too. A core shrinks as
+        it dries. And a core samples only one side of the trunk. Our data cannot tell these causes apart.
+
+        So we give each tree one new parameter, its **ring-to-tape factor**. We multiply the growth in the rings by this
+        factor to get the growth that a tape would show. With a factor of 1.1, rings that add up to 10 cm of diameter
+        mean a gain of 11 cm by the tape. The trees' factors vary around one factor for the whole stand.
+
+        Rings alone say nothing about this factor. So in this fit, all that the model knows about it comes from its
+        prior.
+        """)
+    expected = TAPE_FACTOR.median.value(spec.prior_values)
+    caption = (
+        f"The curve is the prior. It is centred on {expected:g}, and it gives a 95% probability to a factor "
+        f"{TAPE_FACTOR.usual_range(spec.prior_values).removesuffix(' times')}."
+    )
+    if expected == 1:
+        caption += " We centre it on 1 because a difference that is found in one forest may not hold in another."
+    chart(ring_checks.factor(spec.prior_values), caption, "factor_prior")
+    with st.expander("Change this prior"):
+        change_the_prior(spec)
+    prose("""
+        The repaired model has two smaller changes. It counts a ring of zero width as a very narrow ring, while the
+        published model leaves it out. It also describes rare, large tape errors in a way that is easier for Stan.
+        """)
+    if not experiment("Fit the repaired model", spec):
+        return None
+    if fit := fit_or_progress(spec, "The repaired model"):
+        ring_panels.sampler_checks([fit], "repaired")
+    return fit
+
+
+def the_test_again(published: RingFit, fit: RingFit, tree_id: str) -> Tally:
+    part("Test it again")
+    check_one_tree(fit, tree_id, "repaired_tree", "These are the same hidden measurements, with the new intervals.")
+    caption = "These are all the trees again. Compare the number of orange crosses with that in part 2."
+    counts = check_all_trees(fit, "repaired", "repaired_all", caption)
+    before, after = (held_out(each.posterior).measurements for each in (published, fit))
+    was, now = ((each.q95 - each.q05).mean() for each in (before, after))
+    say(f"The average interval was {was:.1f} cm wide with the published model. Now it is {now:.1f} cm wide.")
+    if TAPE_FACTOR.median.value(fit.spec.prior_values) == 1:
+        prose("""
+            Notice that the predictions have hardly moved. The repaired model does not know whether tapes or rings show
+            more growth. It only allows that they may differ, and its intervals now include that doubt. To learn the
+            factor itself, the model must see the censuses. We do that on the next page.
+            """)
+    if counts.can_judge and not counts.passes:
+        say("The repair is not enough for these trees. Try a wider prior, or use the censuses as on the next page.")
+    ask("factor_without_censuses")
+    return counts
+
+
+def the_chronology(fit: RingFit) -> None:
+    part("Good years and bad years")
+    records = fit.target.trees
+    species = max(records.species_codes, key=records.species.count)
+    own = ring_results.chronologies(fit.target, fit.estimates)[1, records.species_codes.index(species)]
+    prose("""
+        The fit also estimates the year effects, which all trees of a species share. The series of year effects for one
+        species is called its **chronology**. It shows which years were good for growth and which were bad.
+        """)
+    caption = (
+        f"This is the chronology of {plain(species_name(species))}, the species with the most cored trees. A value of 2 "
+        f"means twice the growth of an average year. The worst year was **{records.years[own.argmin()]}**, with "
+        f"{own.min():.0%} of the average growth."
+    )
+    chart(ring_fits.chronologies(fit, [species], 1), caption, "chronology")
+    prose("A chronology does not say why a year was bad. Drought, insects and shade from neighbours can all lower it.")
 
 
 def one_tree(fit: RingFit) -> None:
-    target, records = fit.target, fit.target.trees
-    tree_id = ring_panels.pick_well_known_tree(records)
-    if (life := ring_results.life(records, fit.results, tree_id)) is None:
+    tree_id = fit.target.trees.ids[learner.focus(fit.target.trees)]
+    if (life := ring_panels.life_of(fit, tree_id)) is None:
         st.info("This tree was not alive in the years shown.")
         return
-    readings = records.site.readings
-    taped = readings[(readings.tree_id == tree_id) & ~readings.at_coring & readings.year.isin(life.years)]
-    left, right = st.columns(2)
-    with left:
-        ringed = (records.rings.tree_id == tree_id).any()
-        finding = (
-            "The estimate follows the cores, steadied by the rest of the species."
-            if ringed
-            else "The fit has no rings of this tree: it has its total growth, and its species' good and bad years."
-        )
-        chart(ring_fits.increments(target, tree_id, life), finding, "increments")
-    with right:
-        held = f"{life.holds(taped)} of {count(len(taped), 'census reading')}"
-        unseen = not target.model.with_census and records.readings.at_coring[records.readings.tree_id == tree_id].all()
-        finding = "The ribbon is for the trunk itself, without tape error."
-        finding += f" It holds {held}{', none of which this fit has seen' if unseen else ''}." if len(taped) else ""
-        chart(ring_fits.diameters(target, tree_id, life, ring_panels.truth()), finding, "diameters")
+    name = plain(fit.target.trees.labels[tree_id])
+    caption = f"The line and band show the true increments of tree {name}, as this fit estimates them."
+    chart(ring_fits.increments(fit.target, tree_id, life), caption, "any_increments")
+    caption = "The line and band show its true diameter. The band has no tape error, so measurements may lie outside it."
+    chart(ring_fits.diameters(fit.target, tree_id, life, ring_panels.truth()), caption, "diameters")
 
 
 def chronologies(fit: RingFit) -> None:
     records = fit.target.trees
     commonest = sorted(records.species_codes, key=records.species.count, reverse=True)[:SPECIES_SHOWN]
-    finding = "A **chronology** is a species' good and bad years; the number of its trees is in brackets. "
-    if fit.target.model.with_rings:
-        own = ring_results.chronologies(fit.target, fit.estimates)[1, records.species_codes.index(commonest[0])]
-        finding += (
-            f"The worst year for {plain(species_name(commonest[0]))} was **{records.years[own.argmin()]}**, at "
-            f"{own.min():.0%} of an average one. A species with no cores has no single years."
-        )
-    else:
-        finding += "Censuses see only whole periods, so these move in steps, within wide bands."
-    chart(ring_fits.chronologies(fit, commonest, charts.marks().columns // 2), finding, "chronologies")
+    caption = (
+        "Each panel shows the chronology of one species, on its own scale. Where the fit has no rings of a species, it "
+        "cannot tell one year from the next, and the band is wide."
+    )
+    chart(ring_fits.chronologies(fit, commonest, charts.marks().columns // 2), caption, "chronologies")
 
 
 def tree_effects(fit: RingFit) -> None:
-    factor = ring_results.fast_over_slow(fit.summary.loc["tree_sd", "mean"])
-    finding = (
-        f"Medians and 90% intervals. A tree in the fastest 5% outgrows one in the slowest **{factor:.0f} times** over."
+    times = ring_results.fast_over_slow(fit.summary.loc["tree_sd", "mean"])
+    caption = (
+        "Each mark is one tree's typical increment, with its 90% interval. Among 100 trees, the fifth fastest grows "
+        f"about **{times:.0f} times** as fast as the fifth slowest."
     )
-    finding += " A tree seen only once gets the whole stand's range." if fit.target.model.with_census else ""
-    chart(ring_fits.tree_effects(fit), finding, "tree_effects", focuses=True)
+    chart(ring_fits.tree_effects(fit), caption, "tree_effects", focuses=True)
 
 
-def variance(fit: RingFit) -> None:
+def variation(fit: RingFit) -> None:
     shares = ring_results.variance_shares(fit.posterior)
-    largest = max(shares, key=lambda name: shares[name].mean())
-    chart(
-        comparison.intervals(shares, "Share of the variance of log growth (%)", (0, "")),
-        f"“{largest}” matters most, at **{shares[largest].mean():.0f}%**.",
-        "variance",
+    largest = list(shares)[int(np.argmax([draws.mean() for draws in shares.values()]))]
+    caption = (
+        "Each row is one reason why growth varies, with its share of the variation and a 90% interval. "
+        f"The largest share is “{largest}”, at **{shares[largest].mean():.0f}%**."
     )
+    chart(comparison.intervals(shares, "Share of the variance of log growth (%)", (0, "")), caption, "variance")
     st.dataframe(fit.summary.loc[fit.target.shared_columns[::-1]].rename_axis("parameter").round(3))
 
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    first = st.container(width="content")
-    scope = ring_panels.pick_scope()
+def explore(scope: Scope) -> None:
     models = ring_panels.models(scope)
-    name = first.segmented_control(
-        "Fit the model to",
+    name = st.segmented_control(
+        "Fit the repaired model to",
         list(models),
         format_func=lambda name: models[name].title,
         required=True,
         **remembered("ring_model", RINGS.name, models),
     )
-spec = ring_panels.spec(name, scope)
-records = learner.target(spec).trees
-prose(
-    f"{count(len(records), 'tree')}, with {count(len(records.rings), 'ring')} and "
-    f"{count(len(records.readings), 'diameter')}. "
-    "The fit estimates every tree in every year of its life, measured or not. " + records.zero_rings_in_words
-)
-views: dict[str, Callable[[RingFit], None]] = {
-    "One tree": one_tree,
-    "Chronologies": chronologies,
-    "Tree effects": tree_effects,
-    "Where the variance lies": variance,
-}
-if fit := fit_views.with_diagnostics(spec, views, "ring_view"):
-    shares = [float(draws.mean()) for draws in ring_results.variance_shares(fit.posterior).values()]
-    ask("largest_variance", int(np.argmax(shares)), share=max(shares))
-ask("ribbon_width")
-learned(
-    "A state-space fit fills in what was never measured, and says how unsure it is there.",
-    "Trees share their good and bad years, so each one's rings inform all the others.",
-)
+    if fit := fit_or_progress(ring_panels.spec(name, scope)):
+        if name != RINGS.name:
+            ring_panels.sampler_checks([fit], "explored")
+        views: dict[str, Callable[[], None]] = {
+            "One tree": lambda: one_tree(fit),
+            "Chronologies": lambda: chronologies(fit),
+            "Tree effects": lambda: tree_effects(fit),
+            "Why growth varies": lambda: variation(fit),
+        }
+        tabs(views, "ring_view")
+
+
+def summary(before: Tally | None, after: Tally | None) -> None:
+    tested = "These trees have no hidden census measurements, so we could not test the fit. Treat its results with care."
+    if before and after:
+        tested = (
+            f"The published model's intervals held {before.inside / before.total:.0%} of the hidden measurements. With "
+            f"the ring-to-tape factor they hold {after.inside / after.total:.0%}. We hoped for about 90%."
+        )
+    learned(
+        "A fit can pass the sampler's checks and still describe the trees badly. A held-out check tests the model itself.",
+        tested,
+        "So how did each tree grow? Each had its own typical increment, and shared good and bad years with its species. "
+        "Rings show those years well. They are less sure about the diameter that a tape would have shown long ago.",
+    )
+
+
+def page() -> None:
+    prose("""
+        On page 20 we chose the parameters, and the model made up rings and diameters. Now we go the other way. We give
+        the model real measurements, and Stan finds the parameters that could have produced them. Then we test whether
+        we can believe the result.
+        """)
+    with st.container(horizontal=True):
+        scope = ring_panels.pick_scope()
+    spec = ring_panels.spec(RINGS.name, scope)
+    if not (published := the_published_fit(as_published(spec))):
+        return
+    tree_id, before, after = tree_to_show(published), None, None
+    yearly_growth(published, tree_id)
+    if len(unseen(published.target.trees)):
+        if not ((before := the_test(published, tree_id)) and the_cause(published, before)):
+            return
+    else:
+        if not ring_panels.has_censuses(scope):
+            ring_panels.ask_for_censuses("we cannot test the fit against earlier tape measurements")
+        prose("""
+            The published model assumes that rings and tapes show the same growth. We cannot test that for these trees.
+            At Harvard Forest it is not true, so we will allow for a difference here too.
+            """)
+    if not (fit := the_repair(spec)):
+        return
+    if before:
+        after = the_test_again(published, fit, tree_id)
+    the_chronology(fit)
+    folded("Explore further: other species, tree effects and other fits", lambda: explore(scope), "ring_explore")
+    summary(before, after)
+
+
+page()

@@ -1,11 +1,20 @@
-from tests.hints import Tries, reasoned, written
+from tests.hints import Tries, numbers, reasoned
 
 
-def carbon_now(learner):
-    dry = learner.points("stand", "Rings and censuses")[1][-1]
-    learner.set("Weigh", "Carbon")
-    carbon = learner.points("stand", "Rings and censuses")[1][-1]
-    yield Tries([round(carbon), round(carbon, -1)], [round(dry)])
+def best_improvement(learner):
+    fit, equations = numbers(learner.traces("uncertainties")[0]["x"])[:2]
+    yield Tries([learner.option("equations" if equations > fit else "diameters")])
 
 
-CASES = {"carbon_now": carbon_now, "fading_gain": reasoned("Overstate"), "what_is_left_out": written}
+def carbon_gain(learner):
+    (dry,) = learner.read(r"the biomass changed by \+?# Mg/ha")
+    yield Tries([dry / 2, round(dry / 2)], [dry])
+
+
+CASES = {
+    "fading_gain": reasoned("Too high"),
+    "best_improvement": best_improvement,
+    "carbon_gain": carbon_gain,
+    "review_storm": reasoned("killed trees"),
+    "review_whole_forest": reasoned("other parts"),
+}

@@ -1,10 +1,7 @@
-from tests.hints import Tries, reasoned
+from tests.hints import reasoned
 
-
-def largest_variance(learner):
-    learner.open_tab("Where the variance lies")
-    shares, _ = learner.points("variance", "")
-    yield Tries([learner.option(["Which tree", "Which year", "own ups", "Which side"][shares.argmax()])])
-
-
-CASES = {"largest_variance": largest_variance, "ribbon_width": reasoned("first year")}
+CASES = {
+    "expected_inside": reasoned("90"),
+    "smaller_in_the_past": reasoned("The tape"),
+    "factor_without_censuses": reasoned("Nothing"),
+}

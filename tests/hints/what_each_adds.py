@@ -1,12 +1,10 @@
-import numpy as np
-
-from tests.hints import Tries, numbers, reasoned
+from tests.hints import Tries, reasoned
 
 
-def sharpest_increment(learner):
-    for _ in learner.every_tree():
-        bands = {trace["name"]: np.nanmean(numbers(trace["y"])) for trace in learner.traces("widths_increment")}
-        yield Tries([min({"Rings", "Censuses"} & set(bands), key=bands.get)])
+def surer_record(learner):
+    rings, censuses = ([float(cell.split()[0]) for cell in learner.table().iloc[row, 1:]] for row in (0, 1))
+    increment, diameter = (ours < theirs for ours, theirs in zip(rings, censuses, strict=True))
+    yield Tries([learner.option([["neither", "diameter"], ["increment", "both"]][increment][diameter])])
 
 
-CASES = {"sharpest_increment": sharpest_increment, "uncored_years": reasoned("good and bad years")}
+CASES = {"surer_record": surer_record, "uncored_years": reasoned("good and bad years")}

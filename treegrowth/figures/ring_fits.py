@@ -6,7 +6,7 @@ import pandas as pd
 from treegrowth.arrays import Floats, Ints
 from treegrowth.data.site import Site
 from treegrowth.data.species import species_name
-from treegrowth.figures import fits, ring_data, style
+from treegrowth.figures import ring_data, style
 from treegrowth.figures.grid import Marks, Panel, tree_grid
 from treegrowth.figures.plot import Plot
 from treegrowth.figures.style import Trace
@@ -16,8 +16,9 @@ from treegrowth.rings import biomass, ring_facts, ring_results
 from treegrowth.rings.ring_results import Life
 from treegrowth.rings.ring_target import RingTarget
 from treegrowth.rings.state_space import RING_MODELS
+from treegrowth.words import count
 
-INCREMENT = "Radial increment (mm)"
+INCREMENT = "Increment (mm a year)"
 _DASHES = dict(zip(RING_MODELS, ("dash", "dot", "solid"), strict=True))
 
 
@@ -27,22 +28,30 @@ def _span(years: Ints) -> dict[str, object]:
 
 def _ring_marks(site: Site, tree_id: str, years: Ints, held_out: bool) -> list[Trace]:
     widths = ring_facts.cores(site, tree_id).reindex(years).stack().dropna()
-    colour, name = (style.FOCUS, "Rings, held out") if held_out else (style.CORES[0], "Rings")
+    colour, name = (style.FOCUS, "Rings that the fit did not see") if held_out else (style.CORES[0], "Measured rings")
     when = widths.index.get_level_values(0).to_numpy()
     return [style.points(when, widths.to_numpy(), colour, name, 5, outline=None)] if len(widths) else []
+
+
+def _estimate(years: Ints, levels: Floats) -> list[Trace]:
+    x = years.astype(float)
+    return [
+        style.band(x, levels[0], levels[-1], style.MODEL, "90% band", 0.25),
+        style.line(x, levels[2], style.MODEL, "The fit's estimate", 2),
+    ]
 
 
 def increments(target: RingTarget, tree_id: str, life: Life) -> Plot:
     """One tree's fitted yearly increments, with its ring widths."""
     marks = _ring_marks(target.trees.site, tree_id, life.years, not target.model.with_rings)
-    traces = [*fits.ribbon(life.years.astype(float), life.increment, "increments"), *marks]
+    traces = [*_estimate(life.years, life.increment), *marks]
     return style.figure(traces, _span(life.years), style.axis(INCREMENT, rangemode="tozero"), 380)
 
 
 def diameters(target: RingTarget, tree_id: str, life: Life, truth: pd.DataFrame | None) -> Plot:
     """One tree's fitted diameters, with its readings."""
     traces = [
-        *fits.ribbon(life.years.astype(float), life.diameter, "diameters"),
+        *_estimate(life.years, life.diameter),
         *ring_data.true_diameter(truth, tree_id, life.years[0]),
         *ring_data.reading_marks(target.trees.site, tree_id, held_out=not target.model.with_census),
     ]
@@ -52,7 +61,7 @@ def diameters(target: RingTarget, tree_id: str, life: Life, truth: pd.DataFrame 
 def _overlay(name: str, years: Ints, middle: Floats, low: Floats, high: Floats) -> list[Trace]:
     colour, x = style.RECORDS[name], years.astype(float)
     return [
-        style.noted(style.band(x, low, high, colour, opacity=0.22), series=f"{RING_MODELS[name].title}, 90% interval"),
+        style.noted(style.band(x, low, high, colour, opacity=0.22), series=f"{RING_MODELS[name].title}, 90% band"),
         style.line(x, middle, colour, RING_MODELS[name].title, 2.2, _DASHES[name]),
     ]
 
@@ -68,20 +77,14 @@ def lives_overlaid(lives: dict[str, Life], quantity: str, title: str, extra: lis
     return style.figure(traces + extra, _span(years), title, 400, showlegend=True)
 
 
-def interval_widths(lives: dict[str, Life], quantity: str, title: str) -> Plot:
-    """How wide each model's 90% band for one tree is, year by year."""
-    traces = [
-        style.line(
-            life.years,
-            np.ptp(getattr(life, quantity), axis=0),
-            style.RECORDS[name],
-            RING_MODELS[name].title,
-            2.2,
-            _DASHES[name],
-        )
+def increments_apart(lives: dict[str, Life]) -> dict[str, Plot]:
+    """A plot of one tree's increments for each model, all on the same axes."""
+    top = 1.05 * max(float(life.increment.max()) for life in lives.values())
+    years, y = np.unique(np.concatenate([life.years for life in lives.values()])), style.axis(INCREMENT, range=[0, top])
+    return {
+        name: style.figure(_overlay(name, life.years, *life.increment[[2, 0, 4]]), _span(years), y, 380, showlegend=True)
         for name, life in lives.items()
-    ]
-    return style.figure(traces, style.YEAR, style.axis(title, rangemode="tozero"), 270, showlegend=True)
+    }
 
 
 @memo
@@ -96,16 +99,17 @@ def chronologies(fit: RingFit, species: list[str], columns: int) -> Plot:
             code,
             None,
             [
-                style.band(years, low[row], high[row], style.MODEL, "90% interval", 0.25),
+                style.band(years, low[row], high[row], style.MODEL, "90% band", 0.25),
                 style.line(years[[0, -1]], [1, 1], style.NEUTRAL, "An average year", 1, "dot"),
-                style.line(years, middle[row], style.MODEL, "Median", 1.8),
+                style.line(years, middle[row], style.MODEL, "The fit's estimate", 1.8),
             ],
-            (0, float(np.quantile(high[rows], 0.99))),
-            f"{species_name(code)} ({records.species.count(code)})",
+            (0, 1.05 * float(high[row].max())),
+            f"{species_name(code)} ({count(records.species.count(code), 'tree')})",
         )
         for code, row in zip(species, rows, strict=True)
     ]
-    return tree_grid(panels, "Growth, as a multiple of an average year's", (years[0], years[-1]), Marks(columns), 150)
+    height = 260 if len(panels) == 1 else 150
+    return tree_grid(panels, "Growth (1 is an average year)", (years[0], years[-1]), Marks(columns), height)
 
 
 @memo
@@ -125,8 +129,8 @@ def tree_effects(fit: RingFit) -> Plot:
         )
         if rows.any()
     ]
-    y = style.axis("Typical ring width, exp(βᵢ) (mm)", type="log", tickvals=[0.03, 0.1, 0.3, 1, 3])
-    return style.figure(traces, "Trees, slowest first", y, 380, showlegend=True)
+    y = style.axis("Typical increment (mm a year)", type="log", tickvals=[0.03, 0.1, 0.3, 1, 3])
+    return style.figure(traces, "Trees, from the slowest to the fastest", y, 380, showlegend=True)
 
 
 def stands_overlaid(

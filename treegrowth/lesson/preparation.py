@@ -24,6 +24,7 @@ from treegrowth.lesson.step_fits import (
     FEWER_VISITS,
     TIMESCALE,
     StepFits,
+    as_published,
     first_scope,
     forecasting,
     with_prior_scaled,
@@ -34,7 +35,7 @@ from treegrowth.models.noise import NOISES
 from treegrowth.posterior import stan_code
 from treegrowth.refusal import Refusal
 from treegrowth.registry import ALL_MODELS
-from treegrowth.rings.state_space import RING_MODELS
+from treegrowth.rings.state_space import RING_MODELS, RINGS
 
 STAND_IN = {REAL: PRACTICE, REAL_RINGS: PRACTICE_RINGS}
 PROGRAMS = list(dict.fromkeys(model.program for model in ALL_MODELS.values()))
@@ -86,8 +87,9 @@ def curve_fits(stand: Stand) -> list[PlannedFit]:
 
 
 def ring_fits(site: Site, scope: Scope) -> list[PlannedFit]:
-    """The three fits that the pages on rings show."""
-    return _planned(*(FitSpec(model=name, data=site.source.name, selection=scope) for name in RING_MODELS))
+    """The fits that the pages on rings show: the published model of rings alone, and the three repaired ones."""
+    specs = {name: FitSpec(model=name, data=site.source.name, selection=scope) for name in RING_MODELS}
+    return _planned(as_published(specs[RINGS.name]), *specs.values())
 
 
 def _get_cmdstan_ready() -> None:

@@ -73,6 +73,11 @@ def first_scope(site: Site) -> Scope:
     return Scope(plot=site.plots[0], since=site.first_years[-1])
 
 
+def as_published(spec: FitSpec) -> FitSpec:
+    """The same ring fit under the published model, which has no ring-to-tape factor."""
+    return spec.replace(published=True)
+
+
 def forecasting(spec: FitSpec) -> FitSpec:
     """The same fit without each tree's last visit."""
     return spec.selecting(hide_last_visits=True)

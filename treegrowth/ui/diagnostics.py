@@ -32,7 +32,8 @@ def _pointed_to(fit: AnyFit) -> str:
     return listed([tree_list(fit.target.trees, trees), *others] if trees else others)
 
 
-def _box(fit: AnyFit, words: str) -> None:
+def verdict_box(fit: AnyFit, words: str) -> None:
+    """What the sampler's checks found, and then these words, in a box of the verdict's colour."""
     box, icon = {
         Verdict.TRUSTWORTHY: (st.success, ":material/check_circle:"),
         Verdict.INEFFICIENT: (st.warning, ":material/warning:"),
@@ -49,7 +50,7 @@ def verdict(fit: AnyFit) -> None:
         words += f" The checks point to **{named}**."
     elif diagnosis.reasons:
         words += f" {diagnosis.reasons[0].remedy}"
-    _box(fit, words)
+    verdict_box(fit, words)
 
 
 def investigate_button(fit: AnyFit, tree: int, key: str) -> None:
@@ -228,7 +229,7 @@ def checks(fit: AnyFit) -> None:
 def panel(fit: AnyFit, key: str, investigate: bool = True) -> None:
     """The verdict and the three main checks, with plots if they found a problem. `investigate` offers its buttons."""
     diagnosis, named = fit.diagnosis, _pointed_to(fit)
-    _box(fit, f"The checks point to {named}. Such trouble is common, and you did nothing wrong." if named else "")
+    verdict_box(fit, f"The checks point to {named}. Such trouble is common, and you did nothing wrong." if named else "")
     main = [diagnosis.check(name) for name in (DIVERGENCES, BULK_ESS, TAIL_ESS, R_HAT)]
     shows_plots = diagnosis.verdict is Verdict.UNTRUSTWORTHY or diagnosis.smallest_ess < diagnosis.enough_ess
     say(f"{_divergences(fit)}\n\n{_information(fit)}")

@@ -174,7 +174,7 @@ def pick_parameter(target: CurveTarget, key: str) -> Parameter:
     ]
 
 
-def _folded(title: str, view: Callable[[], None], key: str) -> None:
+def folded(title: str, view: Callable[[], None], key: str) -> None:
     """An expander whose view is run only while it is open."""
     if (expander := st.expander(title, key=key, on_change="rerun")).open:
         with expander:
@@ -197,7 +197,7 @@ def for_a_paper(fit: AnyFit, finding: str, key: str) -> None:
         lead = "**In a paper, you could write:**"
     with st.container(border=True):
         say(f"{lead}\n\n{methods(fit)} {' '.join(finding.split())}")
-    _folded("Run this fit in R or Python, or download it", partial(_at_home, fit, key), f"{key}_at_home")
+    folded("Run this fit in R or Python, or download it", partial(_at_home, fit, key), f"{key}_at_home")
 
 
 def more_about(spec: FitSpec, key: str) -> None:
@@ -209,7 +209,7 @@ def more_about(spec: FitSpec, key: str) -> None:
         "Every check": lambda: diagnostics.checks(fit) if fit else _not_yet(),
         "Priors and sampler": lambda: controls.priors_and_sampler(spec),
     }
-    _folded(
+    folded(
         "More about this model: equations, parameters and settings",
         partial(tabs, views, f"{key}_more_tabs"),
         f"{key}_more",

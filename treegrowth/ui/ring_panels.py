@@ -1,5 +1,8 @@
 """What the ring and census pages share."""
 
+from collections.abc import Collection, Mapping
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -10,19 +13,27 @@ from treegrowth.fitting.fit import RingFit
 from treegrowth.fitting.spec import FitSpec
 from treegrowth.lesson import outline
 from treegrowth.lesson.step_fits import first_scope
-from treegrowth.rings.state_space import RING_MODELS, RINGS, RINGS_CENSUS, StateSpace
-from treegrowth.ui import diagnostics, learner, session
+from treegrowth.rings.state_space import CENSUS, RING_MODELS, RINGS, RINGS_CENSUS, StateSpace
+from treegrowth.ui import controls, diagnostics, learner, session
 from treegrowth.ui.waiting import fits_or_progress
-from treegrowth.ui.widgets import pick_tree, remembered
+from treegrowth.ui.widgets import pick_tree, remembered, tabs
+from treegrowth.ui.downloads import download
+from treegrowth.ui.fit_views import folded
+from treegrowth.words import listed
+from treegrowth.rings import ring_results
+from treegrowth.rings.ring_results import Life
 
 ALL_PLOTS = "All plots"
+NAMES = {RINGS.name: "rings alone", CENSUS.name: "censuses alone", RINGS_CENSUS.name: "both records together"}
 
 
 def site() -> Site:
+    """The learner's site of rings and censuses."""
     return session.workspace().site(session.workspace().source(REAL_RINGS).name)
 
 
 def truth() -> pd.DataFrame | None:
+    """A simulated site's true diameters, if the learner wants to see them."""
     return site().truth if session.choices().show_truth else None
 
 
@@ -35,17 +46,18 @@ def pick_scope(with_years: bool = True) -> Scope:
         "Plot",
         options,
         width=130,
-        help="All plots together take a few minutes to fit. You can carry on elsewhere meanwhile.",
+        help="All plots together take a few minutes to fit. You can read other pages while you wait.",
         **remembered(f"ring_plot{own}", scope.plot, options),
     )
     if with_years:
         scope = scope.replace(
-            since=st.selectbox("From", years, width=110, **remembered("ring_since", scope.since, years))
+            since=st.selectbox("First year", years, width=110, **remembered("ring_since", scope.since, years))
         )
     return scope.replace(plot=None if plot == ALL_PLOTS else plot)
 
 
 def has_censuses(scope: Scope) -> bool:
+    """Whether any of the chosen plots has had a census."""
     return any(spans for plot, spans in site().censuses.items() if scope.plot in (None, plot))
 
 
@@ -55,11 +67,13 @@ def models(scope: Scope) -> dict[str, StateSpace]:
 
 
 def ask_for_censuses(loss: str) -> None:
+    """Say what is lost without censuses, and where to add them."""
     st.info(f"These trees have **no censuses**, so {loss}.", icon=":material/help:")
     st.page_link(outline.PAGES["your-data"].file, label="Add censuses under Your data", icon=":material/upload_file:")
 
 
 def everyone(scope: Scope) -> RingRecords:
+    """All the trees of the chosen plots, cored or not."""
     return (RINGS_CENSUS if has_censuses(scope) else RINGS).records(site(), scope)
 
 
@@ -78,16 +92,35 @@ def spec(model: str, scope: Scope, code: str = "") -> FitSpec:
 def all_three(scope: Scope) -> dict[str, RingFit]:
     """Those of the three fits that are ready, by model name."""
     ready = fits_or_progress({model.title: spec(name, scope) for name, model in models(scope).items()})
-    for title, fit in ready.items():
-        if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
-            ess, r_hat = fit.results.biomass_ess.min(), fit.results.biomass_r_hat.max()
-            st.markdown(
-                f"The fit to **{title.lower()}** fails some checks."
-                + (
-                    f" For the stand's biomass, the smallest ESS is {ess:,.0f} and the largest R-hat {r_hat:.2f}."
-                    if site().can_be_weighed
-                    else ""
-                )
-            )
-            diagnostics.verdict(fit)
     return {fit.spec.model: fit for fit in ready.values()}
+
+
+def sampler_checks(fits: Collection[RingFit], key: str) -> None:
+    """What the sampler's checks found, in words that need only the primer. Their details are one click away."""
+    troubled = [fit for fit in fits if fit.diagnosis.verdict is not Verdict.TRUSTWORTHY]
+    for fit in troubled:
+        advice = "More draws often help. You can ask for them in the details below."
+        diagnostics.verdict_box(fit, f"This concerns the fit to {NAMES[fit.spec.model]}. {advice}")
+    if sound := [fit for fit in fits if fit not in troubled]:
+        names = listed([f"to {NAMES[fit.spec.model]}" for fit in sound])
+        diagnostics.verdict_box(sound[0], f"This holds for the {'fits' if sound[1:] else 'fit'} {names}.")
+
+    def details(fit: RingFit) -> None:
+        diagnostics.panel(fit, f"{key}_{fit.spec.model}", investigate=False)
+        controls.priors_and_sampler(fit.spec)
+        download(fit, f"{key}_{fit.spec.model}_download")
+
+    if fits:
+        views = {fit.spec.model_title: partial(details, fit) for fit in fits}
+        title = "Details: the sampler's checks, the settings and the downloads"
+        folded(title, partial(tabs, views, f"{key}_which"), f"{key}_details")
+
+
+def life_of(fit: RingFit, tree_id: str) -> Life | None:
+    """One tree's yearly growth and size, if the fit has that tree."""
+    return ring_results.life(fit.target.trees, fit.results, tree_id)
+
+
+def lives_of(fits: Mapping[str, RingFit], tree_id: str) -> dict[str, Life]:
+    """The same for each of the fits that has the tree, by model name."""
+    return {name: life for name, fit in fits.items() if (life := life_of(fit, tree_id))}
