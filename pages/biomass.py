@@ -41,15 +41,20 @@ def the_stand(fit: RingFit, its_name: str) -> None:
         """)
     taped = biomass.measured(records) if records.with_census else None
     taped = None if taped is None else taped[taped.index.isin(records.reported_years)]
-    marks, caption = [], (
-        "The line is the estimated biomass, in tonnes per hectare (Mg/ha). The thin, dark band shows only our doubt "
-        "about the diameters. The wide, pale band adds the error of the equations."
+    marks, caption = (
+        [],
+        (
+            "The line is the biomass, in tonnes per hectare (Mg/ha). The thin, dark band shows only our doubt "
+            "about the diameters. The wide, pale band adds the error of the equations."
+        ),
     )
     if taped is not None and len(taped):
         marks.append(ring_data.measured_marks(taped))
         apart = max(abs(ring_results.biomass_in(records, fit.results, year) / mass - 1) for year, mass in taped.items())
         caption += f" The dots come straight from the census tapes. The line differs from them by at most {apart:.1%}"
-        caption += ", so it agrees well." if apart < CLOSE_TO_THE_TAPES else ". That is a poor match, so use it with care."
+        caption += (
+            ", so it agrees well." if apart < CLOSE_TO_THE_TAPES else ". That is a poor match, so use it with care."
+        )
     if (truth := ring_panels.truth()) is not None:
         true = ring_results.true_biomass(records, truth)
         marks.append(style.line(true.index.to_numpy(), true.to_numpy(), style.TRUTH, "Truth", 2, "longdash"))
@@ -92,7 +97,7 @@ def rings_alone(fits: Fits) -> bool:
 
         - **The fading record: {steps[1]:+d} Mg/ha.** The trees that died are missing. This can only make the past too
           light.
-        - **The ring-to-tape difference: {steps[2]:+d} Mg/ha.** This concerns the sizes of the cored trees themselves. If
+        - **The ring-to-tape difference: {steps[2]:+d} Mg/ha.** This concerns the sizes of the cored trees. If
           rings show less growth than tapes, we subtract too little, and the past trees are too heavy.
         - **The choice of trees: {round(by_rings) - sum(steps):+d} Mg/ha.** The cored trees are only a sample of the
           survivors, and a sample can be too heavy or too light.
@@ -101,7 +106,11 @@ def rings_alone(fits: Fits) -> bool:
     say(
         f"From {then} to {now}, rings alone find a change of {gains[0]:+z.0f} Mg/ha, and both records find "
         f"{gains[1]:+z.0f}."
-        + (" Here the first two errors partly cancel. We cannot rely on that in another forest." if sizes > 0 < dead else "")
+        + (
+            " Here the first two errors partly cancel. We cannot rely on that in another forest."
+            if min(sizes, dead) > 0
+            else ""
+        )
     )
     return True
 
@@ -228,8 +237,8 @@ def the_answer(fit: RingFit, its_name: str) -> None:
     gain = totals.gain(records, fit.results, then, now, CARBON_SHARE)
     answer = f"""
         **From {then} to {now}, the living trees {"gained" if gain.mean >= 0 else "lost"} about {abs(gain.mean):.0f}
-        tonnes of carbon per hectare above ground.** That is {abs(gain.mean) / (now - then):.1f} tonnes per hectare in an
-        average year. The 90% interval for the whole change runs from {gain.q05:z.0f} to {gain.q95:z.0f} tonnes per
+        tonnes of carbon per hectare above ground.** That is {abs(gain.mean) / (now - then):.1f} tonnes per hectare in
+        an average year. The 90% interval for the whole change runs from {gain.q05:z.0f} to {gain.q95:z.0f} tonnes per
         hectare. These numbers come from {its_name}.
         """
     if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
@@ -239,7 +248,7 @@ def the_answer(fit: RingFit, its_name: str) -> None:
         say("They describe only the cored trees. Trees that died are missing, so the true gain may be smaller.")
     say("To know how much carbon the whole forest took up, we would also need dead wood, roots, soil and more plots.")
     learned(
-        "If you can calculate a quantity from one draw, you can calculate it from all the draws and give it an interval.",
+        "If you can calculate a quantity from one draw, you can repeat that for all draws and get an interval.",
         "An interval includes only the errors that we put into it. Always say which those are.",
         "Ask which trees were never measured. A model of survivors cannot tell you about the trees that died.",
     )

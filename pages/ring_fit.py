@@ -78,7 +78,7 @@ def check_all_trees(fit: RingFit, name: str, key: str, caption: str) -> Tally:
     found = (
         f"Of {count(counts.total, 'measurement')}, the intervals hold {counts.inside} "
         f"({counts.inside / counts.total:.0%}). We hoped for about 90%, with about 5% outside on each side. "
-        f"Here {counts.below / counts.total:.0%} lie below their intervals, and {counts.above / counts.total:.0%} above."
+        f"Here {counts.below / counts.total:.0%} lie below, and {counts.above / counts.total:.0%} above."
     )
     if not counts.can_judge:
         st.info(f"**There are too few measurements to judge the {name} model.** {found}", icon=":material/help:")
@@ -238,7 +238,7 @@ def the_chronology(fit: RingFit) -> None:
         species is called its **chronology**. It shows which years were good for growth and which were bad.
         """)
     caption = (
-        f"This is the chronology of {plain(species_name(species))}, the species with the most cored trees. A value of 2 "
+        f"This is the chronology of {plain(species_name(species))}, which has the most cored trees. A value of 2 "
         f"means twice the growth of an average year. The worst year was **{records.years[own.argmin()]}**, with "
         f"{own.min():.0%} of the average growth."
     )
@@ -254,7 +254,9 @@ def one_tree(fit: RingFit) -> None:
     name = plain(fit.target.trees.labels[tree_id])
     caption = f"The line and band show the true increments of tree {name}, as this fit estimates them."
     chart(ring_fits.increments(fit.target, tree_id, life), caption, "any_increments")
-    caption = "The line and band show its true diameter. The band has no tape error, so measurements may lie outside it."
+    caption = (
+        "The line and band show its true diameter. The band has no tape error, so measurements may lie outside it."
+    )
     chart(ring_fits.diameters(fit.target, tree_id, life, ring_panels.truth()), caption, "diameters")
 
 
@@ -310,17 +312,19 @@ def explore(scope: Scope) -> None:
 
 
 def summary(before: Tally | None, after: Tally | None) -> None:
-    tested = "These trees have no hidden census measurements, so we could not test the fit. Treat its results with care."
+    tested = (
+        "These trees have no hidden census measurements, so we could not test the fit. Treat its results with care."
+    )
     if before and after:
         tested = (
             f"The published model's intervals held {before.inside / before.total:.0%} of the hidden measurements. With "
             f"the ring-to-tape factor they hold {after.inside / after.total:.0%}. We hoped for about 90%."
         )
     learned(
-        "A fit can pass the sampler's checks and still describe the trees badly. A held-out check tests the model itself.",
+        "A fit can pass the sampler's checks and still describe the trees badly. A held-out check can reveal that.",
         tested,
-        "So how did each tree grow? Each had its own typical increment, and shared good and bad years with its species. "
-        "Rings show those years well. They are less sure about the diameter that a tape would have shown long ago.",
+        "So how did each tree grow? Each had its own typical increment, and shared good and bad years with its "
+        "species. Rings show those years well. They are less sure about the diameter that a tape would have shown long ago.",
     )
 
 

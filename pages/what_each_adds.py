@@ -142,7 +142,7 @@ def how_they_differ(fits: Fits) -> None:
             rises to {joined:.1%}.
             """)
     learned(
-        "Rings add the single years. They show when a tree grew, and they also inform uncored trees of the same species.",
+        "Rings add the single years. They show when a tree grew, and they help with uncored trees of its species.",
         "Censuses add the diameters of the past, and the trees that died or were never cored.",
         "Only the fit to both records has all of this, and can learn the ring-to-tape factor. We will use it to weigh "
         "the forest on the next page.",

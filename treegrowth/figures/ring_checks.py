@@ -23,7 +23,10 @@ _FATES = {
 
 def _marks(rows: pd.DataFrame, x: Floats, y: Floats, size: float) -> list[Trace]:
     held = rows.held.to_numpy()
-    kinds = ((held, style.READING, "Inside its interval", "circle"), (~held, style.TROUBLE, "Outside its interval", "x"))
+    kinds = (
+        (held, style.READING, "Inside its interval", "circle"),
+        (~held, style.TROUBLE, "Outside its interval", "x"),
+    )
     return [
         style.points(x[some], y[some], colour, name, size, symbol, customdata=rows.tree_id[some].tolist())
         for some, colour, name, symbol in kinds
@@ -40,7 +43,9 @@ def one_tree(fit: RingFit, life: Life, rows: pd.DataFrame, truth: pd.DataFrame |
         bars | {"line": bars["line"] | {"width": 14}},
         style.line(life.years, life.diameter[2], style.MODEL, "The fit's estimate", 2),
         *ring_data.true_diameter(truth, tree_id, life.years[0]),
-        style.points(given.year.to_numpy(), given.diameter.to_numpy(), style.CORES[0], "Given to the fit", 12, "diamond"),
+        style.points(
+            given.year.to_numpy(), given.diameter.to_numpy(), style.CORES[0], "Given to the fit", 12, "diamond"
+        ),
         *_marks(rows, years, rows.measured.to_numpy(), 11),
     ]
     return style.figure(traces, style.YEAR, style.DIAMETER, 400)

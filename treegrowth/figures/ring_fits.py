@@ -82,7 +82,9 @@ def increments_apart(lives: dict[str, Life]) -> dict[str, Plot]:
     top = 1.05 * max(float(life.increment.max()) for life in lives.values())
     years, y = np.unique(np.concatenate([life.years for life in lives.values()])), style.axis(INCREMENT, range=[0, top])
     return {
-        name: style.figure(_overlay(name, life.years, *life.increment[[2, 0, 4]]), _span(years), y, 380, showlegend=True)
+        name: style.figure(
+            _overlay(name, life.years, *life.increment[[2, 0, 4]]), _span(years), y, 380, showlegend=True
+        )
         for name, life in lives.items()
     }
 

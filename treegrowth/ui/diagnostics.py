@@ -229,7 +229,9 @@ def checks(fit: AnyFit) -> None:
 def panel(fit: AnyFit, key: str, investigate: bool = True) -> None:
     """The verdict and the three main checks, with plots if they found a problem. `investigate` offers its buttons."""
     diagnosis, named = fit.diagnosis, _pointed_to(fit)
-    verdict_box(fit, f"The checks point to {named}. Such trouble is common, and you did nothing wrong." if named else "")
+    verdict_box(
+        fit, f"The checks point to {named}. Such trouble is common, and you did nothing wrong." if named else ""
+    )
     main = [diagnosis.check(name) for name in (DIVERGENCES, BULK_ESS, TAIL_ESS, R_HAT)]
     shows_plots = diagnosis.verdict is Verdict.UNTRUSTWORTHY or diagnosis.smallest_ess < diagnosis.enough_ess
     say(f"{_divergences(fit)}\n\n{_information(fit)}")

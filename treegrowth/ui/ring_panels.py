@@ -13,15 +13,15 @@ from treegrowth.fitting.fit import RingFit
 from treegrowth.fitting.spec import FitSpec
 from treegrowth.lesson import outline
 from treegrowth.lesson.step_fits import first_scope
-from treegrowth.rings.state_space import CENSUS, RING_MODELS, RINGS, RINGS_CENSUS, StateSpace
-from treegrowth.ui import controls, diagnostics, learner, session
-from treegrowth.ui.waiting import fits_or_progress
-from treegrowth.ui.widgets import pick_tree, remembered, tabs
-from treegrowth.ui.downloads import download
-from treegrowth.ui.fit_views import folded
-from treegrowth.words import listed
 from treegrowth.rings import ring_results
 from treegrowth.rings.ring_results import Life
+from treegrowth.rings.state_space import CENSUS, RING_MODELS, RINGS, RINGS_CENSUS, StateSpace
+from treegrowth.ui import controls, diagnostics, learner, session
+from treegrowth.ui.downloads import download
+from treegrowth.ui.fit_views import folded
+from treegrowth.ui.waiting import fits_or_progress
+from treegrowth.ui.widgets import pick_tree, remembered, tabs
+from treegrowth.words import listed
 
 ALL_PLOTS = "All plots"
 NAMES = {RINGS.name: "rings alone", CENSUS.name: "censuses alone", RINGS_CENSUS.name: "both records together"}
