@@ -119,9 +119,7 @@ def between_plots(fit: RingFit, scope: Scope, stock: Total[float]) -> tuple[floa
     """The uncertainty from the choice of plots, if it can be known, and a sentence on where it comes from."""
     if np.isfinite(stock.sd_plots):
         return stock.sd_plots, f"We estimate it from the differences between our {len(fit.target.trees.plots)} plots."
-    scopes = [scope.replace(plot=plot) for plot, spans in ring_panels.site().censuses.items() if spans]
-    scopes = [each for each in scopes if len(ring_panels.site().censuses[each.plot]) > 1]
-    taped = two_records.taped_plots([ring_panels.everyone(each) for each in scopes])
+    taped = two_records.taped_plots(ring_panels.site(), scope)
     if len(taped) < 2:
         return np.nan, "One plot cannot show how large this is, so it has no bar below. That does not make it zero."
     return float(taped.std()), (

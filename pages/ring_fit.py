@@ -48,9 +48,10 @@ def the_published_fit(spec: FitSpec) -> RingFit | None:
     part("Fit the published model to the rings")
     records = learner.target(spec).trees
     prose(f"""
-        We start with the model exactly as its authors published it. We give it {count(len(records.rings), "ring")}
-        from {count(len(records), "cored tree")}. We also give it one diameter for each tree, normally the one measured
-        at coring. From that diameter, the model works backwards through the rings to every earlier year.
+        The model of page 20 comes from published research, so we call it the **published model**. We give it
+        {count(len(records.rings), "ring")} from {count(len(records), "cored tree")}. We also give it one diameter for
+        each tree, normally the one measured at coring. From that diameter, the model works backwards through the rings
+        to every earlier year.
         """)
     if fit := fit_or_progress(spec, "The published model"):
         ring_panels.sampler_checks([fit], "published")
@@ -64,7 +65,9 @@ def check_one_tree(fit: RingFit, tree_id: str, key: str, lead: str) -> None:
         return
     counts = tally(rows)
     caption = f"{lead} This tree has **{counts.inside} of {count(counts.total, 'measurement')}** inside the bars."
-    if counts.below > max(1, 2 * counts.above):
+    if counts.inside == counts.total:
+        caption += " So the fit predicts this tree well."
+    elif counts.below > max(1, 2 * counts.above):
         caption += " The crosses lie too low, so the model makes this tree too large."
     elif counts.above > max(1, 2 * counts.below):
         caption += " The crosses lie too high, so the model makes this tree too small."
@@ -76,7 +79,7 @@ def check_all_trees(fit: RingFit, name: str, key: str, caption: str) -> Tally:
     counts = tally(hidden)
     chart(ring_checks.all_trees(hidden), caption, key)
     found = (
-        f"Of {count(counts.total, 'measurement')}, the intervals hold {counts.inside} "
+        f"The intervals hold {counts.inside} of the {count(counts.total, 'measurement')} "
         f"({counts.inside / counts.total:.0%}). We hoped for about 90%, with about 5% outside on each side. "
         f"Here {counts.below / counts.total:.0%} lie below, and {counts.above / counts.total:.0%} above."
     )
@@ -87,7 +90,7 @@ def check_all_trees(fit: RingFit, name: str, key: str, caption: str) -> Tally:
     else:
         why = f"Fewer than {LEAST_HELD:.0%} inside is too few."
         if counts.is_lopsided:
-            why = f"So the model makes the trees too {'large' if counts.below > counts.above else 'small'} too often."
+            why = f"So the model tends to make the trees too {'large' if counts.below > counts.above else 'small'}."
         st.error(f"**The {name} model fails the held-out check.** {found} {why}", icon=":material/dangerous:")
     return counts
 
@@ -100,18 +103,19 @@ def the_test(fit: RingFit, tree_id: str) -> Tally | None:
 
         The census crews measured many of these trees with a tape, long before the coring. We have hidden those
         measurements from the fit. Now we ask the fit to predict each one, with a 90% interval that includes tape error.
-        Then we compare. This is called a **held-out check**.
+        Then we compare. The hidden measurements are "held out" of the fit, so this is called a **held-out check**.
         """)
     if not ask("expected_inside"):
         return None
     lead = (
-        "Each blue bar is the 90% interval that the fit predicts for one census. "
+        "The diamond is the diameter that the fit was given, and the line is its estimate for earlier years. "
+        "Each blue bar is the 90% interval that it predicts for one census. "
         "A dot is a hidden measurement inside its bar, and an orange cross is one outside it."
     )
     check_one_tree(fit, tree_id, "published_tree", lead)
     prose("""
-        One tree cannot decide the test. Unless you chose another, this is the tree that the model predicts least
-        often. So we now make the same comparison for all the cored trees.
+        One tree cannot decide the test. We opened this page on one of the trees that the model predicts worst. So we
+        now make the same comparison for all the cored trees.
         """)
     caption = (
         "Each mark is one hidden measurement, moved a little sideways so that you can see it. A mark below the dotted "
@@ -238,12 +242,15 @@ def the_chronology(fit: RingFit) -> None:
         species is called its **chronology**. It shows which years were good for growth and which were bad.
         """)
     caption = (
-        f"This is the chronology of {plain(species_name(species))}, which has the most cored trees. A value of 2 "
+        f"This is the species with the most cored trees: {plain(species_name(species))}. A value of 2 "
         f"means twice the growth of an average year. The worst year was **{records.years[own.argmin()]}**, with "
         f"{own.min():.0%} of the average growth."
     )
     chart(ring_fits.chronologies(fit, [species], 1), caption, "chronology")
-    prose("A chronology does not say why a year was bad. Drought, insects and shade from neighbours can all lower it.")
+    prose("""
+        A chronology does not say why a year was bad. Drought and insects can both cause a sudden dip. Our model has no
+        separate age trend, so a slow decline may only mean that the trees are getting older or more crowded.
+        """)
 
 
 def one_tree(fit: RingFit) -> None:
@@ -324,7 +331,7 @@ def summary(before: Tally | None, after: Tally | None) -> None:
         "A fit can pass the sampler's checks and still describe the trees badly. A held-out check can reveal that.",
         tested,
         "So how did each tree grow? Each had its own typical increment, and shared good and bad years with its "
-        "species. Rings show those years well. They are less sure about the diameter that a tape would have shown long ago.",
+        "species. Rings show those years well. They tell us less about its diameter long ago.",
     )
 
 

@@ -84,9 +84,10 @@ def factor(prior_values: PriorValues, draws: Floats | None = None) -> Plot:
 def stand(fit: RingFit, extra: list[Trace]) -> Plot:
     """One fit's biomass, with a band for the fit alone inside a band that adds the equations' error."""
     years, results = fit.target.trees.reported_years.astype(float), fit.results
+    (_, low, high), (_, fit_low, fit_high) = results.biomass, results.biomass_fit_only
     traces = [
-        style.band(years, *results.biomass[1:], style.MODEL, "90% band, with the equations' error", 0.15),
-        style.band(years, *results.biomass_fit_only[1:], style.MODEL, "90% band, if the equations were exact", 0.55),
+        style.band(years, low, high, style.MODEL, "90% band, with the equations' error", 0.15),
+        style.band(years, fit_low, fit_high, style.MODEL, "90% band, if the equations were exact", 0.55),
         style.line(years, results.biomass[0], style.MODEL, "The fit's estimate", 1.2),
     ]
     return style.figure(traces + extra, style.YEAR, style.axis(STOCK, rangemode="tozero"), 420)

@@ -1,15 +1,19 @@
 """Where rings and tapes agree, where they differ, and what a fit gains from having both."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from treegrowth.data.joining import CM_PER_MM_OF_RADIUS
-from treegrowth.data.ring_records import RingRecords
+from treegrowth.data.ring_records import RingRecords, Scope
+from treegrowth.data.site import Site
 from treegrowth.memo import memo
+from treegrowth.refusal import Refusal
 from treegrowth.rings import biomass, ring_facts
 from treegrowth.rings.history import History
+from treegrowth.rings.state_space import CENSUS
 
 FEWEST_TO_JUDGE, LEAST_HELD, MOST_ON_ONE_SIDE = 20, 0.85, 0.1
 SHORTEST_SPAN = 5
@@ -53,11 +57,12 @@ def tally(measurements: pd.DataFrame) -> Tally:
 
 
 def clearest_case(measurements: pd.DataFrame) -> str:
-    """The tree with the most measurements outside their intervals on the commoner side."""
+    """A tree with many measurements outside on the commoner side: the second worst, as the worst is often odd."""
     counts = tally(measurements)
     side = -1 if counts.below >= counts.above else 1
     outside = ~measurements.held & (side * (measurements.measured - measurements["median"]) > 0)
-    return str(outside.groupby(measurements.tree_id).agg(["sum", "size"]).sort_values(["sum", "size"]).index[-1])
+    ranked = outside.groupby(measurements.tree_id).agg(["sum", "size"]).sort_values(["sum", "size"])
+    return str(ranked.index[-2:][0])
 
 
 @memo
@@ -118,7 +123,13 @@ def period(records: RingRecords) -> tuple[int, int]:
     return (census if first <= census < last else first), last
 
 
-def taped_plots(plots: list[RingRecords]) -> pd.Series:
+@memo
+def taped_plots(site: Site, scope: Scope) -> pd.Series:
     """Each plot's Mg/ha from its tapes, in the last year in which all had a census. That year is the name."""
-    table = pd.DataFrame({records.plots[0]: biomass.measured(records) for records in plots}).dropna()
+    masses = {}
+    for plot in site.plots:
+        # A plot without enough censuses has nothing to add.
+        with suppress(Refusal):
+            masses[plot] = biomass.measured(CENSUS.records(site, scope.replace(plot=plot)))
+    table = pd.DataFrame(masses).dropna()
     return table.iloc[-1] if len(table) else pd.Series(dtype=float)

@@ -1,6 +1,6 @@
 """What the ring and census pages share."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 
 import pandas as pd
@@ -103,7 +103,7 @@ def sampler_checks(fits: Collection[RingFit], key: str) -> None:
         diagnostics.verdict_box(fit, f"This concerns the fit to {NAMES[fit.spec.model]}. {advice}")
     if sound := [fit for fit in fits if fit not in troubled]:
         names = listed([f"to {NAMES[fit.spec.model]}" for fit in sound])
-        diagnostics.verdict_box(sound[0], f"This holds for the {'fits' if sound[1:] else 'fit'} {names}.")
+        diagnostics.verdict_box(sound[0], f"We checked the {'fits' if sound[1:] else 'fit'} {names}.")
 
     def details(fit: RingFit) -> None:
         diagnostics.panel(fit, f"{key}_{fit.spec.model}", investigate=False)
@@ -111,7 +111,7 @@ def sampler_checks(fits: Collection[RingFit], key: str) -> None:
         download(fit, f"{key}_{fit.spec.model}_download")
 
     if fits:
-        views = {fit.spec.model_title: partial(details, fit) for fit in fits}
+        views: dict[str, Callable[[], None]] = {fit.spec.model_title: partial(details, fit) for fit in fits}
         title = "Details: the sampler's checks, the settings and the downloads"
         folded(title, partial(tabs, views, f"{key}_which"), f"{key}_details")
 
