@@ -1,4 +1,4 @@
-"""Every page and tab, for learners who have left the lesson's path."""
+"""Every page, with all that it folds away, for learners who have left the lesson's path."""
 
 import secrets
 from contextlib import closing
@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.visitor import Visitor
 from tests.helpers import HASTY
+from tests.reading import slips
 from treegrowth.classroom.choices import Choices
 from treegrowth.classroom.store import LearnerStore
 from treegrowth.data.cleaning import Rules
@@ -34,6 +35,7 @@ def walk(home, server):
             with Visitor(server.url, token) as visitor:
                 answers = [answer for page in pages for _, answer in visitor.every_view(page)]
             assert "Traceback" not in server.log.read_text()
+            assert not {slip for answer in answers for slip in slips(answer)}
             return [alert.body for answer in answers for alert in answer.of_kind("alert")]
 
         yield walk

@@ -48,10 +48,12 @@ def test_two_machines_share_a_fit_with_live_progress_and_cancel(host, trees, tmp
             workers.append(
                 subprocess.Popen([sys.executable, "-m", "treegrowth", "worker", address(host)], env=environment)
             )
-        eventually(lambda: host.cores() == 2)
+        # Each machine starts four Pythons at low priority, which takes minutes when the cores are busy.
+        eventually(lambda: host.cores() == 2 or any(worker.poll() for worker in workers), 600)
+        assert host.cores() == 2, "a worker gave up"
         job = host.start(endless(trees, 51), "learner")
-        eventually(lambda: all(samplers(51, worker.pid) for worker in workers))
-        eventually(lambda: any(progress.traces for progress in list(job.progress_by_chain.values())))
+        eventually(lambda: all(samplers(51, worker.pid) for worker in workers), 300)
+        eventually(lambda: any(progress.traces for progress in list(job.progress_by_chain.values())), 300)
         job.cancel("learner")
         eventually(lambda: not samplers(51), 5)
         family = [process for worker in workers for process in psutil.Process(worker.pid).children(recursive=True)]
