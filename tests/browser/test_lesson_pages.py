@@ -191,11 +191,16 @@ def test_every_view_of_the_ring_pages_opens_and_the_tables_download(harvard, pag
     page.goto("/")
     for slug in ("state-space", "ring-fit", "biomass"):
         go(page, slug)
+        skip_questions(page)
+        # Past the button for the repaired model, test_every_choice.py goes on with short runs.
+        if slug == "biomass":
+            unfold(page, "biomass_explore")
         for tab in page.get_by_role("tab").all():
             tab.click()
             settled(page)
+    page.get_by_text("Download the tables").click()
     with page.expect_download() as download:
-        page.get_by_role("button", name="Stand (CSV)").click()
+        keyed(page, "csv_stand").get_by_role("button").click()
     table = pd.read_csv(download.value.path(), index_col=["model", "year"])
     assert table.biomass_Mg_ha_mean["census", 2001] == pytest.approx(261.8, rel=0.05)
     assert table.carbon_Mg_ha_mean["rings", 2012] == pytest.approx(
