@@ -44,8 +44,8 @@ def the_stand(fit: RingFit, its_name: str) -> None:
     marks, caption = (
         [],
         (
-            "The line is the biomass, in tonnes per hectare (Mg/ha). The thin, dark band shows only our doubt "
-            "about the diameters. The wide, pale band adds the error of the equations."
+            "The line is the biomass, in tonnes per hectare (Mg/ha). The inner, dark band shows only our doubt "
+            "about the trees. The wide, pale band adds the error of the equations."
         ),
     )
     if taped is not None and len(taped):
@@ -65,6 +65,8 @@ def the_stand(fit: RingFit, its_name: str) -> None:
         According to {its_name}, the biomass was **{first.mean:.0f} Mg/ha in {then}** and **{last.mean:.0f} Mg/ha in
         {now}** ({interval(last)}).
         """)
+    if records.with_census:
+        prose("The dark band can swell between two censuses, because nobody saw in which year a tree died.")
     if then > records.years[0]:
         prose(f"We count from the census of {then}, because no record shows the trees that died before it.")
 
@@ -92,26 +94,23 @@ def rings_alone(fits: Fits) -> bool:
     sizes = two_records.size_difference(cored, alone.results, records, joined.results, then)
     steps = [round(each) for each in (by_both, -dead, sizes)]
     say(f"""
-        For {then}, rings alone give {by_rings:.0f} Mg/ha, and both records give {by_both:.0f}. Three separate things
-        make up the difference.
+        For {then}, both records together give {by_both:.0f} Mg/ha, and rings alone give {by_rings:.0f}. Three separate
+        errors add up to that difference.
 
         - **The fading record: {steps[1]:+d} Mg/ha.** The trees that died are missing. This can only make the past too
           light.
         - **The ring-to-tape difference: {steps[2]:+d} Mg/ha.** This concerns the sizes of the cored trees. If
           rings show less growth than tapes, we subtract too little, and the past trees are too heavy.
-        - **The choice of trees: {round(by_rings) - sum(steps):+d} Mg/ha.** The cored trees are only a sample of the
+        - **The sample of trees: {round(by_rings) - sum(steps):+d} Mg/ha.** The cored trees are only a sample of the
           survivors, and a sample can be too heavy or too light.
         """)
+    if min(sizes, dead) > 0:
+        prose("Here the first two errors partly cancel each other. We cannot rely on that in another forest.")
     gains = [totals.gain(fit.target.trees, fit.results, then, now).mean for fit in (alone, joined)]
-    say(
-        f"From {then} to {now}, rings alone find a change of {gains[0]:+z.0f} Mg/ha, and both records find "
-        f"{gains[1]:+z.0f}."
-        + (
-            " Here the first two errors partly cancel. We cannot rely on that in another forest."
-            if min(sizes, dead) > 0
-            else ""
-        )
-    )
+    say(f"""
+        From {then} to {now}, rings alone find a change of {gains[0]:+z.0f} Mg/ha, and both records find
+        {gains[1]:+z.0f}. We use the fit to both records from here on, because it has the trees that died.
+        """)
     return True
 
 
@@ -137,19 +136,23 @@ def uncertainty(fit: RingFit, scope: Scope) -> None:
     say(f"""
         The uncertainty has three sources, and each answers a different question.
 
-        - **The fit.** How well do we know the diameters of these trees? Errors for different trees mostly cancel in the
-          total.
+        - **The fit.** How well do we know the diameters of these trees? Some trees come out too large and others too
+          small, so these errors mostly cancel in the total.
         - **The equations.** How much do trees of those diameters really weigh? An equation that is too heavy is too
           heavy for every tree that uses it, so these errors do not cancel.
         - **The choice of plots.** How well does our ground represent the forest around it? {source}
         """)
     sizes = {"The fit": stock.sd_fit, "The equations": stock.sd_equations, "The choice of plots": plots}
     sizes = {name: size for name, size in sizes.items() if np.isfinite(size)}
-    caption = f"Each bar shows one source of uncertainty in the {stock.mean:.0f} Mg/ha of {now}. Longer is less sure."
+    caption = (
+        f"Each bar shows one source of uncertainty in the {stock.mean:.0f} Mg/ha of {now}. "
+        "A longer bar means that this source adds more doubt."
+    )
     chart(ring_checks.uncertainties(sizes), caption, "uncertainties")
     prose("""
         Our 90% intervals include the first two sources. So they describe only the ground that was measured. A claim
-        about the whole forest needs the third source too.
+        about the whole forest needs the third source too. To compare our line with the tapes, the first source is
+        enough, because both use the same equations.
         """)
     ask("best_improvement", int(stock.sd_equations > stock.sd_fit), fit=stock.sd_fit, equations=stock.sd_equations)
 
@@ -174,11 +177,15 @@ def carbon(fit: RingFit, its_name: str) -> bool:
         and soil also gain and lose carbon, and we measured none of these.
         """)
     finding = f"""
+        The model was a state-space model of yearly growth, with a ring-to-tape factor for each tree.
         Carbon above ground in the {"living" if records.with_census else "surviving cored"} trees of
         {count(len(records.plots), "plot")} changed by {gain.mean:+z.0f} Mg/ha from {then} to {now} ({interval(gain)}).
         The interval includes the error of the allometric equations, but not the variation between plots.
         """
-    prose("A paper should name the model, report the sampler's checks by their technical names, and give the result.")
+    prose("""
+        A paper should describe the model, report the sampler's checks, and give the result. The checks have technical
+        names, which page 8 explains. You do not need them to finish this page.
+        """)
     for_a_paper(fit, finding, "biomass_paper")
     return True
 

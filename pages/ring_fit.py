@@ -55,6 +55,8 @@ def the_published_fit(spec: FitSpec) -> RingFit | None:
         """)
     if fit := fit_or_progress(spec, "The published model"):
         ring_panels.sampler_checks([fit], "published")
+    else:
+        ring_panels.offer_settings(spec)
     return fit
 
 
@@ -128,6 +130,8 @@ def the_cause(fit: RingFit, counts: Tally) -> bool:
     part("Do rings and tapes show the same growth?")
     if counts.can_judge and not counts.passes:
         prose("A failed check is useful, and you did nothing wrong. The direction of the errors points to the cause.")
+    else:
+        prose("The check did not fail for these trees. But it can miss a small error, so we will look more closely.")
     if not ask("smaller_in_the_past"):
         return False
     gained = two_records.gains(fit.target.trees)
@@ -202,13 +206,15 @@ def the_repair(spec: FitSpec) -> RingFit | None:
     with st.expander("Change this prior"):
         change_the_prior(spec)
     prose("""
-        The repaired model has two smaller changes. It counts a ring of zero width as a very narrow ring, while the
+        We call the result the **repaired model**. It has two smaller changes too. It counts a ring of zero width as a very narrow ring, while the
         published model leaves it out. It also describes rare, large tape errors in a way that is easier for Stan.
         """)
     if not experiment("Fit the repaired model", spec):
         return None
     if fit := fit_or_progress(spec, "The repaired model"):
         ring_panels.sampler_checks([fit], "repaired")
+    else:
+        ring_panels.offer_settings(spec)
     return fit
 
 

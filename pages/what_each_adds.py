@@ -46,9 +46,9 @@ def never_cored(fits: Fits) -> bool:
         "The fit knows the total growth between two censuses, but not which years were good.",
         RINGS_CENSUS.name: "**From both records together.** This is the same tree, on the same axes. "
         + (
-            f"Its good and bad years come from the rings of {count(relatives, 'other tree')} of its species, {name}."
+            f"Its good and bad years come from the rings of {count(relatives, 'other tree')} of its species ({name})."
             if relatives
-            else f"No tree of its species, {name}, was cored. So this fit cannot find its good and bad years either."
+            else f"No tree of its species ({name}) was cored. So this fit cannot find its good and bad years either."
         ),
     }
     plots = ring_fits.increments_apart({model: lives[model] for model in captions})
@@ -79,6 +79,7 @@ def the_factor(fit: RingFit) -> None:
     else:
         more = "more" if factor["mean"] > 1 else "less"
         caption += f"So the tapes show about {abs(factor['mean'] - 1):.0%} {more} growth than the rings."
+    caption += " This may differ a little from the simple comparison on page 21, because the fit uses every census."
     draws = fit.posterior.values()["tape_factor"][:, 0]
     chart(ring_checks.factor(fit.spec.prior_values, draws), caption, "factor_learned")
 
@@ -99,7 +100,8 @@ def cored_tree(fits: Fits, scope: Scope) -> None:
     ]
     caption = (
         "Each colour shows one fit's estimate of this tree's diameter, with its 90% band. The marks are tape "
-        "measurements. Look at the earliest years, which are furthest from the coring."
+        "measurements. Look at the earliest years. Rings alone must reach them by subtracting many uncertain "
+        "increments, while a census measured the tree at that time."
     )
     chart(ring_fits.lives_overlaid(lives, "diameter", style.DIAMETER, marks), caption, "overlaid_diameter")
     say("The table gives the average width of this tree's 90% bands. A narrower band means that the fit is more sure.")
@@ -126,7 +128,11 @@ def how_they_differ(fits: Fits) -> None:
     rings, census, both = (len(fits[model.name].target.trees) for model in (RINGS, CENSUS, RINGS_CENSUS))
     table = {
         "Fit to": [sentence(name) for name in NAMES.values()],
-        "Trees": [f"{rings:,} cored trees", f"{census:,} census trees, also those that died", f"All {both:,} trees"],
+        "Trees": [
+            f"{rings:,} cored trees",
+            f"{census:,} census trees, also those that died",
+            f"{both:,} trees, from either record",
+        ],
         "What it cannot learn from its data": [
             "The ring-to-tape factor comes from its prior. The size of tape error is fixed in advance.",
             "How much growth varies between single years comes mainly from priors, which are based on ring studies.",
@@ -137,12 +143,12 @@ def how_they_differ(fits: Fits) -> None:
     alone, joined = (fits[model.name].summary.loc["sigma_diameter", "mean"] for model in (CENSUS, RINGS_CENSUS))
     if joined > 1.2 * alone:
         prose(f"""
-            More data do not always make a band narrower. From censuses alone, a typical tape error seems to be
-            {alone:.1%} of the diameter. The rings reveal errors that the censuses alone cannot show, and the estimate
-            rises to {joined:.1%}.
+            The fits also judge the tape differently. From censuses alone, a typical tape error seems to be {alone:.1%}
+            of the diameter. Rings give a second record to compare each measurement with, and the estimate rises to
+            {joined:.1%}.
             """)
     learned(
-        "Rings add the single years. They show when a tree grew, and they help with uncored trees of its species.",
+        "Rings add the single years. They show the good and bad years, even for trees that were never cored.",
         "Censuses add the diameters of the past, and the trees that died or were never cored.",
         "Only the fit to both records has all of this, and can learn the ring-to-tape factor. We will use it to weigh "
         "the forest on the next page.",

@@ -89,9 +89,18 @@ def spec(model: str, scope: Scope, code: str = "") -> FitSpec:
     return learner.spec(model, data=site().source.name, selection=scope, code=code)
 
 
+def offer_settings(missing: FitSpec) -> None:
+    """The settings of a fit that is not there, since other settings can rescue one that fails or takes too long."""
+    title = f"Change the settings of the fit to {NAMES[missing.model]}"
+    folded(title, partial(controls.priors_and_sampler, missing), f"settings_{missing.model}")
+
+
 def all_three(scope: Scope) -> dict[str, RingFit]:
     """Those of the three fits that are ready, by model name."""
-    ready = fits_or_progress({model.title: spec(name, scope) for name, model in models(scope).items()})
+    specs = {model.title: spec(name, scope) for name, model in models(scope).items()}
+    ready = fits_or_progress(specs)
+    for title in (title for title in specs if title not in ready):
+        offer_settings(specs[title])
     return {fit.spec.model: fit for fit in ready.values()}
 
 
