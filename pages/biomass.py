@@ -41,12 +41,10 @@ def the_stand(fit: RingFit, its_name: str) -> None:
         """)
     taped = biomass.measured(records) if records.with_census else None
     taped = None if taped is None else taped[taped.index.isin(records.reported_years)]
-    marks, caption = (
-        [],
-        (
-            "The line is the biomass, in tonnes per hectare (Mg/ha). The inner, dark band shows only our doubt "
-            "about the trees. The wide, pale band adds the error of the equations."
-        ),
+    marks = []
+    caption = (
+        "The line is the biomass, in tonnes per hectare (Mg/ha). The inner, dark band shows only our doubt about the "
+        "trees' sizes and deaths. The wide, pale band adds the error of the equations."
     )
     if taped is not None and len(taped):
         marks.append(ring_data.measured_marks(taped))

@@ -206,8 +206,9 @@ def the_repair(spec: FitSpec) -> RingFit | None:
     with st.expander("Change this prior"):
         change_the_prior(spec)
     prose("""
-        We call the result the **repaired model**. It has two smaller changes too. It counts a ring of zero width as a very narrow ring, while the
-        published model leaves it out. It also describes rare, large tape errors in a way that is easier for Stan.
+        We call the result the **repaired model**. It has two smaller changes too. It counts a ring of zero width as
+        a very narrow ring, while the published model leaves it out. And it describes rare, large tape errors in a way
+        that is easier for Stan.
         """)
     if not experiment("Fit the repaired model", spec):
         return None
