@@ -168,7 +168,8 @@ def test_running_code_takes_the_key_or_the_switch_and_a_fit_joins_compare(lab, s
         closing(LearnerStore(home / "learners.sqlite")) as records,
     ):
         drafts = {"lines": Draft(code=LINES, fitted=LINES), "skeleton": Draft(code=WAYWARD, fitted=WAYWARD)}
-        settings = dict.fromkeys([*ALL_MODELS, "lab"], HASTY)
+        # A seed of its own, since anyone may see a fit that another test has left in the cache.
+        settings = dict.fromkeys(ALL_MODELS, HASTY) | {"lab": HASTY.replace(seed=int(learner.token[:7], 16))}
         records.change(learner.token, lambda old: old.replace(stand="practice", drafts=drafts, settings=settings))
         closed = learner.open("lab")
         assert "only while the instructor has the lab open" in closed.text and not closed.is_waiting
