@@ -178,7 +178,8 @@ def test_running_code_takes_the_key_or_the_switch_and_a_fit_joins_compare(lab, s
         instructor.set({"lab": True})
         assert {"The sampler's checks found" in answer.text for _, answer in learner.every_view("lab")} == {True}
         learner.set({"lab_starter": "A skeleton"})
-        assert [tab for tab, _ in learner.every_view("lab")] == ["", "Traces", "Diagnostics", "Priors and sampler"]
+        views = [view for view, _ in learner.every_view("lab")]
+        assert views == ["", "Traces", "Diagnostics", "unfolded", "Priors and sampler"]
         forecasts, loo = learner.whole_page(learner.open("compare")).of_kind("table")
         assert b"My regression" in forecasts.arrow_data.data and b"My regression" in loo.arrow_data.data
         instructor.set({"lab": False})
