@@ -60,11 +60,12 @@ if ask("why_a_model"):
 st.header("Choose your route", anchor=False)
 say("You can change your route later. Your work is saved as you go.")
 short = sum(step.short_route_minutes for step in outline.SHORT_ROUTE)
+rings = sum(step.short_route_minutes for step in outline.RING_ROUTE)
 hours = sum(step.minutes for step in outline.STEPS) / 60
 routes = {
     "short": (f"Take the {short}-minute route", "Learn the main ideas, fit some models, and repair a fit that fails."),
     "whole": ("Take the whole workshop", f"Also compare models, and study tree rings. Allow about {hours:.0f} hours."),
-    "rings": ("Go straight to tree rings", f"Estimate a forest's carbon. Allow up to {short} minutes."),
+    "rings": ("Go straight to tree rings", f"Estimate a forest's carbon. Allow about {rings} minutes."),
 }
 for column, (name, (label, about)) in zip(st.columns(3, border=True, width=864), routes.items(), strict=True):
     if column.button(label, key=f"route_{name}", type="primary", width="stretch"):
@@ -78,7 +79,7 @@ if REAL not in workshop().preparation.present and stand.source.simulated:
 
 with st.expander("All the pages"):
     st.markdown(
-        f"Beside each page are its minutes in the whole workshop. A star ★ marks a page of a {short}-minute route, "
+        "Beside each page are its minutes in the whole workshop. A star ★ marks a page of one of the two shorter routes, "
         "and the number after the star is its minutes on that route."
     )
     with st.grid(min_column_width=270, border=True):

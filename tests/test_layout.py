@@ -34,5 +34,6 @@ def test_every_page_is_in_the_outline_and_the_short_route_takes_90_minutes():
     assert {page.file for page in outline.PAGES.values()} == {
         str(path) for path in (places.ROOT / "pages").glob("*.py")
     }
-    for route in (outline.SHORT_ROUTE, outline.RING_ROUTE):
-        assert sum(step.short_route_minutes for step in route) == 90
+    assert sum(step.short_route_minutes for step in outline.SHORT_ROUTE) == 90
+    assert [step.number for step in outline.RING_ROUTE] == [18, 19, 20, 21, 22, 23]
+    assert sum(step.short_route_minutes for step in outline.RING_ROUTE) <= 90

@@ -68,10 +68,10 @@ STEPS = (
     Step("forest", _DATA, "The forest", "Where do these numbers come from?", 7, 5),
     Step("which-trees", _DATA, "Which trees", "Which trees can we learn from?", 8),
     Step("curves", _IDEAS, "Growth curves", "What shape does growth take?", 15, 7),
-    Step("tape", _IDEAS, "The tape", "How wrong can a tape be?", 9, 5),
+    Step("tape", _IDEAS, "The tape", "How wrong can a tape be?", 9, 6),
     Step("bayes", _IDEAS, "Bayes and priors", "How do measurements change what we believe?", 15, 11),
     Step("stan", _IDEAS, "Stan", "How do we find a posterior with many parameters?", 8, 3),
-    Step("sampler", _IDEAS, "The sampler", "How does Stan explore a posterior, and how can it fail?", 16, 12),
+    Step("sampler", _IDEAS, "The sampler", "How does Stan explore a posterior, and how can it fail?", 16, 11),
     Step("one-rate", _FITS, "One rate for all", "Do all trees grow at the same rate?", 11, 10),
     Step("own-rates", _FITS, "A rate for each tree", "Does each tree grow at a steady rate?", 8, 5),
     Step("gompertz", _FITS, "Gompertz", "Can an S-shaped curve follow every tree?", 12, 9),
@@ -81,17 +81,17 @@ STEPS = (
     Step("compare", _FURTHER, "Compare", "Which model should we believe?", 16),
     Step("recovery", _FURTHER, "Find the truth", "Can the model find the truth?", 11),
     Step("whole-stand", _FURTHER, "The whole stand", "What do hundreds of trees tell us?", 16),
-    Step("two-records", _RINGS, "Two records", "What can rings show that censuses cannot?", 17, 17),
-    Step("by-hand", _RINGS, "Without a model", "Can we just subtract the rings?", 10, 10),
-    Step("state-space", _RINGS, "The state-space model", "How can one model use both records?", 17, 17),
-    Step("ring-fit", _RINGS, "The fit", "How did each tree grow, year by year?", 18, 18),
-    Step("what-each-adds", _RINGS, "What each record adds", "What does each record add?", 11, 11),
-    Step("biomass", _RINGS, "Biomass", "How much carbon has this forest taken up?", 17, 17),
+    Step("two-records", _RINGS, "Two records", "What can rings show that censuses cannot?", 10, 10),
+    Step("by-hand", _RINGS, "Without a model", "Can we just subtract the rings?", 6, 6),
+    Step("state-space", _RINGS, "The state-space model", "How can one model use both records?", 12, 12),
+    Step("ring-fit", _RINGS, "The fit", "How did each tree grow, year by year?", 13, 13),
+    Step("what-each-adds", _RINGS, "What each record adds", "What does each record add?", 8, 8),
+    Step("biomass", _RINGS, "Biomass", "How much carbon has this forest taken up?", 13, 13),
 )
 SHORT_ROUTE, RING_ROUTE = (
     tuple(step for step in STEPS if step.short_route_minutes and step.data == data) for data in (REAL, REAL_RINGS)
 )
-"""Each takes 90 minutes, and needs no step outside itself."""
+"""Each fits in 90 minutes, and needs no step outside itself."""
 _OWN, _TOOLS = "On your own", "Tools"
 OTHER_PAGES = (
     Page("your-data", _OWN, "Your data", "What do your own trees say?", icon=":material/upload_file:"),

@@ -43,6 +43,7 @@ class BrowserHeaders:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Handle one request."""
         # A page that the browser has cached is answered with 304, and needs its cookie all the same.
         if scope["type"] != "http" or "text/html" not in (request := HTTPConnection(scope)).headers.get("accept", ""):
             return await self.app(scope, receive, send)

@@ -48,6 +48,7 @@ def file_button_after_typing(label: str, make: Any, name: str, key: str, **more:
 
 
 def download(fit: AnyFit, key: str) -> None:
+    """Buttons for one fit's draws and for the zip that repeats it."""
     name = fit.spec.file_name
     with st.container(horizontal=True):
         file_button("Download this fit (ArviZ NetCDF)", partial(to_netcdf, fit), f"{name}.nc", key)
@@ -56,6 +57,7 @@ def download(fit: AnyFit, key: str) -> None:
 
 
 def downloads(several: Mapping[str, AnyFit], key: str) -> None:
+    """The same buttons for several fits, under their titles."""
     if several:
         with st.popover("Download a fit", icon=":material/download:"):
             for title, fit in several.items():

@@ -15,10 +15,12 @@ from treegrowth.ui.session import change, choices, choose, workspace
 
 
 def stand_name() -> str:
+    """The chosen stand, or the real one if it can be had."""
     return workspace().source(REAL).name
 
 
 def stand() -> Stand:
+    """Every measurement of the chosen stand, before cleaning."""
     return workspace().stand(stand_name())
 
 
@@ -35,19 +37,23 @@ def truth(of: Trees | None = None) -> Truth:
 
 
 def rules() -> Rules:
+    """The learner's cleaning rules for this stand."""
     return choices().rules_for(stand_name())
 
 
 def change_rules(**changes: Any) -> None:
+    """Change some of this stand's rules, and keep the rest."""
     name = stand_name()
     change(lambda old: old.replace(rules=old.rules | {name: old.rules_for(name).replace(**changes)}))
 
 
 def cleaning() -> Cleaning:
+    """What the rules keep and what they remove."""
     return clean(stand(), rules())
 
 
 def trees() -> Trees:
+    """The trees that pass the rules."""
     return cleaning().trees
 
 
@@ -67,6 +73,7 @@ def target(of: FitSpec) -> Any:
 
 
 def focus_on(tree_id: str) -> None:
+    """Make this the tree that every page opens on."""
     choose(focus=tree_id)
 
 

@@ -28,6 +28,7 @@ def linked_slider(
 
 
 def live_slider(label: str, low: float, high: float, step: float, start: float, key: str) -> float:
+    """A slider that reports its value while it is being dragged."""
     values = st.session_state.setdefault("live_sliders", {})
     linked_slider(label, low, high, step, values.setdefault(key, start), key, lambda new: values.update({key: new}))
     return values[key]

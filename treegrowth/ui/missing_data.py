@@ -8,6 +8,7 @@ from treegrowth.words import listed, plain
 
 
 def missing_data(real: str, key: str) -> None:
+    """Say that the data is simulated, and how to get the real data."""
     source, preparation = CATALOGUE[real], workshop().preparation
     links = listed([f"[{plain(file)}]({source.url(file)})" for file in source.sha256])
     st.markdown(
