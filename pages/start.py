@@ -79,7 +79,7 @@ if REAL not in workshop().preparation.present and stand.source.simulated:
 
 with st.expander("All the pages"):
     st.markdown(
-        "Beside each page are its minutes in the whole workshop. A star ★ marks a page of one of the two shorter routes, "
+        "Beside each page are its minutes in the whole workshop. A star ★ marks a page of a shorter route, "
         "and the number after the star is its minutes on that route."
     )
     with st.grid(min_column_width=270, border=True):
