@@ -87,7 +87,7 @@ def test_with_rings_alone_the_factor_is_its_prior(fitter, harvard):
     for prior_values, median in (({}, 1), ({"tape_factor_median": 1.14}, 1.14)):
         fit = fitter.fit(request_for(of_harvard("rings", "LF1", prior_values=prior_values)))
         factor = fit.summary.loc["tape_factor"]
-        assert [factor.q05, factor.q50, factor.q95] == pytest.approx(median * np.exp([-0.1645, 0, 0.1645]), rel=0.03)
+        assert [factor.q05, factor.q50, factor.q95] == pytest.approx(median * np.exp([-0.247, 0, 0.247]), rel=0.03)
         gains.append(np.diff(fit.results.diameter[:, 2, [40, 50]]).sum())
     assert gains[1] / gains[0] == pytest.approx(1.14, abs=0.02)
 

@@ -40,12 +40,13 @@ SIGMA_PROCESS = _bound("sigma_process", "Largest plausible process noise", 1)
 SIGMA_RING = _bound("sigma_ring", "Largest plausible scatter between cores", 0.5)
 SIGMA_DIAMETER = _bound("sigma_diameter", "Largest plausible error of a diameter", 0.05)
 # Centred on no difference, since what one forest shows need not hold in another.
+# It is wide enough that a forest like Harvard's, at 1.14, is no surprise.
 TAPE_FACTOR = LogNormal(
     "tape_factor",
     Hyperparameter(
         "tape_factor_median", "Typical growth by tape, as a multiple of growth by rings", "times", 1, 0.5, 2
     ),
-    Hyperparameter("tape_factor_width", "Width of that prior on the tape factor", "", 0.1, 0.005, 0.5),
+    Hyperparameter("tape_factor_width", "Width of that prior on the tape factor", "", 0.15, 0.005, 0.5),
 )
 FACTOR_SD = _bound("factor_sd", "Largest plausible spread between the trees' tape factors", 0.15)
 TAUGHT_YEAR_SD = _taught("year_sd", "spread between years", 0.4, 0.15)
