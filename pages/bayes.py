@@ -46,8 +46,8 @@ def prior_and_likelihood(years: Floats, diameters: Floats) -> FiveRates:
     part("The likelihood: how well does each rate explain the data?")
     prose("""
         The **likelihood** says how probable our measurements would be *if* a rate were the true one. Both visits have
-        errors, so a crew could measure many different gains. The computer finds the probability of each, and we read
-        the bar of the gain that we did measure.
+        errors, so a crew could measure many different gains. In the plots below, each bar is one such gain. The yellow
+        bar is the gain that we measured, and its height is the likelihood.
     """)
     findings = (
         f"The true gain would be {five.rates[0] * span:z.2f} cm. A crew would measure "
@@ -152,8 +152,8 @@ def where_priors_come_from() -> None:
         - The growth rate, β, is between −{GROWTH_RATE.value(values):g} and {GROWTH_RATE.value(values):g} cm/year.
         - σ is below {TAPE_ERROR.value(values):g} cm. (Later fits will estimate σ.)
 
-        These limits are soft. The prior puts 1% of its probability beyond each limit, so enough measurements can
-        overrule it.
+        These limits are soft. We allow a 1% chance that the value is beyond each limit. With enough measurements, the
+        result can be outside them.
 
         The prior for β is wider than a forester would choose, because it allows shrinking as much as growing.
         That does little harm. A few visits show whether a tree grows.
@@ -172,7 +172,7 @@ def add_visits(trees: Trees, years: Floats, diameters: Floats) -> None:
             "With no measurements, we have only the prior.",
         ),
         (
-            "They all pass near the one measurement, but their slopes differ widely.",
+            "All the lines pass near the one measurement, but their slopes differ widely.",
             "After one visit, the posterior lies exactly on the prior.",
         ),
         (
@@ -262,7 +262,7 @@ def simulate_from_priors(trees: Trees) -> None:
             Notice that {shrinking} of the {len(curves)} lines go down. Our prior for β is centred on zero, so it
             allows shrinking as much as growing. Real trees rarely shrink, so this prior allows values that we know are
             unlikely. The prior for d₀ is also simple: it is highest at zero, and falls slowly. It is so wide that one
-            measurement overrules it.
+            measurement matters much more than this prior.
         """)
     prose("""
         With straight lines, try 0.05 cm/year as the fastest growth. The lines become flat, so that prior is too narrow

@@ -98,8 +98,7 @@ def s_shaped_curve() -> None:
 
         The **Gompertz curve** describes this with the shape of a stretched S. It has four parameters, and we will add
         them one at a time for an imaginary tree. Move each slider to see what it does. You do not need to memorise the
-        symbols, because later pages will remind you. Two of them start with the Greek letter delta, small (δ) or
-        capital (Δ), which means “a difference”.
+        symbols, because later pages will remind you.
     """)
     add_parameter(
         1,

@@ -91,10 +91,10 @@ def shrinking_trees() -> bool:
         number = trees.numbers[falls.argmax()]
         found = f"Tree {number} once measured {falls.max():.2g} cm less than before. Choose it above to see this."
     else:
-        found = "None of the trees that we model has a decrease."
+        found = "This never happens in the trees that we model."
     prose(f"""
-        The whole stand has {count(facts.steps, "change")} between visits, with
-        {count(facts.shrinking_steps, "decrease")}. {found}
+        In the whole stand, we compared each measurement with the one before it. It was smaller in
+        {facts.shrinking_steps:,} of {count(facts.steps, "case")}. {found}
 
         A healthy trunk hardly ever shrinks, so most of these decreases are errors. For example, the tape may have
         slipped. The difference between a measurement and the true diameter is the **measurement error**. Every

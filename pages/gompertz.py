@@ -62,8 +62,8 @@ def the_curves(fit: Fit) -> None:
     sigma = workflow.sigma_in_words(fit, "heterogeneous-linear", "With straight lines")
     if not trees_with_a_pattern(fit.posterior) and 1 < fit_views.sigma_over_bound(fit) <= workflow.FAR_ABOVE:
         sigma += (
-            " We accept a small excess when the residuals have no pattern. Our limit allowed only for the tape, and "
-            "real trunks also lose bark and swell with water."
+            " A σ that is only slightly too high is acceptable if the residuals have no pattern. The tape is not the "
+            "only source of noise, because real trunks also lose bark and swell with water."
         )
     say(f"{workflow.patterns_in_words(fit)} {sigma}")
 

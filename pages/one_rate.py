@@ -63,8 +63,8 @@ def the_band(fit: Fit, tree: int) -> None:
         KEY,
     )
     prose("""
-        Now we draw the same plot for every tree. All the lines have the same slope, but the different scales hide this.
-        Look for trees whose dots leave the band.
+        Now we draw the same plot for every tree. All the lines have the same slope. They look different only because
+        each panel has its own vertical axis. Look for trees whose dots leave the band.
     """)
     fit_views.ribbons(fit, KEY)
     prose("""
@@ -104,8 +104,8 @@ def the_noise(fit: Fit) -> None:
     say(workflow.sigma_in_words(fit))
     if fit_views.sigma_over_bound(fit) > workflow.FAR_ABOVE:
         prose("""
-            How can the posterior be so far from the prior? The prior is tiny there, but it is not zero. Enough
-            measurements can overrule it.
+            How can the posterior be so far from the prior? The prior is tiny there, but it is not zero. With enough
+            measurements, the data matter more than the prior.
 
             Did the crew really measure so badly? That is very unlikely. The model has only two ways to explain a
             measurement: the line, and the noise. Any real growth that the line cannot follow must be counted as noise,

@@ -50,8 +50,8 @@ def all_trees(fit: Fit) -> None:
         found = (
             "Random errors rarely form a smooth bend. A bend shows that the growth rate changed, and a straight line "
             "cannot follow that. "
-            f"The evidence is strongest for {tree_numbers(fit.target.trees, bent)}. We tested only for one simple "
-            "bend, so the list can leave out a tree whose rate changed more than once."
+            f"We can see one clear bend in the residuals of {tree_numbers(fit.target.trees, bent)}. Other trees may "
+            "have changed their rate several times, which is harder to detect."
         )
         caution = "Remember that a wide band can hold the dots even when the line has the wrong shape."
     else:

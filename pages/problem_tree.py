@@ -79,7 +79,7 @@ def the_record(fit: Fit, tree: int) -> bool:
         f"its diameter changed by {diameters[-1] - diameters[0]:+z.1f} cm."
     ]
     if is_flat(trees, tree):
-        words.append("Its record is almost flat, and the small ups and downs may be only noise.")
+        words.append("Its record is almost flat. The ups and downs may be measurement errors, or lost bark.")
     if fit.spec.data != learner.stand_name():
         part("The tree's record")
         table = {"Year": [f"{year:.0f}" for year in years], "Diameter (cm)": [f"{each:.1f}" for each in diameters]}
@@ -143,14 +143,14 @@ def the_explanations(fit: Fit, tree: int, died: bool) -> None:
             small. For this tree, the measurements and the priors rule out at least one of the three.
             """)
     if died and Kind.LATER in found.common:
-        prose("You know that a dead tree will not grow later. The model does not: we gave it only years and diameters.")
+        prose("We know that this tree died. But we gave the model only years and diameters, so it does not know this.")
 
 
 @st.fragment
 def dots_and_their_curves(fit: Fit, tree: int) -> None:
     caption = "Each blue dot is one draw. To keep the plot clear, we show only some of them."
     if fit.diagnosis.divergences:
-        caption += " Orange crosses mark divergences."
+        caption += " Orange crosses mark the divergences, and we show a larger share of those."
     caption += " Drag a box around some dots to see their curves."
     boxed = np.unique(chart(rise_against_start(fit.posterior, tree, 380), caption, f"arms_{tree}", selects=True))
     if len(boxed):
@@ -169,11 +169,14 @@ def where_it_is_hard(fit: Fit, tree: int) -> None:
             funnel on page 8. If there are orange crosses, look at whether they gather in such a place.
             """)
         return
-    level = f"about {trees.diameter[trees.readings(tree)].mean():.0f} cm"
+    level = round(trees.diameter[trees.readings(tree)].mean())
+    rise = max(level // 4, 1)
     prose(f"""
-        The dots form a V. In its upright arm the rise comes later, so d₀ is the diameter that we measured, {level}. In
-        its sloping arm the rise is over, so d₀ + δd is {level}. Any dots between the arms are curves that have done
-        part of their rise.
+        The dots form a V, because there are two ways to have the diameter that we measured, about {level} cm.
+
+        - **The upright arm:** the tree started at {level} cm, and its rise comes later.
+        - **The sloping arm:** the tree started smaller, and its rise is over. For example, it started at {level - rise}
+          cm and rose by {rise} cm.
         """)
     if fit.diagnosis.evidence.ess[tree] < fit.diagnosis.enough_ess:
         prose("""
@@ -182,10 +185,10 @@ def where_it_is_hard(fit: Fit, tree: int) -> None:
             """)
     if found.divergences_gather:
         say(f"""
-            A move can fail anywhere, but failures are most common at the bottom of the V, where there is almost no
-            rise. That small corner holds only {found.percent[Kind.TINY]}% of the draws, but
-            **{len(found.tiny_and_divergent):,} of the {divergences:,} divergences**. Their crosses lie on top of each
-            other.
+            Now look at the orange crosses. Some moves fail along the arms, because the arms are thin. But the largest
+            group is at the bottom of the V, where there is almost no rise. That corner holds only
+            {found.percent[Kind.TINY]}% of the draws, but **{len(found.tiny_and_divergent):,} of the {divergences:,}
+            divergences**. Their crosses lie on top of each other.
             """)
     elif divergences:
         say(f"""

@@ -76,18 +76,17 @@ def the_first_priors(first: Fit) -> bool:
     target = first.target
     rise, rate = (each.value(target.prior_values) for each in (TOTAL_GROWTH, GROWTH_RATE))
     prose("""
-        First we need a number that says how gradual a curve is. We count the years that the curve needs to go from half
-        of its rise to about three quarters. This number is called its **time scale**.
+        First we need a number that says how long a rise takes. It is called the **time scale**. A short time scale
+        gives a steep S, and a long one gives a gradual S. Nearly the whole rise takes about four time scales.
         """)
     chart(
         labelled_time_scale(TIME_SCALE.median.default),
-        f"The arrow shows the time scale of a gradual curve. If a time scale is less than {JUMP_YEARS} years, we "
-        "count the curve as a sudden jump.",
+        "The arrow shows one time scale: the years from half of the rise to about three quarters. If it is less than "
+        f"{JUMP_YEARS} years, the whole rise can happen within a few visits. We count all such curves as sudden jumps.",
         "time_scale",
     )
     prose(f"""
-        We never chose a prior for the time scale. But the time scale depends on δd and β, and we did choose priors for
-        those:
+        We never chose a prior for the time scale. We chose priors for the size of the rise and for its speed:
 
         - **δd**, the size of the rise, is very probably below {rise:g} cm.
         - **β**, the growth rate in the middle of the rise, is very probably below {rate:g} cm a year.
@@ -127,8 +126,8 @@ def the_new_prior(spec: FitSpec) -> None:
     )
     prose("""
         **May we change a prior after a fit?** Yes, if we add something that we already knew about trees. We must never
-        do it just to get a result that we like. We also report the change, because it has a cost. A tree can speed up
-        quickly when a neighbour falls, and the new model will make that look too gradual.
+        do it just to get a result that we like. The change also has a cost. A tree can speed up quickly when a
+        neighbour falls, and the new model will make that look too gradual. So we must report the change.
         """)
 
 
@@ -232,13 +231,13 @@ def report(repaired: Fit) -> None:
     low, middle, high = mean_growth(repaired.posterior)
     trees = count(len(repaired.target.trees), "tree")
     prose(f"""
-        A paper needs a result. In each draw, we find every tree's growth per year between its first and last visits,
-        and take the average. This **mean growth** describes only our {trees}. Other trees in the stand may grow faster
-        or more slowly.
+        A paper needs a result. For each draw, we average the yearly growth of our {trees}. We call this the **mean
+        growth**. All the draws together give its interval. Other trees in the stand may grow faster or more slowly.
         """)
     fit_views.for_a_paper(
         repaired,
-        f"""The prior gave a 95% probability to time scales {TIME_SCALE.usual_range(repaired.target.prior_values)}.
+        f"""We added the prior on the time scale after a first fit without it. It gave a 95% probability to time scales
+        {TIME_SCALE.usual_range(repaired.target.prior_values)}.
         The mean growth of the {trees} was {middle:z.3f} cm a year (90% interval {low:z.3f} to {high:z.3f}).""",
         "repaired",
     )

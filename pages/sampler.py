@@ -42,8 +42,11 @@ def one_chain(target: LinePosterior, years: Floats, diameters: Floats) -> None:
         in this bowl. We push the ball in a random direction, let it roll for a moment, and stop it. That is one
         **move**, and the place where it stops is one draw.
 
-        The computer follows the ball's path in small steps, whose length is the **step size**. Then it pushes the ball
-        again. The sequence of draws is a **chain**.
+        The computer calculates the ball's path in many small steps, so one move is made of many steps. The length of
+        one step is the **step size**.
+
+        Then we push the ball again, and again. The sequence of draws is a **chain**. In papers, this way of making
+        draws is called **Markov chain Monte Carlo (MCMC)**.
     """)
     chart(
         toy_chains.one_chain(target, toy_samplers.on_round_hill(HEALTHY_STEP), years, diameters, is_on_phone()),
@@ -73,7 +76,7 @@ def four_chains(target: LinePosterior) -> None:
     chart(
         toy_chains.four_chains(target, toy_samplers.on_round_hill(HEALTHY_STEP), is_on_phone()),
         "Press Play. The chains start at the squares and soon reach the blue area. In the trace plot of β, the four "
-        "lines start far apart, and then they mix.",
+        "lines start far apart, and then they overlap.",
         "four_chains",
     )
     prose("""
@@ -118,8 +121,8 @@ def healthy_and_sick(target: LinePosterior) -> bool:
 
 def neck_in_words(run: Run) -> str:
     """How much of the neck a run has explored."""
-    reached = f"{run.share_in_neck:.1%} of the draws are" if run.share_in_neck else "none of the draws is"
-    return f"The part below the dotted line holds {NECK_PROBABILITY:.1%} of the posterior, and {reached} there."
+    reached = f"Here, {run.share_in_neck:.1%} of them are." if run.share_in_neck else "But there are none."
+    return f"About {NECK_PROBABILITY:.0%} of the draws should be below the dotted line. {reached}"
 
 
 def divergences() -> bool:
@@ -163,8 +166,7 @@ def divergences() -> bool:
 def try_the_funnel() -> None:
     """Let the learner change the step size and the seed."""
     prose("""
-        In books, making draws in a chain is called **Markov chain Monte Carlo (MCMC)**. The method of the rolling ball
-        is called **Hamiltonian Monte Carlo**.
+        The kind of MCMC that uses a rolling ball is called **Hamiltonian Monte Carlo**.
 
         Can smaller steps get into the neck? Choose a step size below, and compare the number of divergences.
 

@@ -43,8 +43,9 @@ if ask("why_a_model"):
 
     part("Why be Bayesian?")
     prose("""
-        You may have fitted a line with `lm()` in R. It gives one best growth rate and a confidence interval. A
-        **Bayesian** fit instead tells us how probable each possible growth rate is. This helps in three ways.
+        You may have fitted a line with `lm()` in R. It gives one best growth rate, and a range around it called a
+        confidence interval. A **Bayesian** fit instead tells us how probable each possible growth rate is. This helps
+        in three ways.
 
         - **We get direct answers.** We can say, “There is a 90% probability that this tree grows faster than that
           one.” A confidence interval cannot say that.

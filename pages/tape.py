@@ -30,10 +30,10 @@ def simulated_errors(usual_tilt: float, other_errors: float) -> Floats:
 def tilt_the_tape() -> None:
     left, right = st.columns([2, 3], gap="large")
     with left:
-        say("The first slider tilts the tape. The second shows it from another side.")
+        say("The first slider tilts the tape. The second turns the trunk.")
         tilt = live_slider("Tilt: how much lower one side is (cm)", 0, 25, 0.5, TILT, "tilt")
         turned = live_slider("Walk around the trunk (degrees)", 0, 360, 5, 0, "turned")
-        say(f"The tape reads **{TRUNK + error_at(tilt):.2f} cm**.")
+        say(f"The tape gives a diameter of **{TRUNK + error_at(tilt):.2f} cm**.")
     with right:
         caption = "A tilted tape takes a longer path than a level tape, so the measurement is always too large."
         chart(figures.trunk(TRUNK, tilt / TRUNK, turned), caption, "trunk")
@@ -114,8 +114,8 @@ def many_errors() -> None:
     with st.container(width=864):
         chart(
             figures.errors(simulated_errors(USUAL_TILT, OTHER_ERRORS), marks_sigma=True),
-            "The grey shape shows the simulated errors, and the blue normal curve is close to it. Tilt moves the grey "
-            "shape a little to the right, but by much less than σ, so we ignore that. About two thirds of the errors "
+            "The grey shape shows the simulated errors, and the blue normal curve is close to it. Most tilts are "
+            "small and add very little, so the errors are centred almost on zero. About two thirds of the errors "
             "lie between −σ and +σ.",
             "all_errors",
         )

@@ -85,7 +85,8 @@ def tree_depth(posterior: Posterior[Target], max_depth: int) -> Check:
     return Check(
         "Tree depth",
         _level(nuisance=counts.any()),
-        f"Stan stopped {counts.sum():,} of {posterior.size:,} moves early, because they needed too many steps.",
+        f"Stan shortened {counts.sum():,} of {posterior.size:,} moves to save time."
+        + (" These are not failed moves. They only show that the sampler was slow." if counts.any() else ""),
         _by_chain(counts, counts > 0, ".0f"),
         "We want none.",
         "Stan limits the number of steps in one move. It calls this limit the maximum tree depth, which has nothing "

@@ -82,7 +82,7 @@ def _divergences(fit: AnyFit) -> str:
     words += " Even a small share matters, because the sampler may have explored that region poorly."
     if gathering := [each.tree for each in diagnosis.suspects if diagnosis.evidence.gathers_divergences[each.tree]]:
         which = tree_numbers(fit.target.trees, gathering)
-        return f"{words} Here, moves fail most often when they try one kind of curve for {which}."
+        return f"{words} Many of these failed moves involve {which}."
     return words
 
 
@@ -162,7 +162,7 @@ def _traces(fit: AnyFit, key: str) -> None:
         if is_slow
         else "In a healthy trace, the lines move quickly up and down over the same range."
     )
-    lines = "in the slowest chain" if is_one_enough else "with one line for each chain"
+    lines = "for the chain with the lowest ESS" if is_one_enough else "with one line for each chain"
     captions = {slow: f"This trace plot shows {plain(target.describe(slow))}, {lines}. {look}"}
     if is_pair:
         captions[fast] = (

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from treegrowth.diagnostics.sampler_checks import r_hat_in_words
+from treegrowth.diagnostics.sampler_checks import R_HAT_BY_CHANCE, R_HAT_LIMIT, r_hat_in_words
 from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.fitting.fit import AnyFit
 from treegrowth.ui.words import tree_list
@@ -32,4 +32,6 @@ def scorecard(fits: dict[str, AnyFit], extra: dict[str, list[str]] | None = None
     for name, fit in fits.items():
         if fit.diagnosis.verdict is Verdict.INEFFICIENT:
             found = plain(" ".join(check.finding for check in fit.diagnosis.reasons))
-            st.caption(f"“{name}” has a small problem. {found} We can still use its results with care.")
+            if R_HAT_LIMIT < fit.diagnosis.largest_r_hat <= R_HAT_BY_CHANCE:
+                found += f" R-hat is only a little above {R_HAT_LIMIT}."
+            st.caption(f"The fit “{name}” has a small problem. {found} We can still use its results with care.")
