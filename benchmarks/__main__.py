@@ -24,12 +24,13 @@ NAMES = (
 )
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2 or sys.argv[1] not in NAMES:
-        sys.exit(f"Usage: ./run bench {'|'.join(NAMES)}")
+    name, *sizes = sys.argv[1:] or [""]
+    if name not in NAMES or len(sizes) > (2 if name == "class" else 0) or not all(map(str.isdecimal, sizes)):
+        sys.exit(f"Usage: ./run bench {'|'.join(NAMES)}\n       ./run bench class [LEARNERS [SECONDS]]")
     with tempfile.TemporaryDirectory(prefix="treegrowth-bench-") as home:
         use_fresh_home(Path(home))
         # Or a program that is not yet compiled would be timed on stanli.
         compile_programs()
         # No module can be called "class".
-        figures = importlib.import_module(f"benchmarks.{sys.argv[1].replace('class', 'classroom')}").run()
+        figures = importlib.import_module(f"benchmarks.{name.replace('class', 'classroom')}").run(*map(int, sizes))
     print(json.dumps(figures))

@@ -1,4 +1,7 @@
-"""A class of 100 on one prepared server, each acting about every ten seconds, ten of them with fits of their own."""
+"""A class on one prepared server, each acting about every ten seconds, ten of them with fits of their own.
+
+`./run bench class [LEARNERS [SECONDS]]`
+"""
 
 import random
 import time
@@ -14,7 +17,7 @@ from benchmarks.harness import peak_megabytes, prepare, serving
 from benchmarks.visitor import Answer, Visitor
 from treegrowth.lesson import outline
 
-LEARNERS, WITH_OWN_FITS, SECONDS, PAUSE_SECONDS = 100, 10, 180, 10
+WITH_OWN_FITS, PAUSE_SECONDS = 10, 10
 FITTING_PAGES = {"gompertz": "gompertz", "own-rates": "heterogeneous-linear"}
 """With the key of their model."""
 
@@ -95,11 +98,11 @@ class Learner:
                 self.act()
 
 
-def _attend(url: str, number: int, start: float, tally: Tally) -> None:
-    time.sleep(PAUSE_SECONDS * number / LEARNERS)
+def _attend(url: str, number: int, delay: float, end: float, tally: Tally) -> None:
+    time.sleep(delay)
     try:
         with Visitor(url) as visitor:
-            Learner(visitor, number, tally).attend(start + SECONDS)
+            Learner(visitor, number, tally).attend(end)
     except Exception as error:
         tally.errors.append(repr(error))
 
@@ -112,27 +115,32 @@ def _megabytes_with_workers(server: psutil.Process) -> int:
     return total // 2**20
 
 
-def run() -> dict[str, Any]:
+def run(learners: int = 200, duration: int = 180) -> dict[str, Any]:
     prepare()
     tally, everything = Tally(), 0
-    with serving(environment={"TREEGROWTH_FIT_AHEAD": "1"}) as server, ThreadPoolExecutor(LEARNERS) as pool:
+    with serving(environment={"TREEGROWTH_FIT_AHEAD": "1"}) as server, ThreadPoolExecutor(learners) as pool:
         with Visitor(server.url) as instructor:
             # The class is let in when the bar that says "Getting ready" has gone.
             while instructor.open("").of_kind("progress"):
                 time.sleep(0.5)
         process, start = psutil.Process(server.process.pid), time.monotonic()
-        learners = [pool.submit(_attend, server.url, number, start, tally) for number in range(LEARNERS)]
-        while not all(learner.done() for learner in learners):
+        before = sum(process.cpu_times()[:2])
+        attending = [
+            pool.submit(_attend, server.url, number, PAUSE_SECONDS * number / learners, start + duration, tally)
+            for number in range(learners)
+        ]
+        while not all(learner.done() for learner in attending):
             everything = max(everything, _megabytes_with_workers(process))
             time.sleep(2)
-        peak, busy = peak_megabytes(process), sum(process.cpu_times()[:2]) / (time.monotonic() - start)
+        peak, used = peak_megabytes(process), sum(process.cpu_times()[:2]) - before
+        busy = used / (time.monotonic() - start)
     for error in set(tally.errors):
         print("Error:", error)
     for what, seconds in tally.seconds.items():
         print(f"{what}: {len(seconds)} times; median and 95th percentile", np.percentile(seconds, [50, 95]).round(3))
     actions = [each for what, seconds in tally.seconds.items() if what != "refresh" for each in seconds]
     return {
-        "learners": LEARNERS,
+        "learners": learners,
         "actions": len(actions),
         "errors": len(tally.errors),
         "p50_seconds": round(float(np.percentile(actions, 50)), 3),
@@ -141,6 +149,7 @@ def run() -> dict[str, Any]:
         "peak_mb": peak,
         "peak_mb_with_workers": everything,
         "server_cores_busy": round(busy, 2),
+        "processor_seconds_an_action": round(used / len(actions), 3),
         "own_fits_finished": len(tally.fit_seconds),
         "own_fit_seconds": sorted(round(seconds) for seconds in tally.fit_seconds),
     }

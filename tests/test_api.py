@@ -209,10 +209,13 @@ def test_an_interrupt_stops_the_chains(monkeypatch):
 
 
 SCRIPT = """
-import json, psutil, treegrowth as tg
+import json, psutil, sys, treegrowth as tg
 
 print("started")
 children = []
+tg.fit("homogeneous-linear", data="practice", first=6, chains=1, draws=100, no_cache=True)
+assert "distributed" not in sys.modules, "A small fit needs no cluster."
+sys.modules["treegrowth.fitting.fitter"].MOST_NUMBERS_ON_THREADS = 0
 for seed in (7302, 7303):
     tg.fit("homogeneous-linear", data="practice", first=6, chains=1, draws=100, seed=seed, no_cache=True)
     children.append([child.pid for child in psutil.Process().children()])

@@ -210,7 +210,7 @@ def test_the_lesson_and_the_lab_run_where_cmdstan_cannot_be_installed(fitter, tr
         raise Refusal("CmdStan could not be installed.")
 
     monkeypatch.setenv("TREEGROWTH_TOOLS", str(tmp_path))
-    monkeypatch.setattr("treegrowth.engines.toolchain.cmdstanpy.cmdstan_path", lambda: str(tmp_path))
+    monkeypatch.setattr("cmdstanpy.cmdstan_path", lambda: str(tmp_path))
     monkeypatch.setattr(Toolchain, "install", refuse)
     specs = [FitSpec(model="rings", data="practice-rings"), FitSpec(model="hierarchical", data="practice")]
     specs.append(specs[1].replace(code=STARTERS["hierarchical"].code + "// checked without CmdStan"))

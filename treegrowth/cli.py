@@ -1,6 +1,8 @@
 """The `treegrowth` command."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import signal
@@ -119,6 +121,9 @@ def main() -> None:
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
         words = ["serve", *words]
     arguments = _parser().parse_args(words)
+    # The libraries' objects live for good. Searching them for garbage slows every import, every page and the exit.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         importlib.import_module(f"treegrowth.commands.{arguments.command}").run(arguments)

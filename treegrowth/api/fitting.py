@@ -14,8 +14,8 @@ from treegrowth.fitting.fitter import Fitter
 
 @cache
 def shared_fitter() -> Fitter:
-    """The workers start with the first fit that is not cached, serve every later one, and end with this process."""
-    fitter = Fitter()
+    """A cluster starts only with the first large fit. It serves every later one, and ends with this process."""
+    fitter = Fitter(alone=True)
     atexit.register(fitter.close)
     return fitter
 
@@ -43,7 +43,7 @@ def fit(
     job = fitter.start(request, caller, resample=no_cache)
     try:
         console.wait_for(job, quiet)
-    except KeyboardInterrupt:
+    except BaseException:
         # A notebook lives on after an interrupt, and so would the chains.
         job.cancel(caller)
         job.ended.wait(5)

@@ -56,6 +56,8 @@ class LearnerStore:
 
     def __init__(self, path: Path) -> None:
         self._lock = threading.RLock()
+        self._this_thread = threading.local()
+        self._writes = 0
         self.unreadable: set[int] = set()
         """The learners whom `everyone` had to leave out."""
         try:
@@ -98,10 +100,29 @@ class LearnerStore:
         rows = self._rows(query, *arguments)
         return rows[0][0] if rows else None
 
+    def remember_reads(self) -> None:
+        """From now on, let this thread reuse what it has read, until this store next writes anything.
+
+        A page asks who its learner is hundreds of times, and each query lets every other thread go first. It is only
+        for a thread as short-lived as a page's, which will not miss what another process writes.
+        """
+        vars(self._this_thread).setdefault("seen", {})
+
+    def _remembered(self, query: str, argument: object) -> Any:
+        seen = getattr(self._this_thread, "seen", {})
+        writes, value = seen.get((query, argument), (None, None))
+        if writes != self._writes:
+            with self._lock:
+                value = self._value(query, argument)
+                if not self._database.in_transaction:
+                    seen[query, argument] = self._writes, value
+        return value
+
     @contextmanager
     def _writing(self) -> Iterator[sqlite3.Connection]:
         try:
             with self._lock, self._database:
+                self._writes += 1
                 self._database.execute("BEGIN IMMEDIATE")
                 yield self._database
         except sqlite3.Error as error:
@@ -133,7 +154,7 @@ class LearnerStore:
 
     def _choices(self, learner: int | None) -> Choices:
         try:
-            return _parse(self._value("SELECT choices FROM learners WHERE id = ?", learner) or "{}")
+            return _parse(self._remembered("SELECT choices FROM learners WHERE id = ?", learner) or "{}")
         except ValidationError as error:
             raise DamagedRecords("this learner's record cannot be read") from error
 
@@ -165,11 +186,11 @@ class LearnerStore:
 
     def number(self, token: str) -> int | None:
         """The learner at this browser, if they have saved anything."""
-        return self._value(f"SELECT {_OF_BROWSER}", digest(token))
+        return self._remembered(f"SELECT {_OF_BROWSER}", digest(token))
 
     def turn_of(self, token: str) -> int:
         """How many times this browser has changed hands or been locked."""
-        return self._value("SELECT turn FROM browsers WHERE id = ?", digest(token)) or 0
+        return self._remembered("SELECT turn FROM browsers WHERE id = ?", digest(token)) or 0
 
     def read(self, token: str) -> Choices:
         """The work of the learner at this browser."""
@@ -262,7 +283,7 @@ class LearnerStore:
 
     def holds_key(self, token: str, key: str) -> bool:
         """Whether this browser has been unlocked with today's key."""
-        return self._value("SELECT key FROM browsers WHERE id = ?", digest(token)) == digest(key)
+        return self._remembered("SELECT key FROM browsers WHERE id = ?", digest(token)) == digest(key)
 
     def hand_key(self, token: str, key: str) -> None:
         """Unlock the instructor's page in this browser."""

@@ -6,11 +6,11 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-import cmdstanpy
 from filelock import FileLock
 
 from treegrowth import places
@@ -93,14 +93,16 @@ def find_toolchain() -> Toolchain:
 
 
 @lru_cache
-def _find(tools: Path, _cmdstan_variable: str | None) -> Toolchain:
-    try:
-        own = Path(cmdstanpy.cmdstan_path())
-        found = re.search(r"CMDSTAN_VERSION := ((\d+)\.(\d+)\S*)", (own / "makefile").read_text("utf-8"))
-        if found and (int(found[2]), int(found[3])) >= OLDEST_USABLE:
-            return Toolchain(found[1], own)
-    except (ValueError, OSError):
-        pass
+def _find(tools: Path, cmdstan_variable: str | None) -> Toolchain:
+    # CmdStanPy is slow to import, and looks only in these two places.
+    if cmdstan_variable or os.path.exists(os.path.expanduser("~/.cmdstan")):
+        import cmdstanpy
+
+        with suppress(ValueError, OSError):
+            own = Path(cmdstanpy.cmdstan_path())
+            found = re.search(r"CMDSTAN_VERSION := ((\d+)\.(\d+)\S*)", (own / "makefile").read_text("utf-8"))
+            if found and (int(found[2]), int(found[3])) >= OLDEST_USABLE:
+                return Toolchain(found[1], own)
     prefix = tools / f"cmdstan-{INSTALLED_VERSION}"
     binaries = prefix / ("Library/bin" if sys.platform == "win32" else "bin")
     return Toolchain(INSTALLED_VERSION, binaries / "cmdstan", prefix)

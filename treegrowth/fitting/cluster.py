@@ -34,7 +34,7 @@ _CONFIG = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
     # These imports make a worker's first fit as quick as its next.
-    "distributed.worker.preload": ["treegrowth.fitting.tasks"],
+    "distributed.worker.preload": ["treegrowth.fitting.tasks", "arviz_stats.base"],
 }
 
 # `streamlit run app.py` works in a checkout that was never installed, so say where the package is.

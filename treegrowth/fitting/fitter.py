@@ -17,13 +17,15 @@ from cachetools import TTLCache, cachedmethod
 from treegrowth.engines import cmdstan, lab_limits, stanli
 from treegrowth.engines.processes import FitFailure, Limits
 from treegrowth.engines.sampler_input import Engine
+from treegrowth.fitting import tasks
 from treegrowth.fitting.cache import FitCache
 from treegrowth.fitting.chain import Chain
-from treegrowth.fitting.cluster import Cluster, Invitation
+from treegrowth.fitting.cluster import Cluster, Invitation, worker_count
 from treegrowth.fitting.fit import AnyFit, Fit, Sample
 from treegrowth.fitting.job import Job, Stage
 from treegrowth.fitting.queue import Queue
 from treegrowth.fitting.request import Request
+from treegrowth.fitting.threads import Threads
 from treegrowth.lab.lab_target import LabTarget
 from treegrowth.posterior.estimators import Estimates, blocks_for_workers, describe_pooled, joined
 from treegrowth.posterior.target import NoResults, Posterior
@@ -35,6 +37,8 @@ FIRST_LOOK_SHARE = 0.28
 """The most of a fit's iterations that are worth spending twice. A lab program's usual fit is too short for that."""
 LONG_FIT_SECONDS, LONG_WAIT_SECONDS = 6, 15
 """A fit gets a first look if it needs this long of one core, and must wait this long for other fits."""
+MOST_NUMBERS_ON_THREADS = 3_000_000
+"""Threads take turns at the estimates. With more draws than this, that costs more than starting a cluster."""
 
 
 class _Cancelled(Exception):
@@ -44,7 +48,9 @@ class _Cancelled(Exception):
 class Fitter:
     """The way to a fit: from the cache if it is there, else from one run shared by all who ask."""
 
-    def __init__(self, cache: FitCache | None = None, chain_seconds: float | None = None) -> None:
+    def __init__(self, cache: FitCache | None = None, chain_seconds: float | None = None, alone: bool = False) -> None:
+        """A fitter that is `alone` serves one caller and no pages, and so starts no cluster for a small fit."""
+        self._threads = Threads(worker_count(), self._hear) if alone and worker_count() else None
         self.cache = cache or FitCache()
         self.chain_seconds = chain_seconds or positive_setting("TREEGROWTH_TIME_LIMIT", 1800)
         self.queue = Queue()
@@ -124,6 +130,8 @@ class Fitter:
             if self._cluster:
                 self._cluster.close()
                 self._cluster = None
+        if self._threads:
+            self._threads.close()
 
     def client(self) -> Any:
         """The Dask client, after starting the cluster if it is not running."""
@@ -137,6 +145,10 @@ class Fitter:
                 self._cluster = Cluster(self.invitation)
                 self._cluster.client.subscribe_topic(_PROGRESS_TOPIC, self._hear)
             return self._cluster.client
+
+    def _workers_for(self, job: Job) -> Any:
+        is_small = job.request.numbers <= MOST_NUMBERS_ON_THREADS
+        return self._threads if self._threads and is_small and self._cluster is None else self.client()
 
     def _hear(self, event: tuple[float, bytes]) -> None:
         job_id, chain, progress = pickle.loads(event[1])
@@ -171,7 +183,7 @@ class Fitter:
             if job.unwanted.wait(0.1):
                 raise _Cancelled
         if (sample := self._cached_sample(job)) is None:
-            self.client()  # while the job still says that it is starting the workers
+            self._workers_for(job)  # while the job still says that it is starting the workers
             if job.request.spec.code:
                 self._try_out(job)
             else:
@@ -204,10 +216,10 @@ class Fitter:
         try:
             if request.engine is Engine.CMDSTAN:
                 job.reached = Stage.COMPILING
-                self._on_workers(job, _task, [("build_for_lab", given.code)])
+                self._on_workers(job, tasks.build_for_lab, [(given.code,)])
             job.reached = Stage.TRYING
-            call = ("outline", given, request.target.program.parameters, lab_limits.trial())
-            job.request = request.outlined(*self._on_workers(job, _task, [call]))
+            call = (given, request.target.program.parameters, lab_limits.trial())
+            job.request = request.outlined(*self._on_workers(job, tasks.outline, [call]))
         except Refusal as refusal:
             log = getattr(refusal, "log", "")
             lacks = job.stanli_lacks or stanli.lacking(log)
@@ -220,7 +232,7 @@ class Fitter:
             self._try_out(job)
 
     def _on_workers(self, job: Job, function: Callable[..., Any], calls: list[tuple[Any, ...]]) -> list[Any]:
-        client, priority = self.client(), job.priority
+        client, priority = self._workers_for(job), job.priority
 
         def submit(number: int) -> Any:
             # A fit that has its draws goes ahead of those that have none. So does a first look's first chain, so that
@@ -239,7 +251,7 @@ class Fitter:
 
         futures = list(map(submit, range(len(calls))))
         try:
-            return self._gather(job, futures, keep_in_line)
+            return self._gather(job, client, futures, keep_in_line)
         finally:
             for future in futures:
                 future.release()
@@ -248,8 +260,8 @@ class Fitter:
         given, target = job.request.sampler_input(), job.request.target
         limits = lab_limits.sampling() if given.from_lab else Limits(self.chain_seconds)
         job.reached = Stage.WAITING
-        calls = [("sample", given, target, n, limits, _PROGRESS_TOPIC, job.id) for n in range(len(given.starts))]
-        chains: list[Chain] = self._on_workers(job, _task, calls)
+        calls = [(given, target, n, limits, _PROGRESS_TOPIC, job.id) for n in range(len(given.starts))]
+        chains: list[Chain] = self._on_workers(job, tasks.sample, calls)
         job.reached = Stage.DIAGNOSING
         sampler, derived = joined(np.stack, [c.sampler for c in chains]), joined(np.stack, [c.derived for c in chains])
         posterior = Posterior(target, np.stack([chain.draws for chain in chains]), sampler, derived)
@@ -265,30 +277,23 @@ class Fitter:
         with self._cluster_lock:
             build = self._builds.get(code)
             if build is None or build.done():
-                build = self._builds[code] = client.submit(_task, "build", code, pure=False, priority=job.priority)
-        self._gather(job, [build])
+                build = self._builds[code] = client.submit(tasks.build, code, pure=False, priority=job.priority)
+        self._gather(job, client, [build])
 
-    def _gather(self, job: Job, futures: list[Any], meanwhile: Callable[[], None] = lambda: None) -> list[Any]:
+    def _gather(self, job: Job, client: Any, futures: list[Any], meanwhile: Callable[[], None] = lambda: None) -> list[Any]:
         """Wait for all the results, or raise on a cancel or the first failure."""
         while not all(future.done() for future in futures):
             # Hundreds of jobs may stand in the queue, and those need not be looked at so often.
             is_near = job.stage is not Stage.WAITING or time.monotonic() < job.asked_at + 5 or job.share_done == 1
             if job.unwanted.wait(0.02 if is_near else 0.2):
                 raise _Cancelled
-            if self._cluster is None or not self._cluster.is_alive():
+            if client is not self._threads and (self._cluster is None or not self._cluster.is_alive()):
                 raise FitFailure("The workers stopped during the fit; trying again will restart them.")
             for future in futures:
                 if future.status == "error":
                     future.result()
             meanwhile()
         return [future.result() for future in futures]
-
-
-def _task(name: str, *arguments: Any) -> Any:
-    # The app never imports the workers' module, which loads slow libraries ahead of need.
-    from treegrowth.fitting import tasks
-
-    return getattr(tasks, name)(*arguments)
 
 
 def _explain(error: Exception) -> FitFailure:

@@ -47,11 +47,16 @@ class Request:
     def __post_init__(self) -> None:
         if (trees := len(self.target.trees)) > MOST_TREES:
             raise Refusal(f"One fit takes at most {MOST_TREES:,} trees, not {trees:,}: choose some plots or species.")
-        if (numbers := self.spec.sampler.chains * self.spec.sampler.draws * self.target.width) > MOST_NUMBERS:
+        if self.numbers > MOST_NUMBERS:
             raise Refusal(
-                f"This fit would keep {numbers:,} numbers and the limit is {MOST_NUMBERS:,}: "
+                f"This fit would keep {self.numbers:,} numbers and the limit is {MOST_NUMBERS:,}: "
                 "ask for fewer trees, chains or draws."
             )
+
+    @property
+    def numbers(self) -> int:
+        """How many numbers the fit's draws will hold."""
+        return self.spec.sampler.chains * self.spec.sampler.draws * self.target.width
 
     @classmethod
     def of(cls, spec: FitSpec, trees: Any) -> Self:

@@ -1,16 +1,13 @@
-"""What runs on a Dask worker. Workers share no disk with the app: all goes in and out through Dask."""
+"""What runs on a worker. Workers need share no disk with the app: all goes in and out with the task."""
 
 import pickle
-
-import arviz_stats.base  # noqa: F401  (loaded as the worker starts, not during its first fit)
-from distributed import get_worker
 
 from treegrowth.diagnostics.so_far import ChainProgress
 from treegrowth.engines import programs
 from treegrowth.engines.processes import Limits, naming_a_full_disk
 from treegrowth.engines.sampler_input import SamplerInput
 from treegrowth.fitting.chain import Chain, run_chain
-from treegrowth.fitting.watching import watching
+from treegrowth.fitting.watching import publish, watching
 from treegrowth.lab import trial
 from treegrowth.posterior.target import Target
 
@@ -35,10 +32,9 @@ def outline(given: SamplerInput, sampled: tuple[str, ...], limits: Limits) -> tu
 
 def sample(given: SamplerInput, target: Target, chain: int, limits: Limits, topic: str, job: str) -> Chain:
     """Run one chain, and publish its progress under `topic`."""
-    worker = get_worker()
 
     def report(progress: ChainProgress) -> None:
-        worker.log_event(topic, pickle.dumps((job, chain, progress)))
+        publish(topic, pickle.dumps((job, chain, progress)))
 
     with watching() as watch:
         return run_chain(given, target, chain, limits, report, watch)

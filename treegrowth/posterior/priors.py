@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -35,6 +36,7 @@ class Hyperparameter:
         return value
 
 
+@lru_cache(maxsize=500)
 def distribution(name: str, *shape: float, **place: float) -> Any:
     """One of SciPy's. They are imported on demand, since reading a cached fit needs none."""
     from scipy import stats

@@ -26,9 +26,11 @@ def cookie() -> str:
 
 def _workspace() -> Workspace:
     shared = workshop()
-    if "turn" not in st.session_state:
-        st.session_state.turn = shared.store.turn_of(cookie())
-    return Workspace(cookie(), shared.store, shared.fitter, shared.preparation, st.session_state.turn)
+    shared.store.remember_reads()
+    if (own := st.session_state.get("workspace")) is None:
+        turn = shared.store.turn_of(cookie())
+        own = st.session_state.workspace = Workspace(cookie(), shared.store, shared.fitter, shared.preparation, turn)
+    return own
 
 
 def is_current() -> bool:

@@ -46,10 +46,12 @@ class Table:
 
 
 def _separator(text: str) -> str:
+    sample = "\n".join([line for line in text[:100_000].split("\n") if line.strip()][:ROWS_SEARCHED])
+    if not any(other in sample for other in ";\t|"):
+        return ","
     # Imported late, since it takes a tenth of a second.
     import clevercsv
 
-    sample = "\n".join([line for line in text[:100_000].split("\n") if line.strip()][:ROWS_SEARCHED])
     dialect = clevercsv.Detector().detect(sample[:20_000], delimiters=list(",;\t|"))
     return dialect.delimiter if dialect and dialect.delimiter else ","
 
