@@ -3,7 +3,7 @@ import streamlit as st
 
 from treegrowth.arrays import Floats
 from treegrowth.demos import toy_samplers
-from treegrowth.demos.one_tree import LinePosterior, line_posterior
+from treegrowth.demos.one_tree import LinePosterior, after_two_visits
 from treegrowth.demos.toy_samplers import DRAWS, FUNNEL_STEPS, HEALTHY_STEP, NECK_PROBABILITY, TINY_STEP, Run
 from treegrowth.diagnostics.sampler_checks import ESS_PER_CHAIN, R_HAT_BY_CHANCE, R_HAT_LIMIT
 from treegrowth.figures import toy_chains
@@ -219,8 +219,7 @@ def page() -> None:
     """)
     trees = learner.trees()
     tree = learner.focus(trees)
-    years, diameters = trees.year[trees.readings(tree)][:2], trees.diameter[trees.readings(tree)][:2]
-    target = line_posterior(years - years[0], diameters, session.choices().all_prior_values)
+    target, years, diameters = after_two_visits(trees, tree, session.choices().all_prior_values)
     the_map(target, years, diameters, tree_name(trees, tree))
     one_chain(target, years, diameters)
     four_chains(target)

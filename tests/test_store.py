@@ -1,4 +1,5 @@
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -112,3 +113,21 @@ def test_damage_while_the_server_runs_hides_only_the_learner_concerned(tmp_path)
         assert list(store.everyone()) == [1, 2, 3, 5, 6] and store.unreadable == {4}
         with pytest.raises(Refusal, match="is damaged"):
             store.read("learner 3")
+
+
+def test_a_thread_that_remembers_its_reads_sees_every_write_and_none_that_was_undone(tmp_path):
+    store = LearnerStore(tmp_path / "learners.sqlite")
+    store.remember_reads()
+
+    def refuse(old):
+        raise Refusal("No.")
+
+    with pytest.raises(Refusal):
+        store.change("a", refuse)
+    assert store.number("a") is None
+    store.change("a", lambda old: old.replace(name="First"))
+    store.hand_key("a", "key")
+    assert (store.read("a").name, store.turn_of("a"), store.holds_key("a", "key")) == ("First", 0, True)
+    with ThreadPoolExecutor(1) as other_tab:
+        other_tab.submit(store.sign_out, "a").result()
+    assert (store.read("a").name, store.turn_of("a"), store.holds_key("a", "key")) == ("", 1, False)

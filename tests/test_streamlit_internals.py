@@ -46,3 +46,8 @@ def test_a_key_becomes_a_class_as_in_streamlits_own_script():
     rule = ".trim().replaceAll(/[^a-zA-Z0-9_-]/g,`-`)"
     assert any("`st-key-`" in text and rule in text for text in (path.read_text("utf-8") for path in scripts))
     assert streamlit_internals.css_class(" my tree_1.é ") == "st-key-my-tree_1--"
+
+
+def test_plotlys_script_is_found_so_that_browsers_can_fetch_it_early():
+    [script] = streamlit_internals.plotly_scripts()
+    assert "window.Plotly=" in (Path(streamlit.__file__).with_name("static") / script).read_text("utf-8")

@@ -1,6 +1,8 @@
 """`treegrowth prepare`"""
 
 import argparse
+import math
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 from treegrowth.engines import programs
@@ -10,6 +12,7 @@ from treegrowth.fitting.cluster import worker_count
 from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.spec import AUTOMATIC
 from treegrowth.lesson.preparation import PROGRAMS, STAND_IN, Preparation
+from treegrowth.lesson.time_left import TimeLeft, in_words
 from treegrowth.posterior import stan_code
 from treegrowth.refusal import Refusal
 
@@ -35,9 +38,12 @@ def compile_programs() -> None:
         print(f"Installing CmdStan {toolchain.version} from conda-forge", flush=True)
         toolchain.install()
     # A compiler takes about 2 GB, so no more than four run at once.
-    with ThreadPoolExecutor(min(max(worker_count(), 1), 4)) as pool:
-        for file, _ in zip(PROGRAMS, pool.map(programs.build, map(stan_code.source, PROGRAMS)), strict=True):
-            print(f"Compiled: {file}", flush=True)
+    at_once, began = min(max(worker_count(), 1), 4), time.monotonic()
+    with ThreadPoolExecutor(at_once) as pool:
+        for done, _ in enumerate(pool.map(programs.build, map(stan_code.source, PROGRAMS)), 1):
+            rounds_done, rounds = math.ceil(done / at_once), math.ceil(len(PROGRAMS) / at_once)
+            left = in_words((time.monotonic() - began) / rounds_done * (rounds - rounds_done), "compiling")
+            print(f"Compiled {done} of {len(PROGRAMS)}: {PROGRAMS[done - 1]}{left}", flush=True)
 
 
 def _run_lesson_fits(simulated: bool, all_plots: bool, engine: str) -> None:
@@ -46,11 +52,13 @@ def _run_lesson_fits(simulated: bool, all_plots: bool, engine: str) -> None:
         preparation.plan()
         for real, failure in preparation.download_failures.items():
             print(f"{failure} Preparing {STAND_IN[real]} instead of {real}.")
+        time_left = TimeLeft(preparation.steps, fitter, engine)
         preparation.start(then_cmdstan=False)
-        for step in preparation.steps:
+        for done, step in enumerate(preparation.steps, 1):
             while not step.ended.wait(0.2):
                 pass
             if step.failure:
                 raise step.failure
-            print(f"Fitted: {step.title}", flush=True)
+            left = in_words(time_left.seconds(), "fitting")
+            print(f"Fitted {done} of {len(preparation.steps)}: {step.title}{left}", flush=True)
     print(f"Ready: the lesson on {' and '.join(map(preparation.best, STAND_IN))} now works offline.")

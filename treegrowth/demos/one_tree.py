@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from treegrowth.arrays import Floats
+from treegrowth.data.trees import Trees
+from treegrowth.memo import memo
 from treegrowth.models import REGRESSION
 from treegrowth.models.shared_priors import TAPE_ERROR
 from treegrowth.posterior.priors import PriorValues
@@ -12,7 +14,7 @@ from treegrowth.posterior.priors import PriorValues
 KNOWN_SIGMA = TAPE_ERROR.default
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class LinePosterior:
     """A normal distribution over (d0, beta)."""
 
@@ -54,3 +56,10 @@ def line_posterior(years_since_first: Floats, diameters: Floats, prior_values: P
     prior_precision = np.diag([scales["d0_scale"] ** -2, scales["beta_scale"] ** -2])
     covariance = np.linalg.inv(prior_precision + design.T @ design / KNOWN_SIGMA**2)
     return LinePosterior(covariance @ design.T @ diameters / KNOWN_SIGMA**2, covariance)
+
+
+@memo
+def after_two_visits(trees: Trees, tree: int, prior_values: PriorValues) -> tuple[LinePosterior, Floats, Floats]:
+    """The posterior, with the years and diameters. Always the same object, so that its figures can be remembered."""
+    years, diameters = trees.year[trees.readings(tree)][:2].copy(), trees.diameter[trees.readings(tree)][:2].copy()
+    return line_posterior(years - years[0], diameters, prior_values), years, diameters

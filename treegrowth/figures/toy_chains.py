@@ -11,6 +11,7 @@ from treegrowth.figures import sampler, style
 from treegrowth.figures.bayes_rule import RATE
 from treegrowth.figures.plot import Plot
 from treegrowth.figures.style import Trace
+from treegrowth.memo import memo
 
 MOVES_SHOWN = 30
 _EXAMPLES = np.array([[0, 0], [0, 1.8], [-4.2, -2.2]])
@@ -82,6 +83,7 @@ def points_and_lines(target: LinePosterior, years: Floats, diameters: Floats, st
     return _on_the_data(target, years, diameters, marks, lines, stacked)
 
 
+@memo
 def one_chain(target: LinePosterior, run: Run, years: Floats, diameters: Floats, stacked: bool = False) -> Plot:
     """An animation of one chain's moves, with the line of each draw."""
     draws, paths = target.at(run.draws[0, :MOVES_SHOWN]), target.at(run.paths[0, -DRAWS:][:MOVES_SHOWN])
@@ -112,6 +114,7 @@ def many_draws(target: LinePosterior, run: Run, stacked: bool = False) -> Plot:
     return _beside_map(target, 4.5, [dots], counted, (style.axis(RATE), style.density_axis(counted)), stacked)
 
 
+@memo
 def four_chains(target: LinePosterior, run: Run, stacked: bool = False) -> Plot:
     """An animation of four chains from their starts, with their trace plot."""
     chains = target.at(np.concatenate([run.paths[:, :1, 0], run.ends[:, :MOVES_SHOWN]], axis=1))

@@ -280,7 +280,9 @@ class Fitter:
                 build = self._builds[code] = client.submit(tasks.build, code, pure=False, priority=job.priority)
         self._gather(job, client, [build])
 
-    def _gather(self, job: Job, client: Any, futures: list[Any], meanwhile: Callable[[], None] = lambda: None) -> list[Any]:
+    def _gather(
+        self, job: Job, client: Any, futures: list[Any], meanwhile: Callable[[], None] = lambda: None
+    ) -> list[Any]:
         """Wait for all the results, or raise on a cancel or the first failure."""
         while not all(future.done() for future in futures):
             # Hundreds of jobs may stand in the queue, and those need not be looked at so often.

@@ -1,7 +1,7 @@
 """What a tilted tape reads on a round trunk. `tilt` is the tape's vertical offset over the diameter."""
 
 import numpy as np
-from scipy.special import ellipe
+import scipy
 
 from treegrowth.arrays import Floats, Numbers
 
@@ -14,7 +14,7 @@ def semi_axes(diameter: Numbers, tilt: Numbers) -> tuple[Numbers, Numbers]:
 def excess(diameter: Numbers, tilt: Numbers) -> Floats:
     """By how much the reading, perimeter / π, exceeds the diameter."""
     a, b = semi_axes(diameter, tilt)
-    return 4 * a * ellipe(1 - (b / a) ** 2) / np.pi - diameter
+    return 4 * a * scipy.special.ellipe(1 - (b / a) ** 2) / np.pi - diameter
 
 
 def excess_bound(diameter: Numbers, tilt: Numbers) -> Floats:

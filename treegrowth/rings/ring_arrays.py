@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from treegrowth.arrays import Flags, Floats, Ints
 from treegrowth.data.joining import CM_PER_MM_OF_RADIUS
@@ -43,7 +43,7 @@ def _rough_factor(grown: Floats, read: Floats, ringed: Flags) -> RoughFactor:
 
 def _csr(name: str, values: Any, rows: Ints, columns: Ints, shape: tuple[int, int]) -> dict[str, Any]:
     """Entries with the same row and column are summed."""
-    matrix = sparse.csr_array((np.broadcast_to(values, rows.shape).astype(float), (rows, columns)), shape=shape)
+    matrix = scipy.sparse.csr_array((np.broadcast_to(values, rows.shape).astype(float), (rows, columns)), shape=shape)
     parts = {"size": matrix.nnz, "w": matrix.data, "v": matrix.indices + 1, "u": matrix.indptr + 1}
     return {f"{name}_{part}": value for part, value in parts.items()}
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from treegrowth.arrays import Floats, Ints
 
@@ -73,7 +73,8 @@ class YearPatterns:
         return np.append(0, np.cumsum(self._visits > 0)[:-1])
 
 
-def steps(patterns: list[YearPatterns]) -> sparse.csr_array:
+def steps(patterns: list[YearPatterns]) -> "scipy.sparse.csr_array":
     """The matrix whose product with all species' patterns, summed cumulatively, gives all their year effects."""
+    sparse = scipy.sparse
     basis = sparse.csr_array(sparse.block_diag([sparse.csr_array(each.basis) for each in patterns]))
     return sparse.csr_array(basis - sparse.eye_array(basis.shape[0], k=-1) @ basis)

@@ -9,6 +9,8 @@ from starlette.requests import HTTPConnection
 from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from treegrowth.ui.streamlit_internals import plotly_scripts
+
 COOKIE = "treegrowth_learner"
 _COOKIE_SECONDS = 400 * 24 * 3600
 _POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:"
@@ -56,6 +58,8 @@ class BrowserHeaders:
                 cookie = f"{COOKIE}={token}; Max-Age={_COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Lax{secure}"
                 headers.append("Set-Cookie", cookie)
                 headers["Content-Security-Policy"] = _POLICY
+                for script in plotly_scripts():
+                    headers.append("Link", f"<{script}>; rel=modulepreload; fetchpriority=low")
             await send(message)
 
         answer = _without_key(request, token) if "key" in request.query_params else self.app

@@ -27,9 +27,9 @@ MARKS = {
     Progress.BEGUN: ":material/contrast:",
     Progress.DONE: ":material/task_alt:",
 }
-_STYLE, _LARGE_TYPE, _AUTOSAVE, _OTHER_TABS, _CHARTS, _TERMS = (
+_STYLE, _LARGE_TYPE, _AUTOSAVE, _OTHER_TABS, _CHARTS, _PLOT_ORDER, _TERMS = (
     Path(__file__).with_name(file).read_text("utf-8")
-    for file in ("page.css", "presenting.css", "autosave.js", "other_tabs.js", "charts.js", "terms.js")
+    for file in ("page.css", "presenting.css", "autosave.js", "other_tabs.js", "charts.js", "plot_order.js", "terms.js")
 )
 
 
@@ -52,6 +52,7 @@ def draw() -> None:
             _show(entry)
     except Refusal as refusal:
         st.error(plain(str(refusal)), icon=":material/error:")
+    workshop().has_drawn_a_page.set()
 
 
 def _out_of_date() -> None:
@@ -108,7 +109,7 @@ def _show(entry: st.Page) -> None:
         _heartbeat()
     presenting = access.is_presenting()
     st.set_page_config(initial_sidebar_state="collapsed" if presenting else "auto")
-    script = f"window.turn = {session.workspace().turn};{_OTHER_TABS}{_AUTOSAVE}{_CHARTS}{_TERMS}"
+    script = f"window.turn = {session.workspace().turn};{_OTHER_TABS}{_AUTOSAVE}{_CHARTS}{_PLOT_ORDER}{_TERMS}"
     head = f"<style>{_STYLE}{_LARGE_TYPE if presenting else ''}</style><script>{script}</script>"
     st.html(head, unsafe_allow_javascript=True)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):

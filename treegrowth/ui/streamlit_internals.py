@@ -1,7 +1,10 @@
 """All that relies on Streamlit's private behaviour. `tests/test_streamlit_internals.py` checks it after an upgrade."""
 
 import re
+from functools import cache
+from pathlib import Path
 
+import streamlit
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.web import cli
@@ -21,6 +24,13 @@ def is_connected(tab: str) -> bool:
 def css_class(key: str) -> str:
     """The class that the browser gives to an element with this key. Style sheets and scripts spell it the same way."""
     return "st-key-" + re.sub(r"[^a-zA-Z0-9_-]", "-", key.strip())
+
+
+@cache
+def plotly_scripts() -> list[str]:
+    """The address of plotly.js, relative to a page. Left alone, a browser fetches it only when a plot has arrived."""
+    root = Path(streamlit.__file__).with_name("static")
+    return [f"./{path.relative_to(root).as_posix()}" for path in root.glob("static/js/PlotlyChart.*.js")]
 
 
 def run_command(*words: str) -> None:

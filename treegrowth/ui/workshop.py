@@ -1,9 +1,11 @@
 """What all the learners of one server share."""
 
 import gc
+import importlib
 import os
+import threading
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -11,6 +13,7 @@ from treegrowth import places
 from treegrowth.checks.predictive import retrodict
 from treegrowth.classroom import keys
 from treegrowth.classroom.store import LearnerStore
+from treegrowth.data.stand import REAL, load_stand
 from treegrowth.figures.live import replayed
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.fitter import Fitter
@@ -18,8 +21,12 @@ from treegrowth.lesson.preparation import Preparation
 from treegrowth.lesson.step_fits import StepFits
 from treegrowth.models.curve_target import CurveTarget
 from treegrowth.open_files import raise_open_file_limit
+from treegrowth.refusal import Refusal
 from treegrowth.ui import addresses
 from treegrowth.ui.launch_notice import announce
+
+FIRST_PAGE_SECONDS = 3
+"""How long the preparation waits for a first visitor, whose page it would slow down."""
 
 
 def _think_ahead(fit: Fit[Any, Any]) -> None:
@@ -42,6 +49,17 @@ class Workshop:
         self.fitter = Fitter()
         self.preparation = Preparation(self.fitter, when_ready=_think_ahead)
         self.opens_browser = False
+        self.has_drawn_a_page = threading.Event()
+
+    def get_ready(self) -> None:
+        """Load what the first page needs while its browser is still starting, and then prepare the lesson."""
+        importlib.import_module("treegrowth.ui.frame")
+        # With data to download or fits to make, the first page is better served by starting at once.
+        if REAL in self.preparation.present and (self.fitter.cache.folder / "lesson").is_dir():
+            with suppress(Refusal):
+                load_stand(REAL)
+            self.has_drawn_a_page.wait(FIRST_PAGE_SECONDS)
+        self.preparation.start(with_fits=os.environ.get("TREEGROWTH_FIT_AHEAD") != "0")
 
     def close(self) -> None:
         """Stop the workers and close the records."""
@@ -60,7 +78,7 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     """Start and stop the workshop with the server."""
     raise_open_file_limit()
     shared = workshop()
-    shared.preparation.start(with_fits=os.environ.get("TREEGROWTH_FIT_AHEAD") != "0")
+    threading.Thread(target=shared.get_ready, daemon=True).start()
     # The libraries' objects live for good, and a full collection that looks them over stops every page for 0.2 s.
     gc.freeze()
     addresses.send_without_delay()
