@@ -40,9 +40,12 @@ if (!window.plotOrder) {
       const isDrawn = lastAsked.get(plot) === asked || (given.data === plot.data && given.layout === plot.layout);
       if (isDrawn) return Promise.resolve(plot);
       lastAsked.set(plot, asked);
-      if (plot.data || isNear(plot)) return react(plot, figure);
+      if (plot.data) return react(plot, figure);
+      // Plotly writes into the figure that it draws, which would make the next request look like another figure.
+      const draw = () => react(plot, { ...JSON.parse(asked), config: given.config });
+      if (isNear(plot)) return draw();
       drawNextAfter(REST_MILLISECONDS);
-      return new Promise((resolve) => waiting.set(plot, () => resolve(react(plot, figure))));
+      return new Promise((resolve) => waiting.set(plot, () => resolve(draw())));
     };
     return plotly;
   };
