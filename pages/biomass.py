@@ -61,10 +61,14 @@ def the_stand(fit: RingFit, its_name: str) -> None:
     first, last = (totals.in_year(records, fit.results, year) for year in (then, now))
     say(f"""
         According to {its_name}, the biomass was **{first.mean:.0f} Mg/ha in {then}** and **{last.mean:.0f} Mg/ha in
-        {now}** ({interval(last)}).
+        {now}**. For {now}, the 90% interval runs from {last.q05:z.0f} to {last.q95:z.0f} Mg/ha.
         """)
     if records.with_census:
-        prose("The dark band can swell between two censuses, because nobody saw in which year a tree died.")
+        prose("""
+            The fit has seen the censuses, so agreeing with them is expected. What it adds is a value for every year
+            between them, and an interval. The dark band can widen between two censuses, because nobody saw in which
+            year a tree died.
+            """)
     if then > records.years[0]:
         prose(f"We count from the census of {then}, because no record shows the trees that died before it.")
 
@@ -83,7 +87,7 @@ def rings_alone(fits: Fits) -> bool:
     masses = two_records.biomass_by_fate(records, joined.results)
     dead = float(masses["Died uncored"][then]) if "Died uncored" in masses else 0
     caption = (
-        "The layers divide the biomass from the fit to both records by what later happened to the trees. Trees that "
+        "This is the fit to both records again. Each colour is one group of trees, named in the legend. Trees that "
         f"later died without being cored held **{dead:.0f} Mg/ha** in {then}."
         + (" They are the grey layer, which a study of cores cannot see." if dead else "")
     )
@@ -93,14 +97,14 @@ def rings_alone(fits: Fits) -> bool:
     steps = [round(each) for each in (by_both, -dead, sizes)]
     say(f"""
         For {then}, both records together give {by_both:.0f} Mg/ha, and rings alone give {by_rings:.0f}. Three separate
-        errors add up to that difference.
+        errors add up to that difference. Only the first one can be seen in the graph.
 
         - **The fading record: {steps[1]:+d} Mg/ha.** The trees that died are missing. This can only make the past too
           light.
-        - **The ring-to-tape difference: {steps[2]:+d} Mg/ha.** This concerns the sizes of the cored trees. If
-          rings show less growth than tapes, we subtract too little, and the past trees are too heavy.
-        - **The sample of trees: {round(by_rings) - sum(steps):+d} Mg/ha.** The cored trees are only a sample of the
-          survivors, and a sample can be too heavy or too light.
+        - **The ring-to-tape difference: {steps[2]:+d} Mg/ha.** If rings show less growth than tapes, we subtract too
+          little. The cored trees then come out too large in the past.
+        - **The sample of trees: {round(by_rings) - sum(steps):+d} Mg/ha.** With rings alone, the cored trees must also
+          stand for the survivors that have no core. That can add too much or too little.
         """)
     if min(sizes, dead) > 0:
         prose("Here the first two errors partly cancel each other. We cannot rely on that in another forest.")
@@ -136,8 +140,8 @@ def uncertainty(fit: RingFit, scope: Scope) -> None:
 
         - **The fit.** How well do we know the diameters of these trees? Some trees come out too large and others too
           small, so these errors mostly cancel in the total.
-        - **The equations.** How much do trees of those diameters really weigh? An equation that is too heavy is too
-          heavy for every tree that uses it, so these errors do not cancel.
+        - **The equations.** How much do trees of those diameters really weigh? If an equation gives too much mass, it
+          does so for every tree of that kind. So these errors do not cancel.
         - **The choice of plots.** How well does our ground represent the forest around it? {source}
         """)
     sizes = {"The fit": stock.sd_fit, "The equations": stock.sd_equations, "The choice of plots": plots}
@@ -149,8 +153,7 @@ def uncertainty(fit: RingFit, scope: Scope) -> None:
     chart(ring_checks.uncertainties(sizes), caption, "uncertainties")
     prose("""
         Our 90% intervals include the first two sources. So they describe only the ground that was measured. A claim
-        about the whole forest needs the third source too. To compare our line with the tapes, the first source is
-        enough, because both use the same equations.
+        about the whole forest needs the third source too.
         """)
     ask("best_improvement", int(stock.sd_equations > stock.sd_fit), fit=stock.sd_fit, equations=stock.sd_equations)
 
@@ -182,7 +185,8 @@ def carbon(fit: RingFit, its_name: str) -> bool:
         """
     prose("""
         A paper should describe the model, report the sampler's checks, and give the result. The checks have technical
-        names, which page 8 explains. You do not need them to finish this page.
+        names, such as R-hat and ESS. The coloured box at the top of this page has already told you what they found.
+        Page 8 explains them, if you want to know more.
         """)
     for_a_paper(fit, finding, "biomass_paper")
     return True

@@ -22,7 +22,7 @@ def diameters(tree_id: str) -> None:
     if len(earliest) > 1:
         caption += (
             f"Follow the lines back in time, from right to left. In {earliest.name} they are "
-            f"**{earliest.max() - earliest.min():.1f} cm** apart, and nothing tells us which one is right."
+            f"**{earliest.max() - earliest.min():.1f} cm** apart, and the rings alone cannot tell us which is right."
         )
     else:
         caption += "This tree has only one core, so we get one answer and no idea of how wrong it may be."
@@ -66,7 +66,8 @@ def the_stand() -> bool:
         in **Mg/ha**, which means tonnes for each hectare. One Mg is 1,000 kg, and one hectare is 100 m by 100 m.
 
         Which core should we use for each tree? We try three choices: always the core with the narrowest rings, always
-        the core with the widest rings, and the average.
+        the core with the widest rings, and the average. With narrow rings we subtract little, so that choice gives the
+        heaviest forest in the past.
     """)
     if not can_weigh(site):
         return True
@@ -88,6 +89,11 @@ def the_stand() -> bool:
         else:
             words += " That lies between the lines, but without the census we could not have known it."
     say(words)
+    if site.nested:
+        prose("""
+            Small trees were cored on only a part of the plot, so each one stands for several trees. When such a tree
+            becomes large, it stands only for itself. That is why the lines can drop a little in some years.
+        """)
     return True
 
 
@@ -105,6 +111,6 @@ masses(chosen)
 if the_stand():
     learned(
         "We can subtract the rings, but each core gives a different answer.",
-        "Arithmetic cannot tell us how sure to be. It also cannot use the censuses, or count the trees that died.",
+        "Arithmetic cannot tell us how sure to be. It also cannot join the rings with the censuses.",
         "So subtracting is not enough. We need a model that describes the errors of both records.",
     )

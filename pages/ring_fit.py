@@ -68,7 +68,9 @@ def check_one_tree(fit: RingFit, tree_id: str, key: str, lead: str) -> None:
     counts = tally(rows)
     caption = f"{lead} This tree has **{counts.inside} of {count(counts.total, 'measurement')}** inside the bars."
     if counts.inside == counts.total:
-        caption += " So the fit predicts this tree well."
+        caption += " So the intervals are wide enough for this tree."
+        if (rows.measured < rows.q05 / 2 + rows.q95 / 2).all() and len(rows) > 2:
+            caption += " The line is still above all the dots, but the bars allow for that."
     elif counts.below > max(1, 2 * counts.above):
         caption += " The crosses lie too low, so the model makes this tree too large."
     elif counts.above > max(1, 2 * counts.below):
@@ -103,25 +105,27 @@ def the_test(fit: RingFit, tree_id: str) -> Tally | None:
         The sampler's checks test only the calculation. They cannot tell us whether the model describes real trees.
         For that we need another test.
 
-        The census crews measured many of these trees with a tape, long before the coring. We have hidden those
-        measurements from the fit. Now we ask the fit to predict each one, with a 90% interval that includes tape error.
-        Then we compare. The hidden measurements are "held out" of the fit, so this is called a **held-out check**.
+        The census crews measured many of these trees with a tape, long before the coring. We did not give those
+        measurements to the fit, so we say that they are **held out**. Now we ask the fit to predict each one, with a
+        90% interval that includes tape error. Then we compare. This is called a **held-out check**.
         """)
     if not ask("expected_inside"):
         return None
     lead = (
         "The diamond is the diameter that the fit was given, and the line is its estimate for earlier years. "
         "Each blue bar is the 90% interval that it predicts for one census. "
-        "A dot is a hidden measurement inside its bar, and an orange cross is one outside it."
+        "A dot is a held-out measurement inside its bar, and an orange cross is one outside it."
     )
     check_one_tree(fit, tree_id, "published_tree", lead)
-    prose("""
-        One tree cannot decide the test. We opened this page on one of the trees that the model predicts worst. So we
-        now make the same comparison for all the cored trees.
+    prose(f"""
+        One tree cannot decide the test, and our first example is one of the worst cases. So we now look at every cored
+        tree that a census measured. **A model passes if at least {LEAST_HELD:.0%} of the measurements are inside their
+        intervals, and the others are not gathered on one side.**
         """)
     caption = (
-        "Each mark is one hidden measurement, moved a little sideways so that you can see it. A mark below the dotted "
-        "line means that the tree was smaller than predicted. Look at which side of the line has more orange crosses."
+        "Each mark is one held-out measurement, moved sideways so that you can see it. A mark below the dotted "
+        "line means that the tree was smaller than predicted. Orange crosses are outside their own intervals. "
+        "Look at which side of the line has more of them."
     )
     return check_all_trees(fit, "published", "published_all", caption)
 
@@ -163,8 +167,8 @@ def change_the_prior(spec: FitSpec) -> None:
     median, width = TAPE_FACTOR.hyperparameters
     with st.form(f"factor_prior_{spec.digest}", border=False):
         st.markdown(
-            "Change the prior only if you have evidence from other trees. If you set it from the hidden measurements, "
-            "they are no longer a fair test. Your prior will also be used on the next two pages."
+            "Change the prior only if you have evidence from other trees. If you set it from the held-out "
+            "measurements, they are no longer a fair test. Your prior will also be used on the next two pages."
         )
         labels = {median: "The factor that you expect", width: "How unsure you are (0.1 is about 10%)"}
         values = {
@@ -190,7 +194,8 @@ def the_repair(spec: FitSpec) -> RingFit | None:
 
         So we give each tree one new parameter, its **ring-to-tape factor**. We multiply the growth in the rings by this
         factor to get the growth that a tape would show. With a factor of 1.1, rings that add up to 10 cm of diameter
-        mean a gain of 11 cm by the tape. The trees' factors vary around one factor for the whole stand.
+        mean a gain of 11 cm by the tape. The factors of the trees vary around an average, and the graph below is about
+        that average.
 
         Rings alone say nothing about this factor. So in this fit, all that the model knows about it comes from its
         prior.
@@ -206,9 +211,8 @@ def the_repair(spec: FitSpec) -> RingFit | None:
     with st.expander("Change this prior"):
         change_the_prior(spec)
     prose("""
-        We call the result the **repaired model**. It has two smaller changes too. It counts a ring of zero width as
-        a very narrow ring, while the published model leaves it out. And it describes rare, large tape errors in a way
-        that is easier for Stan.
+        We call the result the **repaired model**. It also has two small changes in how it treats absent rings and
+        unusually large tape errors. You do not need them to follow this page.
         """)
     if not experiment("Fit the repaired model", spec):
         return None
@@ -221,7 +225,7 @@ def the_repair(spec: FitSpec) -> RingFit | None:
 
 def the_test_again(published: RingFit, fit: RingFit, tree_id: str) -> Tally:
     part("Test it again")
-    check_one_tree(fit, tree_id, "repaired_tree", "These are the same hidden measurements, with the new intervals.")
+    check_one_tree(fit, tree_id, "repaired_tree", "These are the same held-out measurements, with the new intervals.")
     caption = "These are all the trees again. Compare the number of orange crosses with that in part 2."
     counts = check_all_trees(fit, "repaired", "repaired_all", caption)
     before, after = (held_out(each.posterior).measurements for each in (published, fit))
@@ -230,8 +234,9 @@ def the_test_again(published: RingFit, fit: RingFit, tree_id: str) -> Tally:
     if TAPE_FACTOR.median.value(fit.spec.prior_values) == 1:
         prose("""
             Notice that the predictions have hardly moved. The repaired model does not know whether tapes or rings show
-            more growth. It only allows that they may differ, and its intervals now include that doubt. To learn the
-            factor itself, the model must see the censuses. We do that on the next page.
+            more growth. It only allows that they may differ, so it is less sure. That is a real improvement: the
+            published model was sure of diameters that it could not know. To learn the factor itself, the model must see
+            the censuses. We do that on the next page.
             """)
     if counts.can_judge and not counts.passes:
         say("The repair is not enough for these trees. Try a wider prior, or use the censuses as on the next page.")
@@ -326,13 +331,11 @@ def explore(scope: Scope) -> None:
 
 
 def summary(before: Tally | None, after: Tally | None) -> None:
-    tested = (
-        "These trees have no hidden census measurements, so we could not test the fit. Treat its results with care."
-    )
+    tested = "These trees have no held-out measurements, so we could not test the fit. Treat its results with care."
     if before and after:
         tested = (
-            f"The published model's intervals held {before.inside / before.total:.0%} of the hidden measurements. With "
-            f"the ring-to-tape factor they hold {after.inside / after.total:.0%}. We hoped for about 90%."
+            f"The published model's intervals held {before.inside / before.total:.0%} of the held-out measurements. "
+            f"With the ring-to-tape factor they hold {after.inside / after.total:.0%}. We hoped for about 90%."
         )
     learned(
         "A fit can pass the sampler's checks and still describe the trees badly. A held-out check can reveal that.",

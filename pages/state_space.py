@@ -41,15 +41,15 @@ SOURCES = {
         "A good year makes all the trees of a species grow more, and a bad year makes them all grow less. This shared "
         "change is the **year effect**.",
         "The three lines now go up and down together.",
-        "The diameters change little, because good and bad years nearly cancel.",
+        "The diameters look almost the same as before, because good and bad years nearly cancel.",
     ),
     "sigma_process": (
         "process noise",
         0.2,
-        "Each tree also has its own good and bad years. It may lose a branch, for example. This growth is real, but "
-        "the model does not explain it. It is called **process noise**.",
+        "Each tree also has its own good and bad years. It may lose a branch, for example. These changes are "
+        "real, but the model gives no cause for them. They are called **process noise**.",
         "The lines still share their highest peaks, but no longer match exactly.",
-        "Again the diameters change little.",
+        "Again, the diameters look almost the same as before.",
     ),
     "sigma_ring": (
         "ring error",
@@ -83,19 +83,18 @@ def the_idea() -> None:
     st.image(str(places.WORKSHOP_DATA / "art" / "state_space.svg"), width=620, alt="Parameters, process and data")
     st.caption(
         "Read the diagram from the top. The middle row is the hidden state, and the bottom row is what we measure. "
-        "We will explain the top row and the two errors in part 3."
+        "You do not need the other names yet. We will explain them one at a time in part 3."
     )
 
 
 def logarithms() -> None:
     part("Effects multiply the growth")
     prose(f"""
-        A good year might add 50% to the growth of every tree. That is 0.5 mm for a tree that usually grows 1 mm, and
-        2 mm for a tree that usually grows 4 mm. So the model multiplies the growth, and does not add to it. This also
-        means that growth can never be negative.
+        In a good year, every tree might grow 1.5 times as much as usual. A ring of 1 mm becomes 1.5 mm, and a ring of 4
+        mm becomes 6 mm. So the model multiplies the growth. This also means that growth can never be negative.
 
-        Multiplying a number is the same as adding to its **logarithm**, so the model works with logarithms. To read an
-        effect, take its exponential, which is `exp()` in R.
+        The model stores each multiplier as its **logarithm**, and we call that number an **effect**. To turn an effect
+        back into a multiplier, use the function `exp()` in R, or the eˣ key of a calculator.
 
         - An effect of 0 multiplies the growth by exp(0) = 1, so nothing changes.
         - An effect of +0.4 multiplies it by exp(0.4) = {math.exp(0.4):.1f}.
@@ -147,7 +146,8 @@ def wide_priors() -> None:
     part("Choose priors that describe real trees")
     prose("""
         Each parameter needs a prior. It can seem safest to use a very wide one, with a standard deviation of 1,000. But
-        remember that this is on the scale of logarithms. Let us simulate trees from such priors, and from ours.
+        an effect of only 0.7 already doubles the growth, so an effect of 1,000 is absurd. Let us simulate trees from
+        such priors, and from ours.
     """)
     cases = (("With the very wide priors", None), ("With our priors", session.choices().all_prior_values))
     low, high = ring_data.REAL_RINGS_LOG10
@@ -155,14 +155,17 @@ def wide_priors() -> None:
         widths = ring_simulation.prior_ring_widths(values, PRIOR_TREES)
         real = ((widths > low) & (widths < high)).mean()
         caption = (
-            f"{title}, **{real:.1%}** of the simulated trees have rings that a real tree could have, between "
-            f"{10**low:g} and {10**high:.0f} mm. The dotted lines mark that range."
+            f"Real trees have rings between {10**low:g} and {10**high:.0f} mm, and the dotted lines mark that range. "
+            f"It holds **{real:.1%}** of the simulated trees."
+            + (" The range is so narrow on this axis that it looks like one line." if values is None else "")
         )
         with place:
+            st.markdown(f"**{title}**")
             chart(ring_data.prior_widths(widths), caption, f"prior_{values is None}")
     prose("""
-        Look at the horizontal axis on the left. The very wide priors expect rings that are far thinner than an atom, or
-        far wider than the Earth. Ours expect a ring of about 1 mm, and still allow much narrower and wider ones.
+        The two shapes look alike, but the numbers under them are very different. The very wide priors expect rings that
+        are far thinner than an atom, or far wider than the Earth. Ours expect a ring of about 1 mm, and still allow
+        much narrower and wider ones.
     """)
 
 

@@ -27,8 +27,9 @@ def primer() -> None:
         To **fit** the model means to combine the prior with the measurements. The result is the **posterior**, which
         says how probable each value is now.
 
-        We fit models with a program called **Stan**. Its **sampler** describes the posterior by giving us thousands of
-        **draws**. Each draw is one set of parameter values that could have produced the measurements.
+        We fit models with a program called **Stan**. It gives us thousands of possible answers, and each answer is
+        called a **draw**. A draw is one set of parameter values that could have produced the measurements. The part of
+        Stan that makes the draws is the **sampler**.
     """)
     chart(
         ring_basics.draws_of_a_line(),
@@ -38,10 +39,10 @@ def primer() -> None:
     )
     prose("""
         The spread of the draws tells us how sure we can be. A **90% interval** is the range that holds 9 in 10 of the
-        draws. On a plot over time, we shade this range and call it a **90% band**. Another measure of spread is the
+        draws. On a graph over time, we shade this range and call it a **90% band**. Another measure of spread is the
         **standard deviation**, which is the typical distance of a value from the average.
 
-        The sampler can fail, so the workshop checks every fit and tells you whether it found a problem. Those checks
+        The sampler can fail, so this app checks every fit and tells you whether it found a problem. Those checks
         test the calculation only. We must still compare the model with the trees.
     """)
 
@@ -64,8 +65,9 @@ def a_core(tree_id: str, widths: pd.DataFrame) -> None:
     )
     ratio = ring_facts.disagreement(widths)
     sides = (
-        f"In a typical year, one core's ring is {ratio:.1f} times as wide as another's. A trunk does not grow equally "
-        "on all sides, so one core can mislead us."
+        "Each core comes from a different side of the trunk. "
+        f"In a typical year, the widest of their rings is {ratio:.1f} times as wide as the narrowest. "
+        "A trunk does not grow equally on all sides, so one core can mislead us."
         if ratio > 0
         else "With only one core, we cannot tell how the other sides of the trunk grew."
     )
@@ -91,7 +93,7 @@ def dating(tree_id: str) -> None:
         )
     say(f"""
         A ring that cross-dating shows to be absent is recorded with a width of zero. That is true of
-        {int((site.rings.width == 0).sum()):,} of the {count(len(site.rings), "ring")} in these data.
+        {int((site.rings.width == 0).sum()):,} of the {count(len(site.rings), "ring")} from all the plots together.
     """)
     prose("""
         Rings also tend to become narrower as a tree gets older, because the same amount of wood must cover a larger
@@ -131,18 +133,19 @@ def who_gets_cored() -> bool:
         "who_was_there",
     )
     prose("""
-        We can core only the trees that are still standing. The further we look into the past, the more trees are
-        missing from the rings. This is called the **fading record**. Rings alone make the past forest look emptier than
-        it was.
+        We can core only the trees that are still standing. The further we look into the past, the more of the trees
+        have since died, and so are missing from the rings. This is called the **fading record**. Rings alone make the
+        past forest look emptier than it was.
     """)
     caption = "Each mark is one tree, at its last measured diameter. Click a tree to see its records on this page."
     if site.nested:
         prose(f"""
-            Size also matters. Small trees are very common, so the crew saved work. Within {design.INNER_RADIUS_M} m of
-            the plot's centre, they cored trees of {design.SMALLEST_CORED_CM} cm or more. Out to {design.PLOT_RADIUS_M}
-            m, they cored only trees of {design.LARGE_TREE_CM} cm or more. This design is called a **nested plot**.
+            Size also matters. There are many small trees, so the crew cored them only near the centre. Within
+            {design.INNER_RADIUS_M} m of the plot's centre, they cored trees of {design.SMALLEST_CORED_CM} cm or more.
+            Out to {design.PLOT_RADIUS_M} m, they cored only trees of {design.LARGE_TREE_CM} cm or more. This design is
+            called a **nested plot**.
         """)
-        caption += " The shaded area shows which trees were large enough to be cored."
+        caption += " The shaded area shows which trees were large enough to be cored. Not all of them have a core."
     chart(ring_data.who_was_cored(fates, site.nested), caption, "cored", True)
     return True
 

@@ -100,8 +100,8 @@ def cored_tree(fits: Fits, scope: Scope) -> None:
     ]
     caption = (
         "Each colour shows one fit's estimate of this tree's diameter, with its 90% band. The marks are tape "
-        "measurements. Look at the earliest years. Rings alone must reach them by subtracting many uncertain "
-        "increments, while a census measured the tree at that time."
+        "measurements. Look at the earliest years. With rings alone, we must subtract many uncertain rings "
+        "to get those diameters, and we do not know the factor. A census measured them directly."
     )
     chart(ring_fits.lives_overlaid(lives, "diameter", style.DIAMETER, marks), caption, "overlaid_diameter")
     say("The table gives the average width of this tree's 90% bands. A narrower band means that the fit is more sure.")
@@ -135,7 +135,7 @@ def how_they_differ(fits: Fits) -> None:
         ],
         "What it cannot learn from its data": [
             "The ring-to-tape factor comes from its prior. The size of tape error is fixed in advance.",
-            "How much growth varies between single years comes mainly from priors, which are based on ring studies.",
+            "It cannot see how different the single years are. It takes this from priors based on ring studies.",
             "It cannot find the good and bad years of a species that has no cores.",
         ],
     }
@@ -143,9 +143,9 @@ def how_they_differ(fits: Fits) -> None:
     alone, joined = (fits[model.name].summary.loc["sigma_diameter", "mean"] for model in (CENSUS, RINGS_CENSUS))
     if joined > 1.2 * alone:
         prose(f"""
-            The fits also judge the tape differently. From censuses alone, a typical tape error seems to be {alone:.1%}
-            of the diameter. Rings give a second record to compare each measurement with, and the estimate rises to
-            {joined:.1%}.
+            The fits also give different sizes for the tape error. From censuses alone, a typical tape error seems to be
+            {alone:.1%} of the diameter. With rings, the estimate rises to {joined:.1%}, because rings reveal tape
+            errors that had looked like growth.
             """)
     learned(
         "Rings add the single years. They show the good and bad years, even for trees that were never cored.",

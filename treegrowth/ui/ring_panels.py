@@ -51,7 +51,13 @@ def pick_scope(with_years: bool = True) -> Scope:
     )
     if with_years:
         scope = scope.replace(
-            since=st.selectbox("First year", years, width=110, **remembered("ring_since", scope.since, years))
+            since=st.selectbox(
+                "First year",
+                years,
+                width=110,
+                help="The fit starts in this year. An earlier year takes longer.",
+                **remembered("ring_since", scope.since, years),
+            )
         )
     return scope.replace(plot=None if plot == ALL_PLOTS else plot)
 
@@ -112,7 +118,7 @@ def sampler_checks(fits: Collection[RingFit], key: str) -> None:
         diagnostics.verdict_box(fit, f"This concerns the fit to {NAMES[fit.spec.model]}. {advice}")
     if sound := [fit for fit in fits if fit not in troubled]:
         names = listed([f"to {NAMES[fit.spec.model]}" for fit in sound])
-        diagnostics.verdict_box(sound[0], f"We checked the {'fits' if sound[1:] else 'fit'} {names}.")
+        diagnostics.verdict_box(sound[0], f"This concerns the {'fits' if sound[1:] else 'fit'} {names}.")
 
     def details(fit: RingFit) -> None:
         diagnostics.panel(fit, f"{key}_{fit.spec.model}", investigate=False)
