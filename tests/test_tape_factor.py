@@ -93,7 +93,8 @@ def test_with_rings_alone_the_factor_is_its_prior(fitter, harvard):
 
 
 def test_zero_rings_count_and_little_hinges_on_how_small_they_are(fitter, harvard):
-    spec = of_harvard("rings", "LF1")
+    # A narrow prior on the factor keeps its Monte Carlo noise out of the comparison.
+    spec = of_harvard("rings", "LF1", prior_values={"tape_factor_width": 0.02})
     records = request_for(spec).target.trees
     assert records.zero_width == pytest.approx(0.05) and arrays_of(records).cores.sum() == len(records.rings)
     usual, narrower, wider, left_out = (
