@@ -51,6 +51,8 @@ def time_all(browser: Browser) -> dict[str, float]:
             "inspect_small": _seconds("inspect", places.WORKSHOP_DATA / "practice" / "visits.csv"),
             "inspect_100000_rows_csv": _seconds("inspect", folder / "large.csv"),
             "inspect_100000_rows_xlsx": _seconds("inspect", folder / "large.xlsx"),
+            "fresh_timescale_fit": _seconds("fit", "gompertz-timescale", "--data", stand, "--first", 22, "--no-cache"),
+            "fresh_gompertz_fit": _seconds("fit", "gompertz", "--data", stand, "--first", 22, "--no-cache"),
             "cached_fit": _seconds("fit", "gompertz", "--data", stand, "--first", 22),
             "cached_stand_fit": _seconds("fit", "hierarchical", "--data", stand),
             "cached_ring_fit": _seconds("fit", "rings-census", "--data", site.source.name, "--plot", site.plots[0]),

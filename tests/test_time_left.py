@@ -25,6 +25,19 @@ def test_the_time_left_follows_the_pace_of_the_fits_already_made(tmp_path):
     assert left.seconds() == 0
 
 
+def test_a_tiny_first_fit_is_not_enough_to_go_by(tmp_path):
+    tiny = FitSpec(model="regression", data="practice", selection={"only": "SIM-1-003"})
+    steps = [
+        PlannedFit("tiny", lambda fit: tiny),
+        PlannedFit("large", lambda fit: FitSpec(model="gompertz", data="practice")),
+    ]
+    fitter = Fitter(FitCache(tmp_path))
+    left = TimeLeft(steps, fitter, AUTOMATIC)
+    fitter.queue.pace.note(Job(request_for(tiny), True), 0, ChainProgress(iteration=1000, seconds=7))
+    steps[0].ended.set()
+    assert left.seconds() == 0
+
+
 def test_the_time_is_given_in_round_numbers():
     assert [in_words(seconds, "fitting") for seconds in (2, 23, 58, 200)] == [
         "",
