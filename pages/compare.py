@@ -78,8 +78,8 @@ def the_models() -> dict[str, FitSpec]:
         - The **square-root model** from page 4 says that a tree adds the same area of wood to its trunk every year. On
           a thicker trunk, the same area makes a thinner ring. So the diameter grows a little more slowly each year.
         - The **hierarchical model** gives each tree a line that may bend gently. It also assumes that trees of one
-          species grow in similar ways, so a tree's line bends only if the evidence is strong. That is all that you need
-          here, and page 17 says more.
+          species grow in similar ways, so a tree's line bends only if the evidence is strong. A model in which trees
+          share information in this way is called hierarchical. Page 17 says more.
 
         We also include any other fit that you have made of these trees, such as those with other noise on page 14.
         """)
@@ -152,13 +152,19 @@ def our_choice(scores: dict[str, Forecast]) -> str:
     else:
         verdict = "No model passes both tests here. Expect larger errors than any of their intervals suggest."
     say(verdict)
+    if fewest > 1 and passed and passed[0] != next(iter(scores)):
+        reason = "It is the only model that passes" if len(passed) == 1 else "It is the closest model that passes"
+        say(f"""
+            {reason} both the sampler's checks and the test of the intervals. Other models made closer forecasts, but we
+            cannot rely on their intervals. This test used only {count(len(scores[passed[0]].tree), "measurement")}, so
+            another census could change our choice.
+            """)
     repaired = scores.get(name_of(learner.spec(TIMESCALE)))
     if repaired and repaired.covered < fewest:
         prose(f"""
             What about our repaired model from page 13? Only {repaired.covered:,} of its {len(repaired.tree):,}
-            intervals contain the hidden measurement, so it is too sure about the future. It assumes that growth changes
-            smoothly, and real trees can change suddenly. On page 13 we used it to describe past growth, which is an
-            easier task. The best model depends on your question.
+            intervals contain the hidden measurement, so it is too sure about the future. On page 13 we used it to
+            describe past growth, which is an easier task. The best model depends on your question.
             """)
     return verdict
 
@@ -166,7 +172,9 @@ def our_choice(scores: dict[str, Forecast]) -> str:
 def one_forecast(refits: dict[str, Fit], scores: dict[str, Forecast]) -> None:
     """What the test is, on one tree."""
     name, score = next(iter(scores.items()))
-    row = score.tree.tolist().index(focus) if (focus := learner.focus(trees)) in score.tree else 0
+    typical = int(score.tree[abs(abs(score.median) - score.error).argmin()])
+    focus = learner.focus(trees, typical)
+    row = score.tree.tolist().index(focus if focus in score.tree else typical)
     place = "inside" if score.low[row] <= 0 <= score.high[row] else "outside"
     finding = (
         f"This is the test for {tree_name(trees, score.tree[row])} under the model {named(name)}. The model saw only "
@@ -194,8 +202,8 @@ def all_forecasts(refits: dict[str, Fit], scores: dict[str, Forecast]) -> None:
     if near := sum(not comparison.is_clearly_worse(scores[name], scores[best]) for name in others):
         words += (
             f" But we hid only {count(len(scores[best].tree), 'measurement')}, so a small lead can be luck. "
-            f"When we compare them tree by tree, {count(near, 'other model')} could be just as good. So we need a "
-            "second test."
+            f"It wins for some trees and loses for others, so {count(near, 'other model')} could be just as good. "
+            "We therefore need a second test."
         )
     say(words)
 
@@ -205,8 +213,8 @@ def forecast_intervals(refits: dict[str, Fit], scores: dict[str, Forecast]) -> N
     total = len(next(iter(scores.values())).tree)
     fewest, _ = usual_coverage(total)
     luck = (
-        f"So we expect about {0.9 * total:,.0f} of our {total:,}. If the count is below {fewest:,}, the intervals are "
-        "too narrow."
+        f"So we expect about {0.9 * total:,.0f} of our {total:,}. By bad luck, a good model can get as few as "
+        f"{fewest:,}, but rarely fewer. A lower count means that the intervals are too narrow."
     )
     say(f"""
         **Second, does each model know how uncertain it is?** Every forecast has a 90% interval. About nine in ten of
@@ -257,7 +265,8 @@ def far_ahead(fits: dict[str, Fit]) -> bool:
     chart(
         figures.one_tree_under_each(posteriors, tree, until, charts.marks().columns // 2, learner.truth()),
         f"Every panel shows {tree_name(trees, tree)} on the same axes, each under a different model. Dots are "
-        "measurements. These bands show only the curve, without noise, so some are very thin. "
+        "measurements. Unlike earlier bands, these have no noise in them. They show only how unsure "
+        "we are of the true diameter. "
         f"Compare where the curves end. The diameter in {until:.0f} is {result}.",
         "far",
     )

@@ -107,7 +107,8 @@ def outliers_to_blame(fit: Fit) -> float | None:
         """)
     chart(
         residuals.against_size(fit.posterior, worst.reading.to_numpy()),
-        "Each mark is one residual: a measurement minus its fitted curve. The shaded range holds 90% of the noise. "
+        "Each mark is one residual: a measurement minus its fitted curve. "
+        "The model expects 9 in 10 residuals to lie in the shaded range.  "
         f"Orange diamonds mark the {count(marked, 'measurement')} furthest from zero.",
         "residuals",
     )
@@ -119,15 +120,15 @@ def outliers_to_blame(fit: Fit) -> float | None:
     usual = outliers.scatter_left(outliers.share_expected(total, marked), total, marked)
     without = left * sigma_of(fit)
     compared = (
-        f"That is still well above the {CAREFUL} cm that we expect from a careful measurement."
+        f"A careful measurement has an error of only about {CAREFUL} cm, so much of the noise remains."
         if without > 1.5 * CAREFUL
         else f"That is no more than we expect from a careful measurement, which is about {CAREFUL} cm."
     )
     say(f"""
         If σ fell by the same {1 - left:.0%}, it would go from {sigma_of(fit):.2f} to about {without:.2f} cm. {compared}
 
-        Removing the largest errors always helps, even when there are no outliers. Here we would expect a fall of about
-        {1 - usual:.0%} for that reason alone. So these measurements explain
+        The typical residual always falls when we leave out the largest ones, even if there are no outliers. With pure
+        normal noise, it would fall by about {1 - usual:.0%}. So these measurements explain
         {"only a small part" if left > 0.75 else "a large part"} of the noise.
         """)
     if (notes := st.expander("See the orange measurements in a table", key="worst_table", on_change="rerun")).open:
@@ -258,7 +259,8 @@ def the_argument(fit: Fit) -> None:
     one_fit()
     learned(
         "Student-t noise lets a model accept a few outliers, so you do not have to delete them.",
-        "Try another kind of noise, and check whether your conclusion changes. Do not compare the values of σ.",
+        "Try another kind of noise, and check whether your conclusion changes. "
+        "Do not compare σ between different kinds of noise.",
         the_answer(fit, left),
     )
 

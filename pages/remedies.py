@@ -188,9 +188,10 @@ def other_remedies(first: Fit) -> None:
     prose(f"""
         Could we have kept the first priors, and made the sampler work harder? There are two common ways.
 
-        - **Take smaller steps.** Stan has a setting between 0 and 1, called the **target acceptance**. A higher value
-          gives smaller steps. We will raise it from {first.spec.sampler.target_acceptance:g} to
-          {careful.sampler.target_acceptance:g}. In Stan's own tools this setting is called `adapt_delta`.
+        - **Take smaller steps.** Stan's step size is controlled by a setting between 0 and 1, named the **target
+          acceptance**. A higher value asks for more exact moves, and so gives smaller steps. We will raise it from
+          {first.spec.sampler.target_acceptance:g} to {careful.sampler.target_acceptance:g}. In Stan's own tools this
+          setting is called `adapt_delta`.
         - **Take more draws.** We will run each chain for {longer.sampler.draws:,} draws instead of
           {first.spec.sampler.draws:,}.
         """)
@@ -220,9 +221,9 @@ def other_remedies(first: Fit) -> None:
     if all(name in done and has_failed(done[name]) for name in ("acceptance", "iterations")):
         prose("""
             With smaller steps or more draws, the fit still fails its checks. The number of divergences also varies by
-            chance, so a small difference means nothing. These settings do not remove the sudden jumps. Smaller steps
-            often help when there are fewer than about ten divergences. When there are dozens, look for the cause in the
-            model.
+            chance, so a small difference means nothing. These settings do not remove the sudden jumps, and even the
+            smaller steps are far too long for them. Smaller steps often help when there are fewer than about ten
+            divergences. When there are dozens, look for the cause in the model.
             """)
     ask("defend_remedy")
 

@@ -185,10 +185,9 @@ def try_the_funnel() -> None:
         "own_funnel",
     )
     prose("""
-        Smaller steps reach further into the neck. But each move then needs more of them, so the fit takes longer. (Run
-        1 above used tiny steps without taking more of them, so its chains hardly moved.) The neck also keeps narrowing,
-        so some moves can still fail. It is often better to change the model so that its posterior has no neck. We will
-        do that on page 13.
+        Smaller steps reach further into the neck. But each move then needs more of them, so the fit takes longer.  The
+        neck also keeps narrowing, so some moves can still fail. It is often better to change the model so that its
+        posterior has no neck. We will do that on page 13.
     """)
 
 
@@ -233,7 +232,7 @@ def page() -> None:
         "Stan explores a posterior with several chains. A chain visits each place in proportion to its probability, so "
         "its positions are draws from the posterior.",
         f"We check three things after every fit. We want no divergences, an ESS of at least {ENOUGH_ESS}, and an R-hat "
-        f"of at most {R_HAT_LIMIT}.",
+        f"of at most {R_HAT_LIMIT}. Up to {R_HAT_BY_CHANCE} is acceptable if the other checks pass.",
         "These checks can find a problem in the calculation. They cannot prove that the calculation is right, or that "
         "the model suits the trees.",
     )

@@ -89,7 +89,8 @@ def large_trunks() -> None:
     with st.container(width=864):
         chart(
             figures.excess_against_size(TRUNK, TILT / TRUNK, sizes),
-            "The solid line keeps the slope of our first tape, which was 5 cm lower on a 50 cm trunk. The shaded area "
+            "The solid line shows the error of a tape that is always tilted at the same angle as our first one. "
+            "The shaded area "
             f"covers the sizes of our trees. There the error runs from {smallest:.2f} cm to {largest:.2f} cm.",
             "against_size",
         )

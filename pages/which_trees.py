@@ -160,7 +160,7 @@ if survivor_bias():
     how_typical()
     review()
     learned(
-        "Cleaning rules decide which trees our results describe, so we should always report them.",
+        "Cleaning rules decide which trees our results describe, so we should always report the rules.",
         "A rule that only counts measurements can still remove the slow trees. That is survivor bias.",
         "We can learn from trees that were measured several times while alive. Our results describe only those trees.",
     )

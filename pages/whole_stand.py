@@ -34,20 +34,20 @@ def the_model() -> FitSpec:
         """)
     part("A model in which the trees inform each other")
     prose("""
-        With hundreds of trees, the Gompertz curve is slow to fit, and many trees have too few visits for its four
-        parameters. So we give each tree a simpler curve: a line that may bend gently, called a **quadratic curve**.
-        Three numbers describe it: the tree's average diameter, its growth rate β, and its bend κ ("kappa"). The
-        **bend** is the change in the growth rate over ten years. A tree with κ = −0.05 might slow from 0.30 to 0.25
-        cm/year in a decade.
+        With hundreds of trees, the Gompertz curve is slow to fit, and its four parameters are hard to learn from a few
+        visits. So we give each tree a simpler curve: a line that may bend gently, called a **quadratic curve**. Three
+        numbers describe it: the tree's average diameter, its growth rate β, and its bend κ ("kappa"). The **bend** is
+        the change in the growth rate over ten years. A tree with κ = −0.05 might slow from 0.30 to 0.25 cm/year in a
+        decade.
 
         A **hierarchical model** has two levels.
 
         1. Each *tree* has its own growth rate and its own bend.
         2. Each *species* has an average growth rate and an average bend, and its trees vary around those averages.
 
-        The model learns both levels together. The other trees of a species show which values are usual. For one tree,
-        that works like a prior. You can leave the menus below as they are, or use them later to fit only a part of the
-        stand.
+        The model learns both levels together. The other trees of a species show which values are usual. Those usual
+        values act as the prior for each tree. You can leave the menus below as they are, or use them later to fit only
+        a part of the stand.
         """)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = stand.source.name
@@ -68,7 +68,7 @@ def the_model() -> FitSpec:
     )
     prose("""
         We use only trees that pass the rules of page 3. Trees that died before they had enough visits are missing, so
-        our results describe the survivors better than the whole stand.
+        our results mainly describe the survivors.
         """)
     return spec
 
@@ -197,7 +197,7 @@ def fastest_and_slowest(groups: dict[str, pd.DataFrame], kind: str) -> str:
     )
     return (
         f"Trees in the group {fast} grew fastest, and those in the group {slow} grew most slowly. "
-        f"We compare only groups of at least {FEWEST_FOR_A_CLAIM} trees."
+        f"For this comparison, we ignored any group with fewer than {FEWEST_FOR_A_CLAIM} trees."
     )
 
 
@@ -249,7 +249,8 @@ def size_and_health(table: pd.DataFrame) -> None:
         chart(
             figures.against_size(table),
             "Each blue dot is one tree. We sorted the trees into five size groups, and the black diamonds mark the "
-            f"middle of each group. Here large trees tend to grow {trend} small trees.",
+            f"middle of each group. Over all the dots, large trees tend to grow {trend} small trees. "
+            "Single groups can differ from this trend.",
             "size",
             focuses=True,
         )
@@ -285,12 +286,10 @@ def review() -> None:
         Here is an invented study. A colleague has measured 100 oaks and fitted three models. The sampler's checks found
         no problem in any of them. Your colleague hid each oak's last measurement and made this table.
 
-        | Model | Typical distance from the measurements that it saw | Typical distance of its forecasts | 90% intervals that contain the hidden measurement |
-        |---|---|---|---|
-        | A | 0.1 cm | 1.4 cm | 58 of 100 |
-        | B | 0.3 cm | 0.6 cm | 88 of 100 |
-        | C | 0.9 cm | 1.3 cm | 93 of 100 |
-        """)  # noqa: E501
+        | Model | Typical distance from the measurements that it saw | Typical distance of its forecasts | 90% intervals
+        that contain the hidden measurement | |---|---|---|---| | A | 0.1 cm | 1.4 cm | 58 of 100 | | B | 0.3 cm | 0.6
+        cm | 88 of 100 | | C | 0.9 cm | 1.3 cm | 93 of 100 |
+        """)
     ask("review_oak_model")
     ask("review_oak_pooling")
     ask("review_oak_simulation")

@@ -50,7 +50,7 @@ def test_a_census_file_can_be_fitted(fit_json, tmp_path):
 
 def test_without_real_data_the_default_is_the_practice_stand(home, tmp_path):
     finished = command("fit", "homogeneous-linear", "--first", 22, TREEGROWTH_DATA=str(tmp_path))
-    assert "Practice stand (simulated): 18 trees" in finished.stdout and "is missing" in finished.stderr
+    assert "18 trees (Practice stand (simulated))" in finished.stdout and "is missing" in finished.stderr
 
 
 @pytest.mark.parametrize(
