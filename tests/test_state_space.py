@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import xarray
 
-from benchmarks.approximation import coverage, diameters_held, differences
+from benchmarks.approximation import coverage, diameters_held, differences, simulated_fit
 from tests.monte_carlo import lucky_errors, rms_limits, room_about
 from treegrowth.data.ring_records import Scope
 from treegrowth.diagnostics.verdict import Verdict, diagnose
@@ -15,8 +15,8 @@ from treegrowth.fitting.request import request_for
 from treegrowth.fitting.spec import FitSpec
 from treegrowth.posterior import estimators
 from treegrowth.posterior.estimators import Estimates
-from treegrowth.rings import ring_results
-from treegrowth.rings.state_space import RING_MODELS
+from treegrowth.rings import practice, ring_results
+from treegrowth.rings.state_space import FIXED_SIGMA_DIAMETER, RING_MODELS
 
 LF1 = Scope(plot="LF1")
 REFERENCE_AGREEMENT = 0.03
@@ -85,10 +85,13 @@ def test_the_fast_program_agrees_with_the_direct_one(fitter, name):
 
 @pytest.mark.parametrize("name", RING_MODELS)
 def test_intervals_hold_the_practice_plots_truth(fitter, name):
-    # One plot has one factor, so rings alone can be held to the stated rate only if they are told it.
-    told = {"tape_factor_median": 1.14, "tape_factor_width": 0.05} if name == "rings" else {}
-    spec = FitSpec(model=name, data="practice-rings", prior_values=told)
-    fit = fitter.fit(request_for(spec.sampling(chains=2, warmup=150, draws=200)))
+    if name == "rings":
+        # Rings alone cannot learn the tape's error, so the stated rate holds only if it is what they assume.
+        scales = replace(practice.TRUTH, sigma_diameter=FIXED_SIGMA_DIAMETER)
+        fit = simulated_fit(fitter, RING_MODELS[name], practice.SEED, scales)
+    else:
+        spec = FitSpec(model=name, data="practice-rings")
+        fit = fitter.fit(request_for(spec.sampling(chains=2, warmup=150, draws=200)))
     diameters, stand = coverage(fit)
     # A tree's years are right or wrong together, so the error comes from the spread between trees.
     by_tree = diameters_held(fit).mean(axis=1)

@@ -9,7 +9,7 @@ _LINE_WIDTH = 50
 
 
 def _in_notebook() -> bool:
-    return "ipykernel" in sys.modules
+    return type(sys.stdout).__module__.startswith("ipykernel")
 
 
 def _stream() -> TextIO:

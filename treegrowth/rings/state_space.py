@@ -81,7 +81,7 @@ class StateSpace:
     @cached_property
     def as_published(self) -> "StateSpace":
         """The published model of the same records."""
-        return replace(self, published=True)
+        return replace(self, published=True, sampler=PUBLISHED_SAMPLERS.get(self.name, self.sampler))
 
     @property
     def with_factor(self) -> bool:
@@ -201,6 +201,8 @@ class StateSpace:
         }
 
 
+PUBLISHED_SAMPLERS = {"census": {"warmup": 300, "draws": 1200}, "rings-census": {"warmup": 300, "draws": 800}}
+"""Student-t tape errors mix more slowly than logistic ones."""
 RINGS = StateSpace("rings", "Rings", True, False, {"warmup": 200, "draws": 400})
 CENSUS = StateSpace("census", "Censuses", False, True, {"warmup": 250, "draws": 750})
 RINGS_CENSUS = StateSpace("rings-census", "Rings and censuses", True, True, {"warmup": 200, "draws": 500})
