@@ -21,7 +21,7 @@ MINUTES = {"questions": 0.4, "plots": 0.25, "controls": 0.15}
 """Beyond reading their words."""
 _PARTS = {
     "questions": "[class*=st-key-answer_]",
-    "plots": ".js-plotly-plot, [data-testid=stImage]",
+    "plots": "[data-testid=stPlotlyChart], [data-testid=stImage]",
     "controls": "input[type=range], [class*=st-key-go_on_], [data-testid=stButton]:not([class*=st-key-skip_] *)",
 }
 _UNREAD = ".js-plotly-plot .main-svg, [data-testid=stPopover], [data-testid=stIconMaterial], .katex-mathml"

@@ -18,7 +18,7 @@ from treegrowth.models.simulation import Recipe, from_recipe
 @pytest.mark.parametrize("seed", range(20))
 def test_a_forecast_is_clearly_worse_when_the_paired_t_exceeds_two(seed):
     errors = np.random.default_rng(seed).normal(0, [[1.5], [1]], (2, 18))
-    worse, best = (comparison.Forecast(np.arange(18), each - 1, each, each + 1) for each in errors)
+    worse, best = (comparison.Forecast(each - 1, each, each + 1, np.arange(18)) for each in errors)
     assert comparison.is_clearly_worse(worse, best) == (stats.ttest_rel(*errors**2).statistic > 2)
 
 

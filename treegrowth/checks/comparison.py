@@ -10,6 +10,7 @@ from cachetools import LRUCache, cached
 
 from treegrowth.arrays import Floats
 from treegrowth.checks import predictive
+from treegrowth.checks.intervals import Intervals
 from treegrowth.data.trees import Trees
 from treegrowth.memo import memo
 from treegrowth.models.curve_target import CurvePosterior, fitted_diameters
@@ -62,28 +63,15 @@ def compare_loo(scores: dict[str, Loo]) -> dict[str, LooScore]:
 
 
 @dataclass(frozen=True)
-class Forecast:
+class Forecast(Intervals):
     """Forecasts of the held-out readings. The 5%, 50% and 95% are measured from the reading itself, in cm."""
 
     tree: np.ndarray
-    low: Floats
-    median: Floats
-    high: Floats
 
     @property
     def error(self) -> float:
         """The root mean squared error of the forecasts, in cm."""
         return float(np.sqrt(np.mean(self.median**2)))
-
-    @property
-    def covered(self) -> int:
-        """How many readings lie within their 90% interval."""
-        return int(((self.low <= 0) & (self.high >= 0)).sum())
-
-    @property
-    def width(self) -> float:
-        """The mean width of the 90% intervals, in cm."""
-        return float(np.mean(self.high - self.low))
 
 
 @memo
@@ -91,7 +79,8 @@ def forecast(without_last_visits: CurvePosterior, trees: Trees) -> Forecast:
     """Predict each tree's last reading from a fit that did not see it."""
     rows = trees.held_out
     _, readings = predictive.simulate_readings(without_last_visits, trees.tree[rows], trees.year[rows])
-    return Forecast(trees.tree[rows], *quantiles(readings - trees.diameter[rows], (0.05, 0.5, 0.95)))
+    low, median, high = quantiles(readings - trees.diameter[rows], (0.05, 0.5, 0.95))
+    return Forecast(low, median, high, trees.tree[rows])
 
 
 def is_clearly_worse(other: Forecast, best: Forecast) -> bool:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treegrowth.arrays import Flags, Floats
+from treegrowth.arrays import Flags
+from treegrowth.checks.intervals import Intervals
 from treegrowth.data.trees import Trees
 from treegrowth.models.curve_target import CurveTarget
 from treegrowth.models.model import Model
@@ -21,24 +22,11 @@ def covered(simulation: Simulation, estimates: Estimates) -> Flags:
 
 
 @dataclass(frozen=True)
-class Recovery:
+class Recovery(Intervals):
     """The 5%, 50% and 95% of one parameter of each tree, measured from its true value."""
 
     trees: Trees
     parameter: Parameter
-    low: Floats
-    median: Floats
-    high: Floats
-
-    @property
-    def covered(self) -> int:
-        """How many of the 90% intervals hold the truth."""
-        return int(((self.low <= 0) & (self.high >= 0)).sum())
-
-    @property
-    def width(self) -> float:
-        """The mean width of the 90% intervals."""
-        return float(np.mean(self.high - self.low))
 
     @property
     def reach(self) -> float:
@@ -50,7 +38,7 @@ def recover(simulation: Simulation, target: CurveTarget, estimates: Estimates, p
     """Set a fit's intervals for a parameter of each tree against the values that were simulated."""
     span = target.spans[parameter]
     low, median, high = (each - simulation.true_columns()[span] for each in estimates.interval(span))
-    return Recovery(target.trees, target.model.parameter(parameter), low, median, high)
+    return Recovery(low, median, high, target.trees, target.model.parameter(parameter))
 
 
 def usual_coverage(intervals: int) -> tuple[int, int]:
