@@ -20,13 +20,13 @@ def words_of(address, page, choices):
 def test_the_page_opens_on_the_problem_tree_whatever_is_in_focus(url):  # noqa: F811
     words = words_of(url, "problem-tree", Choices(stand="practice", focus="SIM-1-001"))
     assert "pointed to **tree 18 (SIM-1-022)**" in words
-    assert "By 1998 the tree was dead." in words and "a dead tree will not grow later" in words
+    assert "By 1998 the tree was dead." in words and "We know that this tree died" in words
 
 
 def test_the_planted_tree_of_the_review_is_found_and_is_not_said_to_have_died(url):  # noqa: F811
     words = words_of(url, "problem-tree", Choices(stand="practice").investigating(FITS.review_stand(), "practice"))
     assert "pointed to **tree 7 (LAB-07)**" in words and "almost flat" in words
-    assert "dead" not in words
+    assert "dead" not in words and "died" not in words
 
 
 def test_another_model_without_a_problem_tree_is_not_told_the_gompertz_account(url):  # noqa: F811
