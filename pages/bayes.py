@@ -152,11 +152,11 @@ def where_priors_come_from() -> None:
         - The growth rate, β, is between −{GROWTH_RATE.value(values):g} and {GROWTH_RATE.value(values):g} cm/year.
         - σ is below {TAPE_ERROR.value(values):g} cm. (Later fits will estimate σ.)
 
-        These limits are soft. We allow a 1% chance that the value is beyond each limit. With enough measurements, the
-        result can be outside them.
+        The limits are not strict. We allow a 1% chance that the value is beyond each limit. With enough measurements,
+        the result can be outside them.
 
-        The prior for β is wider than a forester would choose, because it allows shrinking as much as growing.
-        That does little harm. A few visits show whether a tree grows.
+        This prior for β says that shrinking is as probable as growing. That is unrealistic, but a few visits correct
+        it.
     """)
 
 

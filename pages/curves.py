@@ -118,7 +118,7 @@ def s_shaped_curve() -> None:
     )
     add_parameter(
         3,
-        "**β** is now the growth rate when half of the rise is complete. A larger β makes the rise steeper.",
+        "In this curve, **β** is the growth rate halfway up the rise. A larger β makes the rise steeper.",
         "β (cm/year)",
         (0.2, 2, 0.05),
         "At the diamond, half of the rise is complete. The slope of the yellow line there is β.",

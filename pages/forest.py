@@ -62,7 +62,7 @@ def our_trees() -> None:
     if considered < facts.trees:
         start = (
             f"The stand has {facts.trees:,} trees. To keep the fits quick, we start with the first {considered:,} in "
-            "the records. They are not a random sample, so our results will describe only them."
+            "the records. This is not a random sample, so our results will not describe the whole stand."
         )
     else:
         start = f"We start with the whole stand, which has {count(facts.trees, 'tree')}."

@@ -36,8 +36,8 @@ def the_model(spec: FitSpec) -> None:
     prose("We tell the model that we are almost sure of these things:")
     workflow.list_priors(spec)
     prose("""
-        This curve can only rise, so β cannot be negative now. The prior for δd describes one period of growth, not the
-        tree's whole life. On page 13 we will check whether these priors give realistic curves.
+        This curve can only rise, so β cannot be negative now.  On page 13 we will check whether these priors give
+        realistic curves.
     """)
 
 

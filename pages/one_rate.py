@@ -104,8 +104,8 @@ def the_noise(fit: Fit) -> None:
     say(workflow.sigma_in_words(fit))
     if fit_views.sigma_over_bound(fit) > workflow.FAR_ABOVE:
         prose("""
-            How can the posterior be so far from the prior? The prior is tiny there, but it is not zero. With enough
-            measurements, the data matter more than the prior.
+            How can the posterior be so far from the prior? The prior gives such a large σ a tiny probability, but not
+            zero. With enough measurements, the data matter more than the prior.
 
             Did the crew really measure so badly? That is very unlikely. The model has only two ways to explain a
             measurement: the line, and the noise. Any real growth that the line cannot follow must be counted as noise,

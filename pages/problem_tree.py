@@ -150,7 +150,7 @@ def the_explanations(fit: Fit, tree: int, died: bool) -> None:
 def dots_and_their_curves(fit: Fit, tree: int) -> None:
     caption = "Each blue dot is one draw. To keep the plot clear, we show only some of them."
     if fit.diagnosis.divergences:
-        caption += " Orange crosses mark the divergences, and we show a larger share of those."
+        caption += " Orange crosses are divergences. We leave out fewer of them, so they look too common."
     caption += " Drag a box around some dots to see their curves."
     boxed = np.unique(chart(rise_against_start(fit.posterior, tree, 380), caption, f"arms_{tree}", selects=True))
     if len(boxed):
@@ -172,11 +172,15 @@ def where_it_is_hard(fit: Fit, tree: int) -> None:
     level = round(trees.diameter[trees.readings(tree)].mean())
     rise = max(level // 4, 1)
     prose(f"""
-        The dots form a V, because there are two ways to have the diameter that we measured, about {level} cm.
+        Every curve must pass through the diameter that we measured, about {level} cm. So the dots form a V, and each
+        part of the V is one of our three answers.
 
         - **The upright arm:** the tree started at {level} cm, and its rise comes later.
         - **The sloping arm:** the tree started smaller, and its rise is over. For example, it started at {level - rise}
           cm and rose by {rise} cm.
+          - **The bottom of the V:** there is almost no rise.
+
+          Any dots between the arms are curves that are still rising slowly.
         """)
     if fit.diagnosis.evidence.ess[tree] < fit.diagnosis.enough_ess:
         prose("""
@@ -185,10 +189,10 @@ def where_it_is_hard(fit: Fit, tree: int) -> None:
             """)
     if found.divergences_gather:
         say(f"""
-            Now look at the orange crosses. Some moves fail along the arms, because the arms are thin. But the largest
-            group is at the bottom of the V, where there is almost no rise. That corner holds only
-            {found.percent[Kind.TINY]}% of the draws, but **{len(found.tiny_and_divergent):,} of the {divergences:,}
-            divergences**. Their crosses lie on top of each other.
+            Now look at the orange crosses. Some moves fail along the thin arms. But the largest group is at the bottom
+            of the V, where the crosses lie on top of each other. It has **{len(found.tiny_and_divergent):,} of the
+            {divergences:,} divergences** ({len(found.tiny_and_divergent) / divergences:.0%}), although only
+            {found.percent[Kind.TINY]}% of the draws are there.
             """)
     elif divergences:
         say(f"""
@@ -319,8 +323,8 @@ def the_test(fit: Fit, tree: int) -> bool:
         say("There were no divergences to remove, so compare the lowest ESS in the two rows.")
     elif after.diagnosis.divergences < before / 4:
         say(f"""
-            So the divergences came mainly from tree {number}. One tree is enough to cause them, because each move of
-            the sampler changes the parameters of all the trees together.
+            So the divergences came mainly from tree {number}. Each move changes all the trees together. If it fails for
+            one tree, the whole move fails.
             """)
     else:
         say(f"Divergences remain, so tree {number} was not their only cause. Other trees may have similar records.")

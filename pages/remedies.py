@@ -76,13 +76,14 @@ def the_first_priors(first: Fit) -> bool:
     target = first.target
     rise, rate = (each.value(target.prior_values) for each in (TOTAL_GROWTH, GROWTH_RATE))
     prose("""
-        First we need a number that says how long a rise takes. It is called the **time scale**. A short time scale
-        gives a steep S, and a long one gives a gradual S. Nearly the whole rise takes about four time scales.
+        First we need a number that says how gradual a curve is. The **time scale** is about a quarter of the time that
+        the rise takes. A short time scale gives a steep S, and a long one gives a gradual S.
         """)
     chart(
         labelled_time_scale(TIME_SCALE.median.default),
-        "The arrow shows one time scale: the years from half of the rise to about three quarters. If it is less than "
-        f"{JUMP_YEARS} years, the whole rise can happen within a few visits. We count all such curves as sudden jumps.",
+        "The arrow shows the time scale of a gradual curve. The jump on page 12 was an extreme case. Here we count any "
+        f"curve with a time scale under {JUMP_YEARS} years as a sudden jump, because its rise is over in about "
+        f"{4 * JUMP_YEARS} years or less.",
         "time_scale",
     )
     prose(f"""
@@ -232,13 +233,14 @@ def report(repaired: Fit) -> None:
     low, middle, high = mean_growth(repaired.posterior)
     trees = count(len(repaired.target.trees), "tree")
     prose(f"""
-        A paper needs a result. For each draw, we average the yearly growth of our {trees}. We call this the **mean
-        growth**. All the draws together give its interval. Other trees in the stand may grow faster or more slowly.
+        A paper needs a result. For each draw, we find each tree's yearly growth between its first and last visits. The
+        average over our {trees} is the **mean growth**. It can differ from the one rate of page 9, because that model
+        fitted badly. All the draws together give its interval. Other trees in the stand may grow faster or more slowly.
         """)
     fit_views.for_a_paper(
         repaired,
-        f"""We added the prior on the time scale after a first fit without it. It gave a 95% probability to time scales
-        {TIME_SCALE.usual_range(repaired.target.prior_values)}.
+        f"""We added the prior on the time scale after a first fit without it. This prior gave a 95% probability
+        to time scales {TIME_SCALE.usual_range(repaired.target.prior_values)}.
         The mean growth of the {trees} was {middle:z.3f} cm a year (90% interval {low:z.3f} to {high:z.3f}).""",
         "repaired",
     )

@@ -104,15 +104,15 @@ def healthy_and_sick(target: LinePosterior) -> bool:
     prose(f"""
         A real fit has too many trace plots to read, so Stan gives us two numbers for each parameter instead.
 
-        *Do we have enough draws?* Each move starts where the last one ended, so neighbouring draws are similar. The
-        {healthy.size:,} draws of run 2 tell us only as much as {ess:.0f} independent tickets from a bag. That number is
-        the **effective sample size (ESS)**. We want at least {ENOUGH_ESS}. If it is lower, we run longer chains, or
-        look for what slows them.
+        *Do we have enough draws?* Each move starts where the last one ended, so neighbouring draws are similar. Run 2
+        has {healthy.size:,} draws, but many are almost copies. They are worth only {ess:.0f} tickets from the bag of
+        page 6. That number is the **effective sample size (ESS)**. We want at least {ENOUGH_ESS}. If it is lower, we
+        run longer chains, or look for what slows them.
     """)
     say(f"Run 1 has an ESS of only {sick_ess:.0f}, which is far too low. Run 2 has {ess:.0f}, which is enough.")
     prose(f"""
         *Do the chains agree?* **R-hat** is a number that compares them. It is 1.00 when they agree, and we want
-        {R_HAT_LIMIT} or less. A value up to {R_HAT_BY_CHANCE} is only a small worry if the other checks pass. Above
+        {R_HAT_LIMIT} or less. If the other checks pass, we also accept a value up to {R_HAT_BY_CHANCE}. Above
         {R_HAT_BY_CHANCE}, we look for the cause before we use the fit.
     """)
     say(f"Run 1 has an R-hat of {sick_r_hat:.2f}, so its chains disagree. Run 2 has {r_hat:.3f}, which is fine.")
@@ -121,8 +121,9 @@ def healthy_and_sick(target: LinePosterior) -> bool:
 
 def neck_in_words(run: Run) -> str:
     """How much of the neck a run has explored."""
-    reached = f"Here, {run.share_in_neck:.1%} of them are." if run.share_in_neck else "But there are none."
-    return f"About {NECK_PROBABILITY:.0%} of the draws should be below the dotted line. {reached}"
+    reached = f"Here, {run.share_in_neck:.1%} of the draws are there." if run.share_in_neck else "But no draw is there."
+    known = f"We invented this posterior, so we know that {NECK_PROBABILITY:.0%} of it lies below the dotted line."
+    return f"{known} {reached}"
 
 
 def divergences() -> bool:
@@ -133,8 +134,8 @@ def divergences() -> bool:
         it was. Such a failed move is called a **divergence**. To see some, we need a more difficult posterior.
     """)
     finding = (
-        "This invented posterior has a shape called a **funnel**. Growth models can have similar shapes, as we will "
-        "see on page 12."
+        "This invented posterior has a shape called a **funnel**. Growth models can have narrow places too, as we "
+        "will see on page 12."
     )
     chart(toy_chains.funnel(), finding, "empty_funnel")
     if not ask("where_moves_fail"):

@@ -64,9 +64,9 @@ def draws_of_one_tree(spec: FitSpec, name: str) -> Fit | None:
         beta, which = fit.summary.loc["beta"], fit.posterior.spaced(LINES_SHOWN)
         chart(
             drawn_curves(fit.posterior, 0, which, learner.truth(), height=330),
-            f"Each blue line is one draw. We show {len(which)} of the {fit.posterior.size:,} draws. Each line is one "
-            "possible true growth. The dots contain errors, so they can lie above or below the lines. "
-            "The middle 90% of the draws "
+            f"Each blue line is one draw. We show {len(which)} of the {fit.posterior.size:,} draws. Each is one way "
+            "that the tree may have grown. The dots lie around the lines, and Stan estimates this scatter as "
+            f"σ = {fit.summary.loc['sigma', 'mean']:.2f} cm. The middle 90% of the draws "
             f"have β between {beta.q05:z.2f} and {beta.q95:z.2f} cm/year. That is its 90% interval.",
             "regression_lines",
         )

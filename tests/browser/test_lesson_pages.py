@@ -42,7 +42,7 @@ def test_every_step_has_a_picture_and_nothing_serious_for_axe(av06, page):
         go(page, slug)
         if entry in outline.STEPS:
             skip_questions(page)
-            expect(page.locator(".js-plotly-plot").first).to_be_visible()
+            expect(page.locator(".js-plotly-plot:visible").first).to_be_visible()
             expect(page.get_by_test_id("stPopoverButton").first).to_contain_text(re.compile("AV06|Harvard"))
         # The navigation is left out: Streamlit nests its lists wrongly. Text that is still fading in lacks contrast.
         page.wait_for_function("document.getAnimations().every(each => each.playState !== 'running')")

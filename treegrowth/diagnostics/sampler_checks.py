@@ -85,12 +85,11 @@ def tree_depth(posterior: Posterior[Target], max_depth: int) -> Check:
     return Check(
         "Tree depth",
         _level(nuisance=counts.any()),
-        f"Stan shortened {counts.sum():,} of {posterior.size:,} moves to save time."
-        + (" These are not failed moves. They only show that the sampler was slow." if counts.any() else ""),
+        f"Stan limits the number of steps in one move, and {counts.sum():,} of {posterior.size:,} moves reached that "
+        "limit." + (" This makes the sampler slow, but it does not make the draws wrong." if counts.any() else ""),
         _by_chain(counts, counts > 0, ".0f"),
         "We want none.",
-        "Stan limits the number of steps in one move. It calls this limit the maximum tree depth, which has nothing "
-        "to do with real trees. Reaching the limit makes the sampler slow, but it does not make the draws wrong.",
+        "Stan calls its limit on the number of steps the maximum tree depth. This has nothing to do with real trees.",
         "If the ESS is high enough, you can ignore this. Otherwise, raise the maximum tree depth.",
     )
 

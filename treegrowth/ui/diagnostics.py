@@ -82,7 +82,7 @@ def _divergences(fit: AnyFit) -> str:
     words += " Even a small share matters, because the sampler may have explored that region poorly."
     if gathering := [each.tree for each in diagnosis.suspects if diagnosis.evidence.gathers_divergences[each.tree]]:
         which = tree_numbers(fit.target.trees, gathering)
-        return f"{words} Many of these failed moves involve {which}."
+        return f"{words} Many moves failed while the curve of {which} had an unusual shape."
     return words
 
 
@@ -104,7 +104,7 @@ def _information(fit: AnyFit) -> str:
     short = _short_of_draws(fit)
     is_a_trees = fit.target.columns[diagnosis.slowest_column].parameter.per == "tree"
     answer = f"Not for {tree_numbers(trees, short)}" if is_a_trees and 0 < len(short) < len(trees) else "No"
-    typical = f"For a typical tree here, it is {diagnosis.evidence.typical_ess:,.0f}. " if len(trees) > 2 else ""
+    typical = f"A typical tree here has an ESS of {diagnosis.evidence.typical_ess:,.0f}. " if len(trees) > 2 else ""
     return (
         f"**{question} {answer}.** Each draw resembles the one before it. So our {fit.posterior.size:,} draws "
         "count as a smaller number of independent draws. That number is the effective sample size (ESS). "
