@@ -13,6 +13,8 @@ def first_term(page):
     term = page.locator("a[href$='#term']").first
     expect(term).to_be_visible()
     settled(page)
+    # Streamlit loads a page's scripts after its words.
+    page.wait_for_function("window.termCard")
     return term, glossary.terms_in(term.inner_text())[0].meaning
 
 
