@@ -182,11 +182,12 @@ class Visitor:
                 self._states.pop(widget.proto.id, None)
 
     def when_fitted(self, answer: Answer) -> Answer:
-        deadline = time.monotonic() + 600
+        deadline, pause = time.monotonic() + 600, 0.1
         while answer.is_waiting:
             if time.monotonic() > deadline:
                 raise TimeoutError(f"The page {self.page!r} is still waiting for a fit.")
-            time.sleep(0.15)
+            # Each look takes processor time from the fit, so a long one is looked at less often.
+            time.sleep(pause := min(1.2 * pause, 1.5))
             answer = self.rerun()
         return answer
 
