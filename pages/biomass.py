@@ -37,7 +37,7 @@ def the_stand(fit: RingFit, its_name: str) -> None:
         biomass. We repeat this for many draws, and the histories form a band.
 
         The equations are not exact either. Published equations for one species differ by about {EQUATION_SD:.0%}. So in
-        each draw, we also make each equation a little too heavy or too light, at random.
+        each draw, we also raise or lower the masses from each equation by a random percentage.
         """)
     taped = biomass.measured(records) if records.with_census else None
     taped = None if taped is None else taped[taped.index.isin(records.reported_years)]
@@ -103,8 +103,8 @@ def rings_alone(fits: Fits) -> bool:
           light.
         - **The ring-to-tape difference: {steps[2]:+d} Mg/ha.** If rings show less growth than tapes, we subtract too
           little. The cored trees then come out too large in the past.
-        - **The sample of trees: {round(by_rings) - sum(steps):+d} Mg/ha.** With rings alone, the cored trees must also
-          stand for the survivors that have no core. That can add too much or too little.
+        - **The sample of trees: {round(by_rings) - sum(steps):+d} Mg/ha.** With rings alone, we use the cored trees to
+          estimate the mass of living trees that have no core. That can add too much or too little.
         """)
     if min(sizes, dead) > 0:
         prose("Here the first two errors partly cancel each other. We cannot rely on that in another forest.")
@@ -142,7 +142,7 @@ def uncertainty(fit: RingFit, scope: Scope) -> None:
           small, so these errors mostly cancel in the total.
         - **The equations.** How much do trees of those diameters really weigh? If an equation gives too much mass, it
           does so for every tree of that kind. So these errors do not cancel.
-        - **The choice of plots.** How well does our ground represent the forest around it? {source}
+        - **The choice of plots.** Is the measured area typical of the forest around it? {source}
         """)
     sizes = {"The fit": stock.sd_fit, "The equations": stock.sd_equations, "The choice of plots": plots}
     sizes = {name: size for name, size in sizes.items() if np.isfinite(size)}
@@ -245,8 +245,8 @@ def the_answer(fit: RingFit, its_name: str) -> None:
     answer = f"""
         **From {then} to {now}, the living trees {"gained" if gain.mean >= 0 else "lost"} about {abs(gain.mean):.0f}
         tonnes of carbon per hectare above ground.** That is {abs(gain.mean) / (now - then):.1f} tonnes per hectare in
-        an average year. The 90% interval for the whole change runs from {gain.q05:z.0f} to {gain.q95:z.0f} tonnes per
-        hectare. These numbers come from {its_name}.
+        an average year. It is their growth minus the trees that died. The 90% interval for the whole change runs from
+        {gain.q05:z.0f} to {gain.q95:z.0f} tonnes per hectare. These numbers come from {its_name}.
         """
     if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
         st.error("The sampler's checks found a serious problem with this fit. Do not report the numbers below.")

@@ -91,8 +91,8 @@ def the_stand() -> bool:
     say(words)
     if site.nested:
         prose("""
-            Small trees were cored on only a part of the plot, so each one stands for several trees. When such a tree
-            becomes large, it stands only for itself. That is why the lines can drop a little in some years.
+            Why do the lines sometimes drop a little? Small trees were cored only near the centre of the plot, so we
+            count each of them more than once. When a tree becomes large, we count it only once, and the total drops.
         """)
     return True
 

@@ -12,7 +12,7 @@ from treegrowth.lesson.step_fits import as_published
 from treegrowth.rings import ring_results, two_records
 from treegrowth.rings.held_out import held_out, unseen
 from treegrowth.rings.state_space import RINGS, TAPE_FACTOR
-from treegrowth.rings.two_records import LEAST_HELD, Tally, tally
+from treegrowth.rings.two_records import LEAST_HELD, MOST_ON_ONE_SIDE, Tally, tally
 from treegrowth.ui import charts, learner, ring_panels, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.fit_views import folded
@@ -72,9 +72,9 @@ def check_one_tree(fit: RingFit, tree_id: str, key: str, lead: str) -> None:
         if (rows.measured < rows.q05 / 2 + rows.q95 / 2).all() and len(rows) > 2:
             caption += " The line is still above all the dots, but the bars allow for that."
     elif counts.below > max(1, 2 * counts.above):
-        caption += " The crosses lie too low, so the model makes this tree too large."
+        caption += " The crosses are below the bars, so the model's diameters are too large."
     elif counts.above > max(1, 2 * counts.below):
-        caption += " The crosses lie too high, so the model makes this tree too small."
+        caption += " The crosses are above the bars, so the model's diameters are too small."
     chart(ring_checks.one_tree(fit, life, rows, ring_panels.truth()), caption, key)
 
 
@@ -119,8 +119,9 @@ def the_test(fit: RingFit, tree_id: str) -> Tally | None:
     check_one_tree(fit, tree_id, "published_tree", lead)
     prose(f"""
         One tree cannot decide the test, and our first example is one of the worst cases. So we now look at every cored
-        tree that a census measured. **A model passes if at least {LEAST_HELD:.0%} of the measurements are inside their
-        intervals, and the others are not gathered on one side.**
+        tree that a census measured. Luck can move the result a little from 90%, so we accept {LEAST_HELD:.0%} or more
+        inside. We also fail a model if more than {MOST_ON_ONE_SIDE:.0%} of all the measurements miss on one side, and
+        far fewer on the other.
         """)
     caption = (
         "Each mark is one held-out measurement, moved sideways so that you can see it. A mark below the dotted "
@@ -192,10 +193,11 @@ def the_repair(spec: FitSpec) -> RingFit | None:
         Tape and rings can differ for several reasons. The tape goes around the bark, which grows too. A core shrinks as
         it dries. And a core samples only one side of the trunk. Our data cannot tell these causes apart.
 
-        So we give each tree one new parameter, its **ring-to-tape factor**. We multiply the growth in the rings by this
-        factor to get the growth that a tape would show. With a factor of 1.1, rings that add up to 10 cm of diameter
-        mean a gain of 11 cm by the tape. The factors of the trees vary around an average, and the graph below is about
-        that average.
+        The published model was sure that tape and rings agree. Our repair will not move its predictions. It will make
+        the model admit what it does not know. We give each tree one new parameter, its **ring-to-tape factor**. We
+        multiply the growth in the rings by this factor to get the growth that a tape would show. With a factor of 1.1,
+        rings that add up to 10 cm of diameter mean a gain of 11 cm by the tape. Each tree has its own factor. The graph
+        below shows the prior for their average.
 
         Rings alone say nothing about this factor. So in this fit, all that the model knows about it comes from its
         prior.
@@ -206,7 +208,10 @@ def the_repair(spec: FitSpec) -> RingFit | None:
         f"{TAPE_FACTOR.usual_range(spec.prior_values).removesuffix(' times')}."
     )
     if expected == 1:
-        caption += " We centre it on 1 because a difference that is found in one forest may not hold in another."
+        caption += (
+            " A factor of 1 means no difference. We do not centre the prior on what we saw in the held-out "
+            "measurements, because they would then no longer be a fair test."
+        )
     chart(ring_checks.factor(spec.prior_values), caption, "factor_prior")
     with st.expander("Change this prior"):
         change_the_prior(spec)
@@ -234,9 +239,9 @@ def the_test_again(published: RingFit, fit: RingFit, tree_id: str) -> Tally:
     if TAPE_FACTOR.median.value(fit.spec.prior_values) == 1:
         prose("""
             Notice that the predictions have hardly moved. The repaired model does not know whether tapes or rings show
-            more growth. It only allows that they may differ, so it is less sure. That is a real improvement: the
-            published model was sure of diameters that it could not know. To learn the factor itself, the model must see
-            the censuses. We do that on the next page.
+            more growth. It only allows that they may differ, so it is less sure. Wider intervals are not always better.
+            They are right here because the old ones missed too often, and we know why. To learn the factor itself, the
+            model must see the censuses. We do that on the next page.
             """)
     if counts.can_judge and not counts.passes:
         say("The repair is not enough for these trees. Try a wider prior, or use the censuses as on the next page.")

@@ -93,8 +93,9 @@ def logarithms() -> None:
         In a good year, every tree might grow 1.5 times as much as usual. A ring of 1 mm becomes 1.5 mm, and a ring of 4
         mm becomes 6 mm. So the model multiplies the growth. This also means that growth can never be negative.
 
-        The model stores each multiplier as its **logarithm**, and we call that number an **effect**. To turn an effect
-        back into a multiplier, use the function `exp()` in R, or the eˣ key of a calculator.
+        Models are easier to fit when they add numbers. So we use the **logarithm** of each multiplier, because
+        logarithms can be added. We call this logarithm an **effect**. To turn an effect back into a multiplier, use the
+        function `exp()` in R, or the eˣ key of a calculator.
 
         - An effect of 0 multiplies the growth by exp(0) = 1, so nothing changes.
         - An effect of +0.4 multiplies it by exp(0.4) = {math.exp(0.4):.1f}.
@@ -136,8 +137,9 @@ def one_source_at_a_time() -> bool:
         prose(meaning)
         show(scales, on_rings, on_diameters, field)
     prose("""
-        That is the whole model. Here we chose the size of each of the five sources. With real trees we do not know
-        them, so they are parameters, and Stan estimates them from the rings and the censuses.
+        That is the whole model. Here we chose how much the trees and the years differ, and how large the noise and the
+        two errors are. With real trees we do not know these five sizes, so they are parameters, and Stan estimates them
+        from the rings and the censuses.
     """)
     return True
 
@@ -145,9 +147,9 @@ def one_source_at_a_time() -> bool:
 def wide_priors() -> None:
     part("Choose priors that describe real trees")
     prose("""
-        Each parameter needs a prior. It can seem safest to use a very wide one, with a standard deviation of 1,000. But
-        an effect of only 0.7 already doubles the growth, so an effect of 1,000 is absurd. Let us simulate trees from
-        such priors, and from ours.
+        Each parameter needs a prior. It can seem safest to use a very wide one, which allows effects as large as 1,000.
+        But an effect of only 0.7 already doubles the growth, so an effect of 1,000 is absurd. Let us simulate trees
+        from such priors, and from ours.
     """)
     cases = (("With the very wide priors", None), ("With our priors", session.choices().all_prior_values))
     low, high = ring_data.REAL_RINGS_LOG10
@@ -163,9 +165,9 @@ def wide_priors() -> None:
             st.markdown(f"**{title}**")
             chart(ring_data.prior_widths(widths), caption, f"prior_{values is None}")
     prose("""
-        The two shapes look alike, but the numbers under them are very different. The very wide priors expect rings that
-        are far thinner than an atom, or far wider than the Earth. Ours expect a ring of about 1 mm, and still allow
-        much narrower and wider ones.
+        The two shapes look alike, but the numbers under them are very different. The number 10⁵⁰⁰ is a 1 with 500 zeros
+        after it. The very wide priors expect rings that are far thinner than an atom, or far wider than the Earth. Ours
+        expect a ring of about 1 mm, and still allow much narrower and wider ones.
     """)
 
 

@@ -65,8 +65,8 @@ def a_core(tree_id: str, widths: pd.DataFrame) -> None:
     )
     ratio = ring_facts.disagreement(widths)
     sides = (
-        "Each core comes from a different side of the trunk. "
-        f"In a typical year, the widest of their rings is {ratio:.1f} times as wide as the narrowest. "
+        "Each core comes from a different side of the trunk, and has its own letter. "
+        f"In a typical year, the widest core's ring is {ratio:.1f} times as wide as the narrowest. "
         "A trunk does not grow equally on all sides, so one core can mislead us."
         if ratio > 0
         else "With only one core, we cannot tell how the other sides of the trunk grew."
@@ -92,7 +92,7 @@ def dating(tree_id: str) -> None:
             "cross_dating",
         )
     say(f"""
-        A ring that cross-dating shows to be absent is recorded with a width of zero. That is true of
+        When cross-dating finds an absent ring, we record its width as zero. That is true of
         {int((site.rings.width == 0).sum()):,} of the {count(len(site.rings), "ring")} from all the plots together.
     """)
     prose("""
@@ -107,7 +107,7 @@ def the_tape(tree_id: str, widths: pd.DataFrame) -> None:
     years = min([*widths.index, *visits.year, int(records.years[0])]), int(records.years[-1])
     chart(
         ring_data.readings(site, tree_id, years, ring_panels.truth()),
-        f"The marks show the diameter of the same tree. We have {count(len(visits), 'diameter')} for it, and nothing "
+        f"The marks show the diameter of your chosen tree. We have {count(len(visits), 'diameter')} for it, and nothing "
         "for any other year.",
         "readings",
     )
@@ -133,9 +133,9 @@ def who_gets_cored() -> bool:
         "who_was_there",
     )
     prose("""
-        We can core only the trees that are still standing. The further we look into the past, the more of the trees
-        have since died, and so are missing from the rings. This is called the **fading record**. Rings alone make the
-        past forest look emptier than it was.
+        We can core only the trees that are still standing. Many trees of the old forest have died, so we have no rings
+        from them. The further back we go, the more are missing. This is called the **fading record**. Rings alone make
+        the past forest look emptier than it was.
     """)
     caption = "Each mark is one tree, at its last measured diameter. Click a tree to see its records on this page."
     if site.nested:
@@ -163,7 +163,7 @@ if "bayes" in session.choices().visited:
 else:
     part("The ideas that we need")
     primer()
-say("Choose a plot and a tree to look at. The ones that are already chosen are a good start.")
+say("Each plot and tree has a code. Choose one of each to look at, or keep the ones that are already chosen.")
 with st.container(horizontal=True):
     scope = ring_panels.pick_scope(with_years=False)
     records = ring_panels.everyone(scope)

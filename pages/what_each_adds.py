@@ -135,7 +135,7 @@ def how_they_differ(fits: Fits) -> None:
         ],
         "What it cannot learn from its data": [
             "The ring-to-tape factor comes from its prior. The size of tape error is fixed in advance.",
-            "It cannot see how different the single years are. It takes this from priors based on ring studies.",
+            "It cannot learn how much growth changes from year to year. It takes this from its priors.",
             "It cannot find the good and bad years of a species that has no cores.",
         ],
     }
@@ -144,14 +144,14 @@ def how_they_differ(fits: Fits) -> None:
     if joined > 1.2 * alone:
         prose(f"""
             The fits also give different sizes for the tape error. From censuses alone, a typical tape error seems to be
-            {alone:.1%} of the diameter. With rings, the estimate rises to {joined:.1%}, because rings reveal tape
-            errors that had looked like growth.
+            {alone:.1%} of the diameter. With rings, the estimate rises to {joined:.1%}. If a
+            tape shows a jump and the rings do not, the fit learns that the jump was an error.
             """)
     learned(
         "Rings add the single years. They show the good and bad years, even for trees that were never cored.",
         "Censuses add the diameters of the past, and the trees that died or were never cored.",
-        "Only the fit to both records has all of this, and can learn the ring-to-tape factor. We will use it to weigh "
-        "the forest on the next page.",
+        "Only the fit to both records has all of this, and can learn the ring-to-tape factor. We will use this fit to "
+        "weigh the forest on the next page.",
     )
 
 

@@ -175,4 +175,5 @@ def prior_widths(log10_widths: Floats) -> Plot:
         "label": {"text": "real trees", "textposition": "top center"},
     }
     margin = {"l": 10, "r": 10, "t": 5, "b": 10}
-    return style.figure([trace], x, style.density_axis([trace]), 240, margin=margin, shapes=[real])
+    y = style.density_axis([trace]) | style.axis("Simulated trees", showticklabels=False, showgrid=False)
+    return style.figure([trace], x, y, 240, margin=margin, shapes=[real])

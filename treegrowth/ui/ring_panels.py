@@ -115,10 +115,10 @@ def sampler_checks(fits: Collection[RingFit], key: str) -> None:
     troubled = [fit for fit in fits if fit.diagnosis.verdict is not Verdict.TRUSTWORTHY]
     for fit in troubled:
         advice = "More draws often help. You can ask for them in the details below."
-        diagnostics.verdict_box(fit, f"This concerns the fit to {NAMES[fit.spec.model]}. {advice}")
+        diagnostics.verdict_box(fit, f"These checks are for the fit to {NAMES[fit.spec.model]}. {advice}")
     if sound := [fit for fit in fits if fit not in troubled]:
         names = listed([f"to {NAMES[fit.spec.model]}" for fit in sound])
-        diagnostics.verdict_box(sound[0], f"This concerns the {'fits' if sound[1:] else 'fit'} {names}.")
+        diagnostics.verdict_box(sound[0], f"These checks are for the {'fits' if sound[1:] else 'fit'} {names}.")
 
     def details(fit: RingFit) -> None:
         diagnostics.panel(fit, f"{key}_{fit.spec.model}", investigate=False)
