@@ -107,7 +107,7 @@ def the_tape(tree_id: str, widths: pd.DataFrame) -> None:
     years = min([*widths.index, *visits.year, int(records.years[0])]), int(records.years[-1])
     chart(
         ring_data.readings(site, tree_id, years, ring_panels.truth()),
-        f"The marks show the diameter of your chosen tree. We have {count(len(visits), 'diameter')} for it, and nothing "
+        f"The marks show your chosen tree's diameter. We have {count(len(visits), 'diameter')} for it, and nothing "
         "for any other year.",
         "readings",
     )

@@ -63,7 +63,10 @@ def fit_with(slow_column=None, divergences=0):
         posterior.draws[:, :, slow_column] = sticky(rng, 0.98)
     posterior.sampler["divergent"].flat[:divergences] = 1
     spec = FitSpec(model="heterogeneous-linear", data="practice").sampling(draws=DRAWS)
-    return SimpleNamespace(posterior=posterior, target=posterior.target, diagnosis=diagnosed(posterior), spec=spec)
+    request, diagnosis = SimpleNamespace(engine="stanli"), diagnosed(posterior)
+    return SimpleNamespace(
+        posterior=posterior, target=posterior.target, diagnosis=diagnosis, spec=spec, request=request
+    )
 
 
 @pytest.mark.parametrize(
