@@ -8,6 +8,7 @@ import pytest
 from tests.test_diagnostics import DRAWS, diagnosed, healthy, sticky
 from treegrowth.checks.patterns import share_in_band, slopes_and_bends
 from treegrowth.data.trees import Roster, Trees
+from treegrowth.engines.sampler_input import Engine
 from treegrowth.fitting.spec import FitSpec
 from treegrowth.lesson.paper import methods
 from treegrowth.ui import diagnostics
@@ -63,7 +64,7 @@ def fit_with(slow_column=None, divergences=0):
         posterior.draws[:, :, slow_column] = sticky(rng, 0.98)
     posterior.sampler["divergent"].flat[:divergences] = 1
     spec = FitSpec(model="heterogeneous-linear", data="practice").sampling(draws=DRAWS)
-    request, diagnosis = SimpleNamespace(engine="stanli"), diagnosed(posterior)
+    request, diagnosis = SimpleNamespace(engine=Engine.STANLI), diagnosed(posterior)
     return SimpleNamespace(
         posterior=posterior, target=posterior.target, diagnosis=diagnosis, spec=spec, request=request
     )
