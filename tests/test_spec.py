@@ -26,7 +26,7 @@ CURVE = FitSpec(model="gompertz", data="practice", selection=Rules(first=60))
 RINGS = FitSpec(model="rings-census", data="practice-rings")
 SIMULATION = FitSpec(model="gompertz", data=SIMULATED)
 OTHER_VALUES = {
-    "sampler": {"seed": 1, "chains": 2, "warmup": 500, "draws": 500, "target_acceptance": 0.9, "max_depth": 8},
+    "sampler": {"seed": 1, "chains": 2, "warmup": 600, "draws": 600, "target_acceptance": 0.9, "max_depth": 8},
     CURVE: {
         "first": 30,
         "species": ["TSHE"],
