@@ -235,7 +235,7 @@ def why_moves_fail(fit: Fit, tree: int) -> None:
     prose("""
         So with a sudden jump, a very small change can turn a good curve into a bad one. The sampler would need very
         small steps here, as in the neck of the funnel on page 8. But it uses one step size everywhere. Its steps are
-        too long for this place, and **some moves fail**.
+        too long for this place, and some moves fail.
         """)
 
 

@@ -56,7 +56,7 @@ def one_chain(target: LinePosterior, years: Floats, diameters: Floats) -> None:
     )
     prose("""
         The bowl pulls the ball toward the centre, but each new push sends it away again. So the chain never settles at
-        the best point. **It visits each place in proportion to its probability**, like the tickets on page 6.
+        the best point. *It visits each place in proportion to its probability*, like the tickets on page 6.
     """)
     chart(
         toy_chains.many_draws(target, toy_samplers.on_round_hill(HEALTHY_STEP), is_on_phone()),

@@ -192,7 +192,7 @@ def fastest_and_slowest(groups: dict[str, pd.DataFrame], kind: str) -> str:
         enough = f"only one {kind} has" if means else f"no {kind} has"
         return f"We need at least {FEWEST_FOR_A_CLAIM} trees in a group to compare it, and {enough} that many."
     slow, fast = (
-        f"**“{plain(name)}”** ({means[name]:z.2f} cm/year)"
+        f"“{plain(name)}” ({means[name]:z.2f} cm/year)"
         for name in (f(means, key=means.__getitem__) for f in (min, max))
     )
     return (

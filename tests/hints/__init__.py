@@ -63,7 +63,8 @@ class Learner:
 
     def read(self, pattern):
         """The numbers that a pattern's groups find in the page's words. `#` stands for a number."""
-        found = re.search(pattern.replace("#", r"(-?\d[\d,]*(?:\.\d+)?)"), self.page.text.replace("*", ""))
+        words = " ".join(self.page.text.replace("*", "").split())
+        found = re.search(pattern.replace("#", r"(-?\d[\d,]*(?:\.\d+)?)"), words)
         assert found, f"The page no longer says {pattern!r}."
         return [float(number.replace(",", "")) for number in found.groups()]
 
