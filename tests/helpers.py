@@ -17,7 +17,14 @@ from treegrowth.fitting.spec import FitSpec
 from treegrowth.lesson.questions import QUESTIONS
 
 SAMPLES = Path(__file__).with_name("samples")
-SEEDS = [8438338, *(pytest.param(seed, marks=pytest.mark.thorough) for seed in (1, 2))]
+
+
+def thorough(*values):
+    """A case for which CI has no time."""
+    return pytest.param(*values, marks=pytest.mark.thorough)
+
+
+SEEDS = [8438338, thorough(1), thorough(2)]
 HASTY = SamplerSettings(chains=1, warmup=100, draws=100, max_depth=6)
 
 

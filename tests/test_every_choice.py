@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from benchmarks.visitor import Visitor
-from tests.helpers import HASTY
+from tests.helpers import HASTY, thorough
 from tests.reading import slips, slips_in
 from tests.test_own_data import upload
 from treegrowth.classroom.choices import Draft
@@ -24,6 +24,8 @@ from treegrowth.registry import ALL_MODELS
 
 LONGEST_LIST, COMBINATIONS = 20, 2
 LEAVES_THE_PAGE = ("data_", "route_", "short_route", "Investigate", "Reset", "Use these priors")
+MANY_FITS = ("noise", "compare", "recovery", "whole-stand", "ring-fit")
+"""Steps on which nearly every option starts a fit."""
 CURVE_STEPS = [step for step in outline.STEPS if step.data == REAL]
 
 
@@ -132,7 +134,9 @@ def test_sound_words_are_no_slip():
     )
 
 
-@pytest.mark.parametrize("step", outline.STEPS, ids=lambda step: step.slug)
+@pytest.mark.parametrize(
+    "step", [thorough(step) if step.slug in MANY_FITS else step for step in outline.STEPS], ids=lambda step: step.slug
+)
 def test_each_option_of_each_control_and_some_combinations(reader, step):
     reader.view(step)
     reader.try_each_option()

@@ -11,6 +11,7 @@ import pytest
 
 from benchmarks.harness import serving
 from benchmarks.visitor import Visitor
+from tests.helpers import thorough
 from tests.hints import Learner
 from treegrowth import places
 from treegrowth.classroom import transfer
@@ -42,7 +43,7 @@ def test_every_question_has_a_case(page):
     assert set(cases_of(page)) == {question.key for question in on_page(page)}
 
 
-@pytest.mark.parametrize("stand", ["real", "practice"])
+@pytest.mark.parametrize("stand", ["real", thorough("practice")])
 @pytest.mark.parametrize("key", QUESTIONS, ids=lambda key: f"{QUESTIONS[key].page}.{key}")
 def test_the_hint_is_accepted_and_the_mistake_rejected(url, request, key, stand):
     question, rejections = QUESTIONS[key], 0

@@ -32,7 +32,7 @@ NAMED_EARLY = {
 @pytest.fixture(scope="module")
 def learner(home, server):
     def begin(visitor, short):
-        store.begin(visitor.token, Choices(stand="practice", short_route=short))
+        store.begin(visitor.token, Choices(short_route=short))
 
     with closing(LearnerStore(home / "learners.sqlite")) as store:
         yield begin

@@ -8,7 +8,7 @@ import pytest
 
 from benchmarks.approximation import NO_FACTOR, simulated_fit, stand_held
 from benchmarks.ring_fits import errors_against_tapes, smallest_tree_ess, taped
-from tests.helpers import SAMPLES
+from tests.helpers import SAMPLES, thorough
 from tests.monte_carlo import lucky_errors
 from treegrowth import places
 from treegrowth.classroom.choices import Choices
@@ -26,10 +26,6 @@ from treegrowth.rings.practice import TRUTH
 from treegrowth.rings.ring_arrays import arrays_of
 from treegrowth.rings.state_space import CENSUS, RINGS, RINGS_CENSUS
 from treegrowth.rings.year_patterns import YearPatterns, steps
-
-
-def thorough(*values):
-    return pytest.param(*values, marks=pytest.mark.thorough)
 
 
 def of_harvard(model, plot=None, since=1960, **changes):
