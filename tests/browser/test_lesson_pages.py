@@ -171,6 +171,7 @@ def test_a_prior_mends_the_fit_and_every_view_of_the_later_pages_opens(av06, pag
     expect(page.get_by_role("row", name="Student-t")).to_be_visible(timeout=FIT_MILLISECONDS)
     go(page, "compare")
     skip_questions(page)
+    page.get_by_text("Optional: PSIS-LOO").click()
     # Once in the forecast test, and once in PSIS-LOO.
     expect(page.get_by_role("row", name="Student-t noise")).to_have_count(2)
     for key, chart in (
