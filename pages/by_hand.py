@@ -91,8 +91,9 @@ def the_stand() -> bool:
     say(words)
     if site.nested:
         prose("""
-            Why do the lines sometimes drop a little? Small trees were cored only near the centre of the plot, so we
-            count each of them more than once. When a tree becomes large, we count it only once, and the total drops.
+            Why do the lines sometimes drop a little? Small trees were cored only in the inner circle, so we divide
+            their mass by that smaller area. When a tree becomes large, we divide by the area of the whole plot, and the
+            total drops.
         """)
     return True
 

@@ -150,7 +150,7 @@ def the_explanations(fit: Fit, tree: int, died: bool) -> None:
 def dots_and_their_curves(fit: Fit, tree: int) -> None:
     caption = "Each blue dot is one draw. To keep the plot clear, we show only some of them."
     if fit.diagnosis.divergences:
-        caption += " Orange crosses are divergences. We leave out fewer of them, so they look too common."
+        caption += " Orange crosses are divergences. They are rarer than this plot makes them look."
     caption += " Drag a box around some dots to see their curves."
     boxed = np.unique(chart(rise_against_start(fit.posterior, tree, 380), caption, f"arms_{tree}", selects=True))
     if len(boxed):
@@ -178,9 +178,9 @@ def where_it_is_hard(fit: Fit, tree: int) -> None:
         - **The upright arm:** the tree started at {level} cm, and its rise comes later.
         - **The sloping arm:** the tree started smaller, and its rise is over. For example, it started at {level - rise}
           cm and rose by {rise} cm.
-          - **The bottom of the V:** there is almost no rise.
+        - **The bottom of the V:** there is almost no rise.
 
-          Any dots between the arms are curves that are still rising slowly.
+        Any dots between the arms are curves that are still rising slowly.
         """)
     if fit.diagnosis.evidence.ess[tree] < fit.diagnosis.enough_ess:
         prose("""
