@@ -3,15 +3,16 @@ import streamlit as st
 
 from treegrowth.data.ring_records import Scope
 from treegrowth.diagnostics.verdict import Verdict
-from treegrowth.figures import ring_checks, ring_data, ring_fits, style
+from treegrowth.figures import comparison, ring_checks, ring_data, ring_fits, style
 from treegrowth.fitting.fit import RingFit
+from treegrowth.lesson.paper import methods
 from treegrowth.rings import biomass, ring_results, totals, two_records
 from treegrowth.rings.biomass import CARBON_SHARE, EQUATION_SD, Total
 from treegrowth.rings.state_space import RINGS, RINGS_CENSUS
 from treegrowth.ui import charts, ring_panels
 from treegrowth.ui.biomass_views import biomass_downloads, headline_fit
 from treegrowth.ui.charts import chart
-from treegrowth.ui.fit_views import folded, for_a_paper
+from treegrowth.ui.fit_views import at_home, folded
 from treegrowth.ui.prose import learned, part, prose, say
 from treegrowth.ui.questions import ask, ask_number
 from treegrowth.ui.weighing import can_weigh
@@ -97,15 +98,22 @@ def rings_alone(fits: Fits) -> bool:
     steps = [round(each) for each in (by_both, -dead, sizes)]
     say(f"""
         For {then}, both records together give {by_both:.0f} Mg/ha, and rings alone give {by_rings:.0f}. Three separate
-        errors add up to that difference. Only the first one can be seen in the graph.
+        errors cause that difference.
 
-        - **The fading record: {steps[1]:+d} Mg/ha.** The trees that died are missing. This can only make the past too
-          light.
-        - **The ring-to-tape difference: {steps[2]:+d} Mg/ha.** If rings show less growth than tapes, we subtract too
-          little. The cored trees then come out too large in the past.
-        - **The sample of trees: {round(by_rings) - sum(steps):+d} Mg/ha.** With rings alone, we use the cored trees to
-          estimate the mass of living trees that have no core. That can add too much or too little.
+        - **The fading record.** The trees that died are missing. They are the grey layer in the graph above.
+        - **The ring-to-tape difference.** If rings show less growth than tapes, we subtract too little. The cored trees
+          then come out too large in the past.
+        - **The sample of trees.** With rings alone, we use the cored trees to estimate the mass of living trees that
+          have no core. That can add too much or too little.
         """)
+    rows = {
+        "Both records together": f"{steps[0]:d}",
+        "The fading record": f"{steps[1]:+d}",
+        "The ring-to-tape difference": f"{steps[2]:+d}",
+        "The sample of trees": f"{round(by_rings) - sum(steps):+d}",
+        "**Total: rings alone**": f"**{round(by_rings):d}**",
+    }
+    st.table({f"Biomass in {then}": list(rows), "Mg/ha": list(rows.values())}, border="horizontal", width=420)
     if min(sizes, dead) > 0:
         prose("Here the first two errors partly cancel each other. We cannot rely on that in another forest.")
     gains = [totals.gain(fit.target.trees, fit.results, then, now).mean for fit in (alone, joined)]
@@ -150,7 +158,7 @@ def uncertainty(fit: RingFit, scope: Scope) -> None:
         f"Each bar shows one source of uncertainty in the {stock.mean:.0f} Mg/ha of {now}. "
         "A longer bar means that this source adds more doubt."
     )
-    chart(ring_checks.uncertainties(sizes), caption, "uncertainties")
+    chart(comparison.bars(sizes, "Uncertainty, as a standard deviation (Mg/ha)"), caption, "uncertainties")
     prose("""
         Our 90% intervals include the first two sources. So they describe only the ground that was measured. A claim
         about the whole forest needs the third source too.
@@ -183,13 +191,18 @@ def carbon(fit: RingFit, its_name: str) -> bool:
         {count(len(records.plots), "plot")} changed by {gain.mean:+z.0f} Mg/ha from {then} to {now} ({interval(gain)}).
         The interval includes the error of the allometric equations, but not the variation between plots.
         """
-    prose("""
-        A paper should describe the model, report the sampler's checks, and give the result. The checks have technical
-        names, such as R-hat and ESS. The coloured box at the top of this page has already told you what they found.
-        Page 8 explains them, if you want to know more.
-        """)
-    for_a_paper(fit, finding, "biomass_paper")
+    with st.container(border=True):
+        if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
+            say("**The results of this fit must not be reported,** because it failed the sampler's checks.")
+        else:
+            say(f"**In a paper, you could write:**\n\n{' '.join(finding.split())}")
+    folded("The technical details that a paper also needs", lambda: paper_details(fit), "biomass_paper")
     return True
+
+
+def paper_details(fit: RingFit) -> None:
+    say(f"A paper should also report the sampler's settings and checks, which page 8 explains.\n\n> {methods(fit)}")
+    at_home(fit, "biomass_paper")
 
 
 def explore(fits: Fits) -> None:

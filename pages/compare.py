@@ -139,33 +139,37 @@ def forecast_test(specs: dict[str, FitSpec]) -> str | None:
 def our_choice(scores: dict[str, Forecast]) -> str:
     """The verdict of the forecast test, which is returned for the summary."""
     part("Which model do we choose for these trees?")
-    prose("""
-        We want a model that passes the sampler's checks, and whose intervals contain enough of the hidden measurements.
-        Among those models, we take the one with the closest forecasts.
-        """)
-    fewest, _ = usual_coverage(len(next(iter(scores.values())).tree))
-    passed = [name for name, score in scores.items() if score.covered >= fewest and not name.startswith(MARK)]
-    if fewest <= 1:
-        verdict = "We have too few forecasts to choose a model for these trees."
-    elif passed:
-        verdict = f"To forecast the next census of these trees, our choice is the model named {named(passed[0])}."
+    total = len(next(iter(scores.values())).tree)
+    fewest, _ = usual_coverage(total)
+    sound = [name for name in scores if not name.startswith(MARK)]
+    if fewest <= 1 or not sound:
+        say(verdict := "We have too few sound forecasts to choose a model for these trees.")
+        return verdict
+    closest, honest = sound[0], next((name for name in sound if scores[name].covered >= fewest), None)
+
+    def result(name: str) -> str:
+        return (
+            f"{named(name)}. Its forecasts are typically {scores[name].error:.2f} cm from the measurements, and "
+            f"{scores[name].covered:,} of its {total:,} intervals contain them."
+        )
+
+    prose("We first put aside any model that failed the sampler's checks. Then the choice depends on what you need.")
+    if honest == closest:
+        say(f"Here the model with the closest forecasts also has reliable intervals. It is {result(closest)}")
+        verdict = f"To forecast the next census of these trees, we choose {named(closest)}."
     else:
-        verdict = "No model passes both tests here. Expect larger errors than any of their intervals suggest."
-    say(verdict)
-    if fewest > 1 and passed and passed[0] != next(iter(scores)):
-        reason = "It is the only model that passes" if len(passed) == 1 else "It is the closest model that passes"
+        safe = f"choose {result(honest)}" if honest else "none of these models is good enough."
         say(f"""
-            {reason} both the sampler's checks and the test of the intervals. Other models made closer forecasts, but we
-            cannot rely on their intervals. This test used only {count(len(scores[passed[0]].tree), "measurement")}, so
-            another census could change our choice.
+            - *If you need only one best guess for each tree,* choose {result(closest)} So this model is too sure of
+              itself, and you should not report its intervals.
+            - *If you need an interval that you can rely on,* {safe}
             """)
-    repaired = scores.get(name_of(learner.spec(TIMESCALE)))
-    if repaired and repaired.covered < fewest:
-        prose(f"""
-            What about our repaired model from page 13? Only {repaired.covered:,} of its {len(repaired.tree):,}
-            intervals contain the hidden measurement, so it is too sure about the future. On page 13 we used it to
-            describe past growth, which is an easier task. The best model depends on your question.
-            """)
+        verdict = "For these trees, the model with the closest forecasts does not have reliable intervals."
+    prose(f"""
+        This test used only {count(total, "measurement")}, so another census could change our choice. It also tests only
+        forecasts. On page 13 we wanted to describe past growth, and a model can do that well even if it forecasts
+        badly.
+        """)
     return verdict
 
 
@@ -381,7 +385,7 @@ def sensitivity(specs: dict[str, FitSpec]) -> bool:
         draws = {name: found[fit.spec][title] for name, fit in fits.items()}
         with place:
             finding = f"The estimate changes by up to {shift.share:.1%}. {verdict}"
-            chart(figures.intervals(draws, title, (0, "")), finding, f"sensitivity_{title}")
+            chart(figures.intervals(draws, title, (0, ""), title_width=26), finding, f"sensitivity_{title}")
     explain_marks(fits)
     downloads(fits, "variant")
     return True

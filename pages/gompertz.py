@@ -36,7 +36,7 @@ def the_model(spec: FitSpec) -> None:
     prose("We tell the model that we are almost sure of these things:")
     workflow.list_priors(spec)
     prose("""
-        This curve can only rise, so β cannot be negative now.  On page 13 we will check whether these priors give
+        This curve can only rise, so β cannot be negative now. On page 13 we will check whether these priors give
         realistic curves.
     """)
 

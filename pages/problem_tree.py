@@ -3,22 +3,24 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from treegrowth.checks.explanations import TINY_RISE_CM, Kind, explanations, is_flat
+from treegrowth.checks.explanations import RIVALS, TINY_RISE_CM, Kind, explanations, is_flat
 from treegrowth.checks.jumps import EXAMPLE_JUMP_YEARS, EXAMPLE_RISE_CM, JUMP_YEARS
 from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.figures import sampler
+from treegrowth.figures.comparison import bars
 from treegrowth.figures.drawn_curves import YEARS_BEYOND, diameter_range, drawn_curves, some_of
 from treegrowth.figures.jumps import two_dates
 from treegrowth.figures.labelled_curve import labelled_gompertz
 from treegrowth.figures.pairs import pairs, rise_against_start
 from treegrowth.figures.plot import Plot
+from treegrowth.figures.style import TROUBLE
 from treegrowth.fitting.fit import Fit
 from treegrowth.models.gompertz import Gompertz
 from treegrowth.models.gompertz_timescale import TIME_SCALE
 from treegrowth.ui import diagnostics, learner, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import downloads
-from treegrowth.ui.prose import learned, part, prose, say
+from treegrowth.ui.prose import learned, long_route_part, part, prose, say
 from treegrowth.ui.questions import ask
 from treegrowth.ui.scorecard import scorecard
 from treegrowth.ui.waiting import experiment, finished, fit_or_progress, has_been_asked_for
@@ -115,8 +117,10 @@ def the_curve(fit: Fit) -> None:
 
 
 def kinds_of_curve(fit: Fit, tree: int, key: str) -> None:
-    found, diameters = explanations(fit.posterior, tree), diameter_range(fit.posterior, tree)
-    shown = [Kind.LATER, Kind.OVER, Kind.TINY] if found.are_rivals else found.common
+    found = explanations(fit.posterior, tree)
+    shown = RIVALS if found.are_rivals else found.common
+    drawn = np.concatenate([some_of(found.draws[kind], CURVES_SHOWN) for kind in shown])
+    diameters = diameter_range(fit.posterior, tree, drawn)
     for column, kind in zip(st.columns(len(shown)), shown, strict=True):
         with column:
             st.markdown(f"**{kind}**  \n{found.percent[kind]}% of the draws")
@@ -150,7 +154,7 @@ def the_explanations(fit: Fit, tree: int, died: bool) -> None:
 def dots_and_their_curves(fit: Fit, tree: int) -> None:
     caption = "Each blue dot is one draw. To keep the plot clear, we show only some of them."
     if fit.diagnosis.divergences:
-        caption += " Orange crosses are divergences. They are rarer than this plot makes them look."
+        caption += " Orange crosses are divergences. We show extra crosses, so that they are easy to find."
     caption += " Drag a box around some dots to see their curves."
     boxed = np.unique(chart(rise_against_start(fit.posterior, tree, 380), caption, f"arms_{tree}", selects=True))
     if len(boxed):
@@ -158,12 +162,48 @@ def dots_and_their_curves(fit: Fit, tree: int) -> None:
         chart(curves_of(fit, tree, boxed.astype(int), 320), caption, "drawn_curves")
 
 
-def where_it_is_hard(fit: Fit, tree: int) -> None:
-    found, trees, divergences = explanations(fit.posterior, tree), fit.target.trees, fit.diagnosis.divergences
-    part("Where does the sampler have trouble?" if found.are_rivals else "What the sampler had to explore")
-    prose("The sampler has to visit all of these curves. This map shows where it went, using two of the parameters.")
+def where_moves_fail(fit: Fit, tree: int) -> None:
+    found, divergences = explanations(fit.posterior, tree), fit.diagnosis.divergences
+    part("Where does the sampler have trouble?")
+    if fit.diagnosis.evidence.ess[tree] < fit.diagnosis.enough_ess:
+        prose("""
+            The three answers explain the low effective sample size (ESS). A chain stays with one answer for many moves
+            before it changes to another, so its draws are very similar to each other.
+            """)
+    if not divergences:
+        say("No move failed in this fit, so there are no divergences to explain.")
+        return
+    prose("But why do moves fail? For each answer, we count how often a move failed while the chain was there.")
+    chart(
+        bars(
+            {str(kind): 100 * share for kind, share in found.failed_share.items()},
+            "Moves that failed (%)",
+            "{:.1f}%",
+            TROUBLE,
+        ),
+        "Each bar belongs to one of the three answers. A longer bar means that moves failed more often there.",
+        "failed_by_kind",
+    )
+    tiny = len(found.tiny_and_divergent)
+    if found.divergences_gather:
+        say(f"""
+            Moves fail most often when there is almost no rise. That answer has only {found.percent[Kind.TINY]}% of the
+            draws, but it has **{tiny:,} of the {divergences:,} divergences**.
+            """)
+    else:
+        say(f"""
+            This fit has {count(divergences, "divergence")}, of which {tiny:,} happened when there was almost no rise.
+            That is not enough to show that they gather there.
+            """)
+    if found.tiny_rise_years < JUMP_YEARS:
+        why_moves_fail(fit, tree)
+
+
+def the_map(fit: Fit, tree: int) -> None:
+    trees = fit.target.trees
+    prose("On page 8 we drew a posterior as a map. Here is the map for two of this tree's parameters, d₀ and δd.")
     dots_and_their_curves(fit, tree)
-    if not found.are_rivals:
+    if not has_rivals(fit, tree):
         prose("""
             A round cloud of dots is easy for the sampler. Thin arms and sharp corners are hard, like the neck of the
             funnel on page 8. If there are orange crosses, look at whether they gather in such a place.
@@ -172,35 +212,17 @@ def where_it_is_hard(fit: Fit, tree: int) -> None:
     level = round(trees.diameter[trees.readings(tree)].mean())
     rise = max(level // 4, 1)
     prose(f"""
-        Every curve must pass through the diameter that we measured, about {level} cm. So the dots form a V, and each
-        part of the V is one of our three answers.
+        Every curve must pass through the diameter that we measured, about {level} cm. So most of the dots form a V, and
+        each part of the V is one of our three answers.
 
         - **The upright arm:** the tree started at {level} cm, and its rise comes later.
         - **The sloping arm:** the tree started smaller, and its rise is over. For example, it started at {level - rise}
           cm and rose by {rise} cm.
-        - **The bottom of the V:** there is almost no rise.
+        - **The bottom of the V:** there is almost no rise. To get from one arm to the other, a chain usually passes
+          through this corner.
 
-        Any dots between the arms are curves that are still rising slowly.
+        The few dots between the arms are very slow rises that began long ago and have not yet ended.
         """)
-    if fit.diagnosis.evidence.ess[tree] < fit.diagnosis.enough_ess:
-        prose("""
-            A chain stays in one arm for a long time before it changes to the other. So its draws are similar, and the
-            effective sample size (ESS) is low.
-            """)
-    if found.divergences_gather:
-        say(f"""
-            Now look at the orange crosses. Some moves fail along the thin arms. But the largest group is at the bottom
-            of the V, where the crosses lie on top of each other. It has **{len(found.tiny_and_divergent):,} of the
-            {divergences:,} divergences** ({len(found.tiny_and_divergent) / divergences:.0%}), although only
-            {found.percent[Kind.TINY]}% of the draws are there.
-            """)
-    elif divergences:
-        say(f"""
-            This fit has {count(divergences, "divergence")}, with {len(found.tiny_and_divergent):,} at the bottom of the
-            V. That is not enough to show that they gather there.
-            """)
-    if found.tiny_rise_years < JUMP_YEARS:
-        why_moves_fail(fit, tree)
 
 
 def why_moves_fail(fit: Fit, tree: int) -> None:
@@ -210,9 +232,9 @@ def why_moves_fail(fit: Fit, tree: int) -> None:
         A tiny rise can end very quickly. At 1 cm a year, a rise of 1 cm takes only about a year. The curve then looks
         like a stair, and we call it a **sudden jump**.
 
-        As the sampler moves, it keeps changing the date of the rise (Δτ). The plots below show what a change of one
-        year does to two example curves. Each rises by {EXAMPLE_RISE_CM} cm in total. The black dot is our tree's
-        measurement in {trees.first_year[tree]:.0f}.
+        With every step, the sampler changes the date of the rise (Δτ) a little. Suppose that one step makes the rise
+        one year earlier. The two plots show what that does to a gradual curve and to a sudden jump. Each curve rises by
+        {EXAMPLE_RISE_CM} cm in total. The black dot is our tree's measurement in {trees.first_year[tree]:.0f}.
         """)
     examples = {
         "A gradual curve": (
@@ -233,9 +255,9 @@ def why_moves_fail(fit: Fit, tree: int) -> None:
             st.markdown(f"**{title}**")
             chart(two_dates(trees, tree, time_scale), caption, f"two_dates_{title.split()[1]}")
     prose("""
-        So with a sudden jump, a very small change can turn a good curve into a bad one. The sampler would need very
-        small steps here, as in the neck of the funnel on page 8. But it uses one step size everywhere. Its steps are
-        too long for this place, and some moves fail.
+        So the same step is safe for a gradual curve, but it turns a sudden jump from a good curve into a bad one. This
+        is like the neck of the funnel on page 8, where one ordinary step took the ball far outside the plausible
+        values. The sampler cannot take smaller steps only here, so some of its moves fail.
         """)
 
 
@@ -346,10 +368,17 @@ def the_argument(fit: Fit) -> None:
         if not ask("flat_part"):
             return
         the_explanations(fit, tree, died)
-        where_it_is_hard(fit, tree)
+        if has_rivals(fit, tree):
+            where_moves_fail(fit, tree)
+        else:
+            part("What the sampler had to explore")
+            the_map(fit, tree)
     else:
         another_model(fit, tree)
-    more_to_see(fit, tree)
+    if has_rivals(fit, tree) and long_route_part("The three answers on one map"):
+        the_map(fit, tree)
+    if not session.choices().short_route or not is_gompertz(fit):
+        more_to_see(fit, tree)
     ask("what_to_measure")
     if not the_test(fit, tree):
         return

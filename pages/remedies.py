@@ -5,7 +5,7 @@ from treegrowth.checks.jumps import JUMP_YEARS, prior_share_of_jumps
 from treegrowth.checks.mean_growth import mean_growth
 from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.figures.drawn_curves import YEARS_BEYOND, diameter_range, drawn_curves
-from treegrowth.figures.jumps import labelled_time_scale
+from treegrowth.figures.jumps import three_time_scales
 from treegrowth.figures.prior_shapes import CURVES, shapes
 from treegrowth.figures.review_stand import measurement_grid
 from treegrowth.fitting.fit import Fit
@@ -76,14 +76,14 @@ def the_first_priors(first: Fit) -> bool:
     target = first.target
     rise, rate = (each.value(target.prior_values) for each in (TOTAL_GROWTH, GROWTH_RATE))
     prose("""
-        First we need a number that says how gradual a curve is. The **time scale** is about a quarter of the time that
-        the rise takes. A short time scale gives a steep S, and a long one gives a gradual S.
+        We need a number that says how gradual a curve is. The **time scale** is such a number, and it is measured in
+        years. A short time scale gives a steep S, and a long one gives a gradual S.
         """)
     chart(
-        labelled_time_scale(TIME_SCALE.median.default),
-        "The arrow shows the time scale of a gradual curve. The jump on page 12 was an extreme case. Here we count any "
-        f"curve with a time scale under {JUMP_YEARS} years as a sudden jump, because its rise is over in about "
-        f"{4 * JUMP_YEARS} years or less.",
+        three_time_scales((JUMP_YEARS, 5, TIME_SCALE.median.default)),
+        "The three curves differ only in their time scale. The orange curve is a sudden jump, because its whole rise "
+        f"takes only a few years. We will call a curve a sudden jump if its time scale is {count(JUMP_YEARS, 'year')} "
+        "or less.",
         "time_scale",
     )
     prose(f"""
@@ -134,17 +134,18 @@ def the_new_prior(spec: FitSpec) -> None:
 
 def before_and_after(first: Fit, repaired: Fit) -> None:
     tree, trees = first.diagnosis.worst, first.target.trees
-    number, diameters = trees.numbers[tree], diameter_range(first.posterior, tree)
+    ranges = [diameter_range(fit.posterior, tree, fit.posterior.spaced(CURVES)) for fit in (first, repaired)]
+    number, diameters = trees.numbers[tree], (min(low for low, _ in ranges), max(high for _, high in ranges))
     diagnostics.verdict(repaired)
     scorecard({"Before": first, "After": repaired})
     captions = {
         "Before": f"Each line is one draw for tree {number} under the first priors. Black dots are its measurements.",
-        "After": "This is the same tree under the new prior. Any sudden jumps would be orange.",
+        "After": "This is the same tree under the new prior. Compare how steeply the lines rise in the two plots.",
     }
     for column, fit, (title, caption) in zip(st.columns(2), (first, repaired), captions.items(), strict=True):
-        which, truth = fit.posterior.spaced(30), learner.truth()
+        which, truth = fit.posterior.spaced(CURVES), learner.truth()
         with column:
-            figure = drawn_curves(fit.posterior, tree, which, truth, YEARS_BEYOND, 320, diameters, marks_jumps=True)
+            figure = drawn_curves(fit.posterior, tree, which, truth, YEARS_BEYOND, 320, diameters)
             chart(figure, f"**{title}.** {caption}", f"curves_{title.lower()}")
     if has_failed(repaired):
         say("""

@@ -5,14 +5,15 @@ import streamlit as st
 
 from treegrowth.data.ring_records import Scope
 from treegrowth.data.species import species_name
+from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.figures import comparison, ring_checks, ring_fits
 from treegrowth.fitting.fit import RingFit
 from treegrowth.fitting.spec import FitSpec
-from treegrowth.lesson.step_fits import as_published
+from treegrowth.lesson.step_fits import as_published, with_factor
 from treegrowth.rings import ring_results, two_records
 from treegrowth.rings.held_out import held_out, unseen
 from treegrowth.rings.state_space import RINGS, TAPE_FACTOR
-from treegrowth.rings.two_records import LEAST_HELD, MOST_ON_ONE_SIDE, Tally, tally
+from treegrowth.rings.two_records import LEAST_HELD, Tally, tally
 from treegrowth.ui import charts, learner, ring_panels, session
 from treegrowth.ui.charts import chart
 from treegrowth.ui.fit_views import folded
@@ -23,7 +24,7 @@ from treegrowth.ui.widgets import pick_tree, remembered, tabs
 from treegrowth.words import count, plain
 
 SPECIES_SHOWN = 6
-CLEAR_DIFFERENCE = 0.03
+CLEAR_DIFFERENCE, MORE_THAN_NEEDED = 0.03, 0.94
 
 
 def tree_to_show(fit: RingFit) -> str:
@@ -90,11 +91,14 @@ def check_all_trees(fit: RingFit, name: str, key: str, caption: str) -> Tally:
     if not counts.can_judge:
         st.info(f"**There are too few measurements to judge the {name} model.** {found}", icon=":material/help:")
     elif counts.passes:
+        if counts.inside > MORE_THAN_NEEDED * counts.total:
+            found += " So the intervals are a little wider than they need to be, which is safer than too narrow."
         st.success(f"**The {name} model passes the held-out check.** {found}", icon=":material/check_circle:")
     else:
-        why = f"Fewer than {LEAST_HELD:.0%} inside is too few."
+        why = f"Luck alone would rarely leave fewer than {LEAST_HELD:.0%} inside."
         if counts.is_lopsided:
-            why = f"So the model tends to make the trees too {'large' if counts.below > counts.above else 'small'}."
+            size = "large" if counts.below > counts.above else "small"
+            why = f"Far too many are on the same side, so the model tends to make the trees too {size}."
         st.error(f"**The {name} model fails the held-out check.** {found} {why}", icon=":material/dangerous:")
     return counts
 
@@ -117,11 +121,10 @@ def the_test(fit: RingFit, tree_id: str) -> Tally | None:
         "A dot is a held-out measurement inside its bar, and an orange cross is one outside it."
     )
     check_one_tree(fit, tree_id, "published_tree", lead)
-    prose(f"""
+    prose("""
         One tree cannot decide the test, and our first example is one of the worst cases. So we now look at every cored
-        tree that a census measured. Luck can move the result a little from 90%, so we accept {LEAST_HELD:.0%} or more
-        inside. We also fail a model if more than {MOST_ON_ONE_SIDE:.0%} of all the measurements miss on one side, and
-        far fewer on the other.
+        tree that a census measured. A good model has about 90% of the measurements inside their intervals. The others
+        should lie on both sides, some too low and some too high.
         """)
     caption = (
         "Each mark is one held-out measurement, moved sideways so that you can see it. A mark below the dotted "
@@ -193,14 +196,14 @@ def the_repair(spec: FitSpec) -> RingFit | None:
         Tape and rings can differ for several reasons. The tape goes around the bark, which grows too. A core shrinks as
         it dries. And a core samples only one side of the trunk. Our data cannot tell these causes apart.
 
-        The published model was sure that tape and rings agree. Our repair will not move its predictions. It will make
-        the model admit what it does not know. We give each tree one new parameter, its **ring-to-tape factor**. We
+        The published model was sure that tape and rings agree. We repair it by giving each tree one new parameter,
+        its **ring-to-tape factor**. We
         multiply the growth in the rings by this factor to get the growth that a tape would show. With a factor of 1.1,
         rings that add up to 10 cm of diameter mean a gain of 11 cm by the tape. Each tree has its own factor. The graph
         below shows the prior for their average.
 
-        Rings alone say nothing about this factor. So in this fit, all that the model knows about it comes from its
-        prior.
+        Rings alone say nothing about this factor, so the model knows only what the prior tells it. We begin like a
+        researcher who has cores but no old censuses. She knows that tape and rings may differ, but not by how much.
         """)
     expected = TAPE_FACTOR.median.value(spec.prior_values)
     caption = (
@@ -238,15 +241,53 @@ def the_test_again(published: RingFit, fit: RingFit, tree_id: str) -> Tally:
     say(f"The average interval was {was:.1f} cm wide with the published model. Now it is {now:.1f} cm wide.")
     if TAPE_FACTOR.median.value(fit.spec.prior_values) == 1:
         prose("""
-            Notice that the predictions have hardly moved. The repaired model does not know whether tapes or rings show
-            more growth. It only allows that they may differ, so it is less sure. Wider intervals are not always better.
-            They are right here because the old ones missed too often, and we know why. To learn the factor itself, the
-            model must see the censuses. We do that on the next page.
+            The predictions have hardly moved. Only their intervals have become wider. Is that cheating? It would be,
+            if we had widened them until the check passed. But we found a real source of error that the model had left
+            out. Someone who has only cores cannot know its size, so their intervals must allow for it. To get better
+            predictions, we need more information.
             """)
     if counts.can_judge and not counts.passes:
         say("The repair is not enough for these trees. Try a wider prior, or use the censuses as on the next page.")
-    ask("factor_without_censuses")
     return counts
+
+
+def with_other_plots(published: RingFit, repaired: RingFit, scope: Scope, tree_id: str) -> None:
+    if not (found := two_records.factor_elsewhere(ring_panels.site(), scope)):
+        return
+    part("Use what the other plots tell us")
+    trees, median, width = found
+    spec = with_factor(repaired.spec, median, width)
+    prose(f"""
+        The other plots of this site have {count(trees, "tree")} with both rings and censuses. Their typical factor is
+        {median:g}. Those trees are not in our test, so it is fair to use them. We centre the prior on {median:g}, and
+        make it narrower, because we now know more.
+        """)
+    if not (experiment("Fit with the better prior", spec) and (fit := fit_or_progress(spec, "The better prior"))):
+        return
+    if fit.diagnosis.verdict is not Verdict.TRUSTWORTHY:
+        ring_panels.sampler_checks([fit], "informed")
+    check_one_tree(fit, tree_id, "informed_tree", "This is the same tree once more. Compare the line with the dots.")
+    tests = [held_out(each.posterior).measurements for each in (published, repaired, fit)]
+    st.table(
+        {
+            "What the model assumes about the factor": [
+                "It is exactly 1",
+                "It is uncertain",
+                "It is as in other plots",
+            ],
+            "Inside their intervals": [f"{each.held.mean():.0%}" for each in tests],
+            "Width of an interval": [f"{(each.q95 - each.q05).mean():.1f} cm" for each in tests],
+            "Predicted minus measured": [f"{(each['median'] - each.measured).mean():+z.1f} cm" for each in tests],
+        },
+        border="horizontal",
+    )
+    before, after = (abs((each["median"] - each.measured).mean()) for each in tests[1:])
+    result = (
+        "So the better prior has moved the predictions closer to the measurements."
+        if after < before
+        else "Here the other plots did not bring the predictions closer, so this plot may differ from them."
+    )
+    say(f"The table gives averages for all the trees. The last column should be close to zero. {result}")
 
 
 def the_chronology(fit: RingFit) -> None:
@@ -377,6 +418,8 @@ def page() -> None:
         return
     if before:
         after = the_test_again(published, fit, tree_id)
+        with_other_plots(published, fit, scope, tree_id)
+        ask("factor_without_censuses")
     the_chronology(fit)
     folded("Explore further: other species, tree effects and other fits", lambda: explore(scope), "ring_explore")
     summary(before, after)

@@ -5,7 +5,7 @@ from treegrowth.arrays import Floats
 from treegrowth.demos import toy_samplers
 from treegrowth.demos.one_tree import LinePosterior, after_two_visits
 from treegrowth.demos.toy_samplers import DRAWS, FUNNEL_STEPS, HEALTHY_STEP, NECK_PROBABILITY, TINY_STEP, Run
-from treegrowth.diagnostics.sampler_checks import ESS_PER_CHAIN, R_HAT_BY_CHANCE, R_HAT_LIMIT
+from treegrowth.diagnostics.sampler_checks import ESS_PER_CHAIN, R_HAT_LIMIT
 from treegrowth.figures import toy_chains
 from treegrowth.ui import learner, session
 from treegrowth.ui.charts import chart, is_on_phone
@@ -46,7 +46,7 @@ def one_chain(target: LinePosterior, years: Floats, diameters: Floats) -> None:
         one step is the **step size**.
 
         Then we push the ball again, and again. The sequence of draws is a **chain**. In papers, this way of making
-        draws is called **Markov chain Monte Carlo (MCMC)**.
+        draws is called **Markov chain Monte Carlo (MCMC)**. You do not need to remember that name.
     """)
     chart(
         toy_chains.one_chain(target, toy_samplers.on_round_hill(HEALTHY_STEP), years, diameters, is_on_phone()),
@@ -87,10 +87,11 @@ def four_chains(target: LinePosterior) -> None:
 
 def healthy_and_sick(target: LinePosterior) -> bool:
     """Explain ESS and R-hat on two runs. Returns whether the page may go on."""
-    part("A healthy run and an unhealthy run")
+    part("Two checks that can find a slow sampler")
     sick, healthy = map(toy_samplers.on_round_hill, (TINY_STEP, HEALTHY_STEP))
     prose(f"""
-        We ran the sampler twice, with different step sizes. Each run has four chains of {DRAWS} draws.
+        You now know how the sampler works, so we can learn to check it. We used it twice on the same tree, with
+        different step sizes. We call each attempt a run. Each run has four chains of {DRAWS} draws.
     """)
     findings = ("Each chain drifts slowly up or down.", "Each chain goes quickly up and down.")
     rates = target.at(np.array([sick.draws, healthy.draws]))[..., 1]
@@ -104,16 +105,15 @@ def healthy_and_sick(target: LinePosterior) -> bool:
     prose(f"""
         A real fit has too many trace plots to read, so Stan gives us two numbers for each parameter instead.
 
-        *Do we have enough draws?* Each move starts where the last one ended, so neighbouring draws are similar. Run 2
-        has {healthy.size:,} draws, but many are almost copies. They are worth only {ess:.0f} tickets from the bag of
-        page 6. That number is the **effective sample size (ESS)**. We want at least {ENOUGH_ESS}. If it is lower, we
-        run longer chains, or look for what slows them.
+        *Do we have enough draws?* If you measure 100 trees that stand side by side, you learn less than from 100 trees
+        chosen at random, because neighbours are similar. Neighbouring draws of a chain are similar too. The
+        **effective sample size (ESS)** says how many unrelated draws would tell us as much as our {healthy.size:,} do.
+        We want at least {ENOUGH_ESS}.
     """)
     say(f"Run 1 has an ESS of only {sick_ess:.0f}, which is far too low. Run 2 has {ess:.0f}, which is enough.")
     prose(f"""
-        *Do the chains agree?* **R-hat** is a number that compares them. It is 1.00 when they agree, and we want
-        {R_HAT_LIMIT} or less. If the other checks pass, we also accept a value up to {R_HAT_BY_CHANCE}. Above
-        {R_HAT_BY_CHANCE}, we look for the cause before we use the fit.
+        *Do the chains agree?* **R-hat** is a number that compares them. It is 1.00 when they agree, and it grows when
+        they do not. We want {R_HAT_LIMIT} or less.
     """)
     say(f"Run 1 has an R-hat of {sick_r_hat:.2f}, so its chains disagree. Run 2 has {r_hat:.3f}, which is fine.")
     return True
@@ -128,14 +128,18 @@ def neck_in_words(run: Run) -> str:
 
 def divergences() -> bool:
     """Explain a divergence in a funnel. Returns whether the page may go on."""
-    part("When a move fails")
+    part("The third check: did any moves fail?")
     prose("""
         Sometimes the calculation of a move goes wrong, and the ball flies far off the map. The chain then stays where
-        it was. Such a failed move is called a **divergence**. To see some, we need a more difficult posterior.
+        it was. Such a failed move is called a **divergence**.
+
+        To see some, we need a more difficult map. Imagine a model that does not know how much the trees of a stand
+        differ in growth. If they differ a lot, one tree may be far from the average. If they hardly differ, that tree
+        must be very close to the average.
     """)
     finding = (
-        "This invented posterior has a shape called a **funnel**. Growth models can have narrow places too, as we "
-        "will see on page 12."
+        "The blue area holds the plausible values. It is wide at the top and narrow at the bottom, so we call it a "
+        "**funnel**."
     )
     chart(toy_chains.funnel(), finding, "empty_funnel")
     if not ask("where_moves_fail"):
@@ -157,8 +161,15 @@ def divergences() -> bool:
         and they stop the chains from exploring it. So the draws leave out some plausible values, and our intervals can
         be wrong.
 
-        We therefore want no divergences at all. When there are some, their position helps us to find the trouble.
+        We therefore want no divergences at all. Here are the three checks together. The app makes them after every
+        fit, and tells you what it found.
     """)
+    checks = {
+        "The check": ["Divergences", "ESS", "R-hat"],
+        "What it asks": ["Did any moves fail?", "Do we have enough draws?", "Do the chains agree?"],
+        "What we want": ["None", f"At least {ENOUGH_ESS}", f"{R_HAT_LIMIT} or less"],
+    }
+    st.table(checks, border="horizontal", width=520)
     ask("read_a_report")
     return True
 
@@ -186,7 +197,7 @@ def try_the_funnel() -> None:
         "own_funnel",
     )
     prose("""
-        Smaller steps reach further into the neck. But each move then needs more of them, so the fit takes longer.  The
+        Smaller steps reach further into the neck. But each move then needs more of them, so the fit takes longer. The
         neck also keeps narrowing, so some moves can still fail. It is often better to change the model so that its
         posterior has no neck. We will do that on page 13.
     """)
@@ -215,7 +226,8 @@ def page() -> None:
     """The parts, in reading order."""
     prose("""
         All our results will come from the sampler's draws. A sampler can fail, so we must learn to notice when it does.
-        On this page we watch a small sampler that works like Stan's. You do not need its mathematics.
+        In parts 1 to 3 we watch a small sampler that works like Stan's. In parts 4 and 5 we learn three checks. Those
+        checks are the most important thing on this page.
     """)
     trees = learner.trees()
     tree = learner.focus(trees)
@@ -233,7 +245,7 @@ def page() -> None:
         "Stan explores a posterior with several chains. A chain visits each place in proportion to its probability, so "
         "its positions are draws from the posterior.",
         f"We check three things after every fit. We want no divergences, an ESS of at least {ENOUGH_ESS}, and an R-hat "
-        f"of at most {R_HAT_LIMIT}. Up to {R_HAT_BY_CHANCE} is acceptable if the other checks pass.",
+        f"of at most {R_HAT_LIMIT}.",
         "These checks can find a problem in the calculation. They cannot prove that the calculation is right, or that "
         "the model suits the trees.",
     )

@@ -94,9 +94,9 @@ def prior_scales(spec: FitSpec) -> None:
         standard deviation of a bell curve.
 
         σ cannot be negative. So for its prior we take a bell curve that is centred on zero, and keep only the right
-        half. For this shape there is a fixed rule: **scale = largest plausible value ÷ {HALF_NORMAL_REACH}**. So
-        `sigma_scale` is {largest:g} ÷ {HALF_NORMAL_REACH} = {largest / HALF_NORMAL_REACH:.3f} cm. The prior for d₀
-        works in the same way.
+        half. In this shape, 99% of the area lies within {HALF_NORMAL_REACH} standard deviations of zero. That gives us
+        a rule: **scale = largest plausible value ÷ {HALF_NORMAL_REACH}**. So `sigma_scale` is {largest:g} ÷
+        {HALF_NORMAL_REACH} = {largest / HALF_NORMAL_REACH:.3f} cm. The prior for d₀ works in the same way.
     """)
     prior = Containment("sigma", TAPE_ERROR)
     with st.container(width=600):
@@ -104,9 +104,10 @@ def prior_scales(spec: FitSpec) -> None:
         chart(prior_check.density(prior, spec.prior_values, "σ (cm)"), finding, "half_bell")
     fastest = GROWTH_RATE.value(spec.prior_values)
     prose(f"""
-        β can be negative, so its prior is a whole bell curve, and the rule uses {NORMAL_REACH} instead. So `beta_scale`
-        is {fastest:g} ÷ {NORMAL_REACH} = {fastest / NORMAL_REACH:.2f} cm/year. Then 1% of the prior lies below
-        −{fastest:g}, and 1% lies above {fastest:g}.
+        β can be negative, so its prior is a whole bell curve. There, 1% of the area lies more than {NORMAL_REACH}
+        standard deviations above zero, so we divide by {NORMAL_REACH} instead. So `beta_scale` is {fastest:g} ÷
+        {NORMAL_REACH} = {fastest / NORMAL_REACH:.2f} cm/year. Then 1% of the prior lies below −{fastest:g}, and 1% lies
+        above {fastest:g}.
     """)
     ask_number("scale_of_prior", 100 / HALF_NORMAL_REACH, mistake=100 / NORMAL_REACH)
 

@@ -80,11 +80,6 @@ def the_idea() -> None:
         other part describes how each kind of measurement differs from that state. So the rings and the tapes do not
         have to agree exactly. Both only have to be close to the same hidden tree.
     """)
-    st.image(str(places.WORKSHOP_DATA / "art" / "state_space.svg"), width=620, alt="Parameters, process and data")
-    st.caption(
-        "Read the diagram from the top. The middle row is the hidden state, and the bottom row is what we measure. "
-        "You do not need the other names yet. We will explain them one at a time in part 3."
-    )
 
 
 def logarithms() -> None:
@@ -141,6 +136,11 @@ def one_source_at_a_time() -> bool:
         two errors are. With real trees we do not know these five sizes, so they are parameters, and Stan estimates them
         from the rings and the censuses.
     """)
+    st.image(str(places.WORKSHOP_DATA / "art" / "state_space.svg"), width=620, alt="Parameters, process and data")
+    st.caption(
+        "This diagram sums up the model. Read it from the top. The top row decides how each tree grows. The middle row "
+        "is the hidden state, and the bottom row is what we measure."
+    )
     return True
 
 

@@ -7,7 +7,7 @@ from scipy import optimize
 
 from treegrowth.checks import outliers
 from treegrowth.checks.explanations import Kind, explanations
-from treegrowth.checks.jumps import SHARE_AFTER_A_TIME_SCALE, moved_by_a_year, time_scales
+from treegrowth.checks.jumps import moved_by_a_year, time_scales
 from treegrowth.data.stand import Stand
 from treegrowth.data.trees import Trees
 from treegrowth.figures.noise_kinds import SD_CM, simulated_errors
@@ -36,11 +36,14 @@ def explained(rises, half_years, divergent):
     return explanations(Posterior(target, draws, {"divergent": np.array([divergent])}), 0)
 
 
-def test_the_time_scale_runs_from_half_of_the_rise_to_about_three_quarters():
-    assert pytest.approx(0.775, abs=0.001) == SHARE_AFTER_A_TIME_SCALE
-    levels = 4, 8 * SHARE_AFTER_A_TIME_SCALE
-    start, end = (optimize.brentq(lambda t, d=d: curves.gompertz(t, 8, 0.6, 3) - d, -50, 50) for d in levels)
-    assert time_scales({"delta_d": np.array([[8]]), "beta": np.array([[0.6]])}, 0) == pytest.approx(end - start)
+def test_nearly_all_of_the_rise_takes_about_five_time_scales():
+    (scale,) = time_scales({"delta_d": np.array([[8]]), "beta": np.array([[0.6]])}, 0)
+
+    def when(share):
+        return optimize.brentq(lambda t: curves.gompertz(t, 8, 0.6, 3) - 8 * share, -50, 50)
+
+    assert scale == pytest.approx(when(0.5 ** np.exp(-1)) - when(0.5))
+    assert (when(0.975) - when(0.025)) / scale == pytest.approx(5, abs=0.1)
 
 
 @pytest.mark.parametrize(("time_scale", "gap"), [(0.01, 1), (20, np.log(2) / 2 / 20)])
@@ -91,3 +94,8 @@ def test_the_kinds_of_noise_are_drawn_with_one_standard_deviation_and_none_is_cu
 def test_a_tree_is_dead_only_if_its_record_ends_so(vigors, year):
     visits = pd.DataFrame({"tree_id": "a", "year": [1980, 1985, 1990], "vigor": vigors})
     assert Stand(None, visits).found_dead("a") == year
+
+
+def test_failed_moves_are_counted_within_each_kind_of_curve():
+    found = explained([1, 1, 9, 9, 9, 9], [2000, 2000, 2100, 2100, 2100, 1900], [1, 0, 1, 0, 0, 0])
+    assert found.failed_share == pytest.approx({Kind.TINY: 1 / 2, Kind.LATER: 1 / 3, Kind.OVER: 0})

@@ -1,5 +1,6 @@
 """Learners and an instructor on a real server, over its WebSocket."""
 
+import json
 import re
 from contextlib import ExitStack, closing
 
@@ -96,8 +97,17 @@ def test_the_instructors_page_needs_the_key_and_shows_the_room(visit, server, ke
     shown = instructor.open("instructor", f"key={key}")
     assert "1 learner connected" in shown.text and "Most are on 8. The sampler" in shown.text and shown.of_kind("imgs")
     instructor.set({"instructor_view": "Answers"})
-    (chart,) = instructor.set({"Page": "8. The sampler"}).of_kind("plotly_chart")
-    assert '"x":[1,0,0]' in chart.spec
+
+    def counted(page):
+        (chart,) = (each for each in page.of_kind("plotly_chart") if wrong_option(GUESS) in each.spec)
+        return json.loads(chart.spec)["data"][0]["x"]
+
+    # Other tests' learners are on this server too.
+    wrong, right, other = counted(instructor.set({"Page": "8. The sampler"}))
+    with visit() as second:
+        second.open("sampler")
+        second.set({f"answer_{GUESS}": right_option(GUESS)})
+    assert wrong and counted(instructor.rerun()) == [wrong, right + 1, other]
 
     instructor.open("sampler")
     because = QUESTIONS[GUESS].because[:40]

@@ -6,8 +6,8 @@ def share_of_jumps(learner):
         learner.read("size of the rise, is very probably below #"),
         learner.read("middle of the rise, is very probably below #"),
     )
-    assert rise > 4 and rate > 1
-    yield Tries([learner.option("More than")])
+    assert rise > 2 * 2 and rate > 1
+    yield Tries([learner.option("From 2%")])
 
 
 def working_harder(learner):

@@ -25,6 +25,9 @@ class Kind(StrEnum):
     DURING = "The rise is under way"
 
 
+RIVALS = (Kind.LATER, Kind.OVER, Kind.TINY)
+
+
 @dataclass(frozen=True, eq=False)
 class Explanations:
     """One tree's draws, sorted by the kind of curve that they make."""
@@ -48,7 +51,12 @@ class Explanations:
     @property
     def are_rivals(self) -> bool:
         """Whether the record leaves open if the rise comes later, is over, or is tiny."""
-        return {Kind.LATER, Kind.OVER, Kind.TINY} <= set(self.common)
+        return set(RIVALS) <= set(self.common)
+
+    @property
+    def failed_share(self) -> dict[Kind, float]:
+        """For each of the three rival kinds, the share of its moves that diverged."""
+        return {kind: float(self.divergent[self.draws[kind]].mean()) for kind in RIVALS if len(self.draws[kind])}
 
     @property
     def tiny_and_divergent(self) -> Ints:

@@ -9,10 +9,8 @@ from treegrowth.models import curves
 from treegrowth.models.curve_target import CurveTarget
 from treegrowth.posterior.parameters import Values
 
-JUMP_YEARS = 3
-"""A curve is a sudden jump if its time scale is less than this."""
-SHARE_AFTER_A_TIME_SCALE = float(0.5 ** np.exp(-1))
-"""How much of the rise is complete one time scale after half of it is."""
+JUMP_YEARS = 1
+"""A curve is a sudden jump if its time scale is less than this. Nearly all of its rise then takes about five years."""
 EXAMPLE_RISE_CM, EXAMPLE_JUMP_YEARS = 1, 0.15
 
 

@@ -15,6 +15,7 @@ ESS_PER_CHAIN, R_HAT_LIMIT, TAIL_LIMIT, ENERGY_LIMIT, ACCEPTANCE_SHARE = 100, 1.
 R_HAT_BY_CHANCE, R_HAT_GRAVE = 1.03, 1.05
 STRAY_DIVERGENCE_SHARE, HEAVY_TAIL_SHARE = 0.002, 0.1
 DIVERGENCES, R_HAT, BULK_ESS, TAIL_ESS = "Divergences", "R-hat", "Bulk ESS", "Tail ESS"
+TREE_DEPTH = "Tree depth"
 _MORE_DRAWS = "Take more draws. If one parameter has a much lower ESS than the others, look at its trace plot."
 
 
@@ -83,7 +84,7 @@ def tree_depth(posterior: Posterior[Target], max_depth: int) -> Check:
     """Count the moves that Stan stopped at its limit on steps."""
     counts = (posterior.sampler["treedepth"] >= max_depth).sum(axis=1)
     return Check(
-        "Tree depth",
+        TREE_DEPTH,
         _level(nuisance=counts.any()),
         f"Stan limits the number of steps in one move, and {counts.sum():,} of {posterior.size:,} moves reached that "
         "limit." + (" This makes the sampler slow, but it does not make the draws wrong." if counts.any() else ""),
@@ -170,7 +171,7 @@ def pooled_ess(posterior: Posterior[Target], estimates: Estimates, kind: str) ->
         f"The lowest {which} is {ess.min():,.0f}, for {posterior.target.describe(int(ess.argmin()))}.",
         (),
         f"We want at least {enough:,}.",
-        "The effective sample size is the number of independent draws that would tell us as much as our draws do. "
+        "The effective sample size is the number of unrelated draws that would tell us as much as our draws do. "
         f"The {kind} ESS applies to {purpose}.",
         _MORE_DRAWS,
     )

@@ -22,7 +22,11 @@ def named_rows(names: list[str]) -> dict[str, object]:
 
 
 def intervals(
-    draws: dict[str, Floats], title: str, mark: tuple[float, str] | None = None, mark_colour: str = style.NEUTRAL
+    draws: dict[str, Floats],
+    title: str,
+    mark: tuple[float, str] | None = None,
+    mark_colour: str = style.NEUTRAL,
+    title_width: int = 60,
 ) -> Plot:
     """A row for each fit: the median and the central 90% of some quantity."""
     low, middle, high = np.array([np.quantile(values, [0.05, 0.5, 0.95]) for values in draws.values()]).T
@@ -35,7 +39,9 @@ def intervals(
     }
     trace = style.noted(trace, series="Median and 90% interval")
     shapes = [style.rule("x", *mark, colour=mark_colour)] if mark else []
-    x = style.axis(title, showgrid=True, rangemode="tozero" if mark else "normal")
+    x = style.axis(
+        "<br>".join(textwrap.wrap(title, title_width)), showgrid=True, rangemode="tozero" if mark else "normal"
+    )
     margin = {"l": 10, "r": 10, "t": 5, "b": 10}
     return style.figure([trace], x, named_rows(list(draws)), 100 + 40 * len(draws), shapes=shapes, margin=margin)
 
@@ -126,3 +132,21 @@ def pareto_k(scores: dict[str, Loo]) -> Plot:
     return style.figure(
         traces, "Pareto k of each measurement", named_rows(list(scores)), 130 + 40 * len(scores), shapes=[limit]
     )
+
+
+def bars(sizes: dict[str, float], title: str, form: str = "{:.1f}", colour: str = style.MODEL) -> Plot:
+    """A row for each name, with a bar and its number."""
+    trace = {
+        "type": "bar",
+        "orientation": "h",
+        "name": title,
+        "x": list(sizes.values()),
+        "y": list(range(len(sizes))),
+        "text": list(map(form.format, sizes.values())),
+        "textposition": "outside",
+        "hoverinfo": "skip",
+        "marker": {"color": colour},
+    }
+    x = style.axis(title, range=[0, 1.15 * max(sizes.values()) or 1])
+    margin = {"l": 10, "r": 10, "t": 5, "b": 10}
+    return style.figure([trace], x, named_rows(list(sizes)), 90 + 45 * len(sizes), margin=margin)

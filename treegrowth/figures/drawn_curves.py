@@ -3,7 +3,6 @@
 import numpy as np
 
 from treegrowth.arrays import Floats, Ints
-from treegrowth.checks.jumps import is_jump
 from treegrowth.figures import style
 from treegrowth.figures.fits import readings
 from treegrowth.figures.forest import Truth, true_curve
@@ -26,11 +25,10 @@ def some_of(which: Ints, most: int) -> Ints:
     return which[np.linspace(0, len(which) - 1, min(most, len(which))).astype(int)]
 
 
-@memo
-def diameter_range(posterior: CurvePosterior, tree: int) -> tuple[float, float]:
-    """An axis that holds nearly all of a tree's curves, for plots that are to be compared."""
-    low, high = np.quantile(_curves(posterior, tree, posterior.spaced(400), YEARS_BEYOND)[1], [0.002, 0.998])
-    return float(low - 1), float(high + 1)
+def diameter_range(posterior: CurvePosterior, tree: int, which: Ints) -> tuple[float, float]:
+    """An axis that holds all of these draws' curves, for plots that are to be compared."""
+    curves = _curves(posterior, tree, which, YEARS_BEYOND)[1]
+    return float(curves.min() - 1), float(curves.max() + 1)
 
 
 @memo
@@ -42,16 +40,13 @@ def drawn_curves(
     beyond: int = 0,
     height: int = 440,
     diameters: tuple[float, float] | None = None,
-    marks_jumps: bool = False,
 ) -> Plot:
     """The curves of the chosen draws, `beyond` years past either end of the record. `diameters` fixes the axis."""
     trees = posterior.target.trees
     years, curves = _curves(posterior, tree, which, beyond)
-    jumps = is_jump(posterior.values(which), tree) if marks_jumps else np.zeros(len(which), bool)
-    traces = []
-    if not jumps.all():
-        traces.append(style.lines(years, curves[~jumps], style.MODEL, "Other draws" if jumps.any() else "Draws"))
-    if jumps.any():
-        traces.append(style.lines(years, curves[jumps], style.TROUBLE, "Sudden jumps", 0.8))
-    traces += [*true_curve(truth, trees.ids[tree], years), readings(trees, tree, 8)]
+    traces = [
+        style.lines(years, curves, style.MODEL, "Draws"),
+        *true_curve(truth, trees.ids[tree], years),
+        readings(trees, tree, 8),
+    ]
     return style.figure(traces, style.YEAR, style.axis(style.DIAMETER, range=diameters), height)

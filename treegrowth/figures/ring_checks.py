@@ -5,7 +5,6 @@ import pandas as pd
 
 from treegrowth.arrays import Floats
 from treegrowth.figures import ring_data, style
-from treegrowth.figures.comparison import named_rows
 from treegrowth.figures.plot import Plot
 from treegrowth.figures.style import Trace
 from treegrowth.fitting.fit import RingFit
@@ -100,21 +99,3 @@ def by_fate(masses: pd.DataFrame) -> Plot:
         if fate in masses:
             traces.append(style.band(years, floor, floor := floor + masses[fate].to_numpy(), colour, name, 0.6))
     return style.figure(traces, style.YEAR, style.axis(STOCK, rangemode="tozero"), 360, showlegend=True)
-
-
-def uncertainties(sizes: dict[str, float]) -> Plot:
-    """A bar for each source of uncertainty in the stand's biomass."""
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "name": "Standard deviation",
-        "x": list(sizes.values()),
-        "y": list(range(len(sizes))),
-        "text": [f"{size:.1f}" for size in sizes.values()],
-        "textposition": "outside",
-        "hoverinfo": "skip",
-        "marker": {"color": style.MODEL},
-    }
-    x = style.axis("Uncertainty, as a standard deviation (Mg/ha)", range=[0, 1.15 * max(sizes.values())])
-    margin = {"l": 10, "r": 10, "t": 5, "b": 10}
-    return style.figure([bars], x, named_rows(list(sizes)), 90 + 45 * len(sizes), margin=margin)

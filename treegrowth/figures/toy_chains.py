@@ -21,14 +21,14 @@ def _xy(points: Floats) -> tuple[Floats, Floats]:
     return points[..., 0].ravel(), points[..., 1].ravel()
 
 
-def _shaded(contour: Callable[[float], Floats], widest: int = 3) -> list[Trace]:
+def _shaded(contour: Callable[[float], Floats]) -> list[Trace]:
     return [
         style.noted(
             style.line(*_xy(contour(radius)), style.MODEL, "Posterior" if radius == 1 else None, 0),
             series=f"Posterior, contour at {radius} sd",
         )
         | {"fill": "toself", "fillcolor": style.faded(style.MODEL, 0.16)}
-        for radius in range(widest, 0, -1)
+        for radius in (3, 2, 1)
     ]
 
 
@@ -149,7 +149,8 @@ def trace_plot(values: Floats, title: str = RATE, same_axis_as: Floats | None = 
 
 def funnel(run: Run | None = None, close_up: bool = False) -> Plot:
     """The funnel, alone with its parts named, or with a run's draws and divergences."""
-    traces = _shaded(funnel_contour, 4)
+    outline = style.line(*_xy(funnel_contour(4.5)), style.MODEL, "Plausible values", 0)
+    traces = [outline | {"fill": "toself", "fillcolor": style.faded(style.MODEL, 0.25)}]
     if run:
         traces.append(style.points(*_xy(run.draws), style.NEUTRAL, "Draws", 3, outline=None))
         traces.append(style.points(*_xy(run.failures), style.TROUBLE, "Divergences", 8, "x", None))
@@ -158,10 +159,12 @@ def funnel(run: Run | None = None, close_up: bool = False) -> Plot:
     names = [] if run else [("The wide mouth", 5, 2.5), ("The narrow neck", 0.4, -4.5)]
     notes = [{"text": text, "x": x, "y": y, "ax": 90, "ay": 45, "font": {"size": 14}} for text, x, y in names]
     width, top = (1.5, -1.5) if close_up else (20, 4)
+    across = {"tickvals": [-0.75 * width, 0, 0.75 * width], "ticktext": ["Slower", "Average", "Faster"]}
+    up = {"tickvals": [-7, 3], "ticktext": ["Very little", "A lot"]}
     return style.figure(
         traces,
-        style.axis("First parameter", range=[-width, width]),
-        style.axis("Second parameter", range=[-8, top]),
+        style.axis("One tree's growth", range=[-width, width], showgrid=False, **across),
+        style.axis("How much the trees differ", range=[-8, top], showgrid=False, **up),
         360 if run else 280,
         annotations=notes,
         shapes=[style.rule("y", NECK)] if close_up else [],

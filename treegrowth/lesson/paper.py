@@ -2,7 +2,6 @@
 
 from treegrowth.diagnostics.sampler_checks import BULK_ESS, DIVERGENCES, R_HAT, r_hat_in_words
 from treegrowth.diagnostics.verdict import Verdict
-from treegrowth.engines.engine import with_version
 from treegrowth.fitting.fit import AnyFit
 from treegrowth.models.curve_target import CurveTarget
 from treegrowth.models.noise import NORMAL
@@ -31,8 +30,8 @@ def methods(fit: AnyFit) -> str:
         Verdict.UNTRUSTWORTHY: " The fit failed its checks, so we do not report its estimates.",
     }[diagnosis.verdict]
     return (
-        f"We fitted {_model_and_data(fit)}. We ran {count(settings.chains, 'chain')} of {settings.draws:,} draws in "
-        f"Stan ({with_version(fit.request.engine)}). "
+        f"We fitted {_model_and_data(fit)}. "
+        f"We ran {count(settings.chains, 'chain')} of {settings.draws:,} draws in Stan. "
         f"The sampler had {divergences}, the highest R-hat was {r_hat_in_words(diagnosis.largest_r_hat)}, and "
         f"the lowest ESS was {diagnosis.smallest_ess:,.0f}.{ending}"
     )

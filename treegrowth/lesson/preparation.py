@@ -27,6 +27,7 @@ from treegrowth.lesson.step_fits import (
     as_published,
     first_scope,
     forecasting,
+    with_factor,
     with_prior_scaled,
 )
 from treegrowth.models import MODELS
@@ -36,6 +37,7 @@ from treegrowth.posterior import stan_code
 from treegrowth.refusal import Refusal
 from treegrowth.registry import ALL_MODELS
 from treegrowth.rings.state_space import RING_MODELS, RINGS
+from treegrowth.rings.two_records import factor_elsewhere
 
 STAND_IN = {REAL: PRACTICE, REAL_RINGS: PRACTICE_RINGS}
 PROGRAMS = list(dict.fromkeys(model.program for model in ALL_MODELS.values()))
@@ -87,9 +89,10 @@ def curve_fits(stand: Stand) -> list[PlannedFit]:
 
 
 def ring_fits(site: Site, scope: Scope) -> list[PlannedFit]:
-    """The fits that the pages on rings show: the published model of rings alone, and the three repaired ones."""
+    """The fits that the pages on rings show: rings alone under three assumptions, and the fits with censuses."""
     specs = {name: FitSpec(model=name, data=site.source.name, selection=scope) for name in RING_MODELS}
-    return _planned(as_published(specs[RINGS.name]), *specs.values())
+    informed = [with_factor(specs[RINGS.name], *found[1:])] if (found := factor_elsewhere(site, scope)) else []
+    return _planned(as_published(specs[RINGS.name]), specs[RINGS.name], *informed, *specs.values())
 
 
 def _get_cmdstan_ready() -> None:

@@ -15,6 +15,7 @@ from treegrowth.models import REGRESSION
 from treegrowth.models.noise import NORMAL
 from treegrowth.models.simulation import SIMULATED, Recipe
 from treegrowth.posterior.priors import Hyperparameter, PriorValues
+from treegrowth.rings.state_space import TAPE_FACTOR
 
 TIMESCALE, HIERARCHICAL = "gompertz-timescale", "hierarchical"
 PRIOR_FACTORS = (0.5, 1, 2)
@@ -76,6 +77,15 @@ def first_scope(site: Site) -> Scope:
 def as_published(spec: FitSpec) -> FitSpec:
     """The same ring fit under the published model, which has no ring-to-tape factor."""
     return spec.replace(published=True)
+
+
+def with_factor(spec: FitSpec, median: float, width: float) -> FitSpec:
+    """The same ring fit with another prior for the ring-to-tape factor."""
+    values = {
+        each.name: min(max(value, each.low), each.high)
+        for each, value in zip(TAPE_FACTOR.hyperparameters, (median, width), strict=True)
+    }
+    return spec.replace(prior_values=spec.prior_values | values)
 
 
 def forecasting(spec: FitSpec) -> FitSpec:

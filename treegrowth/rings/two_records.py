@@ -13,7 +13,7 @@ from treegrowth.memo import memo
 from treegrowth.refusal import Refusal
 from treegrowth.rings import biomass, ring_facts
 from treegrowth.rings.history import History
-from treegrowth.rings.state_space import CENSUS
+from treegrowth.rings.state_space import CENSUS, RINGS
 
 FEWEST_TO_JUDGE, LEAST_HELD, MOST_ON_ONE_SIDE = 20, 0.85, 0.1
 SHORTEST_SPAN = 5
@@ -83,6 +83,22 @@ def gains(records: RingRecords) -> pd.DataFrame:
 def typical_ratio(gained: pd.DataFrame) -> float:
     """The median over trees of the gain by tape over the gain by rings."""
     return float((gained.tape / gained.rings).median())
+
+
+@memo
+def factor_elsewhere(site: Site, scope: Scope) -> tuple[int, float, float] | None:
+    """The ring-to-tape factor in the site's other plots: their number of trees, its value, and its width as a prior."""
+    if scope.plot is None or len(site.plots) < 2:
+        return None
+    everywhere = RINGS.records(site, scope.replace(plot=None))
+    gained = gains(everywhere)
+    gained = gained[(everywhere.table["plot"].reindex(gained.index) != scope.plot) & (gained.tape > 0)]
+    if len(gained) < FEWEST_TO_JUDGE:
+        return None
+    # This plot's mean differs from the others' by chance in both.
+    spread, here = np.log(gained.tape / gained.rings).std(), (everywhere.table["plot"] == scope.plot).sum()
+    width = float(spread * np.sqrt(1 / len(gained) + 1 / here))
+    return len(gained), round(typical_ratio(gained), 2), max(round(width, 2), 0.02)
 
 
 @memo

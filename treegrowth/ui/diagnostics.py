@@ -107,7 +107,7 @@ def _information(fit: AnyFit) -> str:
     typical = f"A typical tree here has an ESS of {diagnosis.evidence.typical_ess:,.0f}. " if len(trees) > 2 else ""
     return (
         f"**{question} {answer}.** Each draw resembles the one before it. So our {fit.posterior.size:,} draws "
-        "count as a smaller number of independent draws. That number is the effective sample size (ESS). "
+        "tell us as much as a smaller number of unrelated draws. That number is the effective sample size (ESS). "
         f"{bulk.limit} "
         f"{typical}The lowest ESS is {diagnosis.smallest_ess:,.0f}, "
         f"for {plain(fit.target.describe(diagnosis.slowest_column))}."

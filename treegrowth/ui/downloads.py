@@ -53,7 +53,7 @@ def download(fit: AnyFit, key: str) -> None:
     with st.container(horizontal=True):
         file_button("Download this fit (ArviZ NetCDF)", partial(to_netcdf, fit), f"{name}.nc", key)
         file_button("Repeat it at home (zip)", partial(bundle, fit.request), f"{name}.zip", f"{key}_zip")
-    st.caption(with_meanings(f"This fit was run by {with_version(fit.request.engine)}."))
+    st.caption(with_meanings(f"Stan comes in several forms. This fit used {with_version(fit.request.engine)}."))
 
 
 def downloads(several: Mapping[str, AnyFit], key: str) -> None:

@@ -181,7 +181,8 @@ def folded(title: str, view: Callable[[], None], key: str) -> None:
             view()
 
 
-def _at_home(fit: AnyFit, key: str) -> None:
+def at_home(fit: AnyFit, key: str) -> None:
+    """The lines of R and Python that run a fit, and its downloads."""
     st.markdown("These lines run the same fit in Python, on a computer where this workshop is installed.")
     st.code(python_lines(fit.spec), language="python")
     st.markdown("These lines run it in R. They need the zip file, which holds the Stan program and the data.")
@@ -197,7 +198,7 @@ def for_a_paper(fit: AnyFit, finding: str, key: str) -> None:
         lead = "**In a paper, you could write:**"
     with st.container(border=True):
         say(f"{lead}\n\n{methods(fit)} {' '.join(finding.split())}")
-    folded("Run this fit in R or Python, or download it", partial(_at_home, fit, key), f"{key}_at_home")
+    folded("Run this fit in R or Python, or download it", partial(at_home, fit, key), f"{key}_at_home")
 
 
 def more_about(spec: FitSpec, key: str) -> None:
