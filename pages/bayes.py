@@ -50,9 +50,9 @@ def prior_and_likelihood(years: Floats, diameters: Floats) -> FiveRates:
         bar is the gain that we measured, and its height is the likelihood.
     """)
     findings = (
-        f"The true gain would be {five.rates[0] * span:z.2f} cm. A crew would measure "
+        f"In {span:.0f} years at this rate, the tree would gain {five.rates[0] * span:z.2f} cm. A crew would measure "
         f"{gain:z.1f} cm about {100 * five.likelihood[0]:.0f} times in 100. The yellow bar shows this.",
-        f"The true gain would be {five.rates[closest] * span:z.2f} cm, which is closer to what we measured. So the "
+        f"At this rate it would gain {five.rates[closest] * span:z.2f} cm, which is closer to what we measured. So the "
         "yellow bar is taller, and this rate has a higher likelihood.",
     )
     for side, (column, candidate) in enumerate(zip(st.columns(2, gap="large"), (0, closest), strict=True)):
@@ -152,11 +152,11 @@ def where_priors_come_from() -> None:
         - The growth rate, β, is between −{GROWTH_RATE.value(values):g} and {GROWTH_RATE.value(values):g} cm/year.
         - σ is below {TAPE_ERROR.value(values):g} cm. (Later fits will estimate σ.)
 
-        The limits are not strict. We allow a 1% chance that the value is beyond each limit. With enough measurements,
-        the result can be outside them.
+        The limits are not strict. We allow a 1% chance that the value is beyond each limit. If many measurements
+        disagree with a limit, the posterior can lie beyond it.
 
-        This prior for β says that shrinking is as probable as growing. That is unrealistic, but a few visits correct
-        it.
+        Our prior for β is a bell curve that is centred on zero, so it says that shrinking is as probable as growing. We
+        accept that because it keeps the prior simple. After a few visits, the data show whether the tree grows.
     """)
 
 
@@ -223,8 +223,9 @@ def interval(years: Floats, diameters: Floats, five: FiveRates) -> None:
             have changed over time.
         """)
     prose("""
-        A 90% confidence interval from `lm()` is often similar, but it is not a probability for β. It promises only
-        that, in many repeated studies, 90% of such intervals would contain the true rate.
+        A 90% confidence interval from `lm()` means something else. Its 90% says how often the method succeeds over many
+        studies. It is not a probability for this tree's β. It can also be wider than ours, because `lm()` knows nothing
+        about σ in advance.
     """)
     ask("above_interval", high=f"{high:z.{decimals}f}")
 
@@ -261,12 +262,12 @@ def simulate_from_priors(trees: Trees) -> None:
         prose(f"""
             Notice that {shrinking} of the {len(curves)} lines go down. Our prior for β is centred on zero, so it
             allows shrinking as much as growing. Real trees rarely shrink, so this prior allows values that we know are
-            unlikely. The prior for d₀ is also simple: it is highest at zero, and falls slowly. It is so wide that one
-            measurement matters much more than this prior.
+            unlikely. The prior for d₀ is also simple: it says only that small trunks are more probable than very large
+            ones. It is so wide that one measurement matters much more than this prior.
         """)
     prose("""
-        With straight lines, try 0.05 cm/year as the fastest growth. The lines become flat, so that prior is too narrow
-        for ordinary trees. Then try 20 cm/year. Most trees now become giants or vanish, so that prior is far too wide.
+        With straight lines, try 0.05 cm/year as the fastest growth. The lines become flat. This prior is too narrow
+        for ordinary trees. Then try 20 cm/year. Most trees now become giants or vanish. This prior is far too wide.
 
         If you prefer your own priors, the button applies them to your fits on the following pages. Those fits must
         then be calculated again, and their results may differ from those of other learners.
@@ -318,7 +319,7 @@ def page() -> None:
         "The posterior usually becomes narrower as we add measurements. Where they tell us nothing, it stays like "
         "the prior.",
         "A 90% interval holds the parameter with 90% probability, if the model is right.",
-        "Many draws describe a posterior, because probable values are drawn more often.",
+        "A large set of draws shows the shape of a posterior, because probable values are drawn more often.",
     )
 
 

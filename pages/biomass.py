@@ -61,8 +61,8 @@ def the_stand(fit: RingFit, its_name: str) -> None:
     then, now = two_records.period(records)
     first, last = (totals.in_year(records, fit.results, year) for year in (then, now))
     say(f"""
-        According to {its_name}, the biomass was **{first.mean:.0f} Mg/ha in {then}** and **{last.mean:.0f} Mg/ha in
-        {now}**. For {now}, the 90% interval runs from {last.q05:z.0f} to {last.q95:z.0f} Mg/ha.
+        The biomass was **{first.mean:.0f} Mg/ha in {then}** and **{last.mean:.0f} Mg/ha in {now}**. For {now}, the 90%
+        interval runs from {last.q05:z.0f} to {last.q95:z.0f} Mg/ha. These numbers come from {its_name}.
         """)
     if records.with_census:
         prose("""
@@ -103,8 +103,8 @@ def rings_alone(fits: Fits) -> bool:
         - **The fading record.** The trees that died are missing. They are the grey layer in the graph above.
         - **The ring-to-tape difference.** If rings show less growth than tapes, we subtract too little. The cored trees
           then come out too large in the past.
-        - **The sample of trees.** With rings alone, we use the cored trees to estimate the mass of living trees that
-          have no core. That can add too much or too little.
+        - **The sample of trees.** Not every living tree was cored, so the cored trees must represent the others. They
+          can be heavier or lighter than those others.
         """)
     rows = {
         "Both records together": f"{steps[0]:d}",
@@ -156,7 +156,7 @@ def uncertainty(fit: RingFit, scope: Scope) -> None:
     sizes = {name: size for name, size in sizes.items() if np.isfinite(size)}
     caption = (
         f"Each bar shows one source of uncertainty in the {stock.mean:.0f} Mg/ha of {now}. "
-        "A longer bar means that this source adds more doubt."
+        "Its length is a standard deviation, which is the typical size of the error from that source."
     )
     chart(comparison.bars(sizes, "Uncertainty, as a standard deviation (Mg/ha)"), caption, "uncertainties")
     prose("""
@@ -172,7 +172,7 @@ def carbon(fit: RingFit, its_name: str) -> bool:
     then, now = two_records.period(records)
     dry, gain = (totals.gain(records, fit.results, then, now, share) for share in (1, CARBON_SHARE))
     say(f"""
-        About half of dry wood is carbon. According to {its_name}, the biomass changed by {dry.mean:+z.0f} Mg/ha from
+        About half of dry wood is carbon. We found that the biomass changed by {dry.mean:+z.0f} Mg/ha from
         {then} to {now}.
         """)
     if not ask_number("carbon_gain", gain.mean, mistake=dry.mean, low=gain.q05, high=gain.q95, fit=its_name):
@@ -182,8 +182,8 @@ def carbon(fit: RingFit, its_name: str) -> bool:
         of the living trees, above ground. That is not the same as the forest's **carbon uptake**, which is the carbon
         that the whole forest takes from the air, minus the carbon that it gives back.
 
-        When a tree dies, it leaves our stock at once. But its carbon stays in the forest for years, as dead wood. Roots
-        and soil also gain and lose carbon, and we measured none of these.
+        When a tree dies, we immediately stop counting its carbon. But its carbon stays in the forest for years, as dead
+        wood. Roots and soil also gain and lose carbon, and we measured none of these.
         """)
     finding = f"""
         The model was a state-space model of yearly growth, with a ring-to-tape factor for each tree.
@@ -258,8 +258,9 @@ def the_answer(fit: RingFit, its_name: str) -> None:
     answer = f"""
         **From {then} to {now}, the living trees {"gained" if gain.mean >= 0 else "lost"} about {abs(gain.mean):.0f}
         tonnes of carbon per hectare above ground.** That is {abs(gain.mean) / (now - then):.1f} tonnes per hectare in
-        an average year. It is their growth minus the trees that died. The 90% interval for the whole change runs from
-        {gain.q05:z.0f} to {gain.q95:z.0f} tonnes per hectare. These numbers come from {its_name}.
+        an average year. This change is the carbon in new wood, minus the carbon in the trees that died. The 90%
+        interval for the whole change runs from {gain.q05:z.0f} to {gain.q95:z.0f} tonnes per hectare. These numbers
+        come from {its_name}.
         """
     if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY:
         st.error("The sampler's checks found a serious problem with this fit. Do not report the numbers below.")
@@ -268,7 +269,7 @@ def the_answer(fit: RingFit, its_name: str) -> None:
         say("They describe only the cored trees. Trees that died are missing, so the true gain may be smaller.")
     say("To know how much carbon the whole forest took up, we would also need dead wood, roots, soil and more plots.")
     learned(
-        "If you can calculate a quantity from one draw, you can repeat that for all draws and get an interval.",
+        "Each draw gives one value of the biomass. The middle 90% of those values is its 90% interval.",
         "An interval includes only the errors that we put into it. Always say which those are.",
         "Ask which trees were never measured. A model of survivors cannot tell you about the trees that died.",
     )

@@ -83,7 +83,7 @@ def the_stand() -> bool:
     if then in measured:
         words += f" The census of that year gives **{measured[then]:.0f} Mg/ha**."
         if measured[then] > high:
-            words += " So all three lines are too low. The trees that died before the coring are missing from them all."
+            words += " So all three lines are too low in that year. They leave out the trees that died later."
         elif measured[then] < low:
             words += " So all three lines are too high. The cored trees do not represent the whole plot exactly."
         else:
@@ -91,9 +91,9 @@ def the_stand() -> bool:
     say(words)
     if site.nested:
         prose("""
-            Why do the lines sometimes drop a little? Small trees were cored only in the inner circle, so we divide
-            their mass by that smaller area. When a tree becomes large, we divide by the area of the whole plot, and the
-            total drops.
+            Why do the lines sometimes drop a little? Small trees were cored only in the inner circle, so each of them
+            also counts for the small trees outside that circle. When it grows large, it counts only for itself. So the
+            line drops, although no wood was lost.
         """)
     return True
 
@@ -112,6 +112,7 @@ masses(chosen)
 if the_stand():
     learned(
         "We can subtract the rings, but each core gives a different answer.",
-        "Arithmetic cannot tell us how sure to be. It also cannot join the rings with the censuses.",
+        "Arithmetic gives no interval, so we do not know how wrong it may be. It also cannot join the rings with the "
+        "censuses.",
         "So subtracting is not enough. We need a model that describes the errors of both records.",
     )

@@ -13,6 +13,7 @@ from treegrowth.lesson.step_fits import TIMESCALE, forecasting, with_prior_scale
 from treegrowth.models import MODELS
 from treegrowth.models.curve_target import CurveTarget
 from treegrowth.models.gompertz_timescale import TIME_SCALE
+from treegrowth.models.noise import NOISES, NORMAL
 from treegrowth.posterior.estimators import PARETO_K_LIMIT
 from treegrowth.refusal import Refusal
 from treegrowth.ui import charts, controls, diagnostics, fit_views, learner, session
@@ -77,14 +78,16 @@ def the_models() -> dict[str, FitSpec]:
 
         - The **square-root model** from page 4 says that a tree adds the same area of wood to its trunk every year. On
           a thicker trunk, the same area makes a thinner ring. So the diameter grows a little more slowly each year.
-        - The **hierarchical model** gives each tree a line that may bend gently. It also assumes that trees of one
-          species grow in similar ways, so a tree's line bends only if the evidence is strong. A model in which trees
-          share information in this way is called hierarchical. Page 17 says more.
+        - The **hierarchical model** gives each tree a line that may bend gently. It also lets the trees of one species
+          inform each other. For example, if most hemlocks are slowing down, it expects that a hemlock with few
+          measurements is slowing down too. That is all that you need to know here, and page 17 says more.
 
-        We also include any other fit that you have made of these trees, such as those with other noise on page 14.
+        Any other fit that you have made of these trees can join the comparison. To keep it short, we leave out the two
+        fits with other noise from page 14. You can put them back with this menu.
         """)
     offered = candidates()
-    kept = remembered("not_compared", [], offered)
+    other_noise = [name_of(learner.spec(TIMESCALE, noise=noise)) for noise in NOISES if noise != NORMAL.name]
+    kept = remembered("not_compared", other_noise, offered)
     left_out = st.multiselect("Models to leave out, if you wish", list(offered), placeholder="None", width=420, **kept)
     return {name: spec for name, spec in offered.items() if name not in left_out}
 
@@ -160,15 +163,17 @@ def our_choice(scores: dict[str, Forecast]) -> str:
     else:
         safe = f"choose {result(honest)}" if honest else "none of these models is good enough."
         say(f"""
-            - *If you need only one best guess for each tree,* choose {result(closest)} So this model is too sure of
-              itself, and you should not report its intervals.
-            - *If you need an interval that you can rely on,* {safe}
+            - *If you need only one best guess for each tree,* choose {result(closest)} Its forecast intervals are too
+              narrow, so do not report those.
+            - *If you also need a forecast interval,* {safe}
             """)
         verdict = "For these trees, the model with the closest forecasts does not have reliable intervals."
     prose(f"""
-        This test used only {count(total, "measurement")}, so another census could change our choice. It also tests only
-        forecasts. On page 13 we wanted to describe past growth, and a model can do that well even if it forecasts
-        badly.
+        Why are some intervals too narrow? These models assume that each tree will go on following one smooth curve. A
+        real tree can change its growth after the last visit, for example when a neighbour falls. That is a problem for
+        forecasts. It does not affect our result on page 13, which described the years that we measured.
+
+        Remember too that this test used only {count(total, "measurement")}. Another census could change our choice.
         """)
     return verdict
 
@@ -206,7 +211,7 @@ def all_forecasts(refits: dict[str, Fit], scores: dict[str, Forecast]) -> None:
     if near := sum(not comparison.is_clearly_worse(scores[name], scores[best]) for name in others):
         words += (
             f" But we hid only {count(len(scores[best].tree), 'measurement')}, so a small lead can be luck. "
-            f"It wins for some trees and loses for others, so {count(near, 'other model')} could be just as good. "
+            f"With other trees, {count(near, 'other model')} in this plot could have won instead. "
             "We therefore need a second test."
         )
     say(words)
@@ -221,7 +226,7 @@ def forecast_intervals(refits: dict[str, Fit], scores: dict[str, Forecast]) -> N
         f"{fewest:,}, but rarely fewer. A lower count means that the intervals are too narrow."
     )
     say(f"""
-        **Second, does each model know how uncertain it is?** Every forecast has a 90% interval. About nine in ten of
+        **Second, are the forecast intervals wide enough?** Every forecast has a 90% interval. About nine in ten of
         these intervals should contain the hidden measurement. {luck if fewest > 1 else ""}
         """)
     st.table(
@@ -269,8 +274,8 @@ def far_ahead(fits: dict[str, Fit]) -> bool:
     chart(
         figures.one_tree_under_each(posteriors, tree, until, charts.marks().columns // 2, learner.truth()),
         f"Every panel shows {tree_name(trees, tree)} on the same axes, each under a different model. Dots are "
-        "measurements. Unlike earlier bands, these have no noise in them. They show only how unsure "
-        "we are of the true diameter. "
+        "measurements. Earlier bands showed where a measurement might fall. These bands show where the true diameter "
+        "might be. "
         f"Compare where the curves end. The diameter in {until:.0f} is {result}.",
         "far",
     )
@@ -377,7 +382,9 @@ def sensitivity(specs: dict[str, FitSpec]) -> bool:
         if any(name.startswith(MARK) for name in fits):
             verdict = "We cannot judge this change, because a marked fit failed the sampler's checks."
         elif shift.matters:
-            verdict = "**This result depends on the prior.** The change is large compared with its uncertainty."
+            verdict = (
+                "**This result depends on the prior.** The dots are far apart, compared with the length of the bars."
+            )
         elif shift.deviations > 1:
             verdict = "**The prior matters little here.** The estimate moves, but only a little."
         else:
@@ -413,7 +420,7 @@ def page() -> None:
     if not ((verdict := forecast_test(specs)) and far_ahead(fits)):
         return
     if sensitivity(specs):
-        with st.expander("Optional: PSIS-LOO, a score that you will see in papers"):
+        with st.expander("Optional: another score for models, which you will see in papers"):
             leave_one_out(fits)
         learned(
             "A close fit does not show that a model is good. Test it on measurements that it has not seen.",

@@ -103,7 +103,7 @@ def s_shaped_curve() -> None:
     add_parameter(
         1,
         "The curve begins with a flat part, called a **plateau**. In this curve, **d₀** is the diameter on that "
-        "plateau. Note that it is no longer the diameter at the first visit.",
+        "plateau. Be careful: for the straight line, d₀ meant the diameter at the first visit instead.",
         "d₀ (cm)",
         (10, 34, 1),
         "The blue line is the tree's diameter. With only d₀, the tree never grows.",
@@ -180,8 +180,8 @@ def square_root() -> None:
 
 def two_forms() -> None:
     prose(r"""
-        Textbooks usually start the Gompertz curve from a diameter of zero, so it has no d₀. They write it in this
-        **classic form**, where $t$ counts years from the first visit:
+        In textbooks, the first plateau of the Gompertz curve is usually at 0 cm, long before the first visit. So it has
+        no d₀. They write it in this **classic form**, where $t$ counts years from the first visit:
 
         $$
         d(t) = d_\text{max} \exp\!\big(-b \exp(-c\,t)\big)
@@ -190,8 +190,9 @@ def two_forms() -> None:
         Here exp is the exponential function, as in R, and $d_\text{max}$ is the final diameter. But $b$ and $c$ are not
         things that you can see on a tree, so it is hard to say which values are sensible.
 
-        We can replace $b$ and $c$ with β and **τ** (“tau”), without changing the curve. As before, β is the growth rate
-        when half of the rise is complete. τ is like Δτ, but it counts years from the first visit. We call this the
+        Here $c$ sets how fast the rise is, and $b$ moves it earlier or later. We can replace $b$ and $c$ with β and
+        **τ** (“tau”), without changing the curve. As before, β is the growth rate when half of the rise is complete. τ
+        is like Δτ, but it counts years from the first visit. We call the curve that is written with β and τ the
         **interpretable form**. We prefer it, because a forester can judge its values.
     """)
     caption = (

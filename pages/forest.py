@@ -67,7 +67,7 @@ def our_trees() -> None:
     else:
         start = f"We start with the whole stand, which has {count(facts.trees, 'tree')}."
     prose(f"""
-        {start} Of these, we keep the trees that have at least {rules.min_visits} measurements.
+        {start} From that short list, we keep the trees that have at least {rules.min_visits} measurements.
         {"We leave out those that you dropped on page 3. " if rules.dropped else ""}That leaves
         **{count(len(trees), "tree")}**. Each has a short number, which stays the same on every page.
     """)

@@ -119,8 +119,8 @@ def results(fit: Fit) -> None:
     the_sampler(fit)
     if long_route_part("Practise reading the checks"):
         prose("""
-            Each check suggests its own remedy. Divergences call for smaller steps or a better model. If no move failed
-            but the draws hold too little information, we need more draws.
+            Each check suggests its own remedy. If there are divergences, try smaller steps or a better model. If no
+            move failed but the draws hold too little information, we need more draws.
         """)
         ask("colleagues_checks")
     the_curves(fit)

@@ -108,8 +108,8 @@ def outliers_to_blame(fit: Fit) -> float | None:
     chart(
         residuals.against_size(fit.posterior, worst.reading.to_numpy()),
         "Each mark is one residual: a measurement minus its fitted curve. "
-        "The model expects 9 in 10 residuals to lie in the shaded range.  "
-        f"Orange diamonds mark the {count(marked, 'measurement')} furthest from zero.",
+        "The model expects 9 in 10 residuals to lie in the shaded range. "
+        f"Orange diamonds mark the {count(marked, 'residual')} furthest from zero.",
         "residuals",
     )
     ask_tree("worst_reading", trees.labels, outliers.largest_residuals(fit.posterior))
@@ -128,8 +128,8 @@ def outliers_to_blame(fit: Fit) -> float | None:
         If σ fell by the same {1 - left:.0%}, it would go from {sigma_of(fit):.2f} to about {without:.2f} cm. {compared}
 
         The typical residual always falls when we leave out the largest ones, even if there are no outliers. With pure
-        normal noise, it would fall by about {1 - usual:.0%}. So these measurements explain
-        {"only a small part" if left > 0.75 else "a large part"} of the noise.
+        normal noise, it would fall by about {1 - usual:.0%}. Compare that with our {1 - left:.0%}: these measurements
+        explain {"only a small part" if left > 0.75 else "a large part"} of the noise.
         """)
     if (notes := st.expander("See the orange measurements in a table", key="worst_table", on_change="rerun")).open:
         with notes:
@@ -143,8 +143,8 @@ def three_kinds() -> None:
         We should not delete a measurement only because it is far from a curve. We can change what the model assumes
         about the errors instead.
 
-        - **Normal** noise is what we have used so far. It treats a large error as almost impossible, so one outlier can
-          pull a curve toward itself.
+        - **Normal** noise is what we have used so far. It cannot believe that an error is large, so it moves the curve
+          toward an outlier to make that error smaller.
         - **Student-t** noise has **heavy tails**. The tails are the two far ends of a distribution. Heavy tails mean
           that a large error happens now and then, so an outlier pulls less on the curve.
         - **Log-normal** noise makes errors proportional to the diameter, as the error of a tilted tape is. Its σ is a

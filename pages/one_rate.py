@@ -52,8 +52,9 @@ def the_band(fit: Fit, tree: int) -> None:
     part("Does the model describe the trees?")
     prose("""
         We ask the fitted model to simulate new measurements of the same trees. Then we compare them with the real ones.
-        This is called a **retrodictive check**, because we “predict” the past. In each year, 9 in 10 of the simulated
-        measurements fall inside a range that we call the **90% band**. Let us start with one tree.
+        This is called a **retrodictive check**, because “retro” means backward: we predict measurements that we already
+        have. For each year, we shade the range that holds 90% of these simulated measurements. We call it the **90%
+        band**. Let us start with one tree.
     """)
     workflow.band_of(
         fit,
@@ -105,7 +106,8 @@ def the_noise(fit: Fit) -> None:
     if fit_views.sigma_over_bound(fit) > workflow.FAR_ABOVE:
         prose("""
             How can the posterior be so far from the prior? The prior gives such a large σ a tiny probability, but not
-            zero. With enough measurements, the data matter more than the prior.
+            zero. With enough measurements, the data can pull the posterior far from the prior. The prior still holds σ
+            down, so the real scatter is even larger.
 
             Did the crew really measure so badly? That is very unlikely. The model has only two ways to explain a
             measurement: the line, and the noise. Any real growth that the line cannot follow must be counted as noise,

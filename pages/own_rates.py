@@ -50,8 +50,8 @@ def all_trees(fit: Fit) -> None:
         found = (
             "Random errors rarely form a smooth bend. A bend shows that the growth rate changed, and a straight line "
             "cannot follow that. "
-            f"We can see one clear bend in the residuals of {tree_numbers(fit.target.trees, bent)}. Other trees may "
-            "have changed their rate several times, which is harder to detect."
+            f"We find a clear bend in the residuals of {tree_numbers(fit.target.trees, bent)}. You may see curved "
+            "shapes for other trees too. We list only those whose shape is too large to be noise."
         )
         caution = "Remember that a wide band can hold the dots even when the line has the wrong shape."
     else:

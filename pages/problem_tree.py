@@ -133,7 +133,7 @@ def kinds_of_curve(fit: Fit, tree: int, key: str) -> None:
 
 def the_explanations(fit: Fit, tree: int, died: bool) -> None:
     found = explanations(fit.posterior, tree)
-    part("Three answers fit the same measurements" if found.are_rivals else "Which curves fit the measurements")
+    part("Three kinds of curve fit the same measurements" if found.are_rivals else "Which curves fit the measurements")
     prose("""
         Each blue line below is one draw: one curve that the model finds plausible for this tree. We have sorted the
         draws by the kind of curve that they make. The black dots are the measurements.
@@ -154,7 +154,10 @@ def the_explanations(fit: Fit, tree: int, died: bool) -> None:
 def dots_and_their_curves(fit: Fit, tree: int) -> None:
     caption = "Each blue dot is one draw. To keep the plot clear, we show only some of them."
     if fit.diagnosis.divergences:
-        caption += " Orange crosses are divergences. We show extra crosses, so that they are easy to find."
+        caption += (
+            " Orange crosses are divergences. We show a larger share of them than of the other draws. Where many "
+            "crosses lie on top of each other, they look like one."
+        )
     caption += " Drag a box around some dots to see their curves."
     boxed = np.unique(chart(rise_against_start(fit.posterior, tree, 380), caption, f"arms_{tree}", selects=True))
     if len(boxed):
@@ -167,13 +170,16 @@ def where_moves_fail(fit: Fit, tree: int) -> None:
     part("Where does the sampler have trouble?")
     if fit.diagnosis.evidence.ess[tree] < fit.diagnosis.enough_ess:
         prose("""
-            The three answers explain the low effective sample size (ESS). A chain stays with one answer for many moves
-            before it changes to another, so its draws are very similar to each other.
+            The three kinds of curve explain the low effective sample size (ESS). A chain stays with one kind for many
+            moves before it changes to another, so its draws are very similar to each other.
             """)
     if not divergences:
         say("No move failed in this fit, so there are no divergences to explain.")
         return
-    prose("But why do moves fail? For each answer, we count how often a move failed while the chain was there.")
+    prose(
+        "But why do moves fail? For each kind of curve, we count how often a move failed while the sampler was trying "
+        "that kind."
+    )
     chart(
         bars(
             {str(kind): 100 * share for kind, share in found.failed_share.items()},
@@ -181,14 +187,14 @@ def where_moves_fail(fit: Fit, tree: int) -> None:
             "{:.1f}%",
             TROUBLE,
         ),
-        "Each bar belongs to one of the three answers. A longer bar means that moves failed more often there.",
+        "Each bar belongs to one kind of curve. A longer bar means that a larger share of the moves failed.",
         "failed_by_kind",
     )
     tiny = len(found.tiny_and_divergent)
     if found.divergences_gather:
         say(f"""
-            Moves fail most often when there is almost no rise. That answer has only {found.percent[Kind.TINY]}% of the
-            draws, but it has **{tiny:,} of the {divergences:,} divergences**.
+            Moves fail most often when there is almost no rise. That kind of curve has only {found.percent[Kind.TINY]}%
+            of the draws, but it has **{tiny:,} of the {divergences:,} divergences**.
             """)
     else:
         say(f"""
@@ -213,7 +219,7 @@ def the_map(fit: Fit, tree: int) -> None:
     rise = max(level // 4, 1)
     prose(f"""
         Every curve must pass through the diameter that we measured, about {level} cm. So most of the dots form a V, and
-        each part of the V is one of our three answers.
+        each part of the V is one of our three kinds of curve.
 
         - **The upright arm:** the tree started at {level} cm, and its rise comes later.
         - **The sloping arm:** the tree started smaller, and its rise is over. For example, it started at {level - rise}
@@ -232,8 +238,8 @@ def why_moves_fail(fit: Fit, tree: int) -> None:
         A tiny rise can end very quickly. At 1 cm a year, a rise of 1 cm takes only about a year. The curve then looks
         like a stair, and we call it a **sudden jump**.
 
-        With every step, the sampler changes the date of the rise (Δτ) a little. Suppose that one step makes the rise
-        one year earlier. The two plots show what that does to a gradual curve and to a sudden jump. Each curve rises by
+        As the sampler moves, it keeps changing the date of the rise (Δτ). Suppose that it makes the rise one year
+        earlier. The two plots show what that does to a gradual curve and to a sudden jump. Each curve rises by
         {EXAMPLE_RISE_CM} cm in total. The black dot is our tree's measurement in {trees.first_year[tree]:.0f}.
         """)
     examples = {
@@ -254,10 +260,10 @@ def why_moves_fail(fit: Fit, tree: int) -> None:
         with column:
             st.markdown(f"**{title}**")
             chart(two_dates(trees, tree, time_scale), caption, f"two_dates_{title.split()[1]}")
-    prose("""
-        So the same step is safe for a gradual curve, but it turns a sudden jump from a good curve into a bad one. This
-        is like the neck of the funnel on page 8, where one ordinary step took the ball far outside the plausible
-        values. The sampler cannot take smaller steps only here, so some of its moves fail.
+    prose(f"""
+        After this small change, the gradual curve still fits the measurement. But the sudden jump now misses it by
+        almost {EXAMPLE_RISE_CM} cm. Sudden jumps therefore need very small changes, like the neck of the funnel on page
+        8. The sampler uses one step size everywhere. For sudden jumps that step size is too large, so some moves fail.
         """)
 
 
@@ -375,7 +381,7 @@ def the_argument(fit: Fit) -> None:
             the_map(fit, tree)
     else:
         another_model(fit, tree)
-    if has_rivals(fit, tree) and long_route_part("The three answers on one map"):
+    if has_rivals(fit, tree) and long_route_part("The three kinds of curve on one map"):
         the_map(fit, tree)
     if not session.choices().short_route or not is_gompertz(fit):
         more_to_see(fit, tree)

@@ -196,8 +196,8 @@ def careless_crew(first: Fit) -> bool:
         unwarned = "The sampler's checks did not warn us, because they test only the calculation. "
         say(
             "The measurements pull σ up, but the prior holds it back. So the model believes that the measurements are "
-            "better than they are. That also makes its intervals for the growth rates a little too narrow. "
-            f"With only {TREES} trees, that effect is too small to see.\n\n"
+            "better than they are. So its intervals for the growth rates are also a little too narrow. With only "
+            f"{TREES} trees, we cannot see that in the count.\n\n"
             + ("" if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY else unwarned)
             + "With real trees, the warning sign is an estimate of σ far above what the prior expected. "
             "Then look at the residuals. If they have a pattern, suspect the curve, as on page 9. If they have none, "
@@ -214,7 +214,7 @@ def recipe_controls(model: Model) -> Recipe:
         "trees": ("Number of trees", 4, 30, 1),
         "visits": ("Visits to each tree", 2, 8, 1),
         "rate": ("Typical growth rate (cm/year)", 0.05, 0.8, 0.05),
-        "spread": ("How much the trees' rates differ (0.3 is about 30%)", 0.0, 0.8, 0.1),
+        "spread": ("Typical difference from the average rate (0.3 is 30%)", 0.0, 0.8, 0.1),
         "sigma": ("True σ (cm)", 0.05, 1.0, 0.05),
     }
     values, differ = {}, rates_can_differ(model)

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from treegrowth.checks.explanations import explanations, is_flat
-from treegrowth.checks.jumps import JUMP_YEARS, prior_share_of_jumps
+from treegrowth.checks.jumps import JUMP_YEARS, SCALES_IN_A_RISE, prior_share_of_jumps
 from treegrowth.checks.mean_growth import mean_growth
 from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.figures.drawn_curves import YEARS_BEYOND, diameter_range, drawn_curves
@@ -61,8 +61,8 @@ def recap(first: Fit) -> None:
             """)
     elif explanations(first.posterior, tree).divergences_gather:
         prose(f"""
-            Our Gompertz fit had {divergences}. On page 12 we saw that they gather where the curve of tree {number}
-            becomes a sudden jump. We want to remove that cause and keep the tree.
+            Our Gompertz fit had {divergences}. On page 12 we saw that they gather where the rise of tree {number} is
+            tiny, and that a tiny rise can be a sudden jump. We want to remove that cause and keep the tree.
             """)
     else:
         prose(f"""
@@ -75,19 +75,15 @@ def the_first_priors(first: Fit) -> bool:
     part("Where do the jumps come from?")
     target = first.target
     rise, rate = (each.value(target.prior_values) for each in (TOTAL_GROWTH, GROWTH_RATE))
-    prose("""
-        We need a number that says how gradual a curve is. The **time scale** is such a number, and it is measured in
-        years. A short time scale gives a steep S, and a long one gives a gradual S.
-        """)
+    prose("A sudden jump and a gradual curve differ in one thing: the number of years that the rise takes.")
     chart(
         three_time_scales((JUMP_YEARS, 5, TIME_SCALE.median.default)),
-        "The three curves differ only in their time scale. The orange curve is a sudden jump, because its whole rise "
-        f"takes only a few years. We will call a curve a sudden jump if its time scale is {count(JUMP_YEARS, 'year')} "
-        "or less.",
+        "The three curves differ only in how long their rise takes. We will call a curve a sudden jump if its rise "
+        f"takes {JUMP_YEARS * SCALES_IN_A_RISE} years or less, like the orange one.",
         "time_scale",
     )
     prose(f"""
-        We never chose a prior for the time scale. We chose priors for the size of the rise and for its speed:
+        We never told the model how long a rise takes. We chose priors for the size of the rise and for its speed:
 
         - **δd**, the size of the rise, is very probably below {rise:g} cm.
         - **β**, the growth rate in the middle of the rise, is very probably below {rate:g} cm a year.
@@ -100,8 +96,9 @@ def the_first_priors(first: Fit) -> bool:
         return False
     chart(
         shapes(target),
-        f"Each of these {CURVES} lines is one curve from our priors, shown from 0% to 100% of its rise. Dashed orange "
-        "lines are sudden jumps. They appear when a small δd happens to come together with an ordinary or large β.",
+        f"Each of these {CURVES} lines is one curve from our priors. The vertical axis shows how much of its rise is "
+        "complete. Dashed orange "
+        "lines are sudden jumps. A jump appears when the rise is small and the growth is fast.",
         "shapes_first",
     )
     return True
@@ -112,12 +109,13 @@ def the_new_prior(spec: FitSpec) -> None:
     target = learner.target(spec)
     typical = TIME_SCALE.median.value(target.prior_values)
     prose(f"""
-        We know that trees usually change their growth over decades, but we never told the model. So we replace the
-        prior for β with a prior for the time scale. We expect about {typical:g} years, and we are 95% sure that it is
-        {TIME_SCALE.usual_range(target.prior_values)}. These numbers are our judgement about trees.
+        We know that trees usually change their growth over decades, but we never told the model. So we remove the prior
+        for β, and tell the model instead that *the whole rise takes about {SCALES_IN_A_RISE * typical:g} years*. This
+        number is our judgement about trees. Even a rise of 1 cm must now take decades, so it cannot be a jump.
 
-        The model now calculates β from the size of the rise and its time scale. A rise of 1 cm that takes decades is
-        very slow growth, so it cannot be a jump.
+        The formula of the curve uses one fifth of that time, which is called its **time scale**. So our new prior
+        expects a time scale of about {typical:g} years. It is 95% sure that the time scale is
+        {TIME_SCALE.usual_range(target.prior_values)}.
         """)
     chart(
         shapes(target),
@@ -165,7 +163,9 @@ def before_and_after(first: Fit, repaired: Fit) -> None:
             years. But the sampler can move between gradual curves much more easily.
             """)
     if learner.stand().found_dead(trees.ids[tree]):
-        prose("The model still does not know that this tree died, so we would not use its curves as a forecast.")
+        prose(
+            "The model still does not know that this tree died, so we would not use its curves to predict its future."
+        )
 
 
 def the_checks(repaired: Fit) -> None:
@@ -190,10 +190,10 @@ def other_remedies(first: Fit) -> None:
     prose(f"""
         Could we have kept the first priors, and made the sampler work harder? There are two common ways.
 
-        - **Take smaller steps.** Stan's step size is controlled by a setting between 0 and 1, named the **target
-          acceptance**. A higher value asks for more exact moves, and so gives smaller steps. We will raise it from
-          {first.spec.sampler.target_acceptance:g} to {careful.sampler.target_acceptance:g}. In Stan's own tools this
-          setting is called `adapt_delta`.
+        - **Take smaller steps.** Stan has a setting between 0 and 1 that says how carefully it must move. A higher
+          value gives smaller steps. Its name is the **target acceptance**, because Stan accepts only moves that are
+          exact enough. We will raise it from {first.spec.sampler.target_acceptance:g} to
+          {careful.sampler.target_acceptance:g}. In Stan's own tools this setting is called `adapt_delta`.
         - **Take more draws.** We will run each chain for {longer.sampler.draws:,} draws instead of
           {first.spec.sampler.draws:,}.
         """)
@@ -222,10 +222,10 @@ def other_remedies(first: Fit) -> None:
     downloads(fits, "remedy")
     if all(name in done and has_failed(done[name]) for name in ("acceptance", "iterations")):
         prose("""
-            With smaller steps or more draws, the fit still fails its checks. The number of divergences also varies by
-            chance, so a small difference means nothing. These settings do not remove the sudden jumps, and even the
-            smaller steps are far too long for them. Smaller steps often help when there are fewer than about ten
-            divergences. When there are dozens, look for the cause in the model.
+            With smaller steps or more draws, the fit still fails its checks. A longer run has more moves, so compare
+            the percentages of divergences, and not their numbers. These settings do not remove the sudden jumps, and
+            even the smaller steps are far too long for them. Smaller steps often help when there are fewer than about
+            ten divergences. When there are dozens, look for the cause in the model.
             """)
     ask("defend_remedy")
 
@@ -235,8 +235,9 @@ def report(repaired: Fit) -> None:
     trees = count(len(repaired.target.trees), "tree")
     prose(f"""
         A paper needs a result. For each draw, we find each tree's yearly growth between its first and last visits. The
-        average over our {trees} is the **mean growth**. It can differ from the one rate of page 9, because that model
-        fitted badly. All the draws together give its interval. Other trees in the stand may grow faster or more slowly.
+        average over our {trees} is the **mean growth**. Each draw gives one mean growth, and the middle 90% of these
+        values is the 90% interval. The result can differ from that of page 9, because here every tree counts equally.
+        Other trees in the stand may grow faster or more slowly.
         """)
     fit_views.for_a_paper(
         repaired,
@@ -251,7 +252,8 @@ def report(repaired: Fit) -> None:
 def conclude(first: Fit, repaired: Fit) -> None:
     number = first.target.trees.numbers[first.diagnosis.worst]
     learned(
-        "Priors that each look reasonable can allow unrealistic curves together. Simulate curves to find out.",
+        "Each prior can look reasonable alone, while together they allow unrealistic curves. Simulate curves to find "
+        "out.",
         "When there are many divergences, look for their cause in the model.",
         "Here the new prior was not enough. Keep looking for the cause before you remove a tree."
         if has_failed(repaired)

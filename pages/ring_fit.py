@@ -71,7 +71,7 @@ def check_one_tree(fit: RingFit, tree_id: str, key: str, lead: str) -> None:
     if counts.inside == counts.total:
         caption += " So the intervals are wide enough for this tree."
         if (rows.measured < rows.q05 / 2 + rows.q95 / 2).all() and len(rows) > 2:
-            caption += " The line is still above all the dots, but the bars allow for that."
+            caption += " The line is too high, but the bars are long enough to include the dots."
     elif counts.below > max(1, 2 * counts.above):
         caption += " The crosses are below the bars, so the model's diameters are too large."
     elif counts.above > max(1, 2 * counts.below):
@@ -86,7 +86,8 @@ def check_all_trees(fit: RingFit, name: str, key: str, caption: str) -> Tally:
     found = (
         f"The intervals hold {counts.inside} of the {count(counts.total, 'measurement')} "
         f"({counts.inside / counts.total:.0%}). We hoped for about 90%, with about 5% outside on each side. "
-        f"Here {counts.below / counts.total:.0%} lie below, and {counts.above / counts.total:.0%} above."
+        f"Here {counts.below / counts.total:.0%} are below their interval, and {counts.above / counts.total:.0%} are "
+        "above it."
     )
     if not counts.can_judge:
         st.info(f"**There are too few measurements to judge the {name} model.** {found}", icon=":material/help:")
@@ -199,29 +200,31 @@ def the_repair(spec: FitSpec) -> RingFit | None:
         The published model was sure that tape and rings agree. We repair it by giving each tree one new parameter,
         its **ring-to-tape factor**. We
         multiply the growth in the rings by this factor to get the growth that a tape would show. With a factor of 1.1,
-        rings that add up to 10 cm of diameter mean a gain of 11 cm by the tape. Each tree has its own factor. The graph
-        below shows the prior for their average.
+        rings that add up to 10 cm of diameter mean a gain of 11 cm by the tape. Each tree has its own factor.
 
         Rings alone say nothing about this factor, so the model knows only what the prior tells it. We begin like a
         researcher who has cores but no old censuses. She knows that tape and rings may differ, but not by how much.
+
+        We must not give the model the difference that we have just seen. It came from the measurements of our test, so
+        the model would know the answer before the test.
         """)
     expected = TAPE_FACTOR.median.value(spec.prior_values)
     caption = (
-        f"The curve is the prior. It is centred on {expected:g}, and it gives a 95% probability to a factor "
+        "The curve is the prior for the average factor of the plot's trees. Where it is higher, the factor is more "
+        f"probable. A factor below {expected:g} is as probable as one above. We are 95% sure that it is "
         f"{TAPE_FACTOR.usual_range(spec.prior_values).removesuffix(' times')}."
     )
-    if expected == 1:
-        caption += (
-            " A factor of 1 means no difference. We do not centre the prior on what we saw in the held-out "
-            "measurements, because they would then no longer be a fair test."
-        )
+    caption += " A factor of 1 means no difference."
     chart(ring_checks.factor(spec.prior_values), caption, "factor_prior")
     with st.expander("Change this prior"):
         change_the_prior(spec)
-    prose("""
-        We call the result the **repaired model**. It also has two small changes in how it treats absent rings and
-        unusually large tape errors. You do not need them to follow this page.
-        """)
+    with st.expander("Two smaller repairs"):
+        say("""
+            The published model leaves out locally absent rings, so the worst years look better than they were. We count
+            them as very thin rings. We also describe large tape errors in a way that is easier for the sampler. Neither
+            change has much effect on the test.
+            """)
+    prose("We call the model with the factor the **repaired model**.")
     if not experiment("Fit the repaired model", spec):
         return None
     if fit := fit_or_progress(spec, "The repaired model"):
@@ -241,10 +244,10 @@ def the_test_again(published: RingFit, fit: RingFit, tree_id: str) -> Tally:
     say(f"The average interval was {was:.1f} cm wide with the published model. Now it is {now:.1f} cm wide.")
     if TAPE_FACTOR.median.value(fit.spec.prior_values) == 1:
         prose("""
-            The predictions have hardly moved. Only their intervals have become wider. Is that cheating? It would be,
-            if we had widened them until the check passed. But we found a real source of error that the model had left
-            out. Someone who has only cores cannot know its size, so their intervals must allow for it. To get better
-            predictions, we need more information.
+            The predictions have hardly moved, but their intervals have become wider in the early years. Is that
+            cheating? It would be, if we had widened them until the check passed. But we found a real source of error
+            that the model had left out. Someone who has only cores cannot know its size, so their intervals must allow
+            for it. To get better predictions, we need more information.
             """)
     if counts.can_judge and not counts.passes:
         say("The repair is not enough for these trees. Try a wider prior, or use the censuses as on the next page.")
@@ -258,36 +261,33 @@ def with_other_plots(published: RingFit, repaired: RingFit, scope: Scope, tree_i
     trees, median, width = found
     spec = with_factor(repaired.spec, median, width)
     prose(f"""
-        The other plots of this site have {count(trees, "tree")} with both rings and censuses. Their typical factor is
-        {median:g}. Those trees are not in our test, so it is fair to use them. We centre the prior on {median:g}, and
-        make it narrower, because we now know more.
+        The other plots of this site have {count(trees, "tree")} with both rings and censuses. We could not use the
+        difference in our own plot, because those measurements are the test. But these are different trees, so it is
+        fair to learn from them. Their typical factor is {median:g}. We make a new prior that expects this value.
         """)
-    if not (experiment("Fit with the better prior", spec) and (fit := fit_or_progress(spec, "The better prior"))):
+    if not (experiment("Fit with the new prior", spec) and (fit := fit_or_progress(spec, "The new prior"))):
         return
     if fit.diagnosis.verdict is not Verdict.TRUSTWORTHY:
         ring_panels.sampler_checks([fit], "informed")
-    check_one_tree(fit, tree_id, "informed_tree", "This is the same tree once more. Compare the line with the dots.")
+    check_one_tree(fit, tree_id, "informed_tree", "This is the same tree. Look at how the line has moved since part 5.")
     tests = [held_out(each.posterior).measurements for each in (published, repaired, fit)]
     st.table(
         {
-            "What the model assumes about the factor": [
-                "It is exactly 1",
-                "It is uncertain",
-                "It is as in other plots",
-            ],
+            "Model": ["Published, with no factor", "Repaired, with a wide prior", "Repaired, with the new prior"],
             "Inside their intervals": [f"{each.held.mean():.0%}" for each in tests],
             "Width of an interval": [f"{(each.q95 - each.q05).mean():.1f} cm" for each in tests],
-            "Predicted minus measured": [f"{(each['median'] - each.measured).mean():+z.1f} cm" for each in tests],
+            "Measured minus predicted": [f"{(each.measured - each['median']).mean():+z.1f} cm" for each in tests],
         },
         border="horizontal",
     )
     before, after = (abs((each["median"] - each.measured).mean()) for each in tests[1:])
     result = (
-        "So the better prior has moved the predictions closer to the measurements."
+        f"With the new prior, its size falls from {before:.1f} to {after:.1f} cm. So the predictions are now better."
         if after < before
         else "Here the other plots did not bring the predictions closer, so this plot may differ from them."
     )
-    say(f"The table gives averages for all the trees. The last column should be close to zero. {result}")
+    say("The table gives averages for all the trees.")
+    say(f"The last column is the average error, which should be close to zero. {result}")
 
 
 def the_chronology(fit: RingFit) -> None:
@@ -393,9 +393,9 @@ def summary(before: Tally | None, after: Tally | None) -> None:
 
 def page() -> None:
     prose("""
-        On page 20 we chose the parameters, and the model made up rings and diameters. Now we go the other way. We give
-        the model real measurements, and Stan finds the parameters that could have produced them. Then we test whether
-        we can believe the result.
+        On page 20 we chose the parameters, and the computer invented rings and diameters. Now we go the other way. We
+        give the model real measurements, and Stan finds the parameters that could have produced them. Then we test
+        whether we can believe the result. The two menus choose the plot, and the first year whose rings we use.
         """)
     with st.container(horizontal=True):
         scope = ring_panels.pick_scope()

@@ -56,7 +56,8 @@ def one_chain(target: LinePosterior, years: Floats, diameters: Floats) -> None:
     )
     prose("""
         The bowl pulls the ball toward the centre, but each new push sends it away again. So the chain never settles at
-        the best point. *It visits each place in proportion to its probability*, like the tickets on page 6.
+        the best point. *If one place is twice as probable as another, the ball stops there twice as often.* That is why
+        the stopping places are draws from the posterior.
     """)
     chart(
         toy_chains.many_draws(target, toy_samplers.on_round_hill(HEALTHY_STEP), is_on_phone()),
@@ -87,13 +88,13 @@ def four_chains(target: LinePosterior) -> None:
 
 def healthy_and_sick(target: LinePosterior) -> bool:
     """Explain ESS and R-hat on two runs. Returns whether the page may go on."""
-    part("Two checks that can find a slow sampler")
+    part("Two checks of the draws")
     sick, healthy = map(toy_samplers.on_round_hill, (TINY_STEP, HEALTHY_STEP))
     prose(f"""
         You now know how the sampler works, so we can learn to check it. We used it twice on the same tree, with
         different step sizes. We call each attempt a run. Each run has four chains of {DRAWS} draws.
     """)
-    findings = ("Each chain drifts slowly up or down.", "Each chain goes quickly up and down.")
+    findings = ("The lines are smooth, and they seldom cross.", "The lines are jagged, and they often cross.")
     rates = target.at(np.array([sick.draws, healthy.draws]))[..., 1]
     for number, (column, values, finding) in enumerate(zip(st.columns(2), rates, findings, strict=True), 1):
         with column:
@@ -106,14 +107,15 @@ def healthy_and_sick(target: LinePosterior) -> bool:
         A real fit has too many trace plots to read, so Stan gives us two numbers for each parameter instead.
 
         *Do we have enough draws?* If you measure 100 trees that stand side by side, you learn less than from 100 trees
-        chosen at random, because neighbours are similar. Neighbouring draws of a chain are similar too. The
-        **effective sample size (ESS)** says how many unrelated draws would tell us as much as our {healthy.size:,} do.
-        We want at least {ENOUGH_ESS}.
+        chosen at random, because neighbours are similar. Neighbouring draws of a chain are similar too. So the
+        {healthy.size:,} draws of our four chains are worth fewer than {healthy.size:,} unrelated draws. The number that
+        they are worth is the **effective sample size (ESS)**. We want at least {ENOUGH_ESS}.
     """)
     say(f"Run 1 has an ESS of only {sick_ess:.0f}, which is far too low. Run 2 has {ess:.0f}, which is enough.")
     prose(f"""
         *Do the chains agree?* **R-hat** is a number that compares them. It is 1.00 when they agree, and it grows when
-        they do not. We want {R_HAT_LIMIT} or less.
+        they do not. We want {R_HAT_LIMIT} or less. Among many parameters, one or two are often a little higher just by
+        chance, which is only a small worry.
     """)
     say(f"Run 1 has an R-hat of {sick_r_hat:.2f}, so its chains disagree. Run 2 has {r_hat:.3f}, which is fine.")
     return True
@@ -121,48 +123,44 @@ def healthy_and_sick(target: LinePosterior) -> bool:
 
 def neck_in_words(run: Run) -> str:
     """How much of the neck a run has explored."""
-    reached = f"Here, {run.share_in_neck:.1%} of the draws are there." if run.share_in_neck else "But no draw is there."
-    known = f"We invented this posterior, so we know that {NECK_PROBABILITY:.0%} of it lies below the dotted line."
-    return f"{known} {reached}"
+    return (
+        f"We know the right answer for this example. About {NECK_PROBABILITY * run.size:.0f} of the {run.size:,} draws "
+        f"should be below the dotted line. The sampler made {run.share_in_neck * run.size:.0f} there."
+    )
 
 
 def divergences() -> bool:
     """Explain a divergence in a funnel. Returns whether the page may go on."""
     part("The third check: did any moves fail?")
     prose("""
-        Sometimes the calculation of a move goes wrong, and the ball flies far off the map. The chain then stays where
-        it was. Such a failed move is called a **divergence**.
+        Sometimes the calculation of a move goes wrong, and the ball flies far off the map. The sampler then cancels the
+        move, and puts the ball back where it started. Such a failed move is called a **divergence**.
 
-        To see some, we need a more difficult map. Imagine a model that does not know how much the trees of a stand
-        differ in growth. If they differ a lot, one tree may be far from the average. If they hardly differ, that tree
-        must be very close to the average.
+        To see some, we need a more difficult map. The one below is a practice example, with two invented parameters. As
+        before, we look at it from above, and the ball must stay in the blue area. You need to notice only its shape.
     """)
     finding = (
-        "The blue area holds the plausible values. It is wide at the top and narrow at the bottom, so we call it a "
+        "The blue area holds the plausible values. It is wide at one end and narrow at the other, so we call it a "
         "**funnel**."
     )
     chart(toy_chains.funnel(), finding, "empty_funnel")
     if not ask("where_moves_fail"):
         return False
     run = toy_samplers.on_funnel(FUNNEL_STEPS, 1)
-    left, right = st.columns(2)
-    with left:
-        chart(
-            toy_chains.funnel(run),
-            f"Dots are draws, and orange crosses mark where moves failed. Of {run.size:,} moves, "
-            f"{run.divergent.sum()} diverged.",
-            "funnel",
-        )
-    with right:
-        finding = "This is the neck, enlarged. The orange line is one failed move, which jumps out of the funnel."
-        chart(toy_chains.funnel(run, close_up=True), f"{finding} {neck_in_words(run)}", "neck")
+    chart(
+        toy_chains.funnel(run),
+        f"Grey dots are draws, and orange crosses mark where moves failed. Of {run.size:,} moves, "
+        f"{run.divergent.sum()} diverged. The orange line follows one of them, as it flies off the map.",
+        "funnel",
+    )
+    say(neck_in_words(run))
     prose(f"""
         Only {run.divergent.mean():.0%} of the moves failed, so why does it matter? The failures all happen in the neck,
         and they stop the chains from exploring it. So the draws leave out some plausible values, and our intervals can
         be wrong.
 
-        We therefore want no divergences at all. Here are the three checks together. The app makes them after every
-        fit, and tells you what it found.
+        We therefore want no divergences at all. Here are the three checks together. This workshop runs all three after
+        every fit, and tells you what it found.
     """)
     checks = {
         "The check": ["Divergences", "ESS", "R-hat"],
@@ -178,7 +176,7 @@ def divergences() -> bool:
 def try_the_funnel() -> None:
     """Let the learner change the step size and the seed."""
     prose("""
-        The kind of MCMC that uses a rolling ball is called **Hamiltonian Monte Carlo**.
+        Stan's way of moving, with a rolling ball and many small steps, is called **Hamiltonian Monte Carlo**.
 
         Can smaller steps get into the neck? Choose a step size below, and compare the number of divergences.
 
@@ -186,7 +184,7 @@ def try_the_funnel() -> None:
         again, so that you can repeat an analysis. Change the seed to see how much of the result is chance.
     """)
     with st.container(horizontal=True, gap="large"):
-        size = st.segmented_control("Step size", list(STEPS_IN_A_MOVE), default="Smaller", required=True)
+        size = st.segmented_control("Step size", list(STEPS_IN_A_MOVE), default="As above", required=True)
         seed = st.segmented_control("Seed", [1, 2, 3], default=1, required=True)
     run = toy_samplers.on_funnel(STEPS_IN_A_MOVE[size], seed)
     chart(

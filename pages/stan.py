@@ -19,10 +19,10 @@ from treegrowth.ui.words import tree_name
 LINES_SHOWN = 20
 BLOCKS = {
     "data": """
-        **The `data` block lists what we know.** Here that is the number of measurements, their years and diameters,
-        and three numbers, called **scales**, that set the widths of the priors. `int` means a whole number, `real` any
-        number, and `vector[N]` a list of N numbers. The values are supplied when the program runs, so it works for any
-        tree.
+        **The `data` block lists what we know.** It has the number of measurements, their years and their diameters. It
+        also has three **scales**. A scale says how wide a prior is. `<lower=1>` gives the smallest value that is
+        allowed. `int` means a whole number, `real` any number, and `vector[N]` a list of N numbers. The values are
+        supplied when the program runs, so it works for any tree.
     """,
     "parameters": """
         **The `parameters` block lists what we want to know.** These are d₀, β and σ, which the program spells `d0`,
@@ -30,9 +30,9 @@ BLOCKS = {
     """,
     "model": """
         **The `model` block connects the two.** Read `~` as “comes from”. The first three lines are the priors. The
-        prior for `d0` is centred on zero, but it is very wide, so it allows large trees too. The line after the priors
-        calculates `d`, the diameter on the straight line at each visit. The last line is the likelihood. It says that
-        each measurement is `d` plus a normal error with standard deviation σ.
+        prior for `d0` is the right half of a very wide bell curve. The line after the priors calculates `d`, the
+        diameter on the straight line at each visit. The last line is the likelihood. It says that each measurement is
+        `d` plus a normal error with standard deviation σ.
     """,
 }
 
@@ -42,8 +42,8 @@ def why_we_sample() -> None:
     part("Why a table is not enough")
     prose("""
         On page 6 our table had five rows for one parameter. Each new parameter multiplies the number of rows by five,
-        because we need every combination. Our models will have dozens of parameters. With 30 of them, even a fast
-        computer would need thousands of years.
+        because we need every combination. Our models will have dozens of parameters, because every tree has its own.
+        With 30 of them, even a fast computer would need thousands of years.
 
         Luckily, we do not need the table. Draws describe the posterior too, and they can be made without listing
         every combination. A method that makes draws is called a **sampler**.
@@ -65,11 +65,17 @@ def draws_of_one_tree(spec: FitSpec, name: str) -> Fit | None:
         chart(
             drawn_curves(fit.posterior, 0, which, learner.truth(), height=330),
             f"Each blue line is one draw. We show {len(which)} of the {fit.posterior.size:,} draws. Each is one way "
-            "that the tree may have grown. The dots lie around the lines, and Stan estimates this scatter as "
-            f"σ = {fit.summary.loc['sigma', 'mean']:.2f} cm. The middle 90% of the draws "
+            "that the tree may have grown. The middle 90% of the draws "
             f"have β between {beta.q05:z.2f} and {beta.q95:z.2f} cm/year. That is its 90% interval.",
             "regression_lines",
         )
+        sigma, limit = fit.summary.loc["sigma", "mean"], TAPE_ERROR.value(spec.prior_values)
+        if sigma > limit:
+            prose(f"""
+                Stan estimates σ at {sigma:.2f} cm, although we expected less than {limit:g} cm. Without our prior, the
+                estimate would be larger still. This suggests that a straight line does not suit this tree, and we will
+                come back to that on page 10.
+            """)
         ask("probability_from_draws")
     return fit
 
@@ -124,8 +130,9 @@ def at_home(fit: Fit) -> None:
     st.code(python_lines(fit.spec), language="python")
     prose("""
         Both print a table with a row for each parameter. Some columns check the sampler, and page 8 explains those
-        checks. The other download below holds all the draws. Its file format is called NetCDF, and the Python package
-        ArviZ reads it.
+        checks. In Python, `'regression'` is the name of this straight-line model, and `fit.verdict` says whether the
+        checks found a problem. The other download below holds all the draws. Its file format is called NetCDF, and the
+        Python package ArviZ reads it.
     """)
     download(fit, "regression_download")
 

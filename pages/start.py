@@ -35,7 +35,8 @@ if ask("why_a_model"):
     part("Why we need a model")
     prose("""
         A **model** describes how the measurements were produced. Ours says that a tree grew, and then someone
-        measured it with a small error. Statisticians call this the **data-generating process**.
+        measured it with a small error. Statisticians call these two steps, growing and measuring, the **data-generating
+        process**.
 
         A model contains unknown numbers, such as the tree's growth rate. To **fit** a model is to estimate those
         numbers from the data. The result is called **a fit**.
@@ -48,11 +49,11 @@ if ask("why_a_model"):
         in three ways.
 
         - **We get direct answers.** We can say, “There is a 90% probability that this tree grows faster than that
-          one.” A confidence interval cannot say that.
+          one.” A confidence interval cannot say that, and page 6 explains why.
         - **We can use what we already know.** No trunk widens by a metre a year. Such knowledge matters when a tree
           has few measurements.
-        - **One method handles many problems.** It also works when the growth rate changes over time, and when we
-          predict future sizes.
+        - **The same method answers many kinds of question.** It also works when the growth rate changes over time, and
+          when we predict future sizes.
 
         A program called **Stan** will do the calculations. With a model, simple tape measurements can tell us how
         trees grow, and how uncertain that answer is.

@@ -4,7 +4,8 @@ from dataclasses import replace
 import streamlit as st
 
 from treegrowth import places
-from treegrowth.figures import ring_data
+from treegrowth.figures import ring_data, style
+from treegrowth.figures.comparison import bars
 from treegrowth.posterior import stan_code
 from treegrowth.rings import ring_simulation
 from treegrowth.rings.state_space import (
@@ -56,7 +57,7 @@ SOURCES = {
         0.25,
         "So far, we have changed the trees. Now we change how we see them. A core shows only one side of the trunk, so "
         "its ring is not exactly the true increment. The difference is the **ring error**.",
-        "The lines have not changed, but the measured rings now lie around them.",
+        "The true increments have not changed, but the measured rings now lie around them.",
         "Nothing has changed here, because an error in a core does not change the tree.",
     ),
     "sigma_diameter": (
@@ -78,7 +79,7 @@ def the_idea() -> None:
 
         A **state-space model** has two parts. One part describes how the hidden state changes from year to year. The
         other part describes how each kind of measurement differs from that state. So the rings and the tapes do not
-        have to agree exactly. Both only have to be close to the same hidden tree.
+        have to agree exactly. Each only has to be near the tree's true values.
     """)
 
 
@@ -88,9 +89,9 @@ def logarithms() -> None:
         In a good year, every tree might grow 1.5 times as much as usual. A ring of 1 mm becomes 1.5 mm, and a ring of 4
         mm becomes 6 mm. So the model multiplies the growth. This also means that growth can never be negative.
 
-        Models are easier to fit when they add numbers. So we use the **logarithm** of each multiplier, because
-        logarithms can be added. We call this logarithm an **effect**. To turn an effect back into a multiplier, use the
-        function `exp()` in R, or the eˣ key of a calculator.
+        Models are easier to fit when they add numbers. So we use the **logarithm** of each multiplier. Adding two
+        logarithms does the same as multiplying the two multipliers. We call such a logarithm an **effect**. To turn an
+        effect back into a multiplier, use the function `exp()` in R, or the eˣ key of a calculator.
 
         - An effect of 0 multiplies the growth by exp(0) = 1, so nothing changes.
         - An effect of +0.4 multiplies it by exp(0.4) = {math.exp(0.4):.1f}.
@@ -132,11 +133,11 @@ def one_source_at_a_time() -> bool:
         prose(meaning)
         show(scales, on_rings, on_diameters, field)
     prose("""
-        That is the whole model. Here we chose how much the trees and the years differ, and how large the noise and the
-        two errors are. With real trees we do not know these five sizes, so they are parameters, and Stan estimates them
-        from the rings and the censuses.
+        That is the whole model. In this simulation, we chose how strong each of the five sources of variation is. For a
+        real forest we do not know that. So these five strengths are parameters, and Stan estimates them from the rings
+        and the censuses.
     """)
-    st.image(str(places.WORKSHOP_DATA / "art" / "state_space.svg"), width=620, alt="Parameters, process and data")
+    st.image(str(places.WORKSHOP_DATA / "art" / "state_space.svg"), width=620, alt="Causes, hidden state and data")
     st.caption(
         "This diagram sums up the model. Read it from the top. The top row decides how each tree grows. The middle row "
         "is the hidden state, and the bottom row is what we measure."
@@ -147,27 +148,25 @@ def one_source_at_a_time() -> bool:
 def wide_priors() -> None:
     part("Choose priors that describe real trees")
     prose("""
-        Each parameter needs a prior. It can seem safest to use a very wide one, which allows effects as large as 1,000.
-        But an effect of only 0.7 already doubles the growth, so an effect of 1,000 is absurd. Let us simulate trees
-        from such priors, and from ours.
+        Each parameter needs a prior, which says what values we find believable before we see the data. A wide prior
+        allows many values. That may seem safest, because it excludes nothing. So some researchers allow tree effects
+        as large as 1,000. Our own priors are narrower: they expect tree effects between about −3 and +3.
+
+        We can test a prior by simulating. The computer picks values that the prior allows, and grows a tree with them.
+        We repeat this for thousands of trees, and count how many have rings that a real tree could have.
     """)
+    low, high = ring_simulation.REAL_RINGS_MM
+    names = f"Thinner than {low:g} mm", "A realistic width", f"Wider than {high:g} mm"
     cases = (("With the very wide priors", None), ("With our priors", session.choices().all_prior_values))
-    low, high = ring_data.REAL_RINGS_LOG10
     for place, (title, values) in zip(st.columns(2), cases, strict=True):
-        widths = ring_simulation.prior_ring_widths(values, PRIOR_TREES)
-        real = ((widths > low) & (widths < high)).mean()
-        caption = (
-            f"Real trees have rings between {10**low:g} and {10**high:.0f} mm, and the dotted lines mark that range. "
-            f"It holds **{real:.1%}** of the simulated trees."
-            + (" The range is so narrow on this axis that it looks like one line." if values is None else "")
-        )
+        shares = dict(zip(names, 100 * ring_simulation.realistic_shares(values, PRIOR_TREES), strict=True))
+        caption = f"Look at the middle bar. Here **{shares[names[1]]:.1f}%** of the trees have realistic rings."
         with place:
             st.markdown(f"**{title}**")
-            chart(ring_data.prior_widths(widths), caption, f"prior_{values is None}")
+            chart(bars(shares, "Simulated trees (%)", "{:.1f}%", style.PRIOR), caption, f"prior_{values is None}")
     prose("""
-        The two shapes look alike, but the numbers under them are very different. The number 10⁵⁰⁰ is a 1 with 500 zeros
-        after it. The very wide priors expect rings that are far thinner than an atom, or far wider than the Earth. Ours
-        expect a ring of about 1 mm, and still allow much narrower and wider ones.
+        So a very wide prior is not safe. Effects multiply the growth, and an effect of 1,000 makes a ring far wider
+        than the Earth. Such a prior tells the model to expect impossible trees.
     """)
 
 
@@ -231,9 +230,10 @@ if one_source_at_a_time():
     learned(
         "Tree effects, year effects and process noise change how a tree really grows.",
         "Ring error and tape error change only what we measure.",
+        "Before we use a prior, we can simulate from it, to see whether it describes real trees.",
         "One model can use both records because it treats them as two imperfect views of the same hidden tree.",
     )
-    more = {"Choose the five sizes yourself": free_simulator, "The equations and priors": the_equations}
+    more = {"Choose the five strengths yourself": free_simulator, "The equations and priors": the_equations}
     for label, view in (more | {"The Stan programs": the_programs}).items():
         if (box := st.expander(label, key=view.__name__, on_change="rerun")).open:
             with box:

@@ -89,14 +89,15 @@ def large_trunks() -> None:
     with st.container(width=864):
         chart(
             figures.excess_against_size(TRUNK, TILT / TRUNK, sizes),
-            "The solid line shows the error of a tape that is always tilted at the same angle as our first one. "
+            "The solid line shows the error of a tape that is always tilted at the angle that we started with. "
             "The shaded area "
             f"covers the sizes of our trees. There the error runs from {smallest:.2f} cm to {largest:.2f} cm.",
             "against_size",
         )
     prose("""
-        Our first models treat errors as additive, because that is simpler. Tilt is only one of several errors, so this
-        is a reasonable start. It would work badly for a mixture of saplings and giants. Page 14 tries the other choice.
+        Our first models treat errors as additive, because that is simpler. Other errors, such as reading the wrong
+        number, are the same size on every trunk. So this is a reasonable start. It would work badly for a mixture of
+        saplings and giants. Page 14 tries the other choice.
     """)
 
 
@@ -104,8 +105,8 @@ def many_errors() -> None:
     part("Many small errors together")
     prose("""
         Lumpy bark also makes a measurement too large. Other errors can make it too large or too small. A person may
-        misread the scale, measure at a slightly different height, or pull the tape too hard. We call all these
-        unpredictable errors **noise**.
+        read the wrong number on the tape, measure at a slightly different height, or pull the tape too hard. We call
+        all these unpredictable errors **noise**.
 
         Added together, the errors roughly follow a bell-shaped curve, the **normal distribution**. Its width is set by
         its **standard deviation**, written **σ** (“sigma”). Think of σ as the typical size of an error.
@@ -195,6 +196,7 @@ if ask("sloppy_tape", int(np.searchsorted([0.4, 2.5], error_at(TILT))), excess=e
     if ask("large_sigma"):
         sigma_of_a_wrong_curve()
         learned(
-            "We describe errors as normal noise of size σ. For a careful crew, we expect σ to be about 0.1 cm.",
+            "We assume that the errors follow a normal distribution with standard deviation σ. For a careful crew, we "
+            "expect σ to be about 0.1 cm.",
             "If a fit finds a much larger σ, suspect the growth curve first.",
         )

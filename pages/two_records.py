@@ -16,16 +16,18 @@ from treegrowth.words import count
 
 def primer() -> None:
     prose("""
-        A **census** is a visit on which a crew measures the diameter of every tree in a plot with a tape. Every
+        A **census** is a visit on which a crew uses a tape to measure the diameter of every tree in a plot, except the
+        very small ones. Every
         measurement has a small error, so we never see the true growth directly.
 
         A **model** describes how the measurements were produced. For example, a tree grows by the same amount every
         year, and the tape adds a random error. The unknown numbers in a model, such as the growth rate, are its
         **parameters**.
 
-        Before we use the measurements, we say which values of each parameter are reasonable. This is the **prior**.
-        To **fit** the model means to combine the prior with the measurements. The result is the **posterior**, which
-        says how probable each value is now.
+        Before we measure a tree, we already know something about it. For example, we may expect it to grow between 0
+        and 1 cm a year. This knowledge is the **prior**. After four measurements, we may find that 0.3 to 0.5 cm a year
+        is most probable. This improved knowledge is the **posterior**. To **fit** a model means to go from the prior
+        to the posterior, and we call the result a fit.
 
         We fit models with a program called **Stan**. It gives us thousands of possible answers, and each answer is
         called a **draw**. A draw is one set of parameter values that could have produced the measurements. The part of
@@ -39,10 +41,10 @@ def primer() -> None:
     )
     prose("""
         The spread of the draws tells us how sure we can be. A **90% interval** is the range that holds 9 in 10 of the
-        draws. On a graph over time, we shade this range and call it a **90% band**. Another measure of spread is the
-        **standard deviation**, which is the typical distance of a value from the average.
+        draws. Later graphs will shade this range instead of drawing the lines, and call it a **90% band**.
 
-        The sampler can fail, so this app checks every fit and tells you whether it found a problem. Those checks
+        The sampler sometimes misses some of the possible answers. So this app checks every fit, and tells you whether
+        it found a problem. Those checks
         test the calculation only. We must still compare the model with the trees.
     """)
 
@@ -65,8 +67,8 @@ def a_core(tree_id: str, widths: pd.DataFrame) -> None:
     )
     ratio = ring_facts.disagreement(widths)
     sides = (
-        "Each core comes from a different side of the trunk, and has its own letter. "
-        f"In a typical year, the widest core's ring is {ratio:.1f} times as wide as the narrowest. "
+        "Each core comes from a different side of the trunk, and has its own letter, such as n for north. "
+        f"In a typical year, the ring is {ratio:.1f} times as wide on the fastest side as on the slowest side. "
         "A trunk does not grow equally on all sides, so one core can mislead us."
         if ratio > 0
         else "With only one core, we cannot tell how the other sides of the trunk grew."
@@ -87,7 +89,8 @@ def dating(tree_id: str) -> None:
     if found := ring_facts.matching_trees(site, tree_id):
         chart(
             ring_basics.cross_dating(*found),
-            f"Each line is a different tree of the same species. Look at the dotted line at {found[1]}. In that year, "
+            f"Each line is a different tree of the same species. Look at the vertical line at {found[1]}. In that "
+            "year, "
             "the rings are narrow compared with the years around it. Such years help to date a core.",
             "cross_dating",
         )
@@ -128,7 +131,8 @@ def who_gets_cored() -> bool:
         return False
     chart(
         ring_data.who_was_there(records.readings, fates, site.census_names),
-        "Each bar counts the living trees at one census. The colours show what happened to those trees later. Only the "
+        "Each bar counts the living trees of the chosen plot at one census. The colours show what happened to those "
+        "trees later. Only the "
         "brown part has a core. The grey part died before anyone came to take cores.",
         "who_was_there",
     )
@@ -142,8 +146,8 @@ def who_gets_cored() -> bool:
         prose(f"""
             Size also matters. There are many small trees, so the crew cored them only near the centre. Within
             {design.INNER_RADIUS_M} m of the plot's centre, they cored trees of {design.SMALLEST_CORED_CM} cm or more.
-            Out to {design.PLOT_RADIUS_M} m, they cored only trees of {design.LARGE_TREE_CM} cm or more. This design is
-            called a **nested plot**.
+            Between {design.INNER_RADIUS_M} and {design.PLOT_RADIUS_M} m from the centre, they cored only trees with a
+            diameter of {design.LARGE_TREE_CM} cm or more. This design is called a **nested plot**.
         """)
         caption += " The shaded area shows which trees were large enough to be cored. Not all of them have a core."
     chart(ring_data.who_was_cored(fates, site.nested), caption, "cored", True)

@@ -71,7 +71,7 @@ def the_factor(fit: RingFit) -> None:
         """)
     factor = fit.summary.loc["tape_factor"]
     caption = (
-        "The dashed pink curve is the prior, and the blue shape is the posterior. The fit puts the factor at "
+        "The dashed pink curve is the prior, and the blue shape is the posterior. The average factor is about "
         f"**{factor['mean']:.2f}**, with a 90% interval from {factor.q05:.2f} to {factor.q95:.2f}. "
     )
     if factor.q05 <= 1 <= factor.q95:
@@ -134,8 +134,8 @@ def how_they_differ(fits: Fits) -> None:
             f"{both:,} trees, from either record",
         ],
         "What it cannot learn from its data": [
-            "The ring-to-tape factor comes from its prior. The size of tape error is fixed in advance.",
-            "It cannot learn how much growth changes from year to year. It takes this from its priors.",
+            "The ring-to-tape factor comes from its prior. We must also choose the size of the tape error ourselves.",
+            "It cannot learn how different good years and bad years are. It takes this from its priors.",
             "It cannot find the good and bad years of a species that has no cores.",
         ],
     }
@@ -144,8 +144,9 @@ def how_they_differ(fits: Fits) -> None:
     if joined > 1.2 * alone:
         prose(f"""
             The fits also give different sizes for the tape error. From censuses alone, a typical tape error seems to be
-            {alone:.1%} of the diameter. With rings, the estimate rises to {joined:.1%}. If a
-            tape shows a jump and the rings do not, the fit learns that the jump was an error.
+            {alone:.1%} of the diameter. With both records, the estimate is {joined:.1%}, because the rings reveal
+            errors that were hidden. If a tape shows a jump and the rings do not, the fit learns that the jump was an
+            error.
             """)
     learned(
         "Rings add the single years. They show the good and bad years, even for trees that were never cored.",
@@ -159,6 +160,9 @@ def page() -> None:
     prose("""
         So far we have fitted the rings alone. Now we fit the repaired model of page 21 in three ways: to rings alone,
         to censuses alone, and to both records together. Comparing the fits shows what each record adds.
+
+        We go back to the wide prior for the ring-to-tape factor, without help from other plots. That lets us see what
+        this plot's own records can tell us.
         """)
     with st.container(horizontal=True):
         scope = ring_panels.pick_scope()

@@ -56,8 +56,8 @@ def three_rules() -> None:
         {removed("unmeasured")}
     """)
     say(f"""
-        **Rule 3. A tree needs enough measurements.** Our most flexible model will have four unknown numbers for each
-        tree, so we usually ask for at least four measurements. {removed("short")}
+        **Rule 3. A tree needs enough measurements.** One of our models will have four unknown numbers for each tree. We
+        want at least one measurement for each number, so we usually ask for four. {removed("short")}
     """)
     st.slider("Smallest number of measurements for a tree", 2, 8, **rule("min_visits", rules.min_visits))
     with st.expander("Choose species, plots or trees", expanded=bool(rules.species or rules.plots or rules.dropped)):

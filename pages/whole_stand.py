@@ -45,9 +45,9 @@ def the_model() -> FitSpec:
         1. Each *tree* has its own growth rate and its own bend.
         2. Each *species* has an average growth rate and an average bend, and its trees vary around those averages.
 
-        The model learns both levels together. The other trees of a species show which values are usual. Those usual
-        values act as the prior for each tree. You can leave the menus below as they are, or use them later to fit only
-        a part of the stand.
+        The model learns both levels together. The other trees of a species show which values are usual. For each tree,
+        the other trees play the part of earlier knowledge, just as a prior does. You can leave the menus below as they
+        are, or use them later to fit only a part of the stand.
         """)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = stand.source.name
@@ -76,11 +76,6 @@ def the_model() -> FitSpec:
 def sampler_checks(fit: Fit) -> None:
     """The verdict, with the evidence one click away."""
     diagnostics.verdict(fit)
-    if fit.diagnosis.verdict is Verdict.TRUSTWORTHY and fit.summary.r_hat.max() > 1.01:
-        say("""
-            The highest R-hat is a little above 1.01. Among many parameters, a few are that high just by chance. So when
-            the other checks find no problem, we accept values up to 1.03.
-            """)
     watch_it_run(fit, "stand")
     if (more := st.expander("See the sampler's checks", key="stand_sampler", on_change="rerun")).open:
         with more:
@@ -162,7 +157,7 @@ def all_trees(fit: Fit, result: Pooling, of: Parameter, word: str) -> None:
         f"The dots are the {trees.visits[tree]} measurements of {tree_name(trees, tree)}. The grey curve uses this "
         "tree alone, so it treats any bend in the dots as real. The blue curve also uses the other trees. Look at "
         "the years after the last visit, where a false bend would give a poor forecast. "
-        "Neither curve knows whether the tree later died.",
+        "Neither curve knows whether the tree later died, or that trees seldom shrink.",
         "pooled_tree",
     )
 
@@ -195,10 +190,8 @@ def fastest_and_slowest(groups: dict[str, pd.DataFrame], kind: str) -> str:
         f"“{plain(name)}” ({means[name]:z.2f} cm/year)"
         for name in (f(means, key=means.__getitem__) for f in (min, max))
     )
-    return (
-        f"Trees in the group {fast} grew fastest, and those in the group {slow} grew most slowly. "
-        f"For this comparison, we ignored any group with fewer than {FEWEST_FOR_A_CLAIM} trees."
-    )
+    small = f" Groups with fewer than {FEWEST_FOR_A_CLAIM} trees are too small to rank." if known[len(means) :] else ""
+    return f"The highest average belongs to the group {fast}, and the lowest to the group {slow}.{small}"
 
 
 def species(fit: Fit, table: pd.DataFrame) -> str:
@@ -249,8 +242,9 @@ def size_and_health(table: pd.DataFrame) -> None:
         chart(
             figures.against_size(table),
             "Each blue dot is one tree. We sorted the trees into five size groups, and the black diamonds mark the "
-            f"middle of each group. Over all the dots, large trees tend to grow {trend} small trees. "
-            "Single groups can differ from this trend.",
+            "middle of each group. The horizontal axis gives more room to small trees, because there are many of "
+            f"them. Over all the dots, large trees tend to grow {trend} small trees. "
+            "The diamonds need not follow this trend exactly.",
             "size",
             focuses=True,
         )
@@ -285,11 +279,14 @@ def review() -> None:
     say("""
         Here is an invented study. A colleague has measured 100 oaks and fitted three models. The sampler's checks found
         no problem in any of them. Your colleague hid each oak's last measurement and made this table.
-
-        | Model | Typical distance from the measurements that it saw | Typical distance of its forecasts | 90% intervals
-        that contain the hidden measurement | |---|---|---|---| | A | 0.1 cm | 1.4 cm | 58 of 100 | | B | 0.3 cm | 0.6
-        cm | 88 of 100 | | C | 0.9 cm | 1.3 cm | 93 of 100 |
         """)
+    results = {
+        "Model": ["A", "B", "C"],
+        "Typical distance from the measurements that it saw": ["0.1 cm", "0.3 cm", "0.9 cm"],
+        "Typical distance of its forecasts": ["1.4 cm", "0.6 cm", "1.3 cm"],
+        "90% intervals that contain the hidden measurement": ["58 of 100", "88 of 100", "93 of 100"],
+    }
+    st.table(results, border="horizontal")
     ask("review_oak_model")
     ask("review_oak_pooling")
     ask("review_oak_simulation")

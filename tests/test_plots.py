@@ -12,7 +12,7 @@ import plotly.tools
 import pytest
 
 from treegrowth.data.export import safe_csv
-from treegrowth.figures import comparison, forest, numbers, ring_data, room, sampler, style, tape
+from treegrowth.figures import comparison, forest, numbers, room, sampler, style, tape
 from treegrowth.figures.grid import Marks, Panel, tree_grid
 
 YEARS = np.array([2000.0, 2010.0])
@@ -53,7 +53,7 @@ def test_every_kind_of_figure_is_valid_plotly_and_has_a_table(practice):
         forest.record_grid(practice, dict.fromkeys(practice.tree_ids[:5]), Marks(3, practice.tree_ids[0]), None),
         forest.all_records(practice, 5),
         tape.trunk(40, 0.2, 30),
-        ring_data.prior_widths(np.linspace(-2, 2, 100)),
+        comparison.bars({"One": 1.0, "Two": 2.0}, "Size"),
         room.bars({"Yes": 3, "No": 1}).enlarged(),
         sampler.traces({0: np.arange(4.0)}, "σ", 8, {0: 2}),
     ):

@@ -10,7 +10,9 @@ from treegrowth.models.curve_target import CurveTarget
 from treegrowth.posterior.parameters import Values
 
 JUMP_YEARS = 1
-"""A curve is a sudden jump if its time scale is less than this. Nearly all of its rise then takes about five years."""
+"""A curve is a sudden jump if its time scale is less than this."""
+SCALES_IN_A_RISE = 5
+"""The middle 95% of a Gompertz curve's rise takes about this many time scales."""
 EXAMPLE_RISE_CM, EXAMPLE_JUMP_YEARS = 1, 0.15
 
 

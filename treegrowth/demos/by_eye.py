@@ -137,7 +137,7 @@ def sketches(diameters: Floats, rate: float = 0, reference: float = 0) -> dict[s
         Dial("d0", "d₀, diameter before the rise (cm)", 0, size, max(first - 2, 0), 0.05),
         Dial("delta_d", "δd, total rise (cm)", 0.5, max(60, np.ceil(3 * gain)), 10, 0.1),
         beta,
-        Dial("delta_t_half", "Δτ, when the tree is half-way up (years)", visit - 50, visit + 80, visit + 20, 0.25),
+        Dial("delta_t_half", "Δτ, when half of the rise is complete (years)", visit - 50, visit + 80, visit + 20, 0.25),
     )
     return {
         "linear": Sketch((d0, slope), lambda t, d0, beta: curves.linear(t, d0, beta, 0)),

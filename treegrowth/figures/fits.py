@@ -18,6 +18,7 @@ from treegrowth.models.curve_target import CurvePosterior
 from treegrowth.posterior.parameters import Parameter
 
 RESIDUAL = "Residual (cm)"
+YEARS_AROUND = 3
 
 
 def ribbon(years: Floats, levels: Floats, of: str = "") -> list[Trace]:
@@ -37,11 +38,15 @@ def readings(trees: Trees, tree: int, size: float = 10) -> Trace:
     return style.points(trees.year[rows], trees.diameter[rows], name="Measurements", size=size)
 
 
-def _y_range(trees: Trees, tree: int, years: Floats, levels: Floats) -> tuple[float, float]:
-    """The readings and the ribbon among them; far from the data a ribbon may run off the panel."""
-    rows = trees.readings(tree)
-    among = (years >= trees.year[rows][0] - 2) & (years <= trees.year[rows][-1] + 2)
-    shown = np.concatenate([trees.diameter[rows], levels[[0, -1]][:, among].ravel()])
+def _near_visits(trees: Trees, tree: int, levels: Floats) -> tuple[Floats, Floats]:
+    """The years and the ribbon around a tree's own visits. Far from them a ribbon would dwarf the readings."""
+    years = trees.year_grid
+    near = (years >= trees.first_year[tree] - YEARS_AROUND) & (years <= trees.year[trees.last[tree]] + YEARS_AROUND)
+    return years[near], levels[:, near]
+
+
+def _y_range(trees: Trees, tree: int, levels: Floats) -> tuple[float, float]:
+    shown = np.concatenate([trees.diameter[trees.readings(tree)], levels[[0, -1]].ravel()])
     room = max(0.12 * np.ptp(shown), (6 - np.ptp(shown)) / 2)
     return float(shown.min() - room), float(shown.max() + room)
 
@@ -54,21 +59,11 @@ def _span(trees: Trees) -> tuple[float, float]:
 def ribbon_grid(posterior: CurvePosterior, shown: list[int], marks: Marks, truth: Truth) -> Plot:
     """A panel for each tree shown, with its readings over the readings that the fit predicts."""
     trees = posterior.target.trees
-    years = trees.year_grid
-    levels = ribbons(posterior, shown, years)
-    panels = [
-        Panel(
-            trees.ids[tree],
-            trees.numbers[tree],
-            [
-                *ribbon(years, levels[:, n]),
-                *true_curve(truth, trees.ids[tree], years),
-                readings(trees, tree, 6.5),
-            ],
-            _y_range(trees, tree, years, levels[:, n]),
-        )
-        for n, tree in enumerate(shown)
-    ]
+    every, panels = ribbons(posterior, shown, trees.year_grid), []
+    for n, tree in enumerate(shown):
+        years, levels = _near_visits(trees, tree, every[:, n])
+        traces = [*ribbon(years, levels), *true_curve(truth, trees.ids[tree], years), readings(trees, tree, 6.5)]
+        panels.append(Panel(trees.ids[tree], trees.numbers[tree], traces, _y_range(trees, tree, levels)))
     return tree_grid(panels, style.DIAMETER, _span(trees), marks)
 
 
@@ -93,15 +88,14 @@ def residual_grid(posterior: CurvePosterior, shown: list[int], marks: Marks) -> 
 def one_tree(posterior: CurvePosterior, tree: int, truth: Truth, height: int = 330) -> Plot:
     """One tree's readings over the readings that the fit predicts."""
     trees = posterior.target.trees
-    years = trees.year_grid
-    levels = ribbons(posterior, [tree], years)[:, 0]
+    years, levels = _near_visits(trees, tree, ribbons(posterior, [tree], trees.year_grid)[:, 0])
     traces = [*ribbon(years, levels), *true_curve(truth, trees.ids[tree], years), readings(trees, tree)]
-    y = style.axis(style.DIAMETER, range=_y_range(trees, tree, years, levels))
+    y = style.axis(style.DIAMETER, range=_y_range(trees, tree, levels))
     # The arrow points between two visits, so that it cannot seem to point at a measurement.
     visits = trees.year[trees.readings(tree)]
     middle = int(np.abs(years - visits[len(visits) // 2 - 1 :][:2].mean()).argmin())
     label = _pointer("Edge of the 90% band", years[middle], levels[-1, middle], -50, -30)
-    return style.figure(traces, style.YEAR, y, height, annotations=[label])
+    return style.figure(traces, style.axis(style.YEAR, range=_span(trees)), y, height, annotations=[label])
 
 
 def _pointer(words: str, x: float, y: float, right: int, down: int) -> dict[str, Any]:

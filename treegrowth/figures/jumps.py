@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from treegrowth.checks.jumps import moved_by_a_year
+from treegrowth.checks.jumps import SCALES_IN_A_RISE, moved_by_a_year
 from treegrowth.data.trees import Trees
 from treegrowth.figures import style
 from treegrowth.figures.fits import readings
 from treegrowth.figures.plot import Plot
 from treegrowth.models import curves
-from treegrowth.words import count
 
 
 def two_dates(trees: Trees, tree: int, time_scale: float) -> Plot:
@@ -19,8 +18,8 @@ def two_dates(trees: Trees, tree: int, time_scale: float) -> Plot:
     years = year + np.linspace(-4, 4, 161)
     earlier, later = moved_by_a_year(trees, tree, time_scale, years)
     traces = [
-        style.line(years, later, style.MODEL, "Before the step"),
-        style.line(years, earlier, style.NEUTRAL, "After the step", dash="dash"),
+        style.line(years, later, style.MODEL, "Original curve"),
+        style.line(years, earlier, style.NEUTRAL, "Moved one year earlier", dash="dash"),
         readings(trees, tree, 12),
     ]
     x = style.axis(style.YEAR, range=[years[0], years[-1]], dtick=2, tick0=round(year))
@@ -36,7 +35,7 @@ def three_time_scales(time_scales: Sequence[float]) -> Plot:
             years,
             curves.gompertz(years, 100, curves.gompertz_slope(100, 1 / time_scale), 0),
             style.MODEL if number else style.TROUBLE,
-            f"Time scale of {count(round(time_scale), 'year')}",
+            f"The rise takes {SCALES_IN_A_RISE * time_scale:g} years",
             3,
             style.DASHES[len(time_scales) - 1 - number],
         )

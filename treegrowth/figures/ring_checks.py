@@ -75,9 +75,9 @@ def factor(prior_values: PriorValues, draws: Floats | None = None) -> Plot:
     traces = [style.area(x, TAPE_FACTOR.density(prior_values, x), style.PRIOR, "Prior", "dash")]
     if draws is not None:
         traces.append(style.histogram(draws, style.MODEL, "Posterior, from rings and censuses", 25))
-    y = style.density_axis(traces) | {"title": {"text": "How plausible"}}
+    y = style.density_axis(traces) | {"title": {"text": "How probable"}}
     rule = style.rule("x", 1, " tape and rings agree")
-    return style.figure(traces, "The stand's ring-to-tape factor", y, 280, shapes=[rule], showlegend=True)
+    return style.figure(traces, "The average ring-to-tape factor", y, 280, shapes=[rule], showlegend=True)
 
 
 def stand(fit: RingFit, extra: list[Trace]) -> Plot:

@@ -14,7 +14,6 @@ from treegrowth.rings import ring_simulation
 from treegrowth.rings.biomass import kilograms
 
 WIDTH, STOCK = "Ring width (mm)", "Biomass (Mg/ha)"
-REAL_RINGS_LOG10 = (-2, 1.5)
 _FATES = {
     "Cored": (style.RECORDS["rings"], "circle"),
     "Alive, not cored": (style.RECORDS["census"], "diamond"),
@@ -83,7 +82,9 @@ def who_was_cored(fates: pd.DataFrame, nested: bool) -> Plot:
     inner, outer, top = design.INNER_RADIUS_M, design.PLOT_RADIUS_M, 1.08 * fates.diameter.max()
     x = np.array([0, inner, inner, outer], float)
     floor = np.array([design.SMALLEST_CORED_CM] * 2 + [design.LARGE_TREE_CM] * 2, float)
-    traces = [style.band(x, floor, np.full(4, top), style.RECORDS["rings"], "To be cored", 0.13)] if nested else []
+    traces = (
+        [style.band(x, floor, np.full(4, top), style.RECORDS["rings"], "Large enough to core", 0.13)] if nested else []
+    )
     across, title = ("distance", "Distance from the plot's centre (m)") if nested else ("number", "Tree")
     for name, (colour, symbol) in _FATES.items():
         some = fates[fates.fate == name]
@@ -158,22 +159,3 @@ def simulated(scales: ring_simulation.Scales, seed: int, trees: int = 3) -> tupl
         return style.figure(traces, style.YEAR, title, 270)
 
     return plot(increment, years, cored, "Ring", WIDTH), plot(diameter, years[3::9], taped, "Census", style.DIAMETER)
-
-
-def prior_widths(log10_widths: Floats) -> Plot:
-    """The typical ring widths that a prior allows, beside the range of real trees."""
-    trace = style.noted(style.histogram(log10_widths, style.PRIOR), x="log10 of a tree's typical ring width in mm")
-    if np.ptp(log10_widths) > 20:
-        ticks = [-1000, -500, 0, 500, 1000]
-        labels = [f"10<sup>{tick}</sup>" if tick else "1" for tick in ticks]
-    else:
-        ticks, labels = list(range(-3, 4)), ["0.001", "0.01", "0.1", "1", "10", "100", "1000"]
-    x = style.axis("A tree's typical ring width (mm)", tickvals=ticks, ticktext=labels)
-    real = {"type": "rect", "x0": REAL_RINGS_LOG10[0], "x1": REAL_RINGS_LOG10[1], "yref": "paper", "y0": 0, "y1": 1}
-    real |= {
-        "line": {"color": style.TRUTH, "dash": "dot"},
-        "label": {"text": "real trees", "textposition": "top center"},
-    }
-    margin = {"l": 10, "r": 10, "t": 5, "b": 10}
-    y = style.density_axis([trace]) | style.axis("Simulated trees", showticklabels=False, showgrid=False)
-    return style.figure([trace], x, y, 240, margin=margin, shapes=[real])

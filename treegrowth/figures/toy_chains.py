@@ -154,18 +154,16 @@ def funnel(run: Run | None = None, close_up: bool = False) -> Plot:
     if run:
         traces.append(style.points(*_xy(run.draws), style.NEUTRAL, "Draws", 3, outline=None))
         traces.append(style.points(*_xy(run.failures), style.TROUBLE, "Divergences", 8, "x", None))
-    if run and close_up:
+    if run:
         traces.append(style.line(*_xy(run.failed_path), style.TROUBLE, "One failed move", 1.5, mode="lines+markers"))
-    names = [] if run else [("The wide mouth", 5, 2.5), ("The narrow neck", 0.4, -4.5)]
+    names = [] if run else [("The wide mouth", 2, 0), ("The narrow neck", 0.2, -5.5)]
     notes = [{"text": text, "x": x, "y": y, "ax": 90, "ay": 45, "font": {"size": 14}} for text, x, y in names]
-    width, top = (1.5, -1.5) if close_up else (20, 4)
-    across = {"tickvals": [-0.75 * width, 0, 0.75 * width], "ticktext": ["Slower", "Average", "Faster"]}
-    up = {"tickvals": [-7, 3], "ticktext": ["Very little", "A lot"]}
+    width, top = (1.5, -1.5) if close_up else (4, 1)
     return style.figure(
         traces,
-        style.axis("One tree's growth", range=[-width, width], showgrid=False, **across),
-        style.axis("How much the trees differ", range=[-8, top], showgrid=False, **up),
+        style.axis("First parameter", range=[-width, width], showgrid=False, showticklabels=False),
+        style.axis("Second parameter", range=[-8, top], showgrid=False, showticklabels=False),
         360 if run else 280,
         annotations=notes,
-        shapes=[style.rule("y", NECK)] if close_up else [],
+        shapes=[style.rule("y", NECK)] if run else [],
     )

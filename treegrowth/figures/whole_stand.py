@@ -33,9 +33,7 @@ def against_size(table: pd.DataFrame) -> Plot:
             symbol="diamond",
         ),
     ]
-    x = style.axis(
-        "Average diameter of the tree (cm, logarithmic axis)", type="log", tickvals=[2, 5, 10, 20, 50, 100, 200]
-    )
+    x = style.axis("Average diameter of the tree (cm)", type="log", tickvals=[2, 5, 10, 20, 50, 100, 200])
     return style.figure(traces, x, RATE, 380)
 
 
@@ -57,7 +55,11 @@ def few_trees(result: stand_growth.Pooling, trees: Trees, which: Ints, of: Param
     """A row for each of a few trees of one species: its estimate alone, and if asked, where pooling moves it."""
     rows = np.arange(len(which))
     series = [(result.alone, result.alone_sd, rows - 0.17 * pooled, style.NEUTRAL, "Tree alone", "circle")]
-    series += [(result.pooled, result.pooled_sd, rows + 0.17, style.MODEL, "Pooled", "diamond")] if pooled else []
+    series += (
+        [(result.pooled, result.pooled_sd, rows + 0.17, style.MODEL, "With the other trees", "diamond")]
+        if pooled
+        else []
+    )
     traces = [
         style.points(
             centre[which],
@@ -109,5 +111,5 @@ def one_tree_pooled(posterior: CurvePosterior, tree: int, truth: Truth) -> Plot:
         *true_curve(truth, trees.ids[tree], years),
         fits.readings(trees, tree),
     ]
-    y = style.axis(style.DIAMETER, range=[max(pooled.min() - 4, 0), pooled.max() + 4])
+    y = style.axis(style.DIAMETER, range=[min(pooled.min(), low.min()) - 1, max(pooled.max(), high.max()) + 1])
     return style.figure(traces, style.YEAR, y, 380)

@@ -9,6 +9,7 @@ from treegrowth.data.joining import CM_PER_MM_OF_RADIUS
 from treegrowth.posterior.priors import PriorValues
 from treegrowth.rings.state_space import BETA_0, LOGISTIC_SCALE, TREE_SD
 
+REAL_RINGS_MM = (0.01, 30)
 VERY_WIDE = 1000
 
 
@@ -70,3 +71,10 @@ def prior_ring_widths(prior_values: PriorValues | None, count: int) -> Floats:
         beta_0, tree_sd = rng.normal(0, VERY_WIDE, size), rng.uniform(0, VERY_WIDE, size)
         return rng.normal(beta_0, tree_sd) / np.log(10)
     return rng.normal(BETA_0.draw(prior_values, size, rng), TREE_SD.draw(prior_values, size, rng)) / np.log(10)
+
+
+def realistic_shares(prior_values: PriorValues | None, count: int) -> Floats:
+    """The shares of such trees whose typical ring is too thin for a real tree, realistic, and too wide."""
+    return (
+        np.bincount(np.digitize(prior_ring_widths(prior_values, count), np.log10(REAL_RINGS_MM)), minlength=3) / count
+    )

@@ -75,14 +75,16 @@ def _divergences(fit: AnyFit) -> str:
         return f"**Did any moves fail? No.** There were no divergences in {moves:,} moves."
     words = (
         f"**Did any moves fail? Yes, {diagnosis.divergences:,} of {moves:,}.** A failed move is called a divergence. "
-        "It happens where the posterior is too narrow for the sampler's steps. We want none."
+        "It happens in places like the neck of a funnel, where the sampler's steps are too long. We want none."
     )
     if diagnosis.check(DIVERGENCES).level < Level.GRAVE:
         return f"{words} So few are usually only a small problem."
     words += " Even a small share matters, because the sampler may have explored that region poorly."
     if gathering := [each.tree for each in diagnosis.suspects if diagnosis.evidence.gathers_divergences[each.tree]]:
         which = tree_numbers(fit.target.trees, gathering)
-        return f"{words} Many moves failed while the curve of {which} had an unusual shape."
+        return (
+            f"{words} The sampler tries many different curves for {which}, and it often failed while trying one kind."
+        )
     return words
 
 
@@ -107,7 +109,7 @@ def _information(fit: AnyFit) -> str:
     typical = f"A typical tree here has an ESS of {diagnosis.evidence.typical_ess:,.0f}. " if len(trees) > 2 else ""
     return (
         f"**{question} {answer}.** Each draw resembles the one before it. So our {fit.posterior.size:,} draws "
-        "tell us as much as a smaller number of unrelated draws. That number is the effective sample size (ESS). "
+        "are worth only a smaller number of unrelated draws. That number is the effective sample size (ESS). "
         f"{bulk.limit} "
         f"{typical}The lowest ESS is {diagnosis.smallest_ess:,.0f}, "
         f"for {plain(fit.target.describe(diagnosis.slowest_column))}."

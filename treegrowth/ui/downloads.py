@@ -53,7 +53,11 @@ def download(fit: AnyFit, key: str) -> None:
     with st.container(horizontal=True):
         file_button("Download this fit (ArviZ NetCDF)", partial(to_netcdf, fit), f"{name}.nc", key)
         file_button("Repeat it at home (zip)", partial(bundle, fit.request), f"{name}.zip", f"{key}_zip")
-    st.caption(with_meanings(f"Stan comes in several forms. This fit used {with_version(fit.request.engine)}."))
+    st.caption(
+        with_meanings(
+            f"For your methods section: the version of Stan that made this fit was {with_version(fit.request.engine)}."
+        )
+    )
 
 
 def downloads(several: Mapping[str, AnyFit], key: str) -> None:

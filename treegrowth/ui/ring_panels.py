@@ -115,6 +115,8 @@ def sampler_checks(fits: Collection[RingFit], key: str) -> None:
     troubled = [fit for fit in fits if fit.diagnosis.verdict is not Verdict.TRUSTWORTHY]
     for fit in troubled:
         advice = "More draws often help. You can ask for them in the details below."
+        if fit.diagnosis.verdict is Verdict.INEFFICIENT:
+            advice = "The sampler worked slowly, so the last digit of some numbers may be imprecise. " + advice
         diagnostics.verdict_box(fit, f"These checks are for the fit to {NAMES[fit.spec.model]}. {advice}")
     if sound := [fit for fit in fits if fit not in troubled]:
         names = listed([f"to {NAMES[fit.spec.model]}" for fit in sound])

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from treegrowth.diagnostics.sampler_checks import R_HAT_BY_CHANCE, R_HAT_LIMIT, TREE_DEPTH, r_hat_in_words
+from treegrowth.diagnostics.sampler_checks import BY_CHANCE, R_HAT, TREE_DEPTH, Level, r_hat_in_words
 from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.fitting.fit import AnyFit
 from treegrowth.ui.words import tree_list
@@ -31,8 +31,15 @@ def scorecard(fits: dict[str, AnyFit], extra: dict[str, list[str]] | None = None
     st.table({column: [row[column] for row in rows] for column in rows[0]} | (extra or {}), border="horizontal")
     for name, fit in fits.items():
         if fit.diagnosis.verdict is Verdict.INEFFICIENT:
-            found = " ".join(check.finding for check in fit.diagnosis.reasons if check.name != TREE_DEPTH)
-            found = plain(found) or "Some of its moves were slow, which costs time but does not make the draws wrong."
-            if R_HAT_LIMIT < fit.diagnosis.largest_r_hat <= R_HAT_BY_CHANCE:
-                found += f" R-hat is only a little above {R_HAT_LIMIT}."
-            st.caption(f"The fit “{name}” has a small problem. {found} We can still use its results with care.")
+            st.caption(_small_problem(name, fit))
+
+
+def _small_problem(name: str, fit: AnyFit) -> str:
+    if found := [check.finding for check in fit.diagnosis.reasons if check.name != TREE_DEPTH]:
+        words = f"The fit “{name}” has a small problem. {plain(' '.join(found))} That is good enough for this test."
+    else:
+        words = (
+            f"What is the small problem of the fit “{name}”? Stan warns that some of its moves needed very many steps. "
+            "That only wastes computing time, so we can ignore it."
+        )
+    return words + (f" {BY_CHANCE}" if fit.diagnosis.check(R_HAT).level is Level.CHANCE else "")

@@ -64,7 +64,7 @@ def sigma_in_words(fit: Fit, earlier_model: str = "", earlier_words: str = "") -
         words += f" {earlier_words}, it was {mean_sigma(earlier):.2f} cm."
     words += f" We expected less than {sigma / ratio:.3g} cm, "
     if ratio > FAR_ABOVE:
-        return words + f"so the estimate is too high. It is about {ratio:.0f} times that limit."
+        return words + f"so this is far more than tape errors can explain. It is about {ratio:.0f} times our limit."
     return words + ("so the estimate is a little high." if ratio > 1 else "so this is no surprise.")
 
 
