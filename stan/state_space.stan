@@ -39,7 +39,10 @@ data {
   vector[steps_size] steps_w;
   array[steps_size] int<lower=1, upper=N_species * N_years> steps_v;
   array[N_species * N_years + 1] int<lower=1, upper=steps_size + 1> steps_u;
-  vector[N_species * N_years] pattern_loose; // 1 if no record pins a pattern, near 0 if many do
+  vector[N_species * N_years] pattern_rings; // how many rings pin each pattern,
+  vector[N_species * N_years] pattern_aim; // where they put it,
+  vector[N_species * N_years] pattern_gaps; // and the precision that censuses add
+  vector[N_species] cores_noise; // the mean over ringed tree-years of 1 / cores
   array[N_species] int<lower=1, upper=N_species * N_years> mean_pattern;
   vector[N_species] mean_height;
   int<lower=0> N_periods;
@@ -164,8 +167,14 @@ transformed parameters {
                            - uncored .* (square(sigma_process) / 2 + typical_log_factor)[fitted_species];
   vector[N_species] year_mean;
   vector[N_effects] year_effect;
+  real log_pattern_volume;
   {
-    vector[N_effects] pattern = exp(pattern_loose * log(year_sd)) .* year_free;
+    // Sample each pattern about where its prior and its rings together put it.
+    vector[N_effects] by_rings = pattern_rings
+      .* inv(square(sigma_process) + (dot_self(sigma_ring) + 1 - has_rings) * cores_noise)[effect_species];
+    vector[N_effects] variance = inv(inv_square(year_sd) + by_rings + pattern_gaps);
+    vector[N_effects] pattern = variance .* by_rings .* pattern_aim + sqrt(variance) .* year_free;
+    log_pattern_volume = sum(log(variance)) / 2;
     year_mean = mean_height .* pattern[mean_pattern];
     year_effect = cumulative_sum(csr_matrix_times_vector(N_effects, N_effects, steps_w, steps_v, steps_u, pattern));
   }
@@ -248,7 +257,7 @@ model {
 
   level ~ normal(beta_0 + year_mean[fitted_species], sqrt(square(tree_sd) + uncored * dot_self(factor_free)));
   // Normal year effects, with the Jacobian of their patterns.
-  target += -0.5 * dot_self(year_effect) / square(year_sd) - sum(1 - pattern_loose) * log(year_sd);
+  target += -0.5 * dot_self(year_effect) / square(year_sd) - N_effects * log(year_sd) + log_pattern_volume;
 
   if (has_rings) {
     // The scatter between cores informs sigma_ring alone. Their mean is normal

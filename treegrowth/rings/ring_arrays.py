@@ -275,13 +275,23 @@ class RingArrays:
             for each in range(len(self.records.species_codes))
         ]
 
-    @cached_property
-    def loose(self) -> Floats:
-        """How far each pattern of year effects is left to its prior."""
-        return np.concatenate([each.loose for each in self._patterns])
+    def _rough_year_effects(self, species: int) -> Floats:
+        """A species' chronology by least squares, and zero in years without a ring."""
+        trees = self.records.species_index == species
+        ringed, logs = self.cores[trees] > 0, self.log_width[trees]
+        effects = np.zeros(len(self.records.years))
+        for _ in range(20):
+            levels = np.sum(ringed * (logs - effects), axis=1) / np.maximum(ringed.sum(axis=1), 1)
+            effects = np.sum(ringed * (logs - levels[:, None]), axis=0) / np.maximum(ringed.sum(axis=0), 1)
+        return effects
+
+    def _cores_noise(self, species: int) -> float:
+        cores = self.cores[self.records.species_index == species]
+        return float(np.mean(1 / cores[cores > 0])) if cores.any() else 1
 
     def _year_data(self) -> dict[str, Any]:
-        patterns, years, effects = self._patterns, len(self.records.years), len(self.loose)
+        patterns, years = self._patterns, len(self.records.years)
+        effects = years * len(patterns)
         changes = steps(patterns).tocoo()
         share = np.concatenate([each.census_share for each in patterns])
         period = np.concatenate([species * years + each.period for species, each in enumerate(patterns)])
@@ -290,7 +300,12 @@ class RingArrays:
         _, row, lengths = np.unique(period[pinned], return_inverse=True, return_counts=True)
         return {
             **_csr("steps", changes.data, changes.row, changes.col, changes.shape),
-            "pattern_loose": self.loose,
+            "pattern_rings": np.concatenate([each.rings for each in patterns]),
+            "pattern_aim": np.concatenate(
+                [self._rough_year_effects(n) @ each.basis for n, each in enumerate(patterns)]
+            ),
+            "pattern_gaps": np.concatenate([each.by_gaps for each in patterns]),
+            "cores_noise": list(map(self._cores_noise, range(len(patterns)))),
             # Programs that learners saved from the lab of release 0.2 ask for this.
             "loose": 1 / (1 + self.cored_trees_by_species),
             "mean_pattern": np.arange(0, effects, years) + 1,

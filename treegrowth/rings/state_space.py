@@ -174,7 +174,7 @@ class StateSpace:
             "factor_free": factor_sd,
             "factor_z": rng.normal(0, 0.5, len(arrays.compared)),
             "level_free": arrays.rough_level + rng.normal(0, 0.1, len(arrays.fitted)),
-            "year_free": rng.normal(0, 0.3, len(arrays.loose)),
+            "year_free": rng.normal(0, 1, len(records.names("species_year"))),
             "start_z": rng.normal(0, 0.5, len(arrays.linked) - len(arrays.gap_ends)),
             "gap_z": rng.normal(0, 0.5, len(arrays.gap_ends)),
         }
@@ -195,7 +195,7 @@ class StateSpace:
             "factor_free": [1 / (50 + 50 * len(arrays.compared))] if self.with_factor else [],
             "factor_z": np.ones(len(arrays.compared)),
             "level_free": np.where(rings > 0, 0.25 / np.maximum(rings, 1), 0.06)[arrays.fitted],
-            "year_free": 0.16 ** (1 - arrays.loose) * arrays.loose,
+            "year_free": np.ones(len(records.names("species_year"))),
             "start_z": np.full(len(arrays.linked) - gaps, 0.8),
             "gap_z": np.full(gaps, 0.8),
         }

@@ -15,6 +15,7 @@ from treegrowth.arrays import Floats, Ints
 
 GAP_WORTH = 1.2
 """How much one gap tells of its mean year effect, as a multiple of what the prior or one ring tells of one year's."""
+ROUGH_YEAR_SD = 0.4
 
 
 def _contrasts(first: int, stop: int, visits: Ints) -> Iterator[Floats]:
@@ -55,10 +56,14 @@ class YearPatterns:
         return np.column_stack([mean, *_contrasts(first, stop, self._visits), *single[:first], *single[stop:]])
 
     @cached_property
-    def loose(self) -> Floats:
-        """How far each pattern is left to its prior. The mean is, since tree effects can make up for it."""
-        known = self.ringed @ self.basis**2 + GAP_WORTH * np.sum((self.gaps @ self.basis) ** 2, axis=0)
-        return np.append(1, 1 / (1 + known[1:]))
+    def rings(self) -> Floats:
+        """How many rings pin each pattern. None pins the mean, since tree effects can make up for it."""
+        return np.append(0, self.ringed @ self.basis[:, 1:] ** 2)
+
+    @cached_property
+    def by_gaps(self) -> Floats:
+        """The precision that censuses add to each pattern."""
+        return np.append(0, np.sum((self.gaps @ self.basis[:, 1:]) ** 2, axis=0)) * GAP_WORTH / ROUGH_YEAR_SD**2
 
     @cached_property
     def census_share(self) -> Floats:
