@@ -145,8 +145,8 @@ def where_priors_come_from() -> None:
     part("Where do real priors come from?")
     values = session.choices().all_prior_values
     prose(f"""
-        They come from what you knew before you saw these data. For each parameter, ask which values are **plausible**,
-        which means that they have a reasonable probability. Our fits use these limits:
+        They come from what you knew before you saw these data. For each parameter, ask which values would not surprise
+        you. We call those values **plausible**. Our fits use these limits:
 
         - The first diameter, d₀, is below {DIAMETER.value(values):g} cm.
         - The growth rate, β, is between −{GROWTH_RATE.value(values):g} and {GROWTH_RATE.value(values):g} cm/year.
@@ -223,9 +223,8 @@ def interval(years: Floats, diameters: Floats, five: FiveRates) -> None:
             have changed over time.
         """)
     prose("""
-        A 90% confidence interval from `lm()` means something else. Its 90% says how often the method succeeds over many
-        studies. It is not a probability for this tree's β. It can also be wider than ours, because `lm()` knows nothing
-        about σ in advance.
+        A 90% confidence interval from `lm()` means something else. If you repeated the study many times, 90% of those
+        intervals would contain the true rate. That describes the method, and not this one tree.
     """)
     ask("above_interval", high=f"{high:z.{decimals}f}")
 

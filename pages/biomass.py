@@ -67,8 +67,8 @@ def the_stand(fit: RingFit, its_name: str) -> None:
     if records.with_census:
         prose("""
             The fit has seen the censuses, so agreeing with them is expected. What it adds is a value for every year
-            between them, and an interval. The dark band can widen between two censuses, because nobody saw in which
-            year a tree died.
+            between them, and an interval. We know only that a tree died between two censuses, so each draw picks a year
+            for its death. That is why the dark band can widen between censuses.
             """)
     if then > records.years[0]:
         prose(f"We count from the census of {then}, because no record shows the trees that died before it.")
@@ -101,10 +101,10 @@ def rings_alone(fits: Fits) -> bool:
         errors cause that difference.
 
         - **The fading record.** The trees that died are missing. They are the grey layer in the graph above.
-        - **The ring-to-tape difference.** If rings show less growth than tapes, we subtract too little. The cored trees
-          then come out too large in the past.
-        - **The sample of trees.** Not every living tree was cored, so the cored trees must represent the others. They
-          can be heavier or lighter than those others.
+        - **The ring-to-tape difference.** If rings show less growth than tapes, we subtract too little. So our
+          estimates of past diameters are too large.
+        - **The sample of trees.** With rings alone, we must guess the mass of the living trees that have no core. We
+          guess it from the cored trees, and the guess can be too high or too low.
         """)
     rows = {
         "Both records together": f"{steps[0]:d}",
@@ -116,10 +116,8 @@ def rings_alone(fits: Fits) -> bool:
     st.table({f"Biomass in {then}": list(rows), "Mg/ha": list(rows.values())}, border="horizontal", width=420)
     if min(sizes, dead) > 0:
         prose("Here the first two errors partly cancel each other. We cannot rely on that in another forest.")
-    gains = [totals.gain(fit.target.trees, fit.results, then, now).mean for fit in (alone, joined)]
-    say(f"""
-        From {then} to {now}, rings alone find a change of {gains[0]:+z.0f} Mg/ha, and both records find
-        {gains[1]:+z.0f}. We use the fit to both records from here on, because it has the trees that died.
+    say("""
+        We use the fit to both records from here on, because it has the trees that died.
         """)
     return True
 
@@ -132,7 +130,8 @@ def between_plots(fit: RingFit, scope: Scope, stock: Total[float]) -> tuple[floa
     if len(taped) < 2:
         return np.nan, "One plot cannot show how large this is, so it has no bar below. That does not make it zero."
     return float(taped.std()), (
-        f"One plot cannot show this, so we use the tapes of {count(len(taped), 'plot')} at this site. In {taped.name} "
+        f"One plot cannot show this. For this source only, we compare the censuses of {count(len(taped), 'plot')}. In "
+        f"{taped.name} "
         f"they ranged from {taped.min():.0f} to {taped.max():.0f} Mg/ha."
     )
 
@@ -146,8 +145,8 @@ def uncertainty(fit: RingFit, scope: Scope) -> None:
     say(f"""
         The uncertainty has three sources, and each answers a different question.
 
-        - **The fit.** How well do we know the diameters of these trees? Some trees come out too large and others too
-          small, so these errors mostly cancel in the total.
+        - **The fit.** How well do we know the diameters of these trees? With both records, some estimates are a little
+          too large and others a little too small. So these errors mostly cancel in the total.
         - **The equations.** How much do trees of those diameters really weigh? If an equation gives too much mass, it
           does so for every tree of that kind. So these errors do not cancel.
         - **The choice of plots.** Is the measured area typical of the forest around it? {source}
@@ -172,7 +171,7 @@ def carbon(fit: RingFit, its_name: str) -> bool:
     then, now = two_records.period(records)
     dry, gain = (totals.gain(records, fit.results, then, now, share) for share in (1, CARBON_SHARE))
     say(f"""
-        About half of dry wood is carbon. We found that the biomass changed by {dry.mean:+z.0f} Mg/ha from
+        About half of dry wood is carbon. We found that the biomass changed by about {dry.mean:+z.0f} Mg/ha from
         {then} to {now}.
         """)
     if not ask_number("carbon_gain", gain.mean, mistake=dry.mean, low=gain.q05, high=gain.q95, fit=its_name):
@@ -277,7 +276,7 @@ def the_answer(fit: RingFit, its_name: str) -> None:
 
 def page() -> None:
     prose("""
-        We now have an estimate of every tree's diameter in every year. On this last page of the lesson, we turn those
+        We now have an estimate of every tree's diameter in every year. On this page, we turn those
         diameters into biomass and then into carbon. We also ask how far we can trust the result.
         """)
     with st.container(horizontal=True):

@@ -62,13 +62,16 @@ def the_stand() -> bool:
     """Returns whether the learner has reached the end."""
     part("From trees to a hectare of forest")
     prose("""
-        Now we add up all the cored trees, and divide by the area of ground on which they were collected. The result is
-        in **Mg/ha**, which means tonnes for each hectare. One Mg is 1,000 kg, and one hectare is 100 m by 100 m.
+        Now we add up the masses of the cored trees, and divide by the area of the ground on which they stand. The
+        result is in **Mg/ha**, which means tonnes for each hectare. One Mg is 1,000 kg, and one hectare is 100 m by 100
+        m.
 
         Which core should we use for each tree? We try three choices: always the core with the narrowest rings, always
         the core with the widest rings, and the average. With narrow rings we subtract little, so that choice gives the
         heaviest forest in the past.
     """)
+    if site.nested:
+        prose("Small trees were cored only in the inner circle, so for them we use the area of that circle.")
     if not can_weigh(site):
         return True
     if not ask("spread_is_no_interval"):
@@ -89,12 +92,6 @@ def the_stand() -> bool:
         else:
             words += " That lies between the lines, but without the census we could not have known it."
     say(words)
-    if site.nested:
-        prose("""
-            Why do the lines sometimes drop a little? Small trees were cored only in the inner circle, so each of them
-            also counts for the small trees outside that circle. When it grows large, it counts only for itself. So the
-            line drops, although no wood was lost.
-        """)
     return True
 
 

@@ -82,8 +82,8 @@ def the_models() -> dict[str, FitSpec]:
           inform each other. For example, if most hemlocks are slowing down, it expects that a hemlock with few
           measurements is slowing down too. That is all that you need to know here, and page 17 says more.
 
-        Any other fit that you have made of these trees can join the comparison. To keep it short, we leave out the two
-        fits with other noise from page 14. You can put them back with this menu.
+        Any other fit that you have made of these trees can join the comparison. To keep it short, we leave out the
+        Student-t and log-normal fits of page 14. You can put them back with this menu.
         """)
     offered = candidates()
     other_noise = [name_of(learner.spec(TIMESCALE, noise=noise)) for noise in NOISES if noise != NORMAL.name]
@@ -169,9 +169,10 @@ def our_choice(scores: dict[str, Forecast]) -> str:
             """)
         verdict = "For these trees, the model with the closest forecasts does not have reliable intervals."
     prose(f"""
-        Why are some intervals too narrow? These models assume that each tree will go on following one smooth curve. A
-        real tree can change its growth after the last visit, for example when a neighbour falls. That is a problem for
-        forecasts. It does not affect our result on page 13, which described the years that we measured.
+        Why are some intervals too narrow? A real tree can change its growth after the last visit, for example when a
+        neighbour falls. A model that leaves little room for such a change gives narrow intervals, and often misses.
+        That is a problem for forecasts. It does not affect our result on page 13, which described the years that we
+        measured.
 
         Remember too that this test used only {count(total, "measurement")}. Another census could change our choice.
         """)
@@ -208,11 +209,11 @@ def all_forecasts(refits: dict[str, Fit], scores: dict[str, Forecast]) -> None:
     words = (
         f"The closest forecasts have a typical distance of {scores[best].error:.2f} cm. They come from {named(best)}."
     )
-    if near := sum(not comparison.is_clearly_worse(scores[name], scores[best]) for name in others):
+    if any(not comparison.is_clearly_worse(scores[name], scores[best]) for name in others):
         words += (
             f" But we hid only {count(len(scores[best].tree), 'measurement')}, so a small lead can be luck. "
-            f"With other trees, {count(near, 'other model')} in this plot could have won instead. "
-            "We therefore need a second test."
+            f"With other trees, another model might have been closest. "
+            ""
         )
     say(words)
 

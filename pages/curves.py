@@ -121,7 +121,8 @@ def s_shaped_curve() -> None:
         "In this curve, **β** is the growth rate halfway up the rise. A larger β makes the rise steeper.",
         "β (cm/year)",
         (0.2, 2, 0.05),
-        "At the diamond, half of the rise is complete. The slope of the yellow line there is β.",
+        "At the diamond, half of the rise is complete. The yellow line shows how steep the curve is there. Its slope "
+        "is β.",
     )
     add_parameter(
         4,
@@ -180,8 +181,9 @@ def square_root() -> None:
 
 def two_forms() -> None:
     prose(r"""
-        In textbooks, the first plateau of the Gompertz curve is usually at 0 cm, long before the first visit. So it has
-        no d₀. They write it in this **classic form**, where $t$ counts years from the first visit:
+        In textbooks, the first plateau of the Gompertz curve is usually at 0 cm, long before the first visit. So the
+        textbook curve has no d₀. Textbooks write it in this **classic form**, where $t$ counts years from the first
+        visit:
 
         $$
         d(t) = d_\text{max} \exp\!\big(-b \exp(-c\,t)\big)
@@ -192,8 +194,8 @@ def two_forms() -> None:
 
         Here $c$ sets how fast the rise is, and $b$ moves it earlier or later. We can replace $b$ and $c$ with β and
         **τ** (“tau”), without changing the curve. As before, β is the growth rate when half of the rise is complete. τ
-        is like Δτ, but it counts years from the first visit. We call the curve that is written with β and τ the
-        **interpretable form**. We prefer it, because a forester can judge its values.
+        is the number of years from the first visit until half of the rise is complete. This version is easier to
+        understand, so we call it the **interpretable form**. We prefer it, because a forester can judge its values.
     """)
     caption = (
         "Both sets of sliders move the same blue curve. The plot shows only the part of the S near the visits. "

@@ -70,8 +70,7 @@ def the_curves(fit: Fit) -> None:
 
 def every_tree(fit: Fit) -> None:
     prose("""
-        Look at each band in the years before the tree's first measurement and after its last one. The band can become
-        wider there, and may leave the small plot, because no measurement tells the model what the tree did.
+        Here is every tree with its curve. Compare the residuals with those of the straight lines on page 10.
     """)
     fit_views.ribbons(fit, KEY)
     fit_views.residuals(fit, KEY)
@@ -119,8 +118,8 @@ def results(fit: Fit) -> None:
     the_sampler(fit)
     if long_route_part("Practise reading the checks"):
         prose("""
-            Each check suggests its own remedy. If there are divergences, try smaller steps or a better model. If no
-            move failed but the draws hold too little information, we need more draws.
+            Each check points to its own remedy. Divergences show that the sampler could not follow the shape of the
+            posterior. A low ESS or a high R-hat without divergences usually shows that the chains were too short.
         """)
         ask("colleagues_checks")
     the_curves(fit)

@@ -117,19 +117,15 @@ def outliers_to_blame(fit: Fit) -> float | None:
     left = outliers.scatter_left(share, total, marked)
     if not ask("without_outliers", 0 if left > 0.75 else 1 if left > 0.5 else 2, fall=1 - left):
         return None
-    usual = outliers.scatter_left(outliers.share_expected(total, marked), total, marked)
     without = left * sigma_of(fit)
     compared = (
-        f"A careful measurement has an error of only about {CAREFUL} cm, so much of the noise remains."
+        f"A careful measurement has an error of only about {CAREFUL} cm."
         if without > 1.5 * CAREFUL
         else f"That is no more than we expect from a careful measurement, which is about {CAREFUL} cm."
     )
     say(f"""
-        If σ fell by the same {1 - left:.0%}, it would go from {sigma_of(fit):.2f} to about {without:.2f} cm. {compared}
-
-        The typical residual always falls when we leave out the largest ones, even if there are no outliers. With pure
-        normal noise, it would fall by about {1 - usual:.0%}. Compare that with our {1 - left:.0%}: these measurements
-        explain {"only a small part" if left > 0.75 else "a large part"} of the noise.
+        Without these measurements, σ would be about {without:.2f} cm instead of {sigma_of(fit):.2f} cm. So they explain
+        {"only a small part" if left > 0.75 else "a large part"} of the noise. {compared}
         """)
     if (notes := st.expander("See the orange measurements in a table", key="worst_table", on_change="rerun")).open:
         with notes:
@@ -143,12 +139,12 @@ def three_kinds() -> None:
         We should not delete a measurement only because it is far from a curve. We can change what the model assumes
         about the errors instead.
 
-        - **Normal** noise is what we have used so far. It cannot believe that an error is large, so it moves the curve
-          toward an outlier to make that error smaller.
+        - **Normal** noise is what we have used so far. With it, large errors are very rare. So the fit bends the curve
+          toward an outlier, to make that error smaller.
         - **Student-t** noise has **heavy tails**. The tails are the two far ends of a distribution. Heavy tails mean
           that a large error happens now and then, so an outlier pulls less on the curve.
-        - **Log-normal** noise makes errors proportional to the diameter, as the error of a tilted tape is. Its σ is a
-          share of the diameter, such as 1%.
+        - **Log-normal** noise is multiplicative, like the tilted tape of page 5. Larger trunks get larger errors. Its σ
+          is a share of the diameter, such as 1%.
 
         Each plot below shows {ERRORS} simulated errors, one for each dot. All three kinds have the same overall
         standard deviation, {SD_CM} cm.
@@ -196,8 +192,7 @@ def does_it_matter(normal: Fit) -> bool:
     matters = not all(low <= middle <= high for _, middle, _ in growth)
     prose("""
         The symbol σ means something different in each row. So a smaller σ in the Student-t row does not show that the
-        scatter is smaller. The standard deviations show the size of the scatter, but they do not say which model is
-        best. On page 15 we test that with forecasts.
+        scatter is smaller. To compare the scatter, read the column of standard deviations instead.
         """)
     if any(map(has_failed, found.values())):
         say("Do not rely on a row whose checks found a serious problem. You can look at its checks below.")
@@ -267,8 +262,8 @@ def the_argument(fit: Fit) -> None:
 
 prose("""
     So far we have worked on the growth curves. Now we look at the noise, which is the scatter of the measurements
-    around those curves. We use the model of page 13: a Gompertz curve for every tree, with a prior for the time scale
-    that rules out sudden jumps.
+    around those curves. We use the model of page 13: a Gompertz curve for every tree, with the prior that prevents
+    sudden jumps.
     """)
 first = learner.spec(TIMESCALE)
 if fit := fit_or_progress(first):

@@ -106,8 +106,8 @@ def the_noise(fit: Fit) -> None:
     if fit_views.sigma_over_bound(fit) > workflow.FAR_ABOVE:
         prose("""
             How can the posterior be so far from the prior? The prior gives such a large σ a tiny probability, but not
-            zero. With enough measurements, the data can pull the posterior far from the prior. The prior still holds σ
-            down, so the real scatter is even larger.
+            zero. With enough measurements, the data can pull the posterior far from the prior. Without the prior, σ
+            would be even larger.
 
             Did the crew really measure so badly? That is very unlikely. The model has only two ways to explain a
             measurement: the line, and the noise. Any real growth that the line cannot follow must be counted as noise,

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from treegrowth.checks.patterns import patterns
+from treegrowth.checks.predictive import retrodict
 from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.spec import FitSpec
@@ -44,14 +45,17 @@ def one_tree(fit: Fit) -> bool:
     return ask("bent_residuals", right={1: 0, -1: 1, 0: 2}[bends.direction])
 
 
+def uneven_growers(fit: Fit) -> list[int]:
+    return sorted({*patterns(fit.posterior)[1].trees, *retrodict(fit.posterior).missed_trees})
+
+
 def all_trees(fit: Fit) -> None:
-    _, bends = patterns(fit.posterior)
-    if bent := bends.trees:
+    if bent := uneven_growers(fit):
         found = (
             "Random errors rarely form a smooth bend. A bend shows that the growth rate changed, and a straight line "
             "cannot follow that. "
-            f"We find a clear bend in the residuals of {tree_numbers(fit.target.trees, bent)}. You may see curved "
-            "shapes for other trees too. We list only those whose shape is too large to be noise."
+            f"For {tree_numbers(fit.target.trees, bent)}, the residuals clearly bend, or they are much larger than "
+            "tape errors."
         )
         caution = "Remember that a wide band can hold the dots even when the line has the wrong shape."
     else:
@@ -84,7 +88,7 @@ def the_rates(fit: Fit) -> None:
 
 def what_next(fit: Fit) -> None:
     part("What next?")
-    bent, rates = patterns(fit.posterior)[1].trees, fit.estimates.q50[fit.target.spans["beta"]]
+    bent, rates = uneven_growers(fit), fit.estimates.q50[fit.target.spans["beta"]]
     finding = (
         f"Growth rates ranged from {rates.min():z.2f} to {rates.max():z.2f} cm/year."
         if len(rates) > 1

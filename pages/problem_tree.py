@@ -32,7 +32,7 @@ CURVES_SHOWN = 25
 KINDS = {
     Kind.LATER: "The measurements come before the steep part of the S.",
     Kind.OVER: "The measurements come after the steep part of the S.",
-    Kind.TINY: f"The whole rise is less than {TINY_RISE_CM} cm.",
+    Kind.TINY: f"The whole rise is less than {TINY_RISE_CM} cm, so we have enlarged the vertical axis.",
     Kind.DURING: "The middle of the rise comes during our visits.",
 }
 
@@ -124,7 +124,7 @@ def kinds_of_curve(fit: Fit, tree: int, key: str) -> None:
     for column, kind in zip(st.columns(len(shown)), shown, strict=True):
         with column:
             st.markdown(f"**{kind}**  \n{found.percent[kind]}% of the draws")
-            figure = curves_of(fit, tree, found.draws[kind], 290, diameters=diameters)
+            figure = curves_of(fit, tree, found.draws[kind], 290, diameters=None if kind is Kind.TINY else diameters)
             chart(figure, KINDS[kind], f"{key}_{kind.name.lower()}")
     if rest := 100 - sum(found.percent[kind] for kind in shown):
         what = "the middle of the rise comes during our visits" if found.are_rivals else "the curve is of another kind"
@@ -262,8 +262,8 @@ def why_moves_fail(fit: Fit, tree: int) -> None:
             chart(two_dates(trees, tree, time_scale), caption, f"two_dates_{title.split()[1]}")
     prose(f"""
         After this small change, the gradual curve still fits the measurement. But the sudden jump now misses it by
-        almost {EXAMPLE_RISE_CM} cm. Sudden jumps therefore need very small changes, like the neck of the funnel on page
-        8. The sampler uses one step size everywhere. For sudden jumps that step size is too large, so some moves fail.
+        almost {EXAMPLE_RISE_CM} cm. So when the curve is a sudden jump, the sampler needs very small steps. It also
+        needed them in the neck of the funnel on page 8. But it uses the same step size everywhere, so some moves fail.
         """)
 
 
@@ -385,13 +385,14 @@ def the_argument(fit: Fit) -> None:
         the_map(fit, tree)
     if not session.choices().short_route or not is_gompertz(fit):
         more_to_see(fit, tree)
-    ask("what_to_measure")
+    if not session.choices().short_route:
+        ask("what_to_measure")
     if not the_test(fit, tree):
         return
     if has_rivals(fit, tree) and explanations(fit.posterior, tree).divergences_gather:
         last = (
-            f"Tree {fit.target.trees.numbers[tree]} belongs in our data. The main problem is that our model lets its "
-            "curve become a sudden jump, which causes divergences. On the next page we repair the model."
+            f"Tree {fit.target.trees.numbers[tree]} belongs in our data. The divergences arise because our model "
+            "allows sudden jumps. On the next page we repair the model."
         )
     else:
         last = "A tree that troubles the sampler still belongs in our data. On the next page we try to keep it."

@@ -196,8 +196,7 @@ def careless_crew(first: Fit) -> bool:
         unwarned = "The sampler's checks did not warn us, because they test only the calculation. "
         say(
             "The measurements pull σ up, but the prior holds it back. So the model believes that the measurements are "
-            "better than they are. So its intervals for the growth rates are also a little too narrow. With only "
-            f"{TREES} trees, we cannot see that in the count.\n\n"
+            "better than they are. That also makes its other intervals a little too narrow.\n\n"
             + ("" if fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY else unwarned)
             + "With real trees, the warning sign is an estimate of σ far above what the prior expected. "
             "Then look at the residuals. If they have a pattern, suspect the curve, as on page 9. If they have none, "
@@ -277,7 +276,7 @@ if (first_fit := first_check()) and fewer_visits(first_fit) and careless_crew(fi
         "In a simulation check, we fit a model to simulated trees and compare its estimates with the known truth.",
         "About nine in ten 90% intervals should contain the truth. With less data, they should become wider.",
         "So can the model find the truth? Its intervals usually contain it, if the curve and priors suit the trees. "
-        "If a prior almost rules out the truth, the model can be confident and wrong.",
+        "If a prior says that the true value is almost impossible, the model can be confident and wrong.",
         "Passing this check does not prove that real trees follow the model. For that we still need the residuals and "
         "the forecast test.",
     )

@@ -1,10 +1,11 @@
+import numpy as np
 import streamlit as st
 
-from treegrowth.checks.explanations import explanations, is_flat
+from treegrowth.checks.explanations import Kind, explanations, is_flat
 from treegrowth.checks.jumps import JUMP_YEARS, SCALES_IN_A_RISE, prior_share_of_jumps
 from treegrowth.checks.mean_growth import mean_growth
 from treegrowth.diagnostics.verdict import Verdict
-from treegrowth.figures.drawn_curves import YEARS_BEYOND, diameter_range, drawn_curves
+from treegrowth.figures.drawn_curves import YEARS_BEYOND, diameter_range, drawn_curves, some_of
 from treegrowth.figures.jumps import three_time_scales
 from treegrowth.figures.prior_shapes import CURVES, shapes
 from treegrowth.figures.review_stand import measurement_grid
@@ -13,6 +14,7 @@ from treegrowth.fitting.spec import FitSpec
 from treegrowth.lesson.step_fits import TIMESCALE
 from treegrowth.models.gompertz_timescale import TIME_SCALE
 from treegrowth.models.shared_priors import GROWTH_RATE, TOTAL_GROWTH
+from treegrowth.posterior.target import Target
 from treegrowth.ui import charts, diagnostics, fit_views, learner, session, workflow
 from treegrowth.ui.charts import chart
 from treegrowth.ui.downloads import downloads
@@ -49,6 +51,11 @@ def try_it(name: str, label: str, spec: FitSpec) -> bool:
 
 def has_failed(fit: Fit) -> bool:
     return fit.diagnosis.verdict is Verdict.UNTRUSTWORTHY
+
+
+def length_of_rise(target: Target) -> str:
+    low, high = (5 * round(SCALES_IN_A_RISE * each / 5) for each in TIME_SCALE.usual(target.prior_values))
+    return f"between {low} and {high} years"
 
 
 def recap(first: Fit) -> None:
@@ -107,15 +114,13 @@ def the_first_priors(first: Fit) -> bool:
 def the_new_prior(spec: FitSpec) -> None:
     part("Tell the model that growth is gradual")
     target = learner.target(spec)
-    typical = TIME_SCALE.median.value(target.prior_values)
     prose(f"""
-        We know that trees usually change their growth over decades, but we never told the model. So we remove the prior
-        for β, and tell the model instead that *the whole rise takes about {SCALES_IN_A_RISE * typical:g} years*. This
-        number is our judgement about trees. Even a rise of 1 cm must now take decades, so it cannot be a jump.
+        We know that trees usually change their growth over decades, but we never told the model. So we give it a new
+        prior: *the whole rise very probably takes {length_of_rise(target)}*. These numbers are our judgement of how
+        long a tree needs to grow up and slow down again.
 
-        The formula of the curve uses one fifth of that time, which is called its **time scale**. So our new prior
-        expects a time scale of about {typical:g} years. It is 95% sure that the time scale is
-        {TIME_SCALE.usual_range(target.prior_values)}.
+        This prior replaces the prior for β. The model now calculates β from the size of the rise and its length. A rise
+        of 1 cm that takes many decades gives a very small β, so it cannot be a jump.
         """)
     chart(
         shapes(target),
@@ -130,25 +135,37 @@ def the_new_prior(spec: FitSpec) -> None:
         """)
 
 
+def curves_side_by_side(first: Fit, repaired: Fit) -> None:
+    tree, fits = first.diagnosis.worst, (first, repaired)
+    shown = [explanations(fit.posterior, tree).draws[Kind.TINY] for fit in fits]
+    lead = f"These are draws for tree {first.target.trees.numbers[tree]}"
+    if min(map(len, shown)) >= CURVES:
+        lead += " that have almost no rise"
+    else:
+        shown = [np.arange(fit.posterior.size) for fit in fits]
+    shown = [some_of(which, CURVES) for which in shown]
+    lows, highs = zip(*map(diameter_range, [fit.posterior for fit in fits], [tree, tree], shown), strict=True)
+    captions = {
+        "Before": f"{lead}. Look for lines that go up like a stair. Black dots are the measurements.",
+        "After": "These are such draws under the new prior. Compare how steeply the lines rise.",
+    }
+    for column, fit, which, (title, caption) in zip(st.columns(2), fits, shown, captions.items(), strict=True):
+        with column:
+            axis = min(lows), max(highs)
+            figure = drawn_curves(fit.posterior, tree, which, learner.truth(), YEARS_BEYOND, 320, axis)
+            chart(figure, f"**{title}.** {caption}", f"curves_{title.lower()}")
+
+
 def before_and_after(first: Fit, repaired: Fit) -> None:
     tree, trees = first.diagnosis.worst, first.target.trees
-    ranges = [diameter_range(fit.posterior, tree, fit.posterior.spaced(CURVES)) for fit in (first, repaired)]
-    number, diameters = trees.numbers[tree], (min(low for low, _ in ranges), max(high for _, high in ranges))
+    number = trees.numbers[tree]
     diagnostics.verdict(repaired)
     scorecard({"Before": first, "After": repaired})
-    captions = {
-        "Before": f"Each line is one draw for tree {number} under the first priors. Black dots are its measurements.",
-        "After": "This is the same tree under the new prior. Compare how steeply the lines rise in the two plots.",
-    }
-    for column, fit, (title, caption) in zip(st.columns(2), (first, repaired), captions.items(), strict=True):
-        which, truth = fit.posterior.spaced(CURVES), learner.truth()
-        with column:
-            figure = drawn_curves(fit.posterior, tree, which, truth, YEARS_BEYOND, 320, diameters)
-            chart(figure, f"**{title}.** {caption}", f"curves_{title.lower()}")
+    curves_side_by_side(first, repaired)
     if has_failed(repaired):
         say("""
             The new prior was not enough for these data and settings. Open *More about this model* below, and try a
-            narrower prior for the time scale, or more draws.
+            narrower prior, or more draws.
             """)
     elif has_failed(first):
         say(f"**The repair worked, and tree {number} is still in the data.**")
@@ -169,7 +186,12 @@ def before_and_after(first: Fit, repaired: Fit) -> None:
 
 
 def the_checks(repaired: Fit) -> None:
-    prose("Here are the checks of the new model, tree by tree. Look for any tree whose dots leave its band.")
+    prose("""
+        The Stan program measures the length of a rise in a shorter unit, the **time scale**. A rise takes about five
+        time scales. Later pages therefore call this model “Gompertz with a time scale”.
+
+        Here are its checks, tree by tree. Look for any tree whose dots leave its band.
+        """)
     fit_views.ribbons(repaired, "repaired")
     fit_views.residuals(repaired, "repaired")
     watch_it_run(repaired, "repaired")
@@ -191,9 +213,9 @@ def other_remedies(first: Fit) -> None:
         Could we have kept the first priors, and made the sampler work harder? There are two common ways.
 
         - **Take smaller steps.** Stan has a setting between 0 and 1 that says how carefully it must move. A higher
-          value gives smaller steps. Its name is the **target acceptance**, because Stan accepts only moves that are
-          exact enough. We will raise it from {first.spec.sampler.target_acceptance:g} to
-          {careful.sampler.target_acceptance:g}. In Stan's own tools this setting is called `adapt_delta`.
+          value gives smaller steps. The name of this setting is **target acceptance**. We will raise it from
+          {first.spec.sampler.target_acceptance:g} to {careful.sampler.target_acceptance:g}. In Stan's own tools this
+          setting is called `adapt_delta`.
         - **Take more draws.** We will run each chain for {longer.sampler.draws:,} draws instead of
           {first.spec.sampler.draws:,}.
         """)
@@ -236,14 +258,13 @@ def report(repaired: Fit) -> None:
     prose(f"""
         A paper needs a result. For each draw, we find each tree's yearly growth between its first and last visits. The
         average over our {trees} is the **mean growth**. Each draw gives one mean growth, and the middle 90% of these
-        values is the 90% interval. The result can differ from that of page 9, because here every tree counts equally.
-        Other trees in the stand may grow faster or more slowly.
+        values is the 90% interval. It describes only these trees, and not the whole stand.
         """)
     fit_views.for_a_paper(
         repaired,
-        f"""We added the prior on the time scale after a first fit without it. This prior gave a 95% probability
-        to time scales {TIME_SCALE.usual_range(repaired.target.prior_values)}.
-        The mean growth of the {trees} was {middle:z.3f} cm a year (90% interval {low:z.3f} to {high:z.3f}).""",
+        f"""We added that prior after a first fit without it. It gave a 95% probability to a length
+        {length_of_rise(repaired.target)}. The mean growth of the {trees} was {middle:z.3f} cm a year
+        (90% interval {low:z.3f} to {high:z.3f}).""",
         "repaired",
     )
     fit_views.more_about(repaired.spec, "repaired")
@@ -254,7 +275,7 @@ def conclude(first: Fit, repaired: Fit) -> None:
     learned(
         "Each prior can look reasonable alone, while together they allow unrealistic curves. Simulate curves to find "
         "out.",
-        "When there are many divergences, look for their cause in the model.",
+        "A warning from the sampler can help you to improve a model.",
         "Here the new prior was not enough. Keep looking for the cause before you remove a tree."
         if has_failed(repaired)
         else f"We can keep tree {number}. In return we assume that growth is gradual, and we say so.",

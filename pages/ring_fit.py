@@ -4,14 +4,13 @@ import numpy as np
 import streamlit as st
 
 from treegrowth.data.ring_records import Scope
-from treegrowth.data.species import species_name
-from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.figures import comparison, ring_checks, ring_fits
 from treegrowth.fitting.fit import RingFit
 from treegrowth.fitting.spec import FitSpec
 from treegrowth.lesson.step_fits import as_published, with_factor
 from treegrowth.rings import ring_results, two_records
 from treegrowth.rings.held_out import held_out, unseen
+from treegrowth.rings.ring_results import Life
 from treegrowth.rings.state_space import RINGS, TAPE_FACTOR
 from treegrowth.rings.two_records import LEAST_HELD, Tally, tally
 from treegrowth.ui import charts, learner, ring_panels, session
@@ -61,7 +60,7 @@ def the_published_fit(spec: FitSpec) -> RingFit | None:
     return fit
 
 
-def check_one_tree(fit: RingFit, tree_id: str, key: str, lead: str) -> None:
+def check_one_tree(fit: RingFit, tree_id: str, key: str, lead: str, before: Life | None = None) -> None:
     rows, life = held_out(fit.posterior).of_tree(tree_id), ring_panels.life_of(fit, tree_id)
     if rows.empty or life is None:
         say("No census measured this tree in these years. Choose another tree in focus above to see its test.")
@@ -69,14 +68,12 @@ def check_one_tree(fit: RingFit, tree_id: str, key: str, lead: str) -> None:
     counts = tally(rows)
     caption = f"{lead} This tree has **{counts.inside} of {count(counts.total, 'measurement')}** inside the bars."
     if counts.inside == counts.total:
-        caption += " So the intervals are wide enough for this tree."
-        if (rows.measured < rows.q05 / 2 + rows.q95 / 2).all() and len(rows) > 2:
-            caption += " The line is too high, but the bars are long enough to include the dots."
+        caption += " So the model passes for this tree."
     elif counts.below > max(1, 2 * counts.above):
         caption += " The crosses are below the bars, so the model's diameters are too large."
     elif counts.above > max(1, 2 * counts.below):
         caption += " The crosses are above the bars, so the model's diameters are too small."
-    chart(ring_checks.one_tree(fit, life, rows, ring_panels.truth()), caption, key)
+    chart(ring_checks.one_tree(fit, life, rows, ring_panels.truth(), before), caption, key)
 
 
 def check_all_trees(fit: RingFit, name: str, key: str, caption: str) -> Tally:
@@ -130,7 +127,7 @@ def the_test(fit: RingFit, tree_id: str) -> Tally | None:
     caption = (
         "Each mark is one held-out measurement, moved sideways so that you can see it. A mark below the dotted "
         "line means that the tree was smaller than predicted. Orange crosses are outside their own intervals. "
-        "Look at which side of the line has more of them."
+        "Larger trees have wider intervals. Look at which side of the line has more crosses."
     )
     return check_all_trees(fit, "published", "published_all", caption)
 
@@ -191,124 +188,104 @@ def change_the_prior(spec: FitSpec) -> None:
             st.rerun()
 
 
-def the_repair(spec: FitSpec) -> RingFit | None:
-    part("Repair the model")
-    prose("""
-        Tape and rings can differ for several reasons. The tape goes around the bark, which grows too. A core shrinks as
-        it dries. And a core samples only one side of the trunk. Our data cannot tell these causes apart.
-
-        The published model was sure that tape and rings agree. We repair it by giving each tree one new parameter,
-        its **ring-to-tape factor**. We
-        multiply the growth in the rings by this factor to get the growth that a tape would show. With a factor of 1.1,
-        rings that add up to 10 cm of diameter mean a gain of 11 cm by the tape. Each tree has its own factor.
-
-        Rings alone say nothing about this factor, so the model knows only what the prior tells it. We begin like a
-        researcher who has cores but no old censuses. She knows that tape and rings may differ, but not by how much.
-
-        We must not give the model the difference that we have just seen. It came from the measurements of our test, so
-        the model would know the answer before the test.
-        """)
-    expected = TAPE_FACTOR.median.value(spec.prior_values)
-    caption = (
-        "The curve is the prior for the average factor of the plot's trees. Where it is higher, the factor is more "
-        f"probable. A factor below {expected:g} is as probable as one above. We are 95% sure that it is "
-        f"{TAPE_FACTOR.usual_range(spec.prior_values).removesuffix(' times')}."
-    )
-    caption += " A factor of 1 means no difference."
-    chart(ring_checks.factor(spec.prior_values), caption, "factor_prior")
-    with st.expander("Change this prior"):
-        change_the_prior(spec)
-    with st.expander("Two smaller repairs"):
-        say("""
-            The published model leaves out locally absent rings, so the worst years look better than they were. We count
-            them as very thin rings. We also describe large tape errors in a way that is easier for the sampler. Neither
-            change has much effect on the test.
-            """)
-    prose("We call the model with the factor the **repaired model**.")
-    if not experiment("Fit the repaired model", spec):
+def fit_with(spec: FitSpec, label: str, key: str) -> RingFit | None:
+    if not experiment(label, spec):
         return None
     if fit := fit_or_progress(spec, "The repaired model"):
-        ring_panels.sampler_checks([fit], "repaired")
+        ring_panels.sampler_checks([fit], key)
     else:
         ring_panels.offer_settings(spec)
     return fit
 
 
+def the_factor() -> None:
+    part("Repair the model")
+    prose("""
+        Tape and rings can differ for several reasons. The tape goes around the bark, which grows too. A core shrinks as
+        it dries. And a core samples only one side of the trunk. These are not random errors. They act in the same
+        direction every year, so they add up.
+
+        We repair the model by adding the **ring-to-tape factor**. We multiply the growth in the rings by this factor to
+        get the growth that a tape would show. With a factor of 1.1, rings that add up to 10 cm of diameter mean a gain
+        of 11 cm by the tape. The plot has an average factor, and each tree can differ a little from that average. We
+        call the model with this factor the **repaired model**.
+
+        Rings cannot tell us the factor, so we must give it a prior.
+        """)
+
+
+def prior_from_other_plots(spec: FitSpec, trees: int, median: float, width: float) -> RingFit | None:
+    prose(f"""
+        We may not take the value from our own plot, because its censuses are our test. So we look at the *other* plots
+        of this site, which are not in the test. They have {count(trees, "tree")} with both rings and censuses, and
+        their typical factor is {median:g}. We give the model a prior that expects this value.
+        """)
+    return fit_with(with_factor(spec, median, width), "Fit the repaired model", "informed")
+
+
+def prior_without_evidence(spec: FitSpec) -> RingFit | None:
+    expected = TAPE_FACTOR.median.value(spec.prior_values)
+    prose("""
+        Many studies have cores but no censuses at all. Their researchers know that tape and rings may differ, but not
+        by how much. They need a prior that allows many values of the factor.
+        """)
+    caption = (
+        "The curve is such a prior. Where it is higher, the factor is more probable. A factor of 1 means no "
+        f"difference. This prior gives an equal chance to values below {expected:g} and values above {expected:g}."
+    )
+    chart(ring_checks.factor(spec.prior_values), caption, "factor_prior")
+    with st.expander("Change this prior"):
+        change_the_prior(spec)
+    return fit_with(spec, "Fit with this uncertain factor", "repaired")
+
+
 def the_test_again(published: RingFit, fit: RingFit, tree_id: str) -> Tally:
     part("Test it again")
-    check_one_tree(fit, tree_id, "repaired_tree", "These are the same held-out measurements, with the new intervals.")
-    caption = "These are all the trees again. Compare the number of orange crosses with that in part 2."
+    lead = "These are the same held-out measurements. The dashed line is the old estimate, and the solid line is new."
+    check_one_tree(fit, tree_id, "repaired_tree", lead, ring_panels.life_of(published, tree_id))
+    caption = "These are all the trees again. Compare the marks and the orange crosses with those in part 2."
     counts = check_all_trees(fit, "repaired", "repaired_all", caption)
-    before, after = (held_out(each.posterior).measurements for each in (published, fit))
-    was, now = ((each.q95 - each.q05).mean() for each in (before, after))
-    say(f"The average interval was {was:.1f} cm wide with the published model. Now it is {now:.1f} cm wide.")
-    if TAPE_FACTOR.median.value(fit.spec.prior_values) == 1:
-        prose("""
-            The predictions have hardly moved, but their intervals have become wider in the early years. Is that
-            cheating? It would be, if we had widened them until the check passed. But we found a real source of error
-            that the model had left out. Someone who has only cores cannot know its size, so their intervals must allow
-            for it. To get better predictions, we need more information.
-            """)
     if counts.can_judge and not counts.passes:
-        say("The repair is not enough for these trees. Try a wider prior, or use the censuses as on the next page.")
+        say("The repair is not enough for these trees. The next page gives the censuses to the model.")
     return counts
 
 
-def with_other_plots(published: RingFit, repaired: RingFit, scope: Scope, tree_id: str) -> None:
-    if not (found := two_records.factor_elsewhere(ring_panels.site(), scope)):
-        return
-    part("Use what the other plots tell us")
-    trees, median, width = found
-    spec = with_factor(repaired.spec, median, width)
-    prose(f"""
-        The other plots of this site have {count(trees, "tree")} with both rings and censuses. We could not use the
-        difference in our own plot, because those measurements are the test. But these are different trees, so it is
-        fair to learn from them. Their typical factor is {median:g}. We make a new prior that expects this value.
+def side_by_side(fits: dict[str, RingFit]) -> None:
+    tests = [held_out(fit.posterior).measurements for fit in fits.values()]
+    table = {
+        "Model": list(fits),
+        "Inside their intervals": [f"{each.held.mean():.0%}" for each in tests],
+        "Measured minus predicted": [f"{(each.measured - each['median']).mean():+z.1f} cm" for each in tests],
+        "Width of an interval": [f"{(each.q95 - each.q05).mean():.1f} cm" for each in tests],
+    }
+    st.table(table, border="horizontal")
+    prose("""
+        The table gives averages for all the held-out measurements. Look at the last row. A prior that is centred on 1
+        cannot correct the predictions, because it does not know in which direction they are wrong. But its intervals
+        are wider, so they show honestly how little we know. This is the workshop's usual prior, because it is safe for
+        any forest.
         """)
-    if not (experiment("Fit with the new prior", spec) and (fit := fit_or_progress(spec, "The new prior"))):
-        return
-    if fit.diagnosis.verdict is not Verdict.TRUSTWORTHY:
-        ring_panels.sampler_checks([fit], "informed")
-    check_one_tree(fit, tree_id, "informed_tree", "This is the same tree. Look at how the line has moved since part 5.")
-    tests = [held_out(each.posterior).measurements for each in (published, repaired, fit)]
-    st.table(
-        {
-            "Model": ["Published, with no factor", "Repaired, with a wide prior", "Repaired, with the new prior"],
-            "Inside their intervals": [f"{each.held.mean():.0%}" for each in tests],
-            "Width of an interval": [f"{(each.q95 - each.q05).mean():.1f} cm" for each in tests],
-            "Measured minus predicted": [f"{(each.measured - each['median']).mean():+z.1f} cm" for each in tests],
-        },
-        border="horizontal",
-    )
-    before, after = (abs((each["median"] - each.measured).mean()) for each in tests[1:])
-    result = (
-        f"With the new prior, its size falls from {before:.1f} to {after:.1f} cm. So the predictions are now better."
-        if after < before
-        else "Here the other plots did not bring the predictions closer, so this plot may differ from them."
-    )
-    say("The table gives averages for all the trees.")
-    say(f"The last column is the average error, which should be close to zero. {result}")
 
 
-def the_chronology(fit: RingFit) -> None:
-    part("Good years and bad years")
-    records = fit.target.trees
-    species = max(records.species_codes, key=records.species.count)
-    own = ring_results.chronologies(fit.target, fit.estimates)[1, records.species_codes.index(species)]
-    prose("""
-        The fit also estimates the year effects, which all trees of a species share. The series of year effects for one
-        species is called its **chronology**. It shows which years were good for growth and which were bad.
-        """)
-    caption = (
-        f"This is the species with the most cored trees: {plain(species_name(species))}. A value of 2 "
-        f"means twice the growth of an average year. The worst year was **{records.years[own.argmin()]}**, with "
-        f"{own.min():.0%} of the average growth."
-    )
-    chart(ring_fits.chronologies(fit, [species], 1), caption, "chronology")
-    prose("""
-        A chronology does not say why a year was bad. Drought and insects can both cause a sudden dip. Our model has no
-        separate age trend, so a slow decline may only mean that the trees are getting older or more crowded.
-        """)
+def the_repair(spec: FitSpec, scope: Scope, published: RingFit, tree_id: str, is_tested: bool) -> Tally | bool:
+    """Returns the new test's result if there is one, and otherwise whether the page may go on."""
+    the_factor()
+    fits, counts = {"Published, with no factor": published}, None
+    if is_tested and (elsewhere := two_records.factor_elsewhere(ring_panels.site(), scope)):
+        if not (informed := prior_from_other_plots(spec, *elsewhere)):
+            return False
+        fits["Repaired, with the factor of other plots"] = informed
+        counts = the_test_again(published, informed, tree_id)
+        part("What if there are no other plots?")
+    if not (fit := prior_without_evidence(spec)):
+        return False
+    if not is_tested:
+        return True
+    counts = counts or the_test_again(published, fit, tree_id)
+    if TAPE_FACTOR.median.value(spec.prior_values) == 1:
+        side_by_side(fits | {"Repaired, with an uncertain factor": fit})
+    ask("factor_without_censuses")
+    return counts
 
 
 def one_tree(fit: RingFit) -> None:
@@ -329,7 +306,8 @@ def chronologies(fit: RingFit) -> None:
     records = fit.target.trees
     commonest = sorted(records.species_codes, key=records.species.count, reverse=True)[:SPECIES_SHOWN]
     caption = (
-        "Each panel shows the chronology of one species, on its own scale. Where the fit has no rings of a species, it "
+        "Each panel shows the good and bad years of one species, on its own scale. Where the fit has no rings of a "
+        "species, it "
         "cannot tell one year from the next, and the band is wide."
     )
     chart(ring_fits.chronologies(fit, commonest, charts.marks().columns // 2), caption, "chronologies")
@@ -386,8 +364,8 @@ def summary(before: Tally | None, after: Tally | None) -> None:
     learned(
         "A fit can pass the sampler's checks and still describe the trees badly. A held-out check can reveal that.",
         tested,
-        "So how did each tree grow? Each had its own typical increment, and shared good and bad years with its "
-        "species. Rings show those years well. They tell us less about its diameter long ago.",
+        "Rings show a tree's good and bad years well. To get its past diameters right, we also need to know how its "
+        "rings relate to the tape.",
     )
 
 
@@ -402,7 +380,7 @@ def page() -> None:
     spec = ring_panels.spec(RINGS.name, scope)
     if not (published := the_published_fit(as_published(spec))):
         return
-    tree_id, before, after = tree_to_show(published), None, None
+    tree_id, before = tree_to_show(published), None
     yearly_growth(published, tree_id)
     if len(unseen(published.target.trees)):
         if not ((before := the_test(published, tree_id)) and the_cause(published, before)):
@@ -414,15 +392,10 @@ def page() -> None:
             The published model assumes that rings and tapes show the same growth. We cannot test that for these trees.
             At Harvard Forest it is not true, so we will allow for a difference here too.
             """)
-    if not (fit := the_repair(spec)):
+    if not (after := the_repair(spec, scope, published, tree_id, before is not None)):
         return
-    if before:
-        after = the_test_again(published, fit, tree_id)
-        with_other_plots(published, fit, scope, tree_id)
-        ask("factor_without_censuses")
-    the_chronology(fit)
     folded("Explore further: other species, tree effects and other fits", lambda: explore(scope), "ring_explore")
-    summary(before, after)
+    summary(before, after if isinstance(after, Tally) else None)
 
 
 page()

@@ -5,7 +5,7 @@ from treegrowth.arrays import Floats
 from treegrowth.demos import toy_samplers
 from treegrowth.demos.one_tree import LinePosterior, after_two_visits
 from treegrowth.demos.toy_samplers import DRAWS, FUNNEL_STEPS, HEALTHY_STEP, NECK_PROBABILITY, TINY_STEP, Run
-from treegrowth.diagnostics.sampler_checks import ESS_PER_CHAIN, R_HAT_LIMIT
+from treegrowth.diagnostics.sampler_checks import ESS_PER_CHAIN, R_HAT_GRAVE, R_HAT_LIMIT
 from treegrowth.figures import toy_chains
 from treegrowth.ui import learner, session
 from treegrowth.ui.charts import chart, is_on_phone
@@ -45,8 +45,7 @@ def one_chain(target: LinePosterior, years: Floats, diameters: Floats) -> None:
         The computer calculates the ball's path in many small steps, so one move is made of many steps. The length of
         one step is the **step size**.
 
-        Then we push the ball again, and again. The sequence of draws is a **chain**. In papers, this way of making
-        draws is called **Markov chain Monte Carlo (MCMC)**. You do not need to remember that name.
+        Then we push the ball again, and again. The sequence of draws is a **chain**.
     """)
     chart(
         toy_chains.one_chain(target, toy_samplers.on_round_hill(HEALTHY_STEP), years, diameters, is_on_phone()),
@@ -90,11 +89,11 @@ def healthy_and_sick(target: LinePosterior) -> bool:
     """Explain ESS and R-hat on two runs. Returns whether the page may go on."""
     part("Two checks of the draws")
     sick, healthy = map(toy_samplers.on_round_hill, (TINY_STEP, HEALTHY_STEP))
-    prose(f"""
-        You now know how the sampler works, so we can learn to check it. We used it twice on the same tree, with
-        different step sizes. We call each attempt a run. Each run has four chains of {DRAWS} draws.
+    prose("""
+        You now know how the sampler works, so we can learn to check it. We ran it twice on the same tree, with
+        different step sizes.
     """)
-    findings = ("The lines are smooth, and they seldom cross.", "The lines are jagged, and they often cross.")
+    findings = ("Each draw is close to the draw before it.", "Each draw can be far from the draw before it.")
     rates = target.at(np.array([sick.draws, healthy.draws]))[..., 1]
     for number, (column, values, finding) in enumerate(zip(st.columns(2), rates, findings, strict=True), 1):
         with column:
@@ -107,15 +106,15 @@ def healthy_and_sick(target: LinePosterior) -> bool:
         A real fit has too many trace plots to read, so Stan gives us two numbers for each parameter instead.
 
         *Do we have enough draws?* If you measure 100 trees that stand side by side, you learn less than from 100 trees
-        chosen at random, because neighbours are similar. Neighbouring draws of a chain are similar too. So the
-        {healthy.size:,} draws of our four chains are worth fewer than {healthy.size:,} unrelated draws. The number that
-        they are worth is the **effective sample size (ESS)**. We want at least {ENOUGH_ESS}.
+        chosen at random, because neighbours are similar. Neighbouring draws of a chain are similar too. Run 2 has
+        {healthy.size:,} draws, but they tell us only as much as {ess:.0f} unrelated draws would. We say that its
+        **effective sample size (ESS)** is {ess:.0f}. We want at least {ENOUGH_ESS}.
     """)
-    say(f"Run 1 has an ESS of only {sick_ess:.0f}, which is far too low. Run 2 has {ess:.0f}, which is enough.")
+    say(f"Run 1 has an ESS of only {sick_ess:.0f}, which is far too low.")
     prose(f"""
         *Do the chains agree?* **R-hat** is a number that compares them. It is 1.00 when they agree, and it grows when
-        they do not. We want {R_HAT_LIMIT} or less. Among many parameters, one or two are often a little higher just by
-        chance, which is only a small worry.
+        they do not. We want {R_HAT_LIMIT} or less. A value such as 1.02 is a mild warning. It matters when another
+        check fails too.
     """)
     say(f"Run 1 has an R-hat of {sick_r_hat:.2f}, so its chains disagree. Run 2 has {r_hat:.3f}, which is fine.")
     return True
@@ -125,7 +124,8 @@ def neck_in_words(run: Run) -> str:
     """How much of the neck a run has explored."""
     return (
         f"We know the right answer for this example. About {NECK_PROBABILITY * run.size:.0f} of the {run.size:,} draws "
-        f"should be below the dotted line. The sampler made {run.share_in_neck * run.size:.0f} there."
+        "should be to the right of the dotted line. The number that we got there is "
+        f"{run.share_in_neck * run.size:.0f}."
     )
 
 
@@ -137,10 +137,11 @@ def divergences() -> bool:
         move, and puts the ball back where it started. Such a failed move is called a **divergence**.
 
         To see some, we need a more difficult map. The one below is a practice example, with two invented parameters. As
-        before, we look at it from above, and the ball must stay in the blue area. You need to notice only its shape.
+        before, we see it from above. You need to notice only its shape.
     """)
     finding = (
-        "The blue area holds the plausible values. It is wide at one end and narrow at the other, so we call it a "
+        "The blue area holds the plausible values. It continues beyond the left edge. It is wide at one end and "
+        "narrow at the other, so we call it a "
         "**funnel**."
     )
     chart(toy_chains.funnel(), finding, "empty_funnel")
@@ -149,7 +150,8 @@ def divergences() -> bool:
     run = toy_samplers.on_funnel(FUNNEL_STEPS, 1)
     chart(
         toy_chains.funnel(run),
-        f"Grey dots are draws, and orange crosses mark where moves failed. Of {run.size:,} moves, "
+        f"Grey dots are draws, and each orange cross is the last good position of a failed move. Of {run.size:,} "
+        "moves, "
         f"{run.divergent.sum()} diverged. The orange line follows one of them, as it flies off the map.",
         "funnel",
     )
@@ -166,8 +168,9 @@ def divergences() -> bool:
         "The check": ["Divergences", "ESS", "R-hat"],
         "What it asks": ["Did any moves fail?", "Do we have enough draws?", "Do the chains agree?"],
         "What we want": ["None", f"At least {ENOUGH_ESS}", f"{R_HAT_LIMIT} or less"],
+        "A serious problem": ["More than a few", f"Below {ENOUGH_ESS // 4}", f"Above {R_HAT_GRAVE}"],
     }
-    st.table(checks, border="horizontal", width=520)
+    st.table(checks, border="horizontal", width=640)
     ask("read_a_report")
     return True
 
@@ -176,7 +179,8 @@ def divergences() -> bool:
 def try_the_funnel() -> None:
     """Let the learner change the step size and the seed."""
     prose("""
-        Stan's way of moving, with a rolling ball and many small steps, is called **Hamiltonian Monte Carlo**.
+        You will meet two more names in papers. Making draws in a chain is called **Markov chain Monte Carlo (MCMC)**.
+        Stan's form of it, with a rolling ball, is called **Hamiltonian Monte Carlo**.
 
         Can smaller steps get into the neck? Choose a step size below, and compare the number of divergences.
 
@@ -233,6 +237,8 @@ def page() -> None:
     the_map(target, years, diameters, tree_name(trees, tree))
     one_chain(target, years, diameters)
     four_chains(target)
+    if not ask("where_draws_gather"):
+        return
     if not healthy_and_sick(target) or not divergences():
         return
     if long_route_part("Try another step size in the funnel"):

@@ -29,10 +29,10 @@ BLOCKS = {
         `beta` and `sigma`. `<lower=0>` tells Stan that a value cannot be negative.
     """,
     "model": """
-        **The `model` block connects the two.** Read `~` as “comes from”. The first three lines are the priors. The
-        prior for `d0` is the right half of a very wide bell curve. The line after the priors calculates `d`, the
-        diameter on the straight line at each visit. The last line is the likelihood. It says that each measurement is
-        `d` plus a normal error with standard deviation σ.
+        **The `model` block connects the two.** Read `~` as “comes from”. The first three lines are the priors. Because
+        of `<lower=0>`, Stan uses only the positive half of the bell curves for `d0` and `sigma`. The line after the
+        priors calculates `d`, the diameter on the straight line at each visit. The last line is the likelihood. It says
+        that each measurement is `d` plus a normal error with standard deviation σ.
     """,
 }
 
@@ -43,7 +43,7 @@ def why_we_sample() -> None:
     prose("""
         On page 6 our table had five rows for one parameter. Each new parameter multiplies the number of rows by five,
         because we need every combination. Our models will have dozens of parameters, because every tree has its own.
-        With 30 of them, even a fast computer would need thousands of years.
+        With 30 parameters, a fast computer would need thousands of years to fill the table.
 
         Luckily, we do not need the table. Draws describe the posterior too, and they can be made without listing
         every combination. A method that makes draws is called a **sampler**.
@@ -70,12 +70,11 @@ def draws_of_one_tree(spec: FitSpec, name: str) -> Fit | None:
             "regression_lines",
         )
         sigma, limit = fit.summary.loc["sigma", "mean"], TAPE_ERROR.value(spec.prior_values)
-        if sigma > limit:
-            prose(f"""
-                Stan estimates σ at {sigma:.2f} cm, although we expected less than {limit:g} cm. Without our prior, the
-                estimate would be larger still. This suggests that a straight line does not suit this tree, and we will
-                come back to that on page 10.
-            """)
+        surprise = "That is more than we expected. Later pages will ask why."
+        prose(f"""
+            When we need one number for a parameter, we take the average of its draws, and call it the estimate. The
+            estimate of σ is {sigma:.2f} cm. {surprise if sigma > limit else ""}
+        """)
         ask("probability_from_draws")
     return fit
 
@@ -84,7 +83,8 @@ def the_program(spec: FitSpec) -> None:
     """The program, block by block."""
     prose("""
         This is the whole program for the fit above. It has three sections, called **blocks**. You do not need to
-        remember how to write it. Words after `//` are comments for people, and Stan ignores them.
+        remember how to write it. Words after `//` are comments for people, and Stan ignores them. They call a
+        measurement a reading.
     """)
     for name, code in blocks(learner.target(spec).code).items():
         prose(BLOCKS[name])
@@ -110,10 +110,10 @@ def prior_scales(spec: FitSpec) -> None:
         chart(prior_check.density(prior, spec.prior_values, "σ (cm)"), finding, "half_bell")
     fastest = GROWTH_RATE.value(spec.prior_values)
     prose(f"""
-        β can be negative, so its prior is a whole bell curve. There, 1% of the area lies more than {NORMAL_REACH}
-        standard deviations above zero, so we divide by {NORMAL_REACH} instead. So `beta_scale` is {fastest:g} ÷
-        {NORMAL_REACH} = {fastest / NORMAL_REACH:.2f} cm/year. Then 1% of the prior lies below −{fastest:g}, and 1% lies
-        above {fastest:g}.
+        β can be negative, so its prior is a whole bell curve. It has two ends, and we want 1% at each. For that shape
+        the number is {NORMAL_REACH}, which R gives as `qnorm(0.99)`. So `beta_scale` is {fastest:g} ÷ {NORMAL_REACH} =
+        {fastest / NORMAL_REACH:.2f} cm/year. Then 1% of the prior lies below −{fastest:g}, and 1% lies above
+        {fastest:g}.
     """)
     ask_number("scale_of_prior", 100 / HALF_NORMAL_REACH, mistake=100 / NORMAL_REACH)
 
@@ -131,7 +131,7 @@ def at_home(fit: Fit) -> None:
     prose("""
         Both print a table with a row for each parameter. Some columns check the sampler, and page 8 explains those
         checks. In Python, `'regression'` is the name of this straight-line model, and `fit.verdict` says whether the
-        checks found a problem. The other download below holds all the draws. Its file format is called NetCDF, and the
+        checks found a problem. The download of this fit holds all the draws. Its file format is called NetCDF, and the
         Python package ArviZ reads it.
     """)
     download(fit, "regression_download")

@@ -64,7 +64,7 @@ SOURCES = {
         "tape error",
         0.02,
         "Last, a tape does not give exactly the true diameter. The difference is the **tape error**. Here it is about "
-        "2% of the diameter, which includes the effects of rough bark and an uneven trunk.",
+        "2% of the diameter. Rough bark and an uneven trunk cause a part of it.",
         "Nothing has changed here.",
         "The census measurements now lie a little above or below the lines.",
     ),
@@ -78,24 +78,27 @@ def the_idea() -> None:
         wood, averaged around the trunk. We never see these true values. They are called the tree's hidden **state**.
 
         A **state-space model** has two parts. One part describes how the hidden state changes from year to year. The
-        other part describes how each kind of measurement differs from that state. So the rings and the tapes do not
-        have to agree exactly. Each only has to be near the tree's true values.
+        other part describes how each kind of measurement differs from that state. So a ring or a tape measurement may
+        have an error. Each only has to be near the tree's true values.
     """)
 
 
 def logarithms() -> None:
-    part("Effects multiply the growth")
+    part("Good years multiply the growth")
     prose(f"""
         In a good year, every tree might grow 1.5 times as much as usual. A ring of 1 mm becomes 1.5 mm, and a ring of 4
         mm becomes 6 mm. So the model multiplies the growth. This also means that growth can never be negative.
 
-        Models are easier to fit when they add numbers. So we use the **logarithm** of each multiplier. Adding two
-        logarithms does the same as multiplying the two multipliers. We call such a logarithm an **effect**. To turn an
-        effect back into a multiplier, use the function `exp()` in R, or the eˣ key of a calculator.
+        Models are easier to fit when they add numbers. So we use the **logarithm** of each multiplier. We call such a
+        logarithm an **effect**. To turn an effect back into a multiplier, use the function `exp()` in R, or the eˣ key
+        of a calculator.
 
         - An effect of 0 multiplies the growth by exp(0) = 1, so nothing changes.
         - An effect of +0.4 multiplies it by exp(0.4) = {math.exp(0.4):.1f}.
         - An effect of −0.4 multiplies it by exp(−0.4) = {math.exp(-0.4):.2f}.
+
+        Now take a fast tree (+0.4) in a good year (+0.4). The model adds the effects, which gives 0.8. So this tree
+        grows exp(0.8) = {math.exp(0.8):.1f} times as much as usual.
     """)
     ask_number("effect_factor", math.exp(0.7))
 
@@ -133,11 +136,11 @@ def one_source_at_a_time() -> bool:
         prose(meaning)
         show(scales, on_rings, on_diameters, field)
     prose("""
-        That is the whole model. In this simulation, we chose how strong each of the five sources of variation is. For a
-        real forest we do not know that. So these five strengths are parameters, and Stan estimates them from the rings
-        and the censuses.
+        That is the whole model. Each of the five sources has a typical size, such as 2% for the tape error. In this
+        simulation we chose those numbers. For a real forest they are unknown parameters, and Stan estimates them from
+        the rings and the censuses.
     """)
-    st.image(str(places.WORKSHOP_DATA / "art" / "state_space.svg"), width=620, alt="Causes, hidden state and data")
+    st.image(str(places.WORKSHOP_DATA / "art" / "state_space.svg"), width=620, alt="Variation, hidden state and data")
     st.caption(
         "This diagram sums up the model. Read it from the top. The top row decides how each tree grows. The middle row "
         "is the hidden state, and the bottom row is what we measure."
@@ -149,8 +152,9 @@ def wide_priors() -> None:
     part("Choose priors that describe real trees")
     prose("""
         Each parameter needs a prior, which says what values we find believable before we see the data. A wide prior
-        allows many values. That may seem safest, because it excludes nothing. So some researchers allow tree effects
-        as large as 1,000. Our own priors are narrower: they expect tree effects between about −3 and +3.
+        allows many values. That may seem safest, because it excludes nothing. So some researchers allow tree effects up
+        to 1,000, which multiplies the growth by exp(1000). Our own priors are narrower. They expect a tree's typical
+        ring to be between about 0.05 and 20 mm.
 
         We can test a prior by simulating. The computer picks values that the prior allows, and grows a tree with them.
         We repeat this for thousands of trees, and count how many have rings that a real tree could have.
@@ -163,9 +167,9 @@ def wide_priors() -> None:
         caption = f"Look at the middle bar. Here **{shares[names[1]]:.1f}%** of the trees have realistic rings."
         with place:
             st.markdown(f"**{title}**")
-            chart(bars(shares, "Simulated trees (%)", "{:.1f}%", style.PRIOR), caption, f"prior_{values is None}")
+            chart(bars(shares, "Simulated trees (%)", "{:.1f}%", style.PRIOR, 100), caption, f"prior_{values is None}")
     prose("""
-        So a very wide prior is not safe. Effects multiply the growth, and an effect of 1,000 makes a ring far wider
+        So a very wide prior is not safe. Good years multiply the growth, and an effect of 1,000 makes a ring far wider
         than the Earth. Such a prior tells the model to expect impossible trees.
     """)
 
@@ -219,8 +223,8 @@ def the_programs() -> None:
 
 
 prose("""
-    On the last page, the cores disagreed with each other, and arithmetic had no way to use the censuses. We now build
-    one model that can use every ring and every tape measurement.
+    On the previous page, the cores disagreed with each other, and arithmetic had no way to use the censuses. We now
+    build one model that can use every ring and every tape measurement.
 """)
 the_idea()
 logarithms()
@@ -233,7 +237,7 @@ if one_source_at_a_time():
         "Before we use a prior, we can simulate from it, to see whether it describes real trees.",
         "One model can use both records because it treats them as two imperfect views of the same hidden tree.",
     )
-    more = {"Choose the five strengths yourself": free_simulator, "The equations and priors": the_equations}
+    more = {"Choose the size of each source yourself": free_simulator, "The equations and priors": the_equations}
     for label, view in (more | {"The Stan programs": the_programs}).items():
         if (box := st.expander(label, key=view.__name__, on_change="rerun")).open:
             with box:

@@ -89,15 +89,15 @@ def large_trunks() -> None:
     with st.container(width=864):
         chart(
             figures.excess_against_size(TRUNK, TILT / TRUNK, sizes),
-            "The solid line shows the error of a tape that is always tilted at the angle that we started with. "
+            "The solid line shows the error of a tape that is always tilted as much as in part 1. "
             "The shaded area "
             f"covers the sizes of our trees. There the error runs from {smallest:.2f} cm to {largest:.2f} cm.",
             "against_size",
         )
     prose("""
-        Our first models treat errors as additive, because that is simpler. Other errors, such as reading the wrong
-        number, are the same size on every trunk. So this is a reasonable start. It would work badly for a mixture of
-        saplings and giants. Page 14 tries the other choice.
+        Our first models treat errors as additive, because that is simpler. Many errors really are additive, such as
+        reading the wrong number. So this is a reasonable start. It would work badly for a mixture of saplings and
+        giants. Page 14 tries the other choice.
     """)
 
 
@@ -116,8 +116,9 @@ def many_errors() -> None:
     with st.container(width=864):
         chart(
             figures.errors(simulated_errors(USUAL_TILT, OTHER_ERRORS), marks_sigma=True),
-            "The grey shape shows the simulated errors, and the blue normal curve is close to it. Most tilts are "
-            "small and add very little, so the errors are centred almost on zero. About two thirds of the errors "
+            "The grey shape shows the simulated errors, and the blue normal curve is close to it. Tilt and bark "
+            "usually add very little, and the other errors go both ways. So the errors are centred almost on zero. "
+            "About two thirds of the errors "
             "lie between −σ and +σ.",
             "all_errors",
         )

@@ -30,8 +30,9 @@ def primer() -> None:
         to the posterior, and we call the result a fit.
 
         We fit models with a program called **Stan**. It gives us thousands of possible answers, and each answer is
-        called a **draw**. A draw is one set of parameter values that could have produced the measurements. The part of
-        Stan that makes the draws is the **sampler**.
+        called a **draw**. In our example, one draw is one starting diameter and one growth rate that suit the
+        measurements. All the draws together show the posterior. The part of Stan that makes the draws is the
+        **sampler**.
     """)
     chart(
         ring_basics.draws_of_a_line(),
@@ -43,9 +44,9 @@ def primer() -> None:
         The spread of the draws tells us how sure we can be. A **90% interval** is the range that holds 9 in 10 of the
         draws. Later graphs will shade this range instead of drawing the lines, and call it a **90% band**.
 
-        The sampler sometimes misses some of the possible answers. So this app checks every fit, and tells you whether
-        it found a problem. Those checks
-        test the calculation only. We must still compare the model with the trees.
+        Sometimes the sampler works badly, and its draws cover only a part of the posterior. So this app checks every
+        fit, and tells you whether it found a problem. Those checks test the calculation only. We must still compare the
+        model with the trees.
     """)
 
 
@@ -95,11 +96,11 @@ def dating(tree_id: str) -> None:
             "cross_dating",
         )
     say(f"""
-        When cross-dating finds an absent ring, we record its width as zero. That is true of
-        {int((site.rings.width == 0).sum()):,} of the {count(len(site.rings), "ring")} from all the plots together.
+        When cross-dating finds an absent ring, we record its width as zero. In all the plots together,
+        {int((site.rings.width == 0).sum()):,} of the {count(len(site.rings), "ring")} are absent.
     """)
     prose("""
-        Rings also tend to become narrower as a tree gets older, because the same amount of wood must cover a larger
+        Rings also often become narrower when a tree is old, because the same amount of wood must cover a larger
         trunk. This is called the **age trend**. So a narrow ring in an old tree does not always mean a bad year.
     """)
 
@@ -144,10 +145,11 @@ def who_gets_cored() -> bool:
     caption = "Each mark is one tree, at its last measured diameter. Click a tree to see its records on this page."
     if site.nested:
         prose(f"""
-            Size also matters. There are many small trees, so the crew cored them only near the centre. Within
-            {design.INNER_RADIUS_M} m of the plot's centre, they cored trees of {design.SMALLEST_CORED_CM} cm or more.
-            Between {design.INNER_RADIUS_M} and {design.PLOT_RADIUS_M} m from the centre, they cored only trees with a
-            diameter of {design.LARGE_TREE_CM} cm or more. This design is called a **nested plot**.
+            Size also matters. There are many small trees, so the crew cored them only near the centre. In an inner
+            circle, within {design.INNER_RADIUS_M} m of the plot's centre, they cored trees of
+            {design.SMALLEST_CORED_CM} cm or more. Between {design.INNER_RADIUS_M} and {design.PLOT_RADIUS_M} m from the
+            centre, they cored only trees with a diameter of {design.LARGE_TREE_CM} cm or more. This design is called a
+            **nested plot**.
         """)
         caption += " The shaded area shows which trees were large enough to be cored. Not all of them have a core."
     chart(ring_data.who_was_cored(fates, site.nested), caption, "cored", True)
@@ -156,8 +158,8 @@ def who_gets_cored() -> bool:
 
 site = ring_panels.site()
 prose(f"""
-    On the next six pages, we will find out how much wood a forest has gained over several decades. We will use two
-    kinds of record: tree rings and tape measurements. You do not need the earlier pages for this.
+    On this page and the next five, we will find out how much wood a forest has gained over several decades. We will use
+    two kinds of record: tree rings and tape measurements. You do not need the earlier pages for this.
 
     {site.source.about}
 """)

@@ -7,7 +7,7 @@ from treegrowth.data.ring_records import Scope
 from treegrowth.data.species import species_name
 from treegrowth.figures import ring_checks, ring_data, ring_fits, style
 from treegrowth.fitting.fit import RingFit
-from treegrowth.rings import two_records
+from treegrowth.rings import ring_results, two_records
 from treegrowth.rings.state_space import CENSUS, RINGS, RINGS_CENSUS
 from treegrowth.ui import learner, ring_panels
 from treegrowth.ui.charts import chart
@@ -18,6 +18,27 @@ from treegrowth.ui.widgets import remembered
 from treegrowth.words import count, plain, sentence
 
 Fits = dict[str, RingFit]
+
+
+def the_chronology(fit: RingFit) -> None:
+    part("Good years and bad years")
+    records = fit.target.trees
+    species = max(records.species_codes, key=records.species.count)
+    own = ring_results.chronologies(fit.target, fit.estimates)[1, records.species_codes.index(species)]
+    prose("""
+        From the rings, a fit estimates the year effects, which all trees of a species share. We turn them back into
+        multipliers. That series of good and bad years is called the **chronology** of the species.
+        """)
+    caption = (
+        f"This is the species with the most cored trees: {plain(species_name(species))}. A value of 2 "
+        f"means twice the growth of an average year. The worst year was **{records.years[own.argmin()]}**, with "
+        f"{own.min():.0%} of the average growth."
+    )
+    chart(ring_fits.chronologies(fit, [species], 1), caption, "chronology")
+    prose("""
+        A chronology does not say why a year was bad. Drought and insects can both cause a sudden dip. A slow decline
+        can have another cause: the trees are getting older and more crowded. Our model does not separate these causes.
+        """)
 
 
 def never_cored(fits: Fits) -> bool:
@@ -101,7 +122,8 @@ def cored_tree(fits: Fits, scope: Scope) -> None:
     caption = (
         "Each colour shows one fit's estimate of this tree's diameter, with its 90% band. The marks are tape "
         "measurements. Look at the earliest years. With rings alone, we must subtract many uncertain rings "
-        "to get those diameters, and we do not know the factor. A census measured them directly."
+        "to get those diameters, and we do not know the factor. The censuses measured those early diameters directly, "
+        "so the other two bands are narrow."
     )
     chart(ring_fits.lives_overlaid(lives, "diameter", style.DIAMETER, marks), caption, "overlaid_diameter")
     say("The table gives the average width of this tree's 90% bands. A narrower band means that the fit is more sure.")
@@ -134,8 +156,9 @@ def how_they_differ(fits: Fits) -> None:
             f"{both:,} trees, from either record",
         ],
         "What it cannot learn from its data": [
-            "The ring-to-tape factor comes from its prior. We must also choose the size of the tape error ourselves.",
-            "It cannot learn how different good years and bad years are. It takes this from its priors.",
+            "The ring-to-tape factor comes from its prior. With one diameter for each tree, it cannot learn the tape "
+            "error either.",
+            "It cannot learn the size of the year effects. It takes this from its priors.",
             "It cannot find the good and bad years of a species that has no cores.",
         ],
     }
@@ -149,8 +172,9 @@ def how_they_differ(fits: Fits) -> None:
             error.
             """)
     learned(
-        "Rings add the single years. They show the good and bad years, even for trees that were never cored.",
-        "Censuses add the diameters of the past, and the trees that died or were never cored.",
+        "Rings tell us the growth in each year. They show the good and bad years, even for trees that were never "
+        "cored.",
+        "Censuses tell us the diameters of the past. They also include the trees that died or were never cored.",
         "Only the fit to both records has all of this, and can learn the ring-to-tape factor. We will use this fit to "
         "weigh the forest on the next page.",
     )
@@ -161,8 +185,7 @@ def page() -> None:
         So far we have fitted the rings alone. Now we fit the repaired model of page 21 in three ways: to rings alone,
         to censuses alone, and to both records together. Comparing the fits shows what each record adds.
 
-        We go back to the wide prior for the ring-to-tape factor, without help from other plots. That lets us see what
-        this plot's own records can tell us.
+        We use the prior with an uncertain ring-to-tape factor, so that we see what this plot's own records can tell us.
         """)
     with st.container(horizontal=True):
         scope = ring_panels.pick_scope()
@@ -175,6 +198,7 @@ def page() -> None:
         say("The comparison will appear when all three fits have finished.")
         return
     ring_panels.sampler_checks(fits.values(), "three")
+    the_chronology(fits[RINGS.name])
     if never_cored(fits):
         the_factor(fits[RINGS_CENSUS.name])
         cored_tree(fits, scope)

@@ -45,9 +45,9 @@ def the_model() -> FitSpec:
         1. Each *tree* has its own growth rate and its own bend.
         2. Each *species* has an average growth rate and an average bend, and its trees vary around those averages.
 
-        The model learns both levels together. The other trees of a species show which values are usual. For each tree,
-        the other trees play the part of earlier knowledge, just as a prior does. You can leave the menus below as they
-        are, or use them later to fit only a part of the stand.
+        The model learns both levels together. The other trees of a species show which values are usual. So the other
+        trees act like a prior for each tree. You can leave the menus below as they are, or use them later to fit only a
+        part of the stand.
         """)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = stand.source.name
@@ -157,7 +157,7 @@ def all_trees(fit: Fit, result: Pooling, of: Parameter, word: str) -> None:
         f"The dots are the {trees.visits[tree]} measurements of {tree_name(trees, tree)}. The grey curve uses this "
         "tree alone, so it treats any bend in the dots as real. The blue curve also uses the other trees. Look at "
         "the years after the last visit, where a false bend would give a poor forecast. "
-        "Neither curve knows whether the tree later died, or that trees seldom shrink.",
+        "The bands are for the true diameter. Neither curve knows whether the tree later died.",
         "pooled_tree",
     )
 
@@ -244,7 +244,7 @@ def size_and_health(table: pd.DataFrame) -> None:
             "Each blue dot is one tree. We sorted the trees into five size groups, and the black diamonds mark the "
             "middle of each group. The horizontal axis gives more room to small trees, because there are many of "
             f"them. Over all the dots, large trees tend to grow {trend} small trees. "
-            "The diamonds need not follow this trend exactly.",
+            "Follow the diamonds to see whether that is true at every size.",
             "size",
             focuses=True,
         )

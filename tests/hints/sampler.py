@@ -18,6 +18,7 @@ def review_three_fits(learner):
 
 
 CASES = {
+    "where_draws_gather": reasoned("blue area"),
     "better_run": better_run,
     "where_moves_fail": reasoned("neck"),
     "read_a_report": reasoned("the cause"),

@@ -1,7 +1,5 @@
 """The measurements furthest from their curves, and how much of the noise they account for."""
 
-from functools import cache
-
 import numpy as np
 import pandas as pd
 
@@ -32,13 +30,6 @@ def worst_readings(posterior: CurvePosterior, stand: Stand, count: int) -> pd.Da
     records = [stand.record(tree_id) for tree_id in worst.tree_id]
     notes = [record[record.notes != ""] for record in records]
     return worst.assign(notes=["; ".join(f"{row.year}: {row.notes}" for row in some.itertuples()) for some in notes])
-
-
-@cache
-def share_expected(readings: int, count: int) -> float:
-    """The share of the squared errors that the largest few would hold if the noise were normal."""
-    squares = np.sort(np.random.default_rng(0).standard_normal((200, readings)) ** 2)
-    return float(np.mean(squares[:, -count:].sum(axis=1) / squares.sum(axis=1)))
 
 
 def scatter_left(share: float, readings: int, count: int) -> float:

@@ -134,7 +134,7 @@ def pareto_k(scores: dict[str, Loo]) -> Plot:
     )
 
 
-def bars(sizes: dict[str, float], title: str, form: str = "{:.1f}", colour: str = style.MODEL) -> Plot:
+def bars(sizes: dict[str, float], title: str, form: str = "{:.1f}", colour: str = style.MODEL, most: float = 0) -> Plot:
     """A row for each name, with a bar and its number."""
     trace = {
         "type": "bar",
@@ -147,6 +147,6 @@ def bars(sizes: dict[str, float], title: str, form: str = "{:.1f}", colour: str 
         "hoverinfo": "skip",
         "marker": {"color": colour},
     }
-    x = style.axis(title, range=[0, 1.15 * max(sizes.values()) or 1])
+    x = style.axis(title, range=[0, 1.15 * (most or max(sizes.values())) or 1])
     margin = {"l": 10, "r": 10, "t": 5, "b": 10}
     return style.figure([trace], x, named_rows(list(sizes)), 90 + 45 * len(sizes), margin=margin)

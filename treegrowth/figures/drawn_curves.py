@@ -28,7 +28,7 @@ def some_of(which: Ints, most: int) -> Ints:
 def diameter_range(posterior: CurvePosterior, tree: int, which: Ints) -> tuple[float, float]:
     """An axis that holds all of these draws' curves, for plots that are to be compared."""
     curves = _curves(posterior, tree, which, YEARS_BEYOND)[1]
-    return float(curves.min() - 1), float(curves.max() + 1)
+    return float(curves.min() - 0.5), float(curves.max() + 0.5)
 
 
 @memo

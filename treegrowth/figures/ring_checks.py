@@ -33,7 +33,9 @@ def _marks(rows: pd.DataFrame, x: Floats, y: Floats, size: float) -> list[Trace]
     ]
 
 
-def one_tree(fit: RingFit, life: Life, rows: pd.DataFrame, truth: pd.DataFrame | None) -> Plot:
+def one_tree(
+    fit: RingFit, life: Life, rows: pd.DataFrame, truth: pd.DataFrame | None, before: Life | None = None
+) -> Plot:
     """A tree's held-out measurements, over the intervals that the fit predicts for them."""
     tree_id, years, given = rows.tree_id.iloc[0], rows.year.to_numpy(float), fit.target.trees.readings
     given = given[given.tree_id == tree_id]
@@ -41,6 +43,11 @@ def one_tree(fit: RingFit, life: Life, rows: pd.DataFrame, truth: pd.DataFrame |
     traces = [
         bars | {"line": bars["line"] | {"width": 14}},
         style.line(life.years, life.diameter[2], style.MODEL, "The fit's estimate", 2),
+        *(
+            [style.line(before.years, before.diameter[2], style.NEUTRAL, "The old estimate", 2, "dash")]
+            if before
+            else []
+        ),
         *ring_data.true_diameter(truth, tree_id, life.years[0]),
         style.points(
             given.year.to_numpy(), given.diameter.to_numpy(), style.CORES[0], "Given to the fit", 12, "diamond"

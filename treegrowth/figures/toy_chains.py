@@ -149,21 +149,28 @@ def trace_plot(values: Floats, title: str = RATE, same_axis_as: Floats | None = 
 
 def funnel(run: Run | None = None, close_up: bool = False) -> Plot:
     """The funnel, alone with its parts named, or with a run's draws and divergences."""
-    outline = style.line(*_xy(funnel_contour(4.5)), style.MODEL, "Plausible values", 0)
+
+    def sideways(points: Floats) -> tuple[Floats, Floats]:
+        """Upright, it looks like a vessel that the ball would fall through."""
+        across, along = _xy(points)
+        return -along, across
+
+    outline = style.line(*sideways(funnel_contour(4.5)), style.MODEL, "Plausible values", 0)
     traces = [outline | {"fill": "toself", "fillcolor": style.faded(style.MODEL, 0.25)}]
     if run:
-        traces.append(style.points(*_xy(run.draws), style.NEUTRAL, "Draws", 3, outline=None))
-        traces.append(style.points(*_xy(run.failures), style.TROUBLE, "Divergences", 8, "x", None))
-    if run:
-        traces.append(style.line(*_xy(run.failed_path), style.TROUBLE, "One failed move", 1.5, mode="lines+markers"))
-    names = [] if run else [("The wide mouth", 2, 0), ("The narrow neck", 0.2, -5.5)]
-    notes = [{"text": text, "x": x, "y": y, "ax": 90, "ay": 45, "font": {"size": 14}} for text, x, y in names]
-    width, top = (1.5, -1.5) if close_up else (4, 1)
+        traces += [
+            style.points(*sideways(run.draws), style.NEUTRAL, "Draws", 3, outline=None),
+            style.points(*sideways(run.failures), style.TROUBLE, "Divergences", 8, "x", None),
+            style.line(*sideways(run.failed_path), style.TROUBLE, "One failed move", 1.5, mode="lines+markers"),
+        ]
+    names = [] if run else [("The wide mouth", 1, 1.8), ("The narrow neck", 6, 0.2)]
+    notes = [{"text": text, "x": x, "y": y, "ax": 70, "ay": -40, "font": {"size": 14}} for text, x, y in names]
+    width, start = (1.5, 1.5) if close_up else (4, -1)
     return style.figure(
         traces,
-        style.axis("First parameter", range=[-width, width], showgrid=False, showticklabels=False),
-        style.axis("Second parameter", range=[-8, top], showgrid=False, showticklabels=False),
+        style.axis("First parameter", range=[start, 8], showgrid=False, showticklabels=False),
+        style.axis("Second parameter", range=[-width, width], showgrid=False, showticklabels=False),
         360 if run else 280,
         annotations=notes,
-        shapes=[style.rule("y", NECK)] if run else [],
+        shapes=[style.rule("x", -NECK)] if run else [],
     )

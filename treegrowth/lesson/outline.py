@@ -84,8 +84,8 @@ STEPS = (
     Step("two-records", _RINGS, "Two records", "What can rings show that censuses cannot?", 10, 10),
     Step("by-hand", _RINGS, "Without a model", "Can we just subtract the rings?", 6, 6),
     Step("state-space", _RINGS, "The state-space model", "How can one model use both records?", 12, 12),
-    Step("ring-fit", _RINGS, "The fit", "How did each tree grow, and can we trust the answer?", 16, 16),
-    Step("what-each-adds", _RINGS, "What each record adds", "What does each record add?", 8, 8),
+    Step("ring-fit", _RINGS, "The fit", "How did each tree grow, and can we trust the answer?", 14, 14),
+    Step("what-each-adds", _RINGS, "What each record adds", "What does each record add?", 9, 9),
     Step("biomass", _RINGS, "Biomass", "How much carbon has this forest taken up?", 13, 13),
 )
 SHORT_ROUTE, RING_ROUTE = (

@@ -14,10 +14,10 @@ def _model_and_data(fit: AnyFit) -> str:
     target, trees = fit.target, count(len(fit.target.trees), "tree")
     if fit.spec.code or not isinstance(target, CurveTarget):
         return f"the model “{fit.spec.model_title}” to data from {trees}"
-    errors = "normal" if target.noise is NORMAL else target.noise.title.replace("Log-", "log-")
+    errors = "normally distributed" if target.noise is NORMAL else target.noise.title.replace("Log-", "log-")
     simulated = "simulated " if not target.trees.source or target.trees.source.simulated else ""
     measurements = count(len(target.trees.year), f"{simulated}measurement")
-    return f"{target.model.in_words} to {measurements} of {trees}, assuming {errors} errors"
+    return f"{target.model.in_words} to {measurements} of {trees} with {errors} errors"
 
 
 def methods(fit: AnyFit) -> str:

@@ -109,9 +109,13 @@ class LogNormal:
         """The prior in words, such as “95% between 11 and 36 years”."""
         return f"95% {self.usual_range(prior_values)}"
 
+    def usual(self, prior_values: PriorValues) -> Floats:
+        """The ends of the range that holds 95% of the prior."""
+        return self.median.value(prior_values) * np.exp(np.array([-1.96, 1.96]) * self.width.value(prior_values))
+
     def usual_range(self, prior_values: PriorValues) -> str:
         """The range that holds 95% of the prior, in words."""
-        low, high = self.median.value(prior_values) * np.exp(np.array([-1.96, 1.96]) * self.width.value(prior_values))
+        low, high = self.usual(prior_values)
         digits = 0 if low > 3 else 2
         return f"between {low:.{digits}f} and {high:.{digits}f} {self.median.unit}"
 

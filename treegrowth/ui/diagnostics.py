@@ -79,12 +79,10 @@ def _divergences(fit: AnyFit) -> str:
     )
     if diagnosis.check(DIVERGENCES).level < Level.GRAVE:
         return f"{words} So few are usually only a small problem."
-    words += " Even a small share matters, because the sampler may have explored that region poorly."
+    words += " Even a few failed moves matter, because some plausible curves may be missing."
     if gathering := [each.tree for each in diagnosis.suspects if diagnosis.evidence.gathers_divergences[each.tree]]:
         which = tree_numbers(fit.target.trees, gathering)
-        return (
-            f"{words} The sampler tries many different curves for {which}, and it often failed while trying one kind."
-        )
+        return f"{words} The failures are linked to the curve of {which}."
     return words
 
 
@@ -97,7 +95,7 @@ def _short_of_draws(fit: AnyFit) -> list[int]:
 def _information(fit: AnyFit) -> str:
     diagnosis, trees = fit.diagnosis, fit.target.trees
     bulk, tail = diagnosis.check(BULK_ESS), diagnosis.check(TAIL_ESS)
-    question = "Do the draws hold enough information?"
+    question = "Do we have enough draws?"
     if bulk.level is Level.PASSED:
         lowest = f"The lowest effective sample size (ESS) of any parameter is {diagnosis.smallest_ess:,.0f}."
         if tail.level is Level.PASSED:
@@ -109,7 +107,7 @@ def _information(fit: AnyFit) -> str:
     typical = f"A typical tree here has an ESS of {diagnosis.evidence.typical_ess:,.0f}. " if len(trees) > 2 else ""
     return (
         f"**{question} {answer}.** Each draw resembles the one before it. So our {fit.posterior.size:,} draws "
-        "are worth only a smaller number of unrelated draws. That number is the effective sample size (ESS). "
+        "contain less information than unrelated draws would. The effective sample size (ESS) measures how much. "
         f"{bulk.limit} "
         f"{typical}The lowest ESS is {diagnosis.smallest_ess:,.0f}, "
         f"for {plain(fit.target.describe(diagnosis.slowest_column))}."
@@ -127,7 +125,9 @@ def _agreement(fit: AnyFit) -> str:
     if check.level is Level.CHANCE:
         diagnosis = fit.diagnosis
         is_same = any(diagnosis.evidence.r_hat[each.tree] == diagnosis.largest_r_hat for each in diagnosis.suspects)
-        words += " Alone, this is only a small worry" + (", but it points to the same tree." if is_same else ".")
+        words += " Alone, this is only a small worry" + (
+            ". But it belongs to the tree that also failed another check." if is_same else "."
+        )
     return words if chains > 1 else f"{words} With only one chain this check is weak, so it is better to run four."
 
 

@@ -55,7 +55,7 @@ def download(fit: AnyFit, key: str) -> None:
         file_button("Repeat it at home (zip)", partial(bundle, fit.request), f"{name}.zip", f"{key}_zip")
     st.caption(
         with_meanings(
-            f"For your methods section: the version of Stan that made this fit was {with_version(fit.request.engine)}."
+            f"This fit was made by {with_version(fit.request.engine)}, which is a program that runs Stan models."
         )
     )
 

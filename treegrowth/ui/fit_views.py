@@ -48,7 +48,7 @@ def share_in_words(fit: Fit) -> str:
     verdict = {
         "too few": "We hoped for about 90%, so that is too few.",
         "about right": "That is close enough to the 90% that we hoped for.",
-        "more": "More than 90% is fine here, because the curves were fitted to these same measurements.",
+        "more": "More than 90% is fine here. Each tree's curve has moved toward its own dots.",
     }[share_in_band(inside)]
     return f"Of all {len(inside):,} measurements, {inside.mean():.0%} are inside the 90% band. {verdict}"
 

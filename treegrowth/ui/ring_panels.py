@@ -120,7 +120,8 @@ def sampler_checks(fits: Collection[RingFit], key: str) -> None:
         diagnostics.verdict_box(fit, f"These checks are for the fit to {NAMES[fit.spec.model]}. {advice}")
     if sound := [fit for fit in fits if fit not in troubled]:
         names = listed([f"to {NAMES[fit.spec.model]}" for fit in sound])
-        diagnostics.verdict_box(sound[0], f"These checks are for the {'fits' if sound[1:] else 'fit'} {names}.")
+        which = f"These checks are for the {'fits' if sound[1:] else 'fit'} {names}."
+        diagnostics.verdict_box(sound[0], which if len(fits) > 1 else "")
 
     def details(fit: RingFit) -> None:
         diagnostics.panel(fit, f"{key}_{fit.spec.model}", investigate=False)
