@@ -84,7 +84,7 @@ def rings_alone(fits: Fits) -> bool:
         return True
     alone, joined = fits[RINGS.name], fits[RINGS_CENSUS.name]
     records, cored = joined.target.trees, alone.target.trees
-    then, now = two_records.period(records)
+    then, _ = two_records.period(records)
     masses = two_records.biomass_by_fate(records, joined.results)
     dead = float(masses["Died uncored"][then]) if "Died uncored" in masses else 0
     caption = (

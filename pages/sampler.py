@@ -171,7 +171,6 @@ def divergences() -> bool:
         "A serious problem": ["More than a few", f"Below {ENOUGH_ESS // 4}", f"Above {R_HAT_GRAVE}"],
     }
     st.table(checks, border="horizontal", width=640)
-    ask("read_a_report")
     return True
 
 
@@ -207,6 +206,7 @@ def try_the_funnel() -> None:
 
 def review() -> None:
     """Questions on cases that the learner has not seen."""
+    ask("read_a_report")
     prose("Imagine that a colleague has fitted models to another forest, and asks you about three results.")
     run = toy_samplers.on_two_hills()
     finding = "This is your colleague's first result. It is the trace plot of one parameter, after warm-up."
