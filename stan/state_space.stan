@@ -31,6 +31,14 @@ data {
   real sigma_process_median;
   real sigma_process_width;
 
+  // Drivers, centred. Weather and the trend have an effect for each cored species.
+  real effect_scale;
+  int<lower=0> N_tree_terms;
+  matrix[N_tree_terms, N_trees] tree_drivers;
+  int<lower=0> N_year_terms;
+  matrix[N_year_terms, N_species * N_years] year_drivers;
+  int<lower=0, upper=1> has_memory; // does a cored species' year resemble the one before?
+
   // Year effects are sampled as patterns: a species' mean, and contrasts between
   // runs of years. Sparse matrices come as values, columns and row starts:
   // `steps` holds each pattern's changes from one year to the next, and
@@ -42,6 +50,8 @@ data {
   vector[N_species * N_years] pattern_rings; // how many rings pin each pattern,
   vector[N_species * N_years] pattern_aim; // where they put it,
   vector[N_species * N_years] pattern_gaps; // and the precision that censuses add
+  vector[N_species * N_years] pattern_smoothness; // its correlation from year to year
+  matrix[N_year_terms, N_species * N_years] pattern_drivers;
   vector[N_species] cores_noise; // the mean over ringed tree-years of 1 / cores
   array[N_species] int<lower=1, upper=N_species * N_years> mean_pattern;
   vector[N_species] mean_height;
@@ -137,6 +147,10 @@ transformed data {
     effect_species[n] = (n - 1) %/% N_years + 1;
   }
   vector[N_species] is_cored = to_vector(cored);
+  vector[N_effects] follows = is_cored[effect_species]; // 1 for a year that remembers the one before
+  for (k in 1 : N_species) {
+    follows[(k - 1) * N_years + 1] = 0;
+  }
   vector[N_kinds] per_core = inv(fmax(kind_cores, 1));
 }
 parameters {
@@ -150,6 +164,8 @@ parameters {
   vector<lower=0>[has_census] sigma_diameter;
   vector<lower=0>[has_factor] tape_factor; // a typical tree's growth by tape, over its growth by rings
   vector[has_factor] factor_free; // factor_sd, likewise with either sign
+  vector[N_tree_terms + N_year_terms] effect;
+  vector<lower=-1, upper=1>[has_memory] year_correlation;
   vector[N_compared] factor_z;
   vector[N_fitted] level_free;
   vector[N_effects] year_free;
@@ -165,6 +181,10 @@ transformed parameters {
   // is seen, so sample that; its level includes its own part of the factor.
   vector[N_fitted] level = level_free
                            - uncored .* (square(sigma_process) / 2 + typical_log_factor)[fitted_species];
+  vector[N_trees] expected_effect = rep_vector(beta_0, N_trees);
+  if (N_tree_terms > 0) {
+    expected_effect += (head(effect, N_tree_terms)' * tree_drivers)';
+  }
   vector[N_species] year_mean;
   vector[N_effects] year_effect;
   real log_pattern_volume;
@@ -172,8 +192,17 @@ transformed parameters {
     // Sample each pattern about where its prior and its rings together put it.
     vector[N_effects] by_rings = pattern_rings
       .* inv(square(sigma_process) + (dot_self(sigma_ring) + 1 - has_rings) * cores_noise)[effect_species];
-    vector[N_effects] variance = inv(inv_square(year_sd) + by_rings + pattern_gaps);
-    vector[N_effects] pattern = variance .* by_rings .* pattern_aim + sqrt(variance) .* year_free;
+    vector[N_effects] by_prior = rep_vector(inv_square(year_sd), N_effects);
+    vector[N_effects] pull = by_rings .* pattern_aim;
+    if (has_memory) {
+      real rho = year_correlation[1];
+      by_prior .*= 1 + 2 * rho / (1 - square(rho)) * is_cored[effect_species] .* (rho - pattern_smoothness);
+    }
+    if (N_year_terms > 0) {
+      pull += by_prior .* (tail(effect, N_year_terms)' * pattern_drivers)';
+    }
+    vector[N_effects] variance = inv(by_prior + by_rings + pattern_gaps);
+    vector[N_effects] pattern = variance .* pull + sqrt(variance) .* year_free;
     log_pattern_volume = sum(log(variance)) / 2;
     year_mean = mean_height .* pattern[mean_pattern];
     year_effect = cumulative_sum(csr_matrix_times_vector(N_effects, N_effects, steps_w, steps_v, steps_u, pattern));
@@ -255,9 +284,21 @@ model {
   process_free ~ normal((1 - is_cored) * log(sigma_process_median),
                         is_cored * sigma_process_scale + (1 - is_cored) * sigma_process_width);
 
-  level ~ normal(beta_0 + year_mean[fitted_species], sqrt(square(tree_sd) + uncored * dot_self(factor_free)));
-  // Normal year effects, with the Jacobian of their patterns.
-  target += -0.5 * dot_self(year_effect) / square(year_sd) - N_effects * log(year_sd) + log_pattern_volume;
+  effect ~ normal(0, effect_scale);
+
+  level ~ normal(expected_effect[fitted] + year_mean[fitted_species],
+                 sqrt(square(tree_sd) + uncored * dot_self(factor_free)));
+  // Normal year effects about their drivers, with the Jacobian of their patterns.
+  vector[N_effects] surprise = year_effect;
+  if (N_year_terms > 0) {
+    surprise -= (tail(effect, N_year_terms)' * year_drivers)';
+  }
+  if (has_memory) {
+    vector[N_effects] memory = year_correlation[1] * follows;
+    surprise = (surprise - memory .* append_row(0, head(surprise, N_effects - 1))) .* inv_sqrt(1 - square(memory));
+    target += -0.5 * sum(follows) * log1m(square(year_correlation[1]));
+  }
+  target += -0.5 * dot_self(surprise) / square(year_sd) - N_effects * log(year_sd) + log_pattern_volume;
 
   if (has_rings) {
     // The scatter between cores informs sigma_ring alone. Their mean is normal
@@ -289,16 +330,16 @@ model {
 generated quantities {
   real factor_sd = sqrt(dot_self(factor_free));
   // What the records do not tell of a tree is drawn from the other trees.
-  vector[N_trees] tree_effect = to_vector(normal_rng(rep_vector(beta_0, N_trees), tree_sd));
+  vector[N_trees] tree_effect = to_vector(normal_rng(expected_effect, tree_sd));
   vector[N_trees] log_factor = typical_log_factor + factor_sd * to_vector(normal_rng(zeros_vector(N_trees), 1));
   vector[N_visits] visit_diameter;
   {
     // Split an uncored tree's level into its effect and its own part of the factor.
     real share = square(factor_sd) / (square(factor_sd) + square(tree_sd));
-    vector[N_fitted] effect = level - year_mean[fitted_species];
+    vector[N_fitted] whole = level - year_mean[fitted_species];
     vector[N_fitted] drawn = log_factor[fitted] - typical_log_factor;
-    vector[N_fitted] own = uncored .* (share * (effect - beta_0) + sqrt(1 - share) * drawn);
-    tree_effect[fitted] = effect - own;
+    vector[N_fitted] own = uncored .* (share * (whole - expected_effect[fitted]) + sqrt(1 - share) * drawn);
+    tree_effect[fitted] = whole - own;
     log_factor[fitted] = typical_log_factor + own + (1 - uncored) .* drawn;
     log_factor[compared] = gap_log_factor[compared];
 

@@ -8,7 +8,8 @@ from treegrowth import places
 from treegrowth.lesson import outline
 
 LAYERS = (
-    "data posterior diagnostics models rings checks demos engines lab fitting figures lesson api classroom ui commands"
+    "data posterior diagnostics models drivers growth rings checks demos engines lab fitting figures lesson api "
+    "classroom ui commands"
 )
 LAYERS = LAYERS.split()
 

@@ -76,7 +76,7 @@ def fit_with(slow_column=None, divergences=0):
 )
 def test_a_low_ess_is_put_down_to_a_tree_only_if_the_parameter_is_that_trees(slow_column, answer, named):
     words = diagnostics._information(fit_with(slow_column))
-    assert f"information? {answer}**" in words and named in words
+    assert f"enough draws? {answer}**" in words and named in words
 
 
 def test_the_methods_give_the_checks_as_they_were():

@@ -1,17 +1,27 @@
 """Every model of the workshop and every hyperparameter, by name."""
 
+from typing import TypeAlias
+
+from treegrowth.drivers.terms import EFFECT_PRIOR
+from treegrowth.growth.pooled_growth import POOLED_GROWTH, PooledGrowth
 from treegrowth.models import MODELS, REGRESSION
 from treegrowth.models.model import Model
 from treegrowth.models.noise import NOISES, NORMAL, Noise
 from treegrowth.posterior.priors import Hyperparameter
 from treegrowth.rings.state_space import RING_MODELS, StateSpace
 
-ALL_MODELS: dict[str, Model | StateSpace] = {REGRESSION.name: REGRESSION, **MODELS, **RING_MODELS}
+AnyModel: TypeAlias = Model | PooledGrowth | StateSpace
+ALL_MODELS: dict[str, AnyModel] = {
+    REGRESSION.name: REGRESSION,
+    **MODELS,
+    POOLED_GROWTH.name: POOLED_GROWTH,
+    **RING_MODELS,
+}
 
 
-def hyperparameters_of(model: Model | StateSpace, noise: Noise = NORMAL) -> dict[str, Hyperparameter]:
+def hyperparameters_of(model: AnyModel, noise: Noise = NORMAL) -> dict[str, Hyperparameter]:
     """The numbers that set a model's priors."""
-    priors = model.all_priors(noise) if isinstance(model, Model) else model.priors
+    priors = model.all_priors(noise) if isinstance(model, Model) else (*model.priors, EFFECT_PRIOR)
     return {each.name: each for prior in priors for each in prior.hyperparameters}
 
 

@@ -28,6 +28,8 @@ class DataSet:
     """Where below the base each kind of file is published, by its ending."""
     design: dict[str, Any] = field(default_factory=dict)
     sha256: dict[str, str] = field(default_factory=dict)
+    climate: dict[str, Any] = field(default_factory=dict)
+    """The fields that differ for its file of weather, which is fetched apart so that the rest works without it."""
 
     @property
     def folder(self) -> Path:

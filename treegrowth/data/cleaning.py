@@ -26,6 +26,8 @@ class Rules(Validated):
     """The one tree to keep."""
     hide_last_visits: bool = False
     """So that a forecast of them can be scored."""
+    until: float | None = None
+    """Later visits are left out, so that a forecast of a whole census can be scored."""
 
     def in_words(self) -> list[str]:
         """How these differ from the whole stand, for a fit's label."""
@@ -37,6 +39,7 @@ class Rules(Validated):
             "with dead trees": not self.drop_dead,
             f"{self.min_visits} visits or more": self.min_visits != Rules().min_visits,
             f"without {first_few(self.dropped)}": self.dropped,
+            f"until {self.until or 0:.0f}": self.until,
             "last visits hidden": self.hide_last_visits,
         }
         return [phrase for phrase, holds in phrases.items() if holds]
@@ -65,9 +68,10 @@ class Cleaning:
 @lru_cache(maxsize=64)
 def clean(stand: Stand, rules: Rules) -> Cleaning:
     """Apply the rules. Trees are numbered over the whole stand, so that no choice of a subset changes a number."""
-    visits = stand.visits
     if unknown := [tree_id for tree_id in rules.dropped if tree_id not in stand.tree_ids]:
         raise Refusal(f"Cannot drop {unknown[0]!r}: {stand.source.title} has no such tree.")
+    stand = stand if rules.until is None else stand.until(rules.until)
+    visits = stand.visits
     removed_by = pd.Series("", index=visits.index, dtype=object)
 
     def remove(rule: str, rows: pd.Series) -> None:
@@ -103,4 +107,5 @@ def _trees(visits: pd.DataFrame, numbers: dict[str, int], stand: Stand) -> Trees
         diameter=visits.diameter.to_numpy(float),
         reference_year=stand.reference_year,
         source=stand.source,
+        stand_facts=stand.facts,
     )

@@ -5,9 +5,11 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, Literal, TypeAlias
 
+import pandas as pd
 from pydantic import Field, model_validator
 
 from treegrowth.data.catalogue import DataSet
+from treegrowth.data.climate import read_climate
 from treegrowth.data.joining import join
 from treegrowth.data.plot_design import Hectares, Nest, PlotDesign
 from treegrowth.data.reading.census import Census, read_census
@@ -65,7 +67,7 @@ class OwnTable(Validated):
     def stand(self, contents: Contents, owner: str = "") -> Stand:
         """The table as a stand that the lesson can run on."""
         census = self.census(contents)
-        return Stand(self.source(owner), census.visits, findings=census.findings)
+        return Stand(self.source(owner), census.visits, findings=census.findings, traits=census.traits)
 
 
 class OwnSite(Validated):
@@ -81,6 +83,7 @@ class OwnSite(Validated):
     plot_areas: tuple[tuple[str, Hectares], ...] = ()
     nests: tuple[Nest, ...] = ()
     nested_census: bool | None = None
+    climate: Annotated[Named | None, Field(exclude_if=lambda file: file is None)] = None
 
     @model_validator(mode="after")
     def _has_a_design(self) -> "OwnSite":
@@ -95,7 +98,11 @@ class OwnSite(Validated):
     @property
     def files(self) -> list[Named]:
         """Every file that the site is read from."""
-        return [*self.rings, *(table.file for table in (self.trees, self.census) if table)]
+        return [
+            *self.rings,
+            *(table.file for table in (self.trees, self.census) if table),
+            *filter(None, [self.climate]),
+        ]
 
     def source(self, owner: str = "") -> DataSet:
         """The data set that this is. The plots' areas and the equations do not change its name."""
@@ -108,7 +115,14 @@ class OwnSite(Validated):
         """The files read and joined as a site that the ring models can run on."""
         trees = read_trees(self.trees.table(contents), self.trees.layout) if self.trees else None
         files = [read_rings(named.open(contents), self.units) for named in self.rings]
-        site = Site.of(self.source(owner), join(files, trees, self.census and self.census.census(contents).visits))
+        census = self.census.census(contents) if self.census else None
+        site = Site.of(self.source(owner), join(files, trees, census.visits if census else None))
+        traits = pd.DataFrame()
+        for table in filter(None, (trees, census)):
+            traits = traits.combine_first(table.traits.frame())
+        site = replace(
+            site, traits=traits, own_climate=read_climate(self.climate.open(contents)) if self.climate else None
+        )
         found = [replace(each, file=file.name) for file in files for each in file.findings]
         found += [replace(each, file=self.trees.file.name) for each in trees.findings] if trees and self.trees else []
         return replace(site, findings=(*found, *site.findings), design=self.design, own_equations=dict(self.equations))

@@ -9,6 +9,8 @@ from pathlib import Path
 import pandas as pd
 
 from treegrowth.data.catalogue import CATALOGUE, DataSet
+from treegrowth.data.censuses import census_starts
+from treegrowth.data.climate import Climate, named_climate
 from treegrowth.data.joining import Joined, join
 from treegrowth.data.plot_design import Nest, PlotDesign, circle_hectares
 from treegrowth.data.reading.census import read_census
@@ -49,10 +51,19 @@ class Site:
     truth: pd.DataFrame | None = None
     """Of a simulated site: diameters by tree id and year, missing where the tree was not alive."""
 
+    traits: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """By tree id: the other columns of the user's tables, as text."""
+    own_climate: Climate | None = None
+
     @classmethod
     def of(cls, source: DataSet, joined: Joined) -> "Site":
         """A site made of joined files, with no plot area or equations of its own."""
         return cls(source, joined.trees, joined.rings, joined.readings, joined.findings)
+
+    @property
+    def climate(self) -> Climate:
+        """The site's weather, or a Refusal if there is none. That of a named site is fetched only now."""
+        return self.own_climate or named_climate(self.source)
 
     @property
     def nested(self) -> bool:
@@ -79,15 +90,8 @@ class Site:
 
     @cached_property
     def _census_of_year(self) -> dict[int, int]:
-        """A year that measures other trees than the census before it is the rest of that census."""
-        found: dict[int, int] = {}
-        first, measured = 0, set[str]()
-        for year, trees in self.readings[~self.readings.at_coring].groupby("year").tree_id:
-            if not first or trees.isin(measured).mean() > 0.1:
-                first, measured = year, set()
-            found[year] = first
-            measured |= set(trees)
-        return found
+        taken = self.readings[~self.readings.at_coring]
+        return dict(sorted(zip(taken.year.tolist(), census_starts(taken.tree_id, taken.year).tolist(), strict=True)))
 
     @cached_property
     def censuses(self) -> dict[str, list[tuple[int, int]]]:

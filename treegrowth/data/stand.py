@@ -1,7 +1,7 @@
 """A stand: every visit to every tree, as the crews recorded it."""
 
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -9,11 +9,14 @@ import numpy as np
 import pandas as pd
 
 from treegrowth.data.catalogue import CATALOGUE, DataSet
+from treegrowth.data.censuses import census_starts, tree_facts
 from treegrowth.data.reading.census import read_census
 from treegrowth.data.reading.files import File
 from treegrowth.data.reading.findings import Finding
 from treegrowth.data.reading.layout import propose
 from treegrowth.data.reading.tables import read_table
+from treegrowth.data.reading.traits import Traits
+from treegrowth.memo import memo
 from treegrowth.refusal import Refusal
 
 REAL, PRACTICE = "av06", "practice"
@@ -29,6 +32,25 @@ class Stand:
     truth: pd.DataFrame | None = None
     """Of a simulated stand: the parameters of each tree's offset Gompertz curve, by tree id."""
     findings: tuple[Finding, ...] = ()
+    traits: Traits | None = None
+
+    @cached_property
+    def facts(self) -> pd.DataFrame:
+        """By tree id: size, crowding, canopy and alive. See `tree_facts`."""
+        return tree_facts(self.visits)
+
+    @cached_property
+    def census_years(self) -> list[float]:
+        """The year of the last reading of each census."""
+        live = self.visits[self.visits.diameter.notna() & (self.visits.vigor != "dead")]
+        return live.year.groupby(census_starts(live.tree_id, live.year)).max().tolist()
+
+    @memo
+    def until(self, year: float) -> "Stand":
+        """The stand as it was known in that year."""
+        if not (self.visits.year <= year).any():
+            raise Refusal(f"{self.source.title} has no visit until {year:g}.")
+        return replace(self, visits=self.visits[self.visits.year <= year].reset_index(drop=True))
 
     @cached_property
     def tree_ids(self) -> tuple[str, ...]:
@@ -83,4 +105,5 @@ def _named_stand(name: str, folder: Path) -> Stand:
     source.fetch()
     table = read_table(File.at(folder / next(iter(source.sha256), "visits.csv")))
     truth = pd.read_csv(folder / "truth.csv", index_col="tree_id") if source.simulated else None
-    return Stand(source, read_census(table, propose(table)).visits, truth)
+    census = read_census(table, propose(table))
+    return Stand(source, census.visits, truth, traits=census.traits)

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from treegrowth.arrays import Flags, Floats, Ints
 from treegrowth.data.catalogue import DataSet
+from treegrowth.data.censuses import crowding
 from treegrowth.memo import memo
 
 
@@ -68,6 +70,21 @@ class Trees(Roster):
     year: Floats
     diameter: Floats
     reference_year: int
+    stand_facts: pd.DataFrame | None = None
+    """The `facts` of the stand that the trees come from, if there is one."""
+
+    @cached_property
+    def facts(self) -> pd.DataFrame:
+        """Those of these trees, in order. Trees without a stand are one plot, and all alive."""
+        if self.stand_facts is not None:
+            return self.stand_facts.reindex(self.ids).fillna({"alive": False}).astype({"alive": bool})
+        size = pd.Series(self.diameter[self.first], self.ids)
+        return pd.DataFrame({"size": size, "crowding": crowding(size, [0 * size]), "canopy": None, "alive": True})
+
+    @property
+    def observed(self) -> dict[str, dict[str, Any]]:
+        """The readings, as a target gives them."""
+        return {"reading": {"tree_id": np.array(self.ids)[self.tree], "year": self.year, "diameter": self.diameter}}
 
     def readings(self, index: int) -> slice:
         """Where one tree's readings are in the arrays."""

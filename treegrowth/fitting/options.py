@@ -7,7 +7,7 @@ from treegrowth.fitting.spec import FitSpec
 from treegrowth.models.simulation import SIMULATED
 from treegrowth.refusal import Refusal, Validated
 
-OPTION_NAMES = {"prior_values": "prior", "dropped": "drop", "plots": "plot"}
+OPTION_NAMES = {"prior_values": "prior", "dropped": "drop", "plots": "plot", "drivers": "driver"}
 """The fields that go by the shorter name of a repeatable option."""
 _PARTS = ("sampler", "selection")
 """In this order, so that `seed` is the sampler's."""

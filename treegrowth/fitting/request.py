@@ -10,12 +10,16 @@ from typing import Any, Self
 from cachetools import LRUCache, cached
 
 from treegrowth.data.cleaning import Rules, clean
+from treegrowth.data.reading.traits import Traits
 from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import PRACTICE_RINGS, REAL_RINGS, Site, load_site
 from treegrowth.data.stand import Stand, load_stand
+from treegrowth.drivers.of_trees import tree_design
+from treegrowth.drivers.of_years import Weather
 from treegrowth.engines.engine import RUNNERS
 from treegrowth.engines.sampler_input import Engine, SamplerInput, to_json
 from treegrowth.fitting.spec import AUTOMATIC, FitSpec
+from treegrowth.growth.pooled_growth import GrowthTarget, PooledGrowth
 from treegrowth.lab.lab_target import with_program
 from treegrowth.models.curve_target import CurveTarget
 from treegrowth.models.model import Model
@@ -23,6 +27,8 @@ from treegrowth.models.noise import NOISES
 from treegrowth.models.simulation import SIMULATED, Recipe, from_recipe
 from treegrowth.posterior.target import Target
 from treegrowth.refusal import Refusal
+from treegrowth.rings.planting import planted
+from treegrowth.rings.ring_drivers import RingDrivers
 from treegrowth.rings.ring_target import RingTarget
 from treegrowth.rings.state_space import StateSpace
 
@@ -33,6 +39,22 @@ MOST_TREES, MOST_NUMBERS = 3000, 50_000_000
 
 def _digest(*parts: Any) -> str:
     return hashlib.sha256(to_json(parts).encode()).hexdigest()
+
+
+def _target(spec: FitSpec, trees: Any, traits: Traits | None) -> Target:
+    match spec.base:
+        case Model() as curve:
+            return CurveTarget(curve, trees, NOISES[spec.noise], spec.prior_values)
+        case PooledGrowth() as model:
+            if weather := next(filter(Weather.named, spec.drivers), None):
+                raise Refusal(f"Censuses cannot see single years, so the driver {weather} needs a model with rings.")
+            return GrowthTarget(model, trees, spec.prior_values, tree_design(spec.drivers, trees.facts, traits))
+        case StateSpace() as model:
+            drivers = RingDrivers.of(trees, spec.drivers, spec.trend)
+            if spec.planted and drivers.of_years.terms:
+                trees = planted(trees, drivers.of_years.terms[0].values, spec.planted)
+                drivers = replace(drivers, records=trees)
+            return RingTarget(model, trees, spec.prior_values, drivers)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,14 +81,9 @@ class Request:
         return self.spec.sampler.chains * self.spec.sampler.draws * self.target.width
 
     @classmethod
-    def of(cls, spec: FitSpec, trees: Any) -> Self:
-        """The request for a spec whose trees are already selected."""
-        base = spec.base
-        target = (
-            CurveTarget(base, trees, NOISES[spec.noise], spec.prior_values)
-            if isinstance(base, Model)
-            else RingTarget(base, trees, spec.prior_values)
-        )
+    def of(cls, spec: FitSpec, trees: Any, traits: Traits | None = None) -> Self:
+        """The request for a spec whose trees are already selected. `traits` are the other columns of their file."""
+        target = _target(spec, trees, traits)
         return cls(spec, with_program(target, spec.code) if spec.code else target)
 
     def outlined(self, outline: tuple[str, ...]) -> "Request":
@@ -122,8 +139,8 @@ def _resolve(spec: FitSpec, data: Stand | Site | None) -> Request:
     match spec.base, spec.selection, data:
         case Model() as curve, Recipe() as recipe, None:
             return Request.of(spec, from_recipe(curve, recipe).trees.without(recipe.dropped))
-        case Model(), Rules() as rules, Stand() as stand:
-            return Request.of(spec, clean(stand, rules).trees)
+        case Model() | PooledGrowth(), Rules() as rules, Stand() as stand:
+            return Request.of(spec, clean(stand, rules).trees, stand.traits)
         case StateSpace() as model, Scope() as scope, Site() as site:
             return Request.of(spec, model.records(site, scope))
     raise Refusal(f"The model {spec.model} cannot be fitted to the data {spec.data}.")

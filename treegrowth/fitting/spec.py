@@ -18,10 +18,12 @@ from treegrowth.models.noise import NOISES, NORMAL, Noise
 from treegrowth.models.simulation import SIMULATED, Recipe
 from treegrowth.posterior.priors import Hyperparameter
 from treegrowth.refusal import Refusal, Validated
-from treegrowth.registry import ALL_MODELS, HYPERPARAMETERS, hyperparameters_of
+from treegrowth.registry import ALL_MODELS, HYPERPARAMETERS, AnyModel, hyperparameters_of
+from treegrowth.rings.planting import Planting
 from treegrowth.rings.state_space import StateSpace
+from treegrowth.words import listed
 
-AUTOMATIC = "auto"
+AUTOMATIC, MOST_DRIVERS = "auto", 12
 ENGINES = dict.fromkeys([AUTOMATIC, *map(str, Engine)])
 LAB_SAMPLER = {"warmup": 500, "draws": 500}
 QUICK_LOOK = {"warmup": 250, "draws": 250}
@@ -44,14 +46,14 @@ def one_of(kind: str, name: str, known: Mapping[str, Any]) -> Any:
     return known[name]
 
 
-def _base_model(model: str, code: str, published: bool) -> Model | StateSpace:
+def _base_model(model: str, code: str, published: bool) -> AnyModel:
     base = one_of("starter", model, STARTERS).base if code else one_of("model", model, ALL_MODELS)
     if published and not isinstance(base, StateSpace):
         raise Refusal(f"Only the ring and census models have a separate published form, and {model} is not one.")
     return base.as_published if published else base
 
 
-def _settable(base: Model | StateSpace, noise: Noise, is_program: bool) -> dict[str, Hyperparameter]:
+def _settable(base: AnyModel, noise: Noise, is_program: bool) -> dict[str, Hyperparameter]:
     # A learner's program chooses its own noise.
     noises = NOISES.values() if is_program else [noise]
     return {name: each for noise in noises for name, each in hyperparameters_of(base, noise).items()}
@@ -69,6 +71,12 @@ class FitSpec(Validated):
     noise: str = NORMAL.name
     published: bool = False
     """Of a ring or census model: as its source published it, and not as the workshop repairs it."""
+    drivers: Annotated[tuple[Annotated[str, Field(max_length=200)], ...], Field(max_length=MOST_DRIVERS)] = ()
+    """Of pooled growth or a ring model: what may explain growth."""
+    trend: bool = True
+    """Whether weather comes with a trend and correlated years."""
+    planted: Planting | None = None
+    """Simulated rings take the place of the real ones."""
     prior_values: KnownPriorValues = {}
     """Only those that this model uses, and that differ from the lesson's."""
     sampler: SamplerSettings = None  # type: ignore[assignment]
@@ -85,12 +93,15 @@ class FitSpec(Validated):
         base = _base_model(str(given.get("model")), str(given.get("code", "")), bool(given.get("published")))
         noise = one_of("noise", str(given.get("noise", NORMAL.name)), NOISES)
         one_of("engine", str(given.get("engine", AUTOMATIC)), ENGINES)
+        if given.get("drivers") and isinstance(base, Model):
+            raise Refusal(f"Drivers are for pooled-growth and the ring and census models, not {given['model']}.")
         kind = Scope if isinstance(base, StateSpace) else Recipe if given.get("data") == SIMULATED else Rules
         defaults = {name: each.default for name, each in _settable(base, noise, bool(given.get("code"))).items()}
         usual = base.sampler or (LAB_SAMPLER if given.get("code") else {})
         values = sorted(dict(given.get("prior_values", {})).items())
         return given | {
             "selection": kind.model_validate(given.get("selection", {})),
+            "drivers": tuple(dict.fromkeys(given.get("drivers", ()))),
             "sampler": usual if given.get("sampler") is None else given["sampler"],
             "prior_values": {
                 name: value
@@ -100,10 +111,10 @@ class FitSpec(Validated):
         }
 
     def __hash__(self) -> int:
-        return hash((self.model, self.data, self.selection, self.sampler, self.code))
+        return hash((self.model, self.data, self.selection, self.sampler, self.code, self.drivers))
 
     @property
-    def base(self) -> Model | StateSpace:
+    def base(self) -> AnyModel:
         """The workshop's model, or the one that a learner's program starts from."""
         return _base_model(self.model, self.code, self.published)
 
@@ -140,7 +151,13 @@ class FitSpec(Validated):
         noise = [] if self.noise == NORMAL.name else [f"{NOISES[self.noise].title} noise"]
         priors = [f"{name.replace('_', ' ')} {value:g}" for name, value in self.prior_values.items()]
         engine = [] if self.engine == AUTOMATIC else [f"on {Engine(self.engine).label}"]
-        return ", ".join([self.model_title, *(["as published"] if self.published else []), *noise, *priors, *engine])
+        form = {
+            "as published": self.published,
+            f"with {listed(self.drivers)}": self.drivers,
+            "without a trend": not self.trend,
+            f"simulated with an effect of {self.planted.effect if self.planted else 0:.2g}": self.planted,
+        }
+        return ", ".join([self.model_title, *(words for words in form if form[words]), *noise, *priors, *engine])
 
     @property
     def label(self) -> str:

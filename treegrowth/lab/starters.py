@@ -7,10 +7,8 @@ from functools import cached_property
 from typing import Any
 
 from treegrowth import places
-from treegrowth.models.model import Model
 from treegrowth.posterior import stan_code
-from treegrowth.registry import ALL_MODELS
-from treegrowth.rings.state_space import StateSpace
+from treegrowth.registry import ALL_MODELS, AnyModel
 
 
 @dataclass(frozen=True)
@@ -18,7 +16,7 @@ class Starter:
     """One entry of `stan/lab/starters.toml`: a program to edit, perhaps with a task and its solution."""
 
     key: str
-    base: Model | StateSpace
+    base: AnyModel
     title: str
     name: str
     file: str = ""

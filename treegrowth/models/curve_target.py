@@ -43,8 +43,7 @@ class CurveTarget(ModelTarget):
 
     @override
     def observed(self) -> dict[str, dict[str, Any]]:
-        trees = self.trees
-        return {"reading": {"tree_id": np.array(trees.ids)[trees.tree], "year": trees.year, "diameter": trees.diameter}}
+        return self.trees.observed
 
     def curve(self, values: Values, tree: Ints, year: Floats) -> Floats:
         """The curve of `tree[n]` in `year[n]`, as an array of draws by n."""

@@ -113,7 +113,7 @@ class Target(ABC):
     @property
     def shared_columns(self) -> list[str]:
         """The names of the columns that belong to no single tree."""
-        return [column.name for column in self.columns if column.parameter.per in (None, "species")]
+        return [column.name for column in self.columns if column.parameter.per in (None, "species", "term")]
 
     @cached_property
     def spans(self) -> dict[str, slice]:

@@ -264,7 +264,8 @@ class RingArrays:
         return rough | {"N_compared": len(self.compared), "compared": self.compared + 1}
 
     @cached_property
-    def _patterns(self) -> list[YearPatterns]:
+    def patterns(self) -> list[YearPatterns]:
+        """Those of each species."""
         ends, species, years = self.gap_ends, self.records.species_index, np.arange(len(self.records.years))
         tree = self.visit_tree[ends]
         spanned = (self.visit_year[ends - 1, None] < years) & (years <= self.visit_year[ends, None])
@@ -290,7 +291,7 @@ class RingArrays:
         return float(np.mean(1 / cores[cores > 0])) if cores.any() else 1
 
     def _year_data(self) -> dict[str, Any]:
-        patterns, years = self._patterns, len(self.records.years)
+        patterns, years = self.patterns, len(self.records.years)
         effects = years * len(patterns)
         changes = steps(patterns).tocoo()
         share = np.concatenate([each.census_share for each in patterns])
@@ -305,6 +306,9 @@ class RingArrays:
                 [self._rough_year_effects(n) @ each.basis for n, each in enumerate(patterns)]
             ),
             "pattern_gaps": np.concatenate([each.by_gaps for each in patterns]),
+            "pattern_smoothness": np.concatenate(
+                [np.sum(each.basis[1:] * each.basis[:-1], axis=0) for each in patterns]
+            ),
             "cores_noise": list(map(self._cores_noise, range(len(patterns)))),
             # Programs that learners saved from the lab of release 0.2 ask for this.
             "loose": 1 / (1 + self.cored_trees_by_species),

@@ -9,12 +9,17 @@ from typing_extensions import override
 
 from treegrowth.arrays import Ints
 from treegrowth.data.ring_records import RingRecords
+from treegrowth.drivers.terms import EFFECT, EFFECT_PRIOR, Design
 from treegrowth.posterior.estimators import RIBBON_QUANTILES
+from treegrowth.posterior.parameters import Parameter
 from treegrowth.posterior.priors import Prior, PriorValues
 from treegrowth.posterior.target import ModelTarget, OnWorkers, Posterior
 from treegrowth.rings.history import FLOWS, HISTORY_FORMAT, History, draw_history
 from treegrowth.rings.ring_arrays import arrays_of
+from treegrowth.rings.ring_drivers import RingDrivers
 from treegrowth.rings.state_space import StateSpace
+
+YEAR_CORRELATION = Parameter("year_correlation", "ρ", "how much a year resembles the one before", "", per=None)
 
 
 @dataclass(eq=False)
@@ -24,20 +29,48 @@ class RingTarget(ModelTarget):
     model: StateSpace
     trees: RingRecords
     prior_values: PriorValues = field(default_factory=dict)
+    chosen_drivers: RingDrivers | None = None
     results_type = History
+
+    @cached_property
+    def drivers(self) -> RingDrivers:
+        """Those of the fit, which may be none."""
+        return self.chosen_drivers or RingDrivers(self.trees)
+
+    @property
+    def design(self) -> Design:
+        """The terms of those drivers."""
+        return self.drivers.design
+
+    @override
+    def names(self, dimension: str) -> tuple[str, ...]:
+        return self.design.names if dimension == "term" else super().names(dimension)
+
+    @property
+    @override
+    def parameters(self) -> tuple[Parameter, ...]:
+        *first, last = self.model.parameters
+        added = [*([EFFECT] if self.design.terms else []), *([YEAR_CORRELATION] if self.drivers.has_memory else [])]
+        return (*first, *added, last)
 
     @property
     @override
     def priors(self) -> tuple[Prior, ...]:
-        return self.model.priors
+        return (*self.model.priors, *([EFFECT_PRIOR] if self.design.terms else []))
 
     @override
     def stan_data(self) -> dict[str, Any]:
-        return self.model.stan_data(self.trees, self.prior_values)
+        prior = EFFECT_PRIOR.stan_data(self.prior_values if self.design.terms else {})
+        return self.model.stan_data(self.trees, self.prior_values) | self.drivers.stan_data() | prior
 
     @override
     def start(self, rng: np.random.Generator) -> dict[str, Any]:
-        return self.model.start(self.trees, rng)
+        return self.model.start(self.trees, rng) | self.drivers.start(rng)
+
+    @override
+    def rough_variances(self) -> dict[str, Any]:
+        own = self.model.rough_variances(self.trees)
+        return own and own | self.drivers.rough_variances
 
     @override
     def results(self, posterior: Posterior, on_workers: OnWorkers) -> History:

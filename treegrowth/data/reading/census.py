@@ -10,6 +10,7 @@ from treegrowth.data.reading import cells, census_checks, names
 from treegrowth.data.reading.findings import Finding, Summary, finding
 from treegrowth.data.reading.layout import CM_PER_UNIT, Layout, dated, require_complete, tree_ids, undated_censuses
 from treegrowth.data.reading.tables import Table
+from treegrowth.data.reading.traits import Traits
 from treegrowth.memo import memo
 from treegrowth.refusal import Refusal
 
@@ -26,6 +27,7 @@ class Census:
     visits: pd.DataFrame
     """What is left after the check, as a `Stand` holds it."""
     findings: tuple[Finding, ...]
+    traits: Traits
 
 
 def _partner(table: Table, role: str, when: str) -> str | None:
@@ -106,6 +108,7 @@ def read_census(table: Table, layout: Layout) -> Census:
         Summary.of(read.tree_id, read.year, read.diameter),
         _described(visits[visits.tree.isin(read.tree)]),
         (*found, *checked),
+        Traits(table, layout, rows.set_index("row").tree_id),
     )
 
 

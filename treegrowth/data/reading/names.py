@@ -28,6 +28,7 @@ ROLES: dict[str, tuple[str, ...]] = {
         "date|data|fecha|datum",
         f"(plot)?(census|survey|visit|censo){_NUMBER}?",
     ),
+    "month": ("month|mon|mo|mes|mois|monat",),
     "diameter": (f"{SIZE}(13|130|137|atcoring)?",),
     "species": (
         "species|spp?|especie|espece|art|baumart",

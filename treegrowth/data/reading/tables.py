@@ -11,6 +11,7 @@ import pandas as pd
 
 from treegrowth.data.reading import names
 from treegrowth.data.reading.files import ROWS_SEARCHED, File, check_size
+from treegrowth.data.reading.r_data import is_r_data, read_frames
 from treegrowth.data.reading.workbooks import read_sheets
 from treegrowth.refusal import Refusal
 
@@ -109,6 +110,9 @@ def read_tables(file: File) -> list[Table]:
             name: rows for name, rows in read_sheets(file).items() if sum(_filled(row) > 1 for row in rows[:99]) > 1
         }
         found = [_table(file.name, rows, sheet=name) for name, rows in sheets.items()]
+    elif is_r_data(file):
+        frames = read_frames(file).items()
+        found = [_table(file.name, [list(each), *each.to_numpy().tolist()], sheet=name) for name, each in frames]
     else:
         found = [_table(file.name, *_delimited(file))]
     if not (tables := [table for table in found if table]):

@@ -9,6 +9,7 @@ from treegrowth.data.reading.census import diameters_in_cm
 from treegrowth.data.reading.findings import Finding, finding
 from treegrowth.data.reading.layout import Layout, require_complete, tree_ids
 from treegrowth.data.reading.tables import Table
+from treegrowth.data.reading.traits import Traits
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +21,7 @@ class TreeTable:
     owners: dict[str, str]
     """The tree of each series, if the table has a column for that."""
     findings: tuple[Finding, ...]
+    traits: Traits
 
 
 def read_trees(table: Table, layout: Layout) -> TreeTable:
@@ -42,4 +44,5 @@ def read_trees(table: Table, layout: Layout) -> TreeTable:
     )
     series = table.column(names.find("series", set(table.columns) - set(layout.ids)))
     owners = dict(zip(series, ids, strict=True)) if series[series != ""].is_unique else {}
-    return TreeTable(rows.assign(diameter=rows.diameter.mask(differs)).groupby("tree_id").first(), owners, tuple(found))
+    trees = rows.assign(diameter=rows.diameter.mask(differs)).groupby("tree_id").first()
+    return TreeTable(trees, owners, tuple(found), Traits(table, layout, rows.tree_id))

@@ -1,0 +1,1 @@
+"""The regression of growth on drivers, for ordinary censuses, and its forecasts."""
