@@ -50,7 +50,8 @@ def prior_and_likelihood(years: Floats, diameters: Floats) -> FiveRates:
         bar is the gain that we measured, and its height is the likelihood.
     """)
     findings = (
-        f"In {span:.0f} years at this rate, the tree would gain {five.rates[0] * span:z.2f} cm. A crew would measure "
+        f"In {count(round(span), 'year')} at this rate, the tree would gain {five.rates[0] * span:z.2f} cm. A crew "
+        "would measure "
         f"{gain:z.1f} cm about {100 * five.likelihood[0]:.0f} times in 100. The yellow bar shows this.",
         f"At this rate it would gain {five.rates[closest] * span:z.2f} cm, which is closer to what we measured. So the "
         "yellow bar is taller, and this rate has a higher likelihood.",

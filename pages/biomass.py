@@ -34,8 +34,8 @@ def the_stand(fit: RingFit, its_name: str) -> None:
     records = fit.target.trees
     prose(f"""
         Each draw of the fit holds a diameter for every tree in every year. We turn these diameters into masses with the
-        allometric equations of page 19, and add up the living trees. That gives one possible history of the stand's
-        biomass. We repeat this for many draws, and the histories form a band.
+        allometric equations of page 19, and add up the living trees. That gives one possible history of the biomass of
+        the plot's trees, which foresters call a stand. We repeat this for many draws, and the histories form a band.
 
         The equations are not exact either. Published equations for one species differ by about {EQUATION_SD:.0%}. So in
         each draw, we also raise or lower the masses from each equation by a random percentage.
@@ -44,8 +44,9 @@ def the_stand(fit: RingFit, its_name: str) -> None:
     taped = None if taped is None else taped[taped.index.isin(records.reported_years)]
     marks = []
     caption = (
-        "The line is the biomass, in tonnes per hectare (Mg/ha). The inner, dark band shows only our doubt about the "
-        "trees' sizes and deaths. The wide, pale band adds the error of the equations."
+        "The line is the biomass, in tonnes per hectare (Mg/ha). The inner, dark band shows that we do not know the "
+        "exact diameters, or the exact years in which trees died. The wide, pale band adds the error of the "
+        "equations."
     )
     if taped is not None and len(taped):
         marks.append(ring_data.measured_marks(taped))
@@ -67,11 +68,11 @@ def the_stand(fit: RingFit, its_name: str) -> None:
     if records.with_census:
         prose("""
             The fit has seen the censuses, so agreeing with them is expected. What it adds is a value for every year
-            between them, and an interval. We know only that a tree died between two censuses, so each draw picks a year
-            for its death. That is why the dark band can widen between censuses.
+            between them, and an interval. When a tree dies between two censuses, we do not know the year. So each draw
+            picks one of those years. That is why the dark band can widen between censuses.
             """)
     if then > records.years[0]:
-        prose(f"We count from the census of {then}, because no record shows the trees that died before it.")
+        prose(f"We measure the gain from the census of {then}, because no record shows the trees that died before it.")
 
 
 def rings_alone(fits: Fits) -> bool:
@@ -84,7 +85,7 @@ def rings_alone(fits: Fits) -> bool:
         return True
     alone, joined = fits[RINGS.name], fits[RINGS_CENSUS.name]
     records, cored = joined.target.trees, alone.target.trees
-    then, _ = two_records.period(records)
+    then, now = two_records.period(records)
     masses = two_records.biomass_by_fate(records, joined.results)
     dead = float(masses["Died uncored"][then]) if "Died uncored" in masses else 0
     caption = (
@@ -96,24 +97,26 @@ def rings_alone(fits: Fits) -> bool:
     by_rings, by_both = (ring_results.biomass_in(fit.target.trees, fit.results, then) for fit in (alone, joined))
     sizes = two_records.size_difference(cored, alone.results, records, joined.results, then)
     steps = [round(each) for each in (by_both, -dead, sizes)]
-    say(f"""
-        For {then}, both records together give {by_both:.0f} Mg/ha, and rings alone give {by_rings:.0f}. Three separate
-        errors cause that difference.
-
-        - **The fading record.** The trees that died are missing. They are the grey layer in the graph above.
-        - **The ring-to-tape difference.** If rings show less growth than tapes, we subtract too little. So our
-          estimates of past diameters are too large.
-        - **The sample of trees.** With rings alone, we must guess the mass of the living trees that have no core. We
-          guess it from the cored trees, and the guess can be too high or too low.
-        """)
-    rows = {
-        "Both records together": f"{steps[0]:d}",
-        "The fading record": f"{steps[1]:+d}",
-        "The ring-to-tape difference": f"{steps[2]:+d}",
-        "The sample of trees": f"{round(by_rings) - sum(steps):+d}",
-        "**Total: rings alone**": f"**{round(by_rings):d}**",
+    ends = [ring_results.biomass_in(fit.target.trees, fit.results, now) for fit in (joined, alone)]
+    both = {
+        "Fit to": ["Both records together", "Rings alone"],
+        f"Biomass in {then}": [f"{mass:.1f}" for mass in (by_both, by_rings)],
+        f"Biomass in {now}": [f"{mass:.1f}" for mass in ends],
+        "Gain": [f"{end - start:+z.1f}" for start, end in zip((by_both, by_rings), ends, strict=True)],
     }
-    st.table({f"Biomass in {then}": list(rows), "Mg/ha": list(rows.values())}, border="horizontal", width=420)
+    st.table(both, border="horizontal", width=620)
+    say(f"""
+        The table is in Mg/ha. If a fit starts too low, it finds too large a gain. Three separate errors make the two
+        fits differ in {then}.
+
+        - **The fading record: {steps[1]:+d} Mg/ha.** The trees that died are missing. They are the grey layer in the
+          graph above.
+        - **The ring-to-tape difference: {steps[2]:+d} Mg/ha.** If rings show less growth than tapes, we subtract too
+          little. So our estimates of past diameters are too large.
+        - **The sample of trees: {round(by_rings) - sum(steps):+d} Mg/ha.** With rings alone, we must guess the mass of
+          the living trees that have no core. We assume that the whole plot is like the cored part, which is never
+          exactly true.
+        """)
     if min(sizes, dead) > 0:
         prose("Here the first two errors partly cancel each other. We cannot rely on that in another forest.")
     say("""
@@ -130,7 +133,8 @@ def between_plots(fit: RingFit, scope: Scope, stock: Total[float]) -> tuple[floa
     if len(taped) < 2:
         return np.nan, "One plot cannot show how large this is, so it has no bar below. That does not make it zero."
     return float(taped.std()), (
-        f"One plot cannot show this. For this source only, we compare the censuses of {count(len(taped), 'plot')}. In "
+        "One plot cannot show this. To see how much plots differ, we compare the censuses of "
+        f"{count(len(taped), 'plot')}. In "
         f"{taped.name} "
         f"they ranged from {taped.min():.0f} to {taped.max():.0f} Mg/ha."
     )
@@ -171,8 +175,8 @@ def carbon(fit: RingFit, its_name: str) -> bool:
     then, now = two_records.period(records)
     dry, gain = (totals.gain(records, fit.results, then, now, share) for share in (1, CARBON_SHARE))
     say(f"""
-        About half of dry wood is carbon. We found that the biomass changed by about {dry.mean:+z.0f} Mg/ha from
-        {then} to {now}.
+        About half of dry wood is carbon. Before any rounding, the biomass changed by {dry.mean:+z.1f} Mg/ha from {then}
+        to {now}.
         """)
     if not ask_number("carbon_gain", gain.mean, mistake=dry.mean, low=gain.q05, high=gain.q95, fit=its_name):
         return False

@@ -71,7 +71,10 @@ def the_stand() -> bool:
         heaviest forest in the past.
     """)
     if site.nested:
-        prose("Small trees were cored only in the inner circle, so for them we use the area of that circle.")
+        prose(
+            "Small trees were cored only in the inner circle, so we divide their mass by that smaller area. This "
+            "makes the lines below dip a little whenever a small tree becomes large."
+        )
     if not can_weigh(site):
         return True
     if not ask("spread_is_no_interval"):
@@ -109,7 +112,6 @@ masses(chosen)
 if the_stand():
     learned(
         "We can subtract the rings, but each core gives a different answer.",
-        "Arithmetic gives no interval, so we do not know how wrong it may be. It also cannot join the rings with the "
-        "censuses.",
+        "Subtracting gives no 90% interval. It also cannot join the rings with the censuses.",
         "So subtracting is not enough. We need a model that describes the errors of both records.",
     )

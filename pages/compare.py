@@ -360,7 +360,7 @@ def sensitivity(specs: dict[str, FitSpec]) -> bool:
         Another ecologist might choose other priors. Would they reach other conclusions? A **sensitivity check** finds
         out. We halve one number in the priors and fit again. Then we double it and fit again. For example, if a prior
         expects a time scale of 20 years, we also try 10 and 40. We compare three results: the trees' average growth
-        rate so far, the size of the noise, and the trees' average growth in the next {YEARS_AHEAD} years.
+        rate so far, the size of the noise, and the living trees' average growth in the next {YEARS_AHEAD} years.
         """)
     if not (specs := {name: spec for name, spec in specs.items() if learner.target(spec).priors}):
         st.info("These programs have their priors written in the code. To change a prior, edit the program.")

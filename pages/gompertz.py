@@ -70,7 +70,8 @@ def the_curves(fit: Fit) -> None:
 
 def every_tree(fit: Fit) -> None:
     prose("""
-        Here is every tree with its curve. Compare the residuals with those of the straight lines on page 10.
+        Here is every tree with its curve. The residuals are smaller than on page 10, so their vertical axis is
+        enlarged.
     """)
     fit_views.ribbons(fit, KEY)
     fit_views.residuals(fit, KEY)

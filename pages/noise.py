@@ -119,13 +119,12 @@ def outliers_to_blame(fit: Fit) -> float | None:
         return None
     without = left * sigma_of(fit)
     compared = (
-        f"A careful measurement has an error of only about {CAREFUL} cm."
+        f"That is still far more than the {CAREFUL} cm of a careful measurement. So outliers are not the whole cause."
         if without > 1.5 * CAREFUL
         else f"That is no more than we expect from a careful measurement, which is about {CAREFUL} cm."
     )
     say(f"""
-        Without these measurements, σ would be about {without:.2f} cm instead of {sigma_of(fit):.2f} cm. So they explain
-        {"only a small part" if left > 0.75 else "a large part"} of the noise. {compared}
+        Without these measurements, σ would be about {without:.2f} cm instead of {sigma_of(fit):.2f} cm. {compared}
         """)
     if (notes := st.expander("See the orange measurements in a table", key="worst_table", on_change="rerun")).open:
         with notes:

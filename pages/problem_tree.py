@@ -262,8 +262,8 @@ def why_moves_fail(fit: Fit, tree: int) -> None:
             chart(two_dates(trees, tree, time_scale), caption, f"two_dates_{title.split()[1]}")
     prose(f"""
         After this small change, the gradual curve still fits the measurement. But the sudden jump now misses it by
-        almost {EXAMPLE_RISE_CM} cm. So when the curve is a sudden jump, the sampler needs very small steps. It also
-        needed them in the neck of the funnel on page 8. But it uses the same step size everywhere, so some moves fail.
+        almost {EXAMPLE_RISE_CM} cm. So around a sudden jump, the posterior has a steep wall, like the neck of the
+        funnel on page 8. An ordinary step of the sampler hits that wall, and the move fails.
         """)
 
 
@@ -391,7 +391,7 @@ def the_argument(fit: Fit) -> None:
         return
     if has_rivals(fit, tree) and explanations(fit.posterior, tree).divergences_gather:
         last = (
-            f"Tree {fit.target.trees.numbers[tree]} belongs in our data. The divergences arise because our model "
+            f"Tree {fit.target.trees.numbers[tree]} belongs in our data. Most divergences arise because our model "
             "allows sudden jumps. On the next page we repair the model."
         )
     else:

@@ -116,11 +116,11 @@ def the_new_prior(spec: FitSpec) -> None:
     target = learner.target(spec)
     prose(f"""
         We know that trees usually change their growth over decades, but we never told the model. So we give it a new
-        prior: *the whole rise very probably takes {length_of_rise(target)}*. These numbers are our judgement of how
-        long a tree needs to grow up and slow down again.
+        prior: *the whole rise very probably takes {length_of_rise(target)}*. This is our judgement of how long one
+        period of faster growth lasts.
 
-        This prior replaces the prior for β. The model now calculates β from the size of the rise and its length. A rise
-        of 1 cm that takes many decades gives a very small β, so it cannot be a jump.
+        This prior replaces the prior for β. The model now calculates β from how many centimetres the curve rises, and
+        how many years that takes. A rise of 1 cm that takes many decades gives a very small β, so it cannot be a jump.
         """)
     chart(
         shapes(target),
@@ -147,7 +147,10 @@ def curves_side_by_side(first: Fit, repaired: Fit) -> None:
     lows, highs = zip(*map(diameter_range, [fit.posterior for fit in fits], [tree, tree], shown), strict=True)
     captions = {
         "Before": f"{lead}. Look for lines that go up like a stair. Black dots are the measurements.",
-        "After": "These are such draws under the new prior. Compare how steeply the lines rise.",
+        "After": (
+            "These draws are chosen in the same way, but they come from the new fit. Compare how steeply the lines "
+            "rise."
+        ),
     }
     for column, fit, which, (title, caption) in zip(st.columns(2), fits, shown, captions.items(), strict=True):
         with column:
@@ -187,8 +190,9 @@ def before_and_after(first: Fit, repaired: Fit) -> None:
 
 def the_checks(repaired: Fit) -> None:
     prose("""
-        The Stan program measures the length of a rise in a shorter unit, the **time scale**. A rise takes about five
-        time scales. Later pages therefore call this model “Gompertz with a time scale”.
+        Later pages call this model “Gompertz with a time scale”. The **time scale** is its new parameter, which says
+        how slowly a tree's curve rises. A time scale of 20 years gives a rise of about 100 years, and one of 10 years
+        gives a rise of about 50 years.
 
         Here are its checks, tree by tree. Look for any tree whose dots leave its band.
         """)
@@ -262,9 +266,11 @@ def report(repaired: Fit) -> None:
         """)
     fit_views.for_a_paper(
         repaired,
-        f"""We added that prior after a first fit without it. It gave a 95% probability to a length
-        {length_of_rise(repaired.target)}. The mean growth of the {trees} was {middle:z.3f} cm a year
-        (90% interval {low:z.3f} to {high:z.3f}).""",
+        f"""
+        Our prior said, with 95% probability, that a rise takes {length_of_rise(repaired.target)}. We added this prior
+        after a first fit without it. The mean growth of the {trees} was {middle:z.3f} cm a year (90% interval
+        {low:z.3f} to {high:z.3f}).
+        """,
         "repaired",
     )
     fit_views.more_about(repaired.spec, "repaired")

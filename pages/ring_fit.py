@@ -67,9 +67,7 @@ def check_one_tree(fit: RingFit, tree_id: str, key: str, lead: str, before: Life
         return
     counts = tally(rows)
     caption = f"{lead} This tree has **{counts.inside} of {count(counts.total, 'measurement')}** inside the bars."
-    if counts.inside == counts.total:
-        caption += " So the model passes for this tree."
-    elif counts.below > max(1, 2 * counts.above):
+    if counts.below > max(1, 2 * counts.above):
         caption += " The crosses are below the bars, so the model's diameters are too large."
     elif counts.above > max(1, 2 * counts.below):
         caption += " The crosses are above the bars, so the model's diameters are too small."
@@ -127,7 +125,7 @@ def the_test(fit: RingFit, tree_id: str) -> Tally | None:
     caption = (
         "Each mark is one held-out measurement, moved sideways so that you can see it. A mark below the dotted "
         "line means that the tree was smaller than predicted. Orange crosses are outside their own intervals. "
-        "Larger trees have wider intervals. Look at which side of the line has more crosses."
+        "Look at which side of the line has more crosses."
     )
     return check_all_trees(fit, "published", "published_all", caption)
 
@@ -202,23 +200,25 @@ def the_factor() -> None:
     part("Repair the model")
     prose("""
         Tape and rings can differ for several reasons. The tape goes around the bark, which grows too. A core shrinks as
-        it dries. And a core samples only one side of the trunk. These are not random errors. They act in the same
-        direction every year, so they add up.
+        it dries. And a core samples only one side of the trunk. That side can grow more slowly for decades. The model
+        of page 20 expects a new random error in every year. But these errors go in the same direction every year, so
+        they add up.
 
         We repair the model by adding the **ring-to-tape factor**. We multiply the growth in the rings by this factor to
         get the growth that a tape would show. With a factor of 1.1, rings that add up to 10 cm of diameter mean a gain
         of 11 cm by the tape. The plot has an average factor, and each tree can differ a little from that average. We
         call the model with this factor the **repaired model**.
 
-        Rings cannot tell us the factor, so we must give it a prior.
+        Rings say nothing about the factor. So all that this fit knows about it will come from its prior.
         """)
 
 
 def prior_from_other_plots(spec: FitSpec, trees: int, median: float, width: float) -> RingFit | None:
     prose(f"""
-        We may not take the value from our own plot, because its censuses are our test. So we look at the *other* plots
-        of this site, which are not in the test. They have {count(trees, "tree")} with both rings and censuses, and
-        their typical factor is {median:g}. We give the model a prior that expects this value.
+        We must not use our own plot's censuses to choose that prior. The test would be unfair, because the model would
+        have seen the answers. So we look at the *other* plots of this site. They have {count(trees, "tree")} with both
+        rings and censuses, and their typical factor is {median:g}. A value close to that of our own plot would suggest
+        that the difference is real. We give the model a prior that expects {median:g}.
         """)
     return fit_with(with_factor(spec, median, width), "Fit the repaired model", "informed")
 
@@ -230,13 +230,13 @@ def prior_without_evidence(spec: FitSpec) -> RingFit | None:
         by how much. They need a prior that allows many values of the factor.
         """)
     caption = (
-        "The curve is such a prior. Where it is higher, the factor is more probable. A factor of 1 means no "
+        "The pink curve shows this prior. Where it is higher, the factor is more probable. A factor of 1 means no "
         f"difference. This prior gives an equal chance to values below {expected:g} and values above {expected:g}."
     )
     chart(ring_checks.factor(spec.prior_values), caption, "factor_prior")
     with st.expander("Change this prior"):
         change_the_prior(spec)
-    return fit_with(spec, "Fit with this uncertain factor", "repaired")
+    return fit_with(spec, "Fit with the pink prior", "repaired")
 
 
 def the_test_again(published: RingFit, fit: RingFit, tree_id: str) -> Tally:
@@ -260,30 +260,32 @@ def side_by_side(fits: dict[str, RingFit]) -> None:
     }
     st.table(table, border="horizontal")
     prose("""
-        The table gives averages for all the held-out measurements. Look at the last row. A prior that is centred on 1
-        cannot correct the predictions, because it does not know in which direction they are wrong. But its intervals
-        are wider, so they show honestly how little we know. This is the workshop's usual prior, because it is safe for
-        any forest.
+        The table gives averages for all the held-out measurements. The last row uses the pink prior. That prior does
+        not say whether tapes or rings show more growth, so the average error does not improve. But the predictions get
+        wider intervals, which show how little we know.
         """)
+
+
+def without_other_plots(spec: FitSpec, fits: dict[str, RingFit]) -> None:
+    if (fit := prior_without_evidence(spec)) and TAPE_FACTOR.median.value(spec.prior_values) == 1:
+        side_by_side(fits | {"Repaired, with the pink prior": fit})
 
 
 def the_repair(spec: FitSpec, scope: Scope, published: RingFit, tree_id: str, is_tested: bool) -> Tally | bool:
     """Returns the new test's result if there is one, and otherwise whether the page may go on."""
     the_factor()
-    fits, counts = {"Published, with no factor": published}, None
-    if is_tested and (elsewhere := two_records.factor_elsewhere(ring_panels.site(), scope)):
-        if not (informed := prior_from_other_plots(spec, *elsewhere)):
-            return False
-        fits["Repaired, with the factor of other plots"] = informed
-        counts = the_test_again(published, informed, tree_id)
-        part("What if there are no other plots?")
-    if not (fit := prior_without_evidence(spec)):
+    elsewhere = two_records.factor_elsewhere(ring_panels.site(), scope) if is_tested else None
+    if not (fit := prior_from_other_plots(spec, *elsewhere) if elsewhere else prior_without_evidence(spec)):
         return False
     if not is_tested:
         return True
-    counts = counts or the_test_again(published, fit, tree_id)
-    if TAPE_FACTOR.median.value(spec.prior_values) == 1:
-        side_by_side(fits | {"Repaired, with an uncertain factor": fit})
+    counts, fits = the_test_again(published, fit, tree_id), {"Published, with no factor": published}
+    if elsewhere:
+        fits["Repaired, with the factor of other plots"] = fit
+        title = "What if there are no other plots? See and change the usual prior for the factor"
+        folded(title, lambda: without_other_plots(spec, fits), "usual_prior")
+    elif TAPE_FACTOR.median.value(spec.prior_values) == 1:
+        side_by_side(fits | {"Repaired, with the pink prior": fit})
     ask("factor_without_censuses")
     return counts
 
@@ -359,7 +361,8 @@ def summary(before: Tally | None, after: Tally | None) -> None:
     if before and after:
         tested = (
             f"The published model's intervals held {before.inside / before.total:.0%} of the held-out measurements. "
-            f"With the ring-to-tape factor they hold {after.inside / after.total:.0%}. We hoped for about 90%."
+            f"With the ring-to-tape factor they hold {after.inside / after.total:.0%}. We want about 90% or a little "
+            "more."
         )
     learned(
         "A fit can pass the sampler's checks and still describe the trees badly. A held-out check can reveal that.",

@@ -1,69 +1,18 @@
 import numpy as np
 import streamlit as st
 
-from treegrowth.arrays import Floats
 from treegrowth.demos import toy_samplers
 from treegrowth.demos.one_tree import LinePosterior, after_two_visits
-from treegrowth.demos.toy_samplers import DRAWS, FUNNEL_STEPS, HEALTHY_STEP, NECK_PROBABILITY, TINY_STEP, Run
-from treegrowth.diagnostics.sampler_checks import ESS_PER_CHAIN, R_HAT_GRAVE, R_HAT_LIMIT
+from treegrowth.demos.toy_samplers import FUNNEL_STEPS, HEALTHY_STEP, NECK_PROBABILITY, TINY_STEP, Run
+from treegrowth.diagnostics.sampler_checks import ESS_PER_CHAIN, R_HAT_GRAVE, R_HAT_LIMIT, STRAY_DIVERGENCE_SHARE
 from treegrowth.figures import toy_chains
 from treegrowth.ui import learner, session
 from treegrowth.ui.charts import chart, is_on_phone
 from treegrowth.ui.prose import learned, long_route_part, part, prose, say
 from treegrowth.ui.questions import ask
-from treegrowth.ui.words import tree_name
 
 ENOUGH_ESS = 4 * ESS_PER_CHAIN
-STEPS_IN_A_MOVE = {"Larger": 4, "As above": FUNNEL_STEPS, "Smaller": 30}
-
-
-def the_map(target: LinePosterior, years: Floats, diameters: Floats, name: str) -> None:
-    """Link a point of the posterior to its line."""
-    part("One point is one line")
-    prose(f"""
-        We fit a straight line to the first two measurements of {name}, and again pretend that we know σ. That leaves
-        two parameters, d₀ and β, so we can show the posterior as a map. Each point on the map is one pair of
-        values, and so it is also one line.
-    """)
-    chart(
-        toy_chains.points_and_lines(target, years, diameters, is_on_phone()),
-        "The first panel is the map, where stronger blue means more plausible. The second shows the two measurements "
-        "and the lines of points A, B and C. A is the most plausible, and B is still plausible. C lies outside the "
-        "blue area, because its line is far too low.",
-        "points_and_lines",
-    )
-
-
-def one_chain(target: LinePosterior, years: Floats, diameters: Floats) -> None:
-    """Explain a move and a chain."""
-    part("The sampler moves around the map")
-    prose("""
-        Imagine that the map is a bowl, and that it is deepest where the blue is strongest. The sampler is like a ball
-        in this bowl. We push the ball in a random direction, let it roll for a moment, and stop it. That is one
-        **move**, and the place where it stops is one draw.
-
-        The computer calculates the ball's path in many small steps, so one move is made of many steps. The length of
-        one step is the **step size**.
-
-        Then we push the ball again, and again. The sequence of draws is a **chain**.
-    """)
-    chart(
-        toy_chains.one_chain(target, toy_samplers.on_round_hill(HEALTHY_STEP), years, diameters, is_on_phone()),
-        "Press Play to watch one chain, or drag the slider to choose a move. The star is the newest draw, and the "
-        "yellow line belongs to it.",
-        "one_chain",
-    )
-    prose("""
-        The bowl pulls the ball toward the centre, but each new push sends it away again. So the chain never settles at
-        the best point. *If one place is twice as probable as another, the ball stops there twice as often.* That is why
-        the stopping places are draws from the posterior.
-    """)
-    chart(
-        toy_chains.many_draws(target, toy_samplers.on_round_hill(HEALTHY_STEP), is_on_phone()),
-        f"After {DRAWS} moves, the draws are most crowded where the blue is strongest. The second panel counts their "
-        "values of β. The counts follow the exact posterior, which we know for this simple model.",
-        "many_draws",
-    )
+STEPS_IN_A_MOVE = {"Larger": 4, "As before": FUNNEL_STEPS, "Smaller": 30}
 
 
 def four_chains(target: LinePosterior) -> None:
@@ -90,7 +39,7 @@ def healthy_and_sick(target: LinePosterior) -> bool:
     part("Two checks of the draws")
     sick, healthy = map(toy_samplers.on_round_hill, (TINY_STEP, HEALTHY_STEP))
     prose("""
-        You now know how the sampler works, so we can learn to check it. We ran it twice on the same tree, with
+        We ran the sampler twice on the same tree, with
         different step sizes.
     """)
     findings = ("Each draw is close to the draw before it.", "Each draw can be far from the draw before it.")
@@ -106,15 +55,14 @@ def healthy_and_sick(target: LinePosterior) -> bool:
         A real fit has too many trace plots to read, so Stan gives us two numbers for each parameter instead.
 
         *Do we have enough draws?* If you measure 100 trees that stand side by side, you learn less than from 100 trees
-        chosen at random, because neighbours are similar. Neighbouring draws of a chain are similar too. Run 2 has
-        {healthy.size:,} draws, but they tell us only as much as {ess:.0f} unrelated draws would. We say that its
-        **effective sample size (ESS)** is {ess:.0f}. We want at least {ENOUGH_ESS}.
+        chosen at random, because neighbours are similar. Neighbouring draws of a chain are similar too. The four chains
+        of run 2 have {healthy.size:,} draws together, but they tell us only as much as {ess:.0f} unrelated draws would.
+        We say that its **effective sample size (ESS)** is {ess:.0f}. We want at least {ENOUGH_ESS}.
     """)
     say(f"Run 1 has an ESS of only {sick_ess:.0f}, which is far too low.")
     prose(f"""
         *Do the chains agree?* **R-hat** is a number that compares them. It is 1.00 when they agree, and it grows when
-        they do not. We want {R_HAT_LIMIT} or less. A value such as 1.02 is a mild warning. It matters when another
-        check fails too.
+        they do not. We want {R_HAT_LIMIT} or less.
     """)
     say(f"Run 1 has an R-hat of {sick_r_hat:.2f}, so its chains disagree. Run 2 has {r_hat:.3f}, which is fine.")
     return True
@@ -123,7 +71,8 @@ def healthy_and_sick(target: LinePosterior) -> bool:
 def neck_in_words(run: Run) -> str:
     """How much of the neck a run has explored."""
     return (
-        f"We know the right answer for this example. About {NECK_PROBABILITY * run.size:.0f} of the {run.size:,} draws "
+        f"We invented this posterior, so we know where the draws should be. About {NECK_PROBABILITY * run.size:.0f} of "
+        f"the {run.size:,} draws "
         "should be to the right of the dotted line. The number that we got there is "
         f"{run.share_in_neck * run.size:.0f}."
     )
@@ -136,11 +85,11 @@ def divergences() -> bool:
         Sometimes the calculation of a move goes wrong, and the ball flies far off the map. The sampler then cancels the
         move, and puts the ball back where it started. Such a failed move is called a **divergence**.
 
-        To see some, we need a more difficult map. The one below is a practice example, with two invented parameters. As
-        before, we see it from above. You need to notice only its shape.
+        To see divergences, we need a map with a more difficult shape. The one below is a practice example, with two
+        invented parameters. As on page 7, we see it from above. Think of the blue area as a valley with steep walls.
     """)
     finding = (
-        "The blue area holds the plausible values. It continues beyond the left edge. It is wide at one end and "
+        "The blue area holds the plausible values. We show only a part of it. It is wide at one end and "
         "narrow at the other, so we call it a "
         "**funnel**."
     )
@@ -150,7 +99,8 @@ def divergences() -> bool:
     run = toy_samplers.on_funnel(FUNNEL_STEPS, 1)
     chart(
         toy_chains.funnel(run),
-        f"Grey dots are draws, and each orange cross is the last good position of a failed move. Of {run.size:,} "
+        "Grey dots are draws, and each orange cross shows where the ball was just before it flew away. Of "
+        f"{run.size:,} "
         "moves, "
         f"{run.divergent.sum()} diverged. The orange line follows one of them, as it flies off the map.",
         "funnel",
@@ -167,10 +117,18 @@ def divergences() -> bool:
     checks = {
         "The check": ["Divergences", "ESS", "R-hat"],
         "What it asks": ["Did any moves fail?", "Do we have enough draws?", "Do the chains agree?"],
-        "What we want": ["None", f"At least {ENOUGH_ESS}", f"{R_HAT_LIMIT} or less"],
-        "A serious problem": ["More than a few", f"Below {ENOUGH_ESS // 4}", f"Above {R_HAT_GRAVE}"],
+        "What we want": ["No failed moves", f"At least {ENOUGH_ESS}", f"{R_HAT_LIMIT} or less"],
+        "A serious problem": [
+            f"More than {STRAY_DIVERGENCE_SHARE * 1000:.0f} in 1,000 moves",
+            f"Below {ENOUGH_ESS // 4}",
+            f"Above {R_HAT_GRAVE}",
+        ],
     }
-    st.table(checks, border="horizontal", width=640)
+    st.table(checks, border="horizontal", width=700)
+    prose("""
+        A result between the last two columns is only a small problem, and you may still use the fit. Stan also warns us
+        when moves need very many steps. That is a small problem too: it makes a fit slow, but not wrong.
+    """)
     return True
 
 
@@ -178,22 +136,20 @@ def divergences() -> bool:
 def try_the_funnel() -> None:
     """Let the learner change the step size and the seed."""
     prose("""
-        You will meet two more names in papers. Making draws in a chain is called **Markov chain Monte Carlo (MCMC)**.
-        Stan's form of it, with a rolling ball, is called **Hamiltonian Monte Carlo**.
-
         Can smaller steps get into the neck? Choose a step size below, and compare the number of divergences.
 
         The sampler's random choices are fixed by a number called the **seed**. The same seed gives the same draws
         again, so that you can repeat an analysis. Change the seed to see how much of the result is chance.
     """)
     with st.container(horizontal=True, gap="large"):
-        size = st.segmented_control("Step size", list(STEPS_IN_A_MOVE), default="As above", required=True)
+        size = st.segmented_control("Step size", list(STEPS_IN_A_MOVE), default="As before", required=True)
         seed = st.segmented_control("Seed", [1, 2, 3], default=1, required=True)
     run = toy_samplers.on_funnel(STEPS_IN_A_MOVE[size], seed)
     chart(
         toy_chains.funnel(run, close_up=True),
-        f"Dots are draws in the neck, and crosses are divergences. An orange line follows one failed move. "
-        f"Each move now takes {STEPS_IN_A_MOVE[size]} steps. "
+        "This is the neck, enlarged. Dots are draws, and crosses are divergences. An orange line follows one failed "
+        "move. "
+        f"With this step size, one move takes {STEPS_IN_A_MOVE[size]} steps. "
         f"Of {run.size:,} moves, {run.divergent.sum()} diverged. {neck_in_words(run)}",
         "own_funnel",
     )
@@ -227,18 +183,13 @@ def review() -> None:
 def page() -> None:
     """The parts, in reading order."""
     prose("""
-        All our results will come from the sampler's draws. A sampler can fail, so we must learn to notice when it does.
-        In parts 1 to 3 we watch a small sampler that works like Stan's. In parts 4 and 5 we learn three checks. Those
-        checks are the most important thing on this page.
+        On page 7 we watched the sampler move around a map of the posterior. All our results will come from its draws.
+        But a sampler can fail, so on this page we learn three checks that warn us when it does.
     """)
     trees = learner.trees()
     tree = learner.focus(trees)
-    target, years, diameters = after_two_visits(trees, tree, session.choices().all_prior_values)
-    the_map(target, years, diameters, tree_name(trees, tree))
-    one_chain(target, years, diameters)
+    target, _, _ = after_two_visits(trees, tree, session.choices().all_prior_values)
     four_chains(target)
-    if not ask("where_draws_gather"):
-        return
     if not healthy_and_sick(target) or not divergences():
         return
     if long_route_part("Try another step size in the funnel"):
@@ -246,8 +197,7 @@ def page() -> None:
     if long_route_part("Review"):
         review()
     learned(
-        "Stan explores a posterior with several chains. A chain visits each place in proportion to its probability, so "
-        "its positions are draws from the posterior.",
+        "We run several chains, throw away their warm-up, and compare them.",
         f"We check three things after every fit. We want no divergences, an ESS of at least {ENOUGH_ESS}, and an R-hat "
         f"of at most {R_HAT_LIMIT}.",
         "These checks can find a problem in the calculation. They cannot prove that the calculation is right, or that "

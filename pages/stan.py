@@ -1,6 +1,10 @@
 import streamlit as st
 
-from treegrowth.figures import prior_check
+from treegrowth.arrays import Floats
+from treegrowth.demos import toy_samplers
+from treegrowth.demos.one_tree import LinePosterior, after_two_visits
+from treegrowth.demos.toy_samplers import DRAWS, HEALTHY_STEP
+from treegrowth.figures import prior_check, toy_chains
 from treegrowth.figures.drawn_curves import drawn_curves
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.snippets import python_lines, r_lines
@@ -8,8 +12,8 @@ from treegrowth.fitting.spec import FitSpec
 from treegrowth.models.shared_priors import GROWTH_RATE, TAPE_ERROR
 from treegrowth.posterior.priors import HALF_NORMAL_REACH, NORMAL_REACH, Containment
 from treegrowth.posterior.stan_code import blocks
-from treegrowth.ui import learner
-from treegrowth.ui.charts import chart
+from treegrowth.ui import learner, session
+from treegrowth.ui.charts import chart, is_on_phone
 from treegrowth.ui.downloads import download
 from treegrowth.ui.prose import learned, long_route_part, part, prose
 from treegrowth.ui.questions import ask, ask_number
@@ -79,6 +83,56 @@ def draws_of_one_tree(spec: FitSpec, name: str) -> Fit | None:
     return fit
 
 
+def the_map(target: LinePosterior, years: Floats, diameters: Floats, name: str) -> None:
+    """Link a point of the posterior to its line."""
+    part("One point is one line")
+    prose(f"""
+        How does the sampler find its draws? To watch it, we need a smaller example. We fit a straight line to the first
+        two measurements of {name}, and again pretend that we know σ. That leaves two parameters, d₀ and β, so we can
+        show the posterior as a map. Each point on the map is one pair of values, and so it is also one line.
+    """)
+    chart(
+        toy_chains.points_and_lines(target, years, diameters, is_on_phone()),
+        "The first panel is the map, where stronger blue means more plausible. The second shows the two measurements "
+        "and the lines of points A, B and C. A is the most plausible, and B is still plausible. C lies outside the "
+        "blue area, because its line is far too low.",
+        "points_and_lines",
+    )
+
+
+def one_chain(target: LinePosterior, years: Floats, diameters: Floats) -> None:
+    """Explain a move and a chain."""
+    part("The sampler moves around the map")
+    prose("""
+        Imagine that the map shows a bowl from above. The most plausible values are at the bottom of the bowl. The
+        sampler is like a ball in this bowl. We push the ball in a random direction, let it roll for a moment, and stop
+        it. That is one **move**, and the place where it stops is one draw.
+
+        The computer calculates the ball's path in many small steps, so one move is made of many steps. The length of
+        one step is the **step size**.
+
+        Then we push the ball again, and again. The sequence of draws is a **chain**. In papers, this way of making
+        draws is called **Markov chain Monte Carlo (MCMC)**.
+    """)
+    chart(
+        toy_chains.one_chain(target, toy_samplers.on_round_hill(HEALTHY_STEP), years, diameters, is_on_phone()),
+        "Press Play to watch one chain, or drag the slider to choose a move. The star is the newest draw, and the "
+        "yellow line belongs to it.",
+        "one_chain",
+    )
+    prose("""
+        The bowl pulls the ball toward the centre, but each new push sends it away again. So the chain never settles at
+        the best point. *If one place is twice as probable as another, the ball stops there twice as often.* That is why
+        the stopping places are draws from the posterior.
+    """)
+    chart(
+        toy_chains.many_draws(target, toy_samplers.on_round_hill(HEALTHY_STEP), is_on_phone()),
+        f"After {DRAWS} moves, the draws are most crowded where the blue is strongest. The second panel counts their "
+        "values of β. The counts follow the exact posterior, which we know for this simple model.",
+        "many_draws",
+    )
+
+
 def the_program(spec: FitSpec) -> None:
     """The program, block by block."""
     prose("""
@@ -142,6 +196,10 @@ trees = learner.trees()
 spec = learner.step_fits().one_tree(trees.ids[0])
 why_we_sample()
 fit = draws_of_one_tree(spec, tree_name(trees, 0))
+tree = learner.focus(trees)
+target, years, diameters = after_two_visits(trees, tree, session.choices().all_prior_values)
+the_map(target, years, diameters, tree_name(trees, tree))
+one_chain(target, years, diameters)
 if long_route_part("The Stan program, block by block"):
     the_program(spec)
 if long_route_part("How a prior gets into the program"):
@@ -151,4 +209,5 @@ if fit and long_route_part("Run this fit from R or Python"):
 learned(
     "With many parameters, there are too many combinations to list, so we use draws.",
     "We describe the model to Stan in a short program, and its sampler makes the draws.",
+    "The sampler makes a chain of moves. It stops more often at more probable values, and each stop is one draw.",
 )

@@ -79,7 +79,7 @@ def the_idea() -> None:
 
         A **state-space model** has two parts. One part describes how the hidden state changes from year to year. The
         other part describes how each kind of measurement differs from that state. So a ring or a tape measurement may
-        have an error. Each only has to be near the tree's true values.
+        have an error. The model expects it to be close to the true value, but not equal to it.
     """)
 
 
@@ -89,9 +89,9 @@ def logarithms() -> None:
         In a good year, every tree might grow 1.5 times as much as usual. A ring of 1 mm becomes 1.5 mm, and a ring of 4
         mm becomes 6 mm. So the model multiplies the growth. This also means that growth can never be negative.
 
-        Models are easier to fit when they add numbers. So we use the **logarithm** of each multiplier. We call such a
-        logarithm an **effect**. To turn an effect back into a multiplier, use the function `exp()` in R, or the eˣ key
-        of a calculator.
+        Models are easier to fit when they add numbers. The **logarithm**, `log()` in R, is a function that turns
+        multiplying into adding. So we take the logarithm of each multiplier. We call such a logarithm an **effect**. To
+        turn an effect back into a multiplier, use the function `exp()` in R, or the eˣ key of a calculator.
 
         - An effect of 0 multiplies the growth by exp(0) = 1, so nothing changes.
         - An effect of +0.4 multiplies it by exp(0.4) = {math.exp(0.4):.1f}.
@@ -136,9 +136,9 @@ def one_source_at_a_time() -> bool:
         prose(meaning)
         show(scales, on_rings, on_diameters, field)
     prose("""
-        That is the whole model. Each of the five sources has a typical size, such as 2% for the tape error. In this
-        simulation we chose those numbers. For a real forest they are unknown parameters, and Stan estimates them from
-        the rings and the censuses.
+        That is the whole model. Each of the five sources has one number that says how much variation it causes, such as
+        2% for the tape error. In this simulation we chose those numbers. For a real forest they are unknown parameters,
+        and Stan estimates them from the rings and the censuses.
     """)
     st.image(str(places.WORKSHOP_DATA / "art" / "state_space.svg"), width=620, alt="Variation, hidden state and data")
     st.caption(
@@ -152,9 +152,8 @@ def wide_priors() -> None:
     part("Choose priors that describe real trees")
     prose("""
         Each parameter needs a prior, which says what values we find believable before we see the data. A wide prior
-        allows many values. That may seem safest, because it excludes nothing. So some researchers allow tree effects up
-        to 1,000, which multiplies the growth by exp(1000). Our own priors are narrower. They expect a tree's typical
-        ring to be between about 0.05 and 20 mm.
+        allows many values. That may seem safest, because it excludes nothing. So some researchers allow tree effects
+        from −1,000 to +1,000. Our own priors allow tree effects from about −3 to +3.
 
         We can test a prior by simulating. The computer picks values that the prior allows, and grows a tree with them.
         We repeat this for thousands of trees, and count how many have rings that a real tree could have.
@@ -169,8 +168,8 @@ def wide_priors() -> None:
             st.markdown(f"**{title}**")
             chart(bars(shares, "Simulated trees (%)", "{:.1f}%", style.PRIOR, 100), caption, f"prior_{values is None}")
     prose("""
-        So a very wide prior is not safe. Good years multiply the growth, and an effect of 1,000 makes a ring far wider
-        than the Earth. Such a prior tells the model to expect impossible trees.
+        So a very wide prior is not safe. A tree effect of only +10 already multiplies the growth by 22,000, and −10
+        makes the rings invisible. Such a prior tells the model to expect impossible trees.
     """)
 
 

@@ -20,9 +20,9 @@ def primer() -> None:
         very small ones. Every
         measurement has a small error, so we never see the true growth directly.
 
-        A **model** describes how the measurements were produced. For example, a tree grows by the same amount every
-        year, and the tape adds a random error. The unknown numbers in a model, such as the growth rate, are its
-        **parameters**.
+        A **model** describes how the measurements were produced. For example, a simple model could say that a tree
+        grows by the same amount every year, and that each measurement has a random error. The unknown numbers in a
+        model, such as the growth rate, are its **parameters**.
 
         Before we measure a tree, we already know something about it. For example, we may expect it to grow between 0
         and 1 cm a year. This knowledge is the **prior**. After four measurements, we may find that 0.3 to 0.5 cm a year
@@ -31,7 +31,8 @@ def primer() -> None:
 
         We fit models with a program called **Stan**. It gives us thousands of possible answers, and each answer is
         called a **draw**. In our example, one draw is one starting diameter and one growth rate that suit the
-        measurements. All the draws together show the posterior. The part of Stan that makes the draws is the
+        measurements. Probable growth rates appear in many draws, and improbable ones in few. When we need one number,
+        we take the middle of the draws and call it the estimate. The part of Stan that makes the draws is the
         **sampler**.
     """)
     chart(
@@ -44,9 +45,9 @@ def primer() -> None:
         The spread of the draws tells us how sure we can be. A **90% interval** is the range that holds 9 in 10 of the
         draws. Later graphs will shade this range instead of drawing the lines, and call it a **90% band**.
 
-        Sometimes the sampler works badly, and its draws cover only a part of the posterior. So this app checks every
-        fit, and tells you whether it found a problem. Those checks test the calculation only. We must still compare the
-        model with the trees.
+        Sometimes the sampler works badly, and misses some of the answers that suit the measurements. So this app checks
+        every fit, and tells you whether it found a problem. Those checks test the calculation only. We must still
+        compare the model with the trees.
     """)
 
 
@@ -115,7 +116,7 @@ def the_tape(tree_id: str, widths: pd.DataFrame) -> None:
         "for any other year.",
         "readings",
     )
-    prose("The tape goes around the whole trunk, so it does not depend on one side, as a core does.")
+    prose("A core measures one side of the trunk. The tape measures all sides together.")
     ask_number("ring_to_diameter", 2 * CM_PER_MM_OF_RADIUS)
 
 

@@ -26,8 +26,8 @@ def the_chronology(fit: RingFit) -> None:
     species = max(records.species_codes, key=records.species.count)
     own = ring_results.chronologies(fit.target, fit.estimates)[1, records.species_codes.index(species)]
     prose("""
-        From the rings, a fit estimates the year effects, which all trees of a species share. We turn them back into
-        multipliers. That series of good and bad years is called the **chronology** of the species.
+        From the rings, a fit estimates the year effects, which all trees of a species share. We show each year as a
+        multiple of the usual growth. That series of good and bad years is called the **chronology** of the species.
         """)
     caption = (
         f"This is the species with the most cored trees: {plain(species_name(species))}. A value of 2 "
@@ -77,9 +77,9 @@ def never_cored(fits: Fits) -> bool:
         with place:
             chart(plots[model], caption, f"uncored_{model}")
     prose("""
-        This is the main gain from joining the records. A tree's own tape measurements say how much it grew. The
-        chronology of its species divides that growth among the years. The result is an estimate, not a measurement,
-        because each tree also has process noise of its own.
+        This is the main gain from joining the records. A tree's own tape measurements say how much it grew. The rings
+        of its neighbours divide that growth among the years. The result is an estimate, not a measurement, because each
+        tree also has process noise of its own.
         """)
     return True
 
@@ -146,7 +146,10 @@ def cored_tree(fits: Fits, scope: Scope) -> None:
 
 def how_they_differ(fits: Fits) -> None:
     part("Which fit should we use?")
-    prose("The three fits use the same model of growth. But they differ in their trees and in what they must assume.")
+    prose(
+        "The three fits use the same model of growth. But each fit uses different trees, and takes different numbers "
+        "from its priors."
+    )
     rings, census, both = (len(fits[model.name].target.trees) for model in (RINGS, CENSUS, RINGS_CENSUS))
     table = {
         "Fit to": [sentence(name) for name in NAMES.values()],
@@ -158,7 +161,7 @@ def how_they_differ(fits: Fits) -> None:
         "What it cannot learn from its data": [
             "The ring-to-tape factor comes from its prior. With one diameter for each tree, it cannot learn the tape "
             "error either.",
-            "It cannot learn the size of the year effects. It takes this from its priors.",
+            "It cannot learn how much good and bad years differ. It takes this from its priors.",
             "It cannot find the good and bad years of a species that has no cores.",
         ],
     }
@@ -167,9 +170,8 @@ def how_they_differ(fits: Fits) -> None:
     if joined > 1.2 * alone:
         prose(f"""
             The fits also give different sizes for the tape error. From censuses alone, a typical tape error seems to be
-            {alone:.1%} of the diameter. With both records, the estimate is {joined:.1%}, because the rings reveal
-            errors that were hidden. If a tape shows a jump and the rings do not, the fit learns that the jump was an
-            error.
+            {alone:.1%} of the diameter. That is because some tape errors look like real growth. The rings show that
+            they are errors, so with both records the estimate is {joined:.1%}.
             """)
     learned(
         "Rings tell us the growth in each year. They show the good and bad years, even for trees that were never "
@@ -185,7 +187,8 @@ def page() -> None:
         So far we have fitted the rings alone. Now we fit the repaired model of page 21 in three ways: to rings alone,
         to censuses alone, and to both records together. Comparing the fits shows what each record adds.
 
-        We use the prior with an uncertain ring-to-tape factor, so that we see what this plot's own records can tell us.
+        This time we take nothing from other plots. Our prior for the ring-to-tape factor allows values both above and
+        below 1.
         """)
     with st.container(horizontal=True):
         scope = ring_panels.pick_scope()
@@ -198,8 +201,8 @@ def page() -> None:
         say("The comparison will appear when all three fits have finished.")
         return
     ring_panels.sampler_checks(fits.values(), "three")
-    the_chronology(fits[RINGS.name])
     if never_cored(fits):
+        the_chronology(fits[RINGS.name])
         the_factor(fits[RINGS_CENSUS.name])
         cored_tree(fits, scope)
         how_they_differ(fits)

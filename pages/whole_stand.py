@@ -9,6 +9,7 @@ from treegrowth.figures import comparison
 from treegrowth.figures import whole_stand as figures
 from treegrowth.fitting.fit import Fit
 from treegrowth.fitting.spec import FitSpec
+from treegrowth.lesson import outline
 from treegrowth.lesson.step_fits import HIERARCHICAL
 from treegrowth.posterior.parameters import Parameter
 from treegrowth.ui import controls, diagnostics, fit_views, learner
@@ -60,6 +61,11 @@ def the_model() -> FitSpec:
             model, noise = controls.pick_model("stand_model", HIERARCHICAL), controls.pick_noise("stand_noise")
     spec = learner.step_fits().whole_stand(model.name, noise.name, species=species, plots=plots)
     target = learner.target(spec)
+    if target.trees.visits.max() < 4:
+        st.info(
+            "These trees have too few visits to show a bend, so this fit may fail. Page 24 has a model for such data."
+        )
+        st.page_link(outline.step("size-or-light").file, label="Go to page 24", icon=":material/alt_route:")
     is_slow = "delta_d" in target.spans and len(target.trees) > 150
     say(
         f"We fit the model “{spec.title}” to **{count(len(target.trees), 'tree')}** with "

@@ -3,14 +3,17 @@ from collections.abc import Callable
 import streamlit as st
 
 from treegrowth import places
+from treegrowth.data.cleaning import LESSON_RULES
+from treegrowth.data.climate import read_climate
 from treegrowth.data.own import MOST_RING_FILES, Named, OwnSite, OwnTable
 from treegrowth.data.reading import ring_files
 from treegrowth.data.reading.census import read_census
 from treegrowth.data.reading.files import LARGEST_FILE_MB, MOST_ROWS, File
 from treegrowth.data.site import Site
 from treegrowth.data.stand import Stand
-from treegrowth.figures import forest, ring_data
+from treegrowth.figures import drivers, forest, ring_data, style
 from treegrowth.lesson import outline
+from treegrowth.lesson.step_fits import first_weather
 from treegrowth.refusal import Refusal
 from treegrowth.registry import prior_values_in_words
 from treegrowth.ui import session
@@ -56,7 +59,18 @@ def diameters() -> None:
             else ""
         )
         rules = f"The lesson starts from its trees with {kept.rules.min_visits} readings or more."
-        in_use(kept.table.file.name, "forest", workspace.remove_stand, ["census_file"], rules + priors)
+        if few := kept.rules.min_visits < LESSON_RULES.min_visits:
+            rules = (
+                "Most of these trees have too few visits for a growth curve, so we start with a model that needs only "
+                "two."
+            )
+        in_use(
+            kept.table.file.name,
+            "size-or-light" if few else "forest",
+            workspace.remove_stand,
+            ["census_file"],
+            rules + priors,
+        )
         if choices.own_site and choices.own_site.census:
             st.info(
                 "Your tree rings are joined to these censuses. If you remove or replace this file, the rings are kept "
@@ -170,7 +184,9 @@ def rings() -> None:
     if (units := read_widths(files, same.units if same else None)) is None or not (owners := whose_cores(same)):
         return
     files += owners[0]
-    reading = (same or OwnSite(rings=named)).replace(units=units or None, trees=owners[1], census=owners[2])
+    reading = (same or OwnSite(rings=named, climate=kept.climate if kept else None)).replace(
+        units=units or None, trees=owners[1], census=owners[2]
+    )
     contents = {file.digest: file.content for file in files}
     site: Site = reading.site(lambda digest: contents.get(digest) or workspace.file(digest))
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -184,8 +200,33 @@ def rings() -> None:
     data_check(site.findings, "ring_check")
 
 
+def weather() -> None:
+    if not (kept := choices.own_site):
+        st.info("Weather explains the years of tree rings. Please add your rings first, under *Tree rings*.")
+        return
+    if kept.climate:
+        in_use(kept.climate.name, "rain", lambda: workspace.keep_site(kept.replace(climate=None)), ["climate_file"], "")
+    files = uploaded("A table of weather, with a row for each month or each year", "climate_file")
+    if not (files := files or ([kept.climate.open(workspace.file)] if kept.climate else [])):
+        templates("weather.csv")
+        return
+    climate = read_climate(files[0])
+    years, first = climate.values.index.get_level_values("year"), first_weather(climate)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        each = "month" if climate.is_monthly else "year"
+        names = listed([f"**{plain(name)}**" for name in climate.values])
+        st.markdown(f"We read {names} for each {each} from {years.min()} to {years.max()}.", width="stretch")
+        if kept.climate != Named.of(files[0]) and st.button("Yes, use this weather", type="primary"):
+            workspace.keep_site(kept.replace(climate=Named.of(files[0])), files)
+            empty_uploaders("climate_file")
+            st.rerun()
+    if len(series := first.series(climate)) > 1:
+        caption = f"This is the {plain(first.in_words)}. Check that it looks right."
+        chart(drivers.over_years(series, first.variable, style.READING), caption, "weather_preview")
+
+
 st.markdown(
     "Every page of the lesson can run on your trees. Only you see them: they are saved with your work, and erased "
     f"with it. A file may have up to {LARGEST_FILE_MB} MB and {MOST_ROWS:,} rows."
 )
-tabs({"Repeat diameters": diameters, "Tree rings": rings}, "own_view")
+tabs({"Repeat diameters": diameters, "Tree rings": rings, "Weather": weather}, "own_view")

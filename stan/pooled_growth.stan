@@ -17,7 +17,7 @@ data {
   array[N_contrasts] int<lower=1, upper=N_trees> contrast_tree;
   vector[N_contrasts] contrast; // cm
   vector[N_contrasts] contrast_drift; // the variance that a unit of drift adds
-  array[N_trees + 1] int contrasts_before; // each tree, and after the last
+  array[N_trees + 1] int contrasts_start; // of each tree, and then past the end
   real<lower=0> freedom; // how alike the trees are in noise
   int<lower=0> N_changes;
   vector[N_changes] stand_change; // of log mean growth, per root year
@@ -25,8 +25,10 @@ data {
   real typical_rate_median; // priors
   real typical_rate_width;
   real effect_scale;
-  real species_sd_scale;
-  real tree_sd_scale;
+  real species_spread_median;
+  real species_spread_width;
+  real tree_spread_median;
+  real tree_spread_width;
   real noise_median;
   real noise_width;
   real drift_median;
@@ -40,16 +42,22 @@ data {
   vector[N_species] species_precision;
 }
 transformed data {
+  matrix[N_trees, N_terms] design = drivers';
   vector[N_trees] aim = log(rough_rate) + slope ./ rough_rate - 1;
   vector[N_trees] leverage = slope_variance ./ square(rough_rate);
-  array[N_trees] int first;
-  array[N_trees] int after;
-  for (i in 1 : N_trees) {
-    first[i] = contrasts_before[i] + 1;
-    after[i] = contrasts_before[i + 1] + 1;
+  vector[N_trees] shrinkage_square = square(fmin(slope, 0));
+  vector[N_trees] contrasts = to_vector(tail(contrasts_start, N_trees)) - to_vector(head(contrasts_start, N_trees));
+  // A last contrast that adds nothing, since a sparse matrix may not be empty.
+  int N = N_contrasts + 1;
+  array[N] int whose = append_array(contrast_tree, {N_trees});
+  vector[N] drifts = append_row(contrast_drift, 0);
+  vector[N] squares = append_row(square(contrast), 0);
+  array[N_trees + 1] int starts = contrasts_start;
+  starts[N_trees + 1] += 1;
+  array[N] int each;
+  for (n in 1 : N) {
+    each[n] = n;
   }
-  vector[N_trees] contrasts = to_vector(after) - to_vector(first);
-  vector[N_contrasts] contrast_square = square(contrast);
 }
 parameters {
   real<lower=0> typical_rate; // cm/year
@@ -64,56 +72,52 @@ parameters {
   vector[N_trees] rate_z;
 }
 transformed parameters {
-  vector[N_species] species_log_rate;
-  vector[N_trees] rate; // cm/year
-  real log_density;
-  {
-    // Each species and each tree is sampled about where its prior and its own
-    // records together put it, so that no funnel forms for any length of record.
-    vector[N_species] species_pull = 1 - inv(1 + square(species_sd) * species_precision);
-    species_log_rate = log(typical_rate)
-                       + species_pull .* (species_aim - log(typical_rate))
-                       + species_sd * sqrt(1 - species_pull) .* species_z;
-    vector[N_trees] expected = species_log_rate[species];
-    if (N_terms > 0) {
-      expected += (effect' * drivers)';
-    }
-    vector[N_trees] noise = square(sigma) * exp(2 * sigma_power * log_size);
-    vector[N_trees] loose = inv(1 + square(tree_sd) ./ (noise .* leverage));
-    vector[N_trees] own = (1 - loose) .* (aim - expected) + tree_sd * sqrt(loose) .* rate_z;
-    rate = exp(expected + own);
-    log_density = 0.5 * (sum(log(loose)) - dot_self(own) / square(tree_sd)
-                         + sum(log1m(species_pull))
-                         - dot_self(species_log_rate - log(typical_rate)) / square(species_sd));
-
-    // Some trees are noisier than others, which makes each one's contrasts Student-t.
-    vector[N_trees] misfit = zeros_vector(N_trees);
-    if (N_contrasts > 0) {
-      vector[N_contrasts] variance = noise[contrast_tree]
-                                     + (square(drift) * rate)[contrast_tree] .* contrast_drift;
-      vector[N_contrasts + 1] running = append_row(0, cumulative_sum(contrast_square ./ variance));
-      misfit = running[after] - running[first];
-      log_density += -0.5 * sum(log(variance));
-    }
-    vector[N_trees] noisiness = (freedom + misfit) ./ (freedom + contrasts);
-    log_density += -0.5 * dot_product(freedom + contrasts, log(noisiness));
-
-    // A slope's error is logistic. Student-t would give an odd tree two explanations.
-    vector[N_trees] error_scale = 0.65 * sqrt(noisiness .* noise .* slope_variance);
-    vector[N_trees] error = (slope - rate) ./ error_scale;
-    log_density += sum(error - 2 * log1p_exp(error) - log(error_scale));
-  }
+  // Each species and each tree is sampled about where its prior and its own
+  // records together put it, so that no funnel forms for any length of record.
+  vector[N_species] species_loose = inv(1 + square(species_sd) * species_precision);
+  vector[N_species] species_log_rate = species_aim + species_loose .* (log(typical_rate) - species_aim)
+                                       + species_sd * sqrt(species_loose) .* species_z;
 }
 model {
   typical_rate ~ lognormal(log(typical_rate_median), typical_rate_width);
-  species_sd ~ normal(0, species_sd_scale);
+  species_sd ~ lognormal(log(species_spread_median), species_spread_width);
   effect ~ normal(0, effect_scale);
-  tree_sd ~ normal(0, tree_sd_scale);
+  tree_sd ~ lognormal(log(tree_spread_median), tree_spread_width);
   drift ~ lognormal(log(drift_median), drift_width);
   stand_drift ~ lognormal(log(stand_drift_median), stand_drift_width);
   sigma_power ~ normal(0.5, 0.25); // between no growth with size and proportion to it
   sigma ~ lognormal(log(noise_median), noise_width);
-
   stand_change ~ normal(0, stand_drift);
-  target += log_density;
+
+  vector[N_trees] expected = species_log_rate[species] + design * effect;
+  vector[N_trees] log_precision = -2 * (rep_vector(log(sigma), N_trees) + sigma_power * log_size);
+  vector[N_trees] precision = exp(log_precision);
+  vector[N_trees] loose = inv(1 + square(tree_sd) * (precision ./ leverage));
+  vector[N_trees] own = (1 - loose) .* (aim - expected) + tree_sd * (sqrt(loose) .* rate_z);
+  vector[N_trees] r = exp(expected + own);
+  // Normal species and trees, with the Jacobians of their sampling units.
+  target += 0.5 * (sum(log(species_loose)) - dot_self(species_log_rate - log(typical_rate)) / square(species_sd));
+  target += 0.5 * (sum(log(loose)) - dot_self(own) / square(tree_sd));
+
+  // Some trees are noisier than others, which makes each one's readings Student-t.
+  // What no positive rate can explain tells how noisy a tree is.
+  vector[N_trees] drift_over_noise = square(drift) * (r .* precision);
+  vector[N] inflation = 1 + drift_over_noise[whose] .* drifts;
+  vector[N_trees] misfit = freedom + precision .* (shrinkage_square ./ slope_variance
+                           + csr_matrix_times_vector(N_trees, N, squares, each, starts, inv(inflation)));
+  target += 0.5 * (dot_product(1 + contrasts, log_precision) - sum(log(inflation))
+                   - dot_product(freedom + 1 + contrasts, log(misfit)));
+  // Given that, its slope is taken to be normal, with the Student-t's variance.
+  // Heavy tails here would give an odd tree two explanations.
+  target += -0.5 * dot_product((freedom - 2 + contrasts) ./ slope_variance,
+                               (square(slope - r) - shrinkage_square) .* precision ./ misfit);
+}
+generated quantities {
+  // The model block's r. As a transformed parameter it would triple the time.
+  vector[N_trees] rate; // cm/year
+  {
+    vector[N_trees] mu = species_log_rate[species] + design * effect;
+    vector[N_trees] share = inv(1 + square(tree_sd / sigma) * exp(-2 * sigma_power * log_size) ./ leverage);
+    rate = exp(mu + (1 - share) .* (aim - mu) + tree_sd * sqrt(share) .* rate_z);
+  }
 }

@@ -51,6 +51,7 @@ data {
   vector[N_species * N_years] pattern_aim; // where they put it,
   vector[N_species * N_years] pattern_gaps; // and the precision that censuses add
   vector[N_species * N_years] pattern_smoothness; // its correlation from year to year
+  vector[N_species * N_years] pattern_ends; // its squares in the first and last years
   matrix[N_year_terms, N_species * N_years] pattern_drivers;
   vector[N_species] cores_noise; // the mean over ringed tree-years of 1 / cores
   array[N_species] int<lower=1, upper=N_species * N_years> mean_pattern;
@@ -151,6 +152,7 @@ transformed data {
   for (k in 1 : N_species) {
     follows[(k - 1) * N_years + 1] = 0;
   }
+  vector[N_effects] opens = is_cored[effect_species] - follows;
   vector[N_kinds] per_core = inv(fmax(kind_cores, 1));
 }
 parameters {
@@ -188,15 +190,17 @@ transformed parameters {
   vector[N_species] year_mean;
   vector[N_effects] year_effect;
   real log_pattern_volume;
+  // With memory, year_sd is of what is new in a year. Species without rings have no memory, so it is not theirs.
+  vector[N_species] year_precision = inv_square(year_sd + has_memory * (1 - is_cored) * (year_sd_median - year_sd));
   {
     // Sample each pattern about where its prior and its rings together put it.
     vector[N_effects] by_rings = pattern_rings
       .* inv(square(sigma_process) + (dot_self(sigma_ring) + 1 - has_rings) * cores_noise)[effect_species];
-    vector[N_effects] by_prior = rep_vector(inv_square(year_sd), N_effects);
+    vector[N_effects] by_prior = year_precision[effect_species];
     vector[N_effects] pull = by_rings .* pattern_aim;
     if (has_memory) {
       real rho = year_correlation[1];
-      by_prior .*= 1 + 2 * rho / (1 - square(rho)) * is_cored[effect_species] .* (rho - pattern_smoothness);
+      by_prior .*= 1 + rho * is_cored[effect_species] .* (rho * (1 - pattern_ends) - 2 * pattern_smoothness);
     }
     if (N_year_terms > 0) {
       pull += by_prior .* (tail(effect, N_year_terms)' * pattern_drivers)';
@@ -294,11 +298,13 @@ model {
     surprise -= (tail(effect, N_year_terms)' * year_drivers)';
   }
   if (has_memory) {
-    vector[N_effects] memory = year_correlation[1] * follows;
-    surprise = (surprise - memory .* append_row(0, head(surprise, N_effects - 1))) .* inv_sqrt(1 - square(memory));
-    target += -0.5 * sum(follows) * log1m(square(year_correlation[1]));
+    real rho = year_correlation[1];
+    surprise = surprise .* (1 + opens * (sqrt(1 - square(rho)) - 1))
+               - rho * follows .* append_row(0, head(surprise, N_effects - 1));
+    target += 0.5 * sum(opens) * log1m(square(rho));
   }
-  target += -0.5 * dot_self(surprise) / square(year_sd) - N_effects * log(year_sd) + log_pattern_volume;
+  target += 0.5 * (N_years * sum(log(year_precision)) - dot_product(year_precision[effect_species], square(surprise)))
+            + log_pattern_volume;
 
   if (has_rings) {
     // The scatter between cores informs sigma_ring alone. Their mean is normal

@@ -23,7 +23,6 @@ NAMED_EARLY = {
     ("start", "Stan"): "It is introduced as the program that does the calculations.",
     ("start", "Biomass"): "It is in the folded list of all the steps.",
     ("start", "Census"): "It is in the folded credits.",
-    ("stan", "Sampler"): "It is named as the part of Stan that makes draws, which the next step is about.",
     ("compare", "Hierarchical model"): "It is described in two sentences, which point on to step 17.",
 }
 """Terms that a step uses before they are explained, and why it may."""

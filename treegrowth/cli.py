@@ -40,7 +40,9 @@ def _ring_file_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _fit_options(fit: argparse.ArgumentParser) -> None:
-    fit.add_argument("model", metavar="MODEL", help="such as gompertz or rings-census, or your own PROGRAM.stan")
+    fit.add_argument(
+        "model", nargs="?", metavar="MODEL", help="such as gompertz, pooled-growth or rings, or a PROGRAM.stan"
+    )
     fit.add_argument("--data", metavar="NAME|FILE", help="av06, practice or a file; or harvard or practice-rings")
     fit.add_argument("--no-cache", action="store_true", help="sample again even if the fit is cached")
     fit.add_argument("--out", metavar="FILE", help="save FILE.nc (ArviZ), FILE.csv (draws) or FILE.zip (Python and R)")
@@ -54,6 +56,7 @@ def _fit_options(fit: argparse.ArgumentParser) -> None:
         "--species", action="append", metavar="CODE", help="growth curves: keep this species; repeatable"
     )
     group.add_argument("--min-visits", type=int, metavar="N", help="growth curves: the fewest readings a tree needs")
+    group.add_argument("--until", type=float, metavar="YEAR", help="hide later visits, and score a forecast of them")
     group.add_argument("--since", type=int, metavar="YEAR", help="ring and census models: the first year")
     group.add_argument("--cored-only", action="store_true", help="ring and census models: leave out uncored trees")
 
@@ -63,6 +66,16 @@ def _fit_options(fit: argparse.ArgumentParser) -> None:
     group.add_argument("--prior", action="append", metavar="NAME=VALUE", help="such as growth_rate=3; repeatable")
     group.add_argument("--lesson-priors", action="store_true", help="do not widen the priors to suit your own trees")
     group.add_argument("--starter", metavar="MODEL", help="the model that lends PROGRAM.stan its data and priors")
+
+    group = fit.add_argument_group("drivers and forecasts")
+    group.add_argument(
+        "--driver", action="append", metavar="NAME", help="size, canopy, crowding, a column, or rain:6-8"
+    )
+    group.add_argument("--climate", metavar="FILE", help="monthly or yearly weather, for a ring model")
+    group.add_argument(
+        "--no-trend", dest="trend", action="store_false", help="weather without a trend or correlated years"
+    )
+    group.add_argument("--forecast", type=float, metavar="YEAR", help="pooled-growth: each living tree's diameter then")
 
     group = fit.add_argument_group("the sampler")
     for name in ("seed", "chains", "warmup", "draws", "max-depth"):

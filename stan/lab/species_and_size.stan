@@ -7,7 +7,7 @@ data {
   vector[N] diameter; // cm
   int<lower=1> N_species;
   array[N_trees] int species;
-  vector[N_trees] mean_diameter; // cm
+  vector[N_trees] first_diameter; // cm
   real<lower=0> d0_scale; // prior scales
   real<lower=0> beta_scale;
   real<lower=0> sigma_scale;
@@ -17,7 +17,7 @@ data {
 }
 transformed data {
   // How many times each tree is twice as thick as a typical one.
-  vector[N_trees] doublings = log2(mean_diameter) - mean(log2(mean_diameter));
+  vector[N_trees] doublings = log2(first_diameter) - mean(log2(first_diameter));
 }
 parameters {
   vector<lower=0>[N_trees] d0; // first-year diameters, cm

@@ -88,9 +88,9 @@ class Learner:
         ]
         return pd.DataFrame(rows, columns=["tree", "x", "y"]).sort_values("x", kind="stable").groupby("tree")
 
-    def table(self):
-        """The page's first table."""
-        return pa.ipc.open_stream(self.page.of_kind("table")[0].arrow_data.data).read_pandas()
+    def table(self, position=0):
+        """One of the page's tables."""
+        return pa.ipc.open_stream(self.page.of_kind("table")[position].arrow_data.data).read_pandas()
 
     def live_slider(self, key):
         """Its label, range, step and value."""

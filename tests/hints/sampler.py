@@ -12,13 +12,12 @@ def better_run(learner):
 
 
 def review_three_fits(learner):
-    rows = learner.table().replace(",", "", regex=True).set_index("Fit").astype(float)
+    rows = learner.table(1).replace(",", "", regex=True).set_index("Fit").astype(float)
     passed = (rows["Divergences"] == 0) & (rows["Lowest ESS"] >= 400) & (rows["Highest R-hat"] <= 1.01)
     yield Tries(list(rows.index[passed]))
 
 
 CASES = {
-    "where_draws_gather": reasoned("blue area"),
     "better_run": better_run,
     "where_moves_fail": reasoned("neck"),
     "read_a_report": reasoned("the cause"),

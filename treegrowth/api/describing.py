@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, TypeAlias, cast
 
 from treegrowth.api import weighing
@@ -10,18 +11,24 @@ from treegrowth.api.files import Files, Source, listed
 from treegrowth.api.reading import read_with_notes
 from treegrowth.data.catalogue import CATALOGUE
 from treegrowth.data.cleaning import Rules
+from treegrowth.data.climate import read_climate
 from treegrowth.data.own import OWN
 from treegrowth.data.reading.files import File
 from treegrowth.data.ring_records import RingRecords
 from treegrowth.data.site import PRACTICE_RINGS, REAL_RINGS, Site, load_site
 from treegrowth.data.stand import PRACTICE, REAL, Stand, load_stand
+from treegrowth.drivers.of_years import Weather
+from treegrowth.fitting.effects import design_of
 from treegrowth.fitting.options import with_options
 from treegrowth.fitting.request import Request, request_for
 from treegrowth.fitting.spec import FitSpec, one_of
+from treegrowth.growth.pooled_growth import POOLED_GROWTH
 from treegrowth.lab import stanc
 from treegrowth.lab.program import DATA, Program
 from treegrowth.lab.starters import STARTERS
 from treegrowth.lesson import baseline
+from treegrowth.lesson.step_fits import HIERARCHICAL
+from treegrowth.models import MODELS, REGRESSION
 from treegrowth.models.simulation import SIMULATED
 from treegrowth.posterior import stan_code
 from treegrowth.refusal import Refusal
@@ -32,16 +39,24 @@ Data: TypeAlias = Source | Stand | Site | None
 Tell: TypeAlias = Callable[..., None]
 
 
-def describe(model: str | os.PathLike[str], data: Data, options: Mapping[str, Any], tell: Tell) -> Request:
+def describe(model: str | os.PathLike[str] | None, data: Data, options: Mapping[str, Any], tell: Tell) -> Request:
     """The request that these arguments stand for. `tell` hears of each choice that is made for the user."""
     options = {name: value for name, value in options.items() if value is not None}
     is_simulated = isinstance(data, str) and data == SIMULATED
     files, priors = Files() if is_simulated else Files.taken_from(options), options.pop("prior", {})
     lesson_priors, starter = options.pop("lesson_priors", False), options.pop("starter", None)
+    if model is None:
+        if data is None or listed(files.rings):
+            raise Refusal(f"Say which model to fit; choose from {', '.join(ALL_MODELS)}.")
+        data = cast(Stand, _load(data, files, False, tell))
+        model = POOLED_GROWTH.name if baseline.has_too_few_visits(data) else HIERARCHICAL
+        tell(f"No model was named, and {model} suits the number of visits to these trees.")
     name, code = _model_and_code(os.fspath(model), starter, tell)
     of_rings = isinstance((STARTERS[name].base if code else ALL_MODELS[name]), StateSpace)
-    if "noise" in options and (of_rings or code):
+    if "noise" in options and (code or name not in (*MODELS, REGRESSION.name)):
         raise Refusal(f"--noise is for the workshop's growth curves; {model} has its own observation errors.")
+    if files.climate is not None and not of_rings:
+        raise Refusal(f"--climate is for the models with rings, not {model}: censuses cannot see single years.")
     if listed(files.rings) and not of_rings:
         raise Refusal(f"--rings is for the ring and census models, not {model}.")
 
@@ -51,10 +66,13 @@ def describe(model: str | os.PathLike[str], data: Data, options: Mapping[str, An
     widened: dict[str, float] = {}
     if isinstance(found, Site):
         spec = spec.selecting(since=found.first_years[-1])
+        if files.climate is not None:
+            found = replace(found, own_climate=read_climate(files.open(files.climate)))
     elif found and spec.data.startswith(OWN):
-        spec = spec.selecting(min_visits=(visits := baseline.propose_rules(found).min_visits))
-        if visits < Rules().min_visits and "min_visits" not in options:
-            tell(f"Trees need {visits} visits, since few have more.")
+        visits = 2 if spec.base is POOLED_GROWTH else baseline.propose_rules(found).min_visits
+        spec = spec.selecting(min_visits=visits)
+        if spec.base is not POOLED_GROWTH and visits < Rules().min_visits and "min_visits" not in options:
+            tell(f"Trees need {visits} visits, since few have more. The model pooled-growth is made for such data.")
         widened = {} if lesson_priors else baseline.propose_prior_values(found)
     spec = with_options(spec, options)
     if isinstance(found, Stand) and isinstance(spec.selection, Rules):
@@ -65,6 +83,9 @@ def describe(model: str | os.PathLike[str], data: Data, options: Mapping[str, An
     request = request_for(spec, lambda name: cast(Stand | Site, found))
     if isinstance(request.target.trees, RingRecords):
         tell(*weighing.left_out(request.target.trees))
+    tell(*design_of(request.target).notes)
+    if files.climate is not None and not any(map(Weather.named, spec.drivers)):
+        tell("The file of weather is not used, because no --driver such as rain:6-8 asks for it.")
     used = {each.name for prior in request.target.priors for each in prior.hyperparameters}
     unasked = {name: value for name, value in spec.prior_values.items() if name in used - set(chosen)}
     tell(*(f"To suit these trees, the priors put the {words}." for words in prior_values_in_words(unasked)))

@@ -46,6 +46,7 @@ class Files:
     nested_census: bool | str | None = None
     accept_matches: bool = False
     equation: str | Sequence[str] | None = None
+    climate: Source | None = None
 
     def __post_init__(self) -> None:
         self._contents: dict[str, bytes] = {}

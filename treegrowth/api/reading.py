@@ -8,6 +8,7 @@ from treegrowth.api import weighing
 from treegrowth.api.console import tell
 from treegrowth.api.files import Files, Source, listed
 from treegrowth.data.catalogue import CATALOGUE
+from treegrowth.data.climate import read_climate
 from treegrowth.data.reading.census import read_census
 from treegrowth.data.reading.findings import Summary
 from treegrowth.data.reading.ring_files import is_ring_table, is_tucson_file
@@ -45,7 +46,8 @@ def read_with_notes(data: Source | None, files: Files) -> tuple[Stand | Site, li
         weighing.check(site)
         notes = [*files.notes, *map(str, site.findings), *weighing.matches_in_words(site, files.accept_matches)]
         accepted = {code: match.equation for code, match in site.suggestions.items() if files.accept_matches}
-        return replace(site, own_equations={**site.own_equations, **accepted}), notes
+        climate = None if files.climate is None else read_climate(files.open(files.climate))
+        return replace(site, own_climate=climate, own_equations={**site.own_equations, **accepted}), notes
     if data is None:
         raise Refusal(f"Say what to read: a file, a DataFrame, or one of {', '.join(CATALOGUE)}.")
     if isinstance(data, str) and (data in CATALOGUE or not os.path.isfile(data)):

@@ -12,7 +12,10 @@ from treegrowth.data.catalogue import DataSet
 from treegrowth.fitting import export
 from treegrowth.fitting.biomass_export import labelled_table
 from treegrowth.fitting.bundle import bundle
+from treegrowth.fitting.effects import effects
 from treegrowth.fitting.fit import Fit, RingFit
+from treegrowth.growth.forecast import STAND_QUANTITIES, Forecast, forecast, score
+from treegrowth.growth.pooled_growth import GrowthTarget
 from treegrowth.models.simulation import SIMULATED
 from treegrowth.refusal import Refusal
 from treegrowth.rings import totals
@@ -32,6 +35,7 @@ class FitResult:
     """The workshop's own record of it, which may change between releases."""
     cached: bool
     """Whether it came from the cache."""
+    forecast_year: float | None = None
 
     @property
     def source(self) -> DataSet:
@@ -66,6 +70,28 @@ class FitResult:
     def draws(self) -> pd.DataFrame:
         """A row for each draw, and a column for each parameter."""
         return export.draws_table(self.fit)
+
+    def effects(self) -> pd.DataFrame:
+        """A row for each term of the drivers: its effect on growth in per cent, its 90% interval, and a sentence."""
+        return effects(self.fit)
+
+    def _forecast(self, year: float | None) -> Forecast:
+        if (year := year or self.forecast_year) is None:
+            raise Refusal("Say which year to forecast.")
+        return forecast(self.fit.posterior, year)
+
+    def forecast(self, year: float | None = None) -> pd.DataFrame:
+        """Of pooled-growth: each living tree's mean diameter in cm, and the 90% band for a measurement of it."""
+        return self._forecast(year).by_tree()
+
+    def stand_forecast(self, year: float | None = None) -> pd.DataFrame:
+        """The same trees' mean diameter and total basal area, if none of them dies."""
+        return pd.DataFrame({name: self._forecast(year).stand(name).iloc[-1] for name in STAND_QUANTITIES}).T
+
+    def forecast_check(self) -> pd.DataFrame | None:
+        """Of pooled-growth with `until`: each tree's latest hidden measurement, beside its forecast."""
+        found = score(self.fit.posterior) if isinstance(self.fit.target, GrowthTarget) else None
+        return found.trees.copy() if found else None
 
     def _weighed(self) -> RingFit:
         if not (isinstance(self.fit.target, RingTarget) and self.fit.results.is_weighed):

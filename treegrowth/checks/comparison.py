@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from cachetools import LRUCache, cached
 
-from treegrowth.arrays import Floats
+from treegrowth.arrays import Floats, Ints
 from treegrowth.checks import predictive
 from treegrowth.checks.intervals import Intervals
 from treegrowth.data.trees import Trees
@@ -111,10 +111,16 @@ def growth_rates(posterior: CurvePosterior) -> Floats:
     )
 
 
+def _living(trees: Trees) -> Ints:
+    """Or all the trees, if none is alive."""
+    return np.flatnonzero(trees.facts.alive | (not trees.facts.alive.any()))
+
+
 def future_growth(posterior: CurvePosterior, years: int) -> Floats:
-    """Draws by trees of the growth in so many years after the stand's last census."""
+    """Draws by living trees of the growth in so many years after the stand's last census."""
     trees, which = posterior.target.trees, posterior.spaced(predictive.DRAWS)
-    every, now = np.arange(len(trees)), np.full(len(trees), trees.year.max())
+    every = _living(trees)
+    now = np.full(len(every), trees.year.max())
     return fitted_diameters(posterior, every, now + years, which) - fitted_diameters(posterior, every, now, which)
 
 
@@ -127,8 +133,9 @@ def median_diameters(posterior: CurvePosterior, year: float) -> Floats:
 
 
 def most_disputed(posteriors: list[CurvePosterior], year: float) -> int:
-    """The tree about whose diameter in this year the fits disagree most."""
-    return int(np.ptp([median_diameters(each, year) for each in posteriors], axis=0).argmax())
+    """The living tree about whose diameter in this year the fits disagree most."""
+    living = _living(posteriors[0].target.trees)
+    return int(living[np.ptp([median_diameters(each, year)[living] for each in posteriors], axis=0).argmax()])
 
 
 @memo

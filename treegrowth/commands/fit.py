@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from treegrowth.api.fitting import fit
 from treegrowth.api.saving import check_destination
-from treegrowth.commands import fit_report
+from treegrowth.commands import fit_report, growth_report
 from treegrowth.refusal import Refusal
 
 
@@ -21,9 +21,9 @@ def run(arguments: argparse.Namespace) -> None:
         result.save(out)
     source = replace(result.source, name=options.get("data", result.source.name))
     if "json" in arguments:
-        print(json.dumps(fit_report.as_json(result.fit, source, result.cached)))
+        print(json.dumps(fit_report.as_json(result.fit, source, result.cached) | growth_report.as_json(result)))
     else:
-        print(fit_report.as_text(result.fit, source))
+        print(fit_report.as_text(result.fit, source, growth_report.as_lines(result)))
 
 
 def _name_and_value(text: str) -> tuple[str, str]:

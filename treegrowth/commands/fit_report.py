@@ -17,7 +17,8 @@ def _observations(fit: AnyFit) -> dict[str, int]:
     return {kind: len(table["year"]) for kind, table in fit.target.observed().items()}
 
 
-def _rows(table: pd.DataFrame) -> dict[str, dict[str, float | None]]:
+def rows_of(table: pd.DataFrame) -> dict[str, dict[str, float | None]]:
+    """A table of numbers as JSON can hold it."""
     return {
         str(name): {figure: value if math.isfinite(value) else None for figure, value in row.items()}
         for name, row in table.to_dict("index").items()
@@ -37,13 +38,13 @@ def as_json(fit: AnyFit, source: DataSet, cached: bool) -> dict[str, Any]:
         "problem_trees": [trees.ids[suspect.tree] for suspect in diagnosis.suspects],
         "cached": cached,
         "engine": str(fit.request.engine),
-        "parameters": _rows(fit.summary[["mean", "sd", "ess_bulk", "r_hat"]]),
+        "parameters": rows_of(fit.summary[["mean", "sd", "ess_bulk", "r_hat"]]),
     }
     if isinstance(fit.target, RingTarget):
         report |= {
             "other_problems": list(diagnosis.other_suspects),
             "zero_rings": fit.target.trees.zero_rings,
-            "biomass": _rows(biomass_table(cast(RingFit, fit))),
+            "biomass": rows_of(biomass_table(cast(RingFit, fit))),
         }
     return report
 
@@ -61,8 +62,8 @@ def _biomass_lines(table: pd.DataFrame) -> list[str]:
     ]
 
 
-def as_text(fit: AnyFit, source: DataSet) -> str:
-    """The main parameters, the verdict, and the evidence against any problem tree."""
+def as_text(fit: AnyFit, source: DataSet, findings: list[str]) -> str:
+    """The main parameters, any further findings, the verdict, and the evidence against any problem tree."""
     target, diagnosis = fit.target, fit.diagnosis
     trees = target.trees
     shared = target.shared_columns
@@ -84,7 +85,7 @@ def as_text(fit: AnyFit, source: DataSet) -> str:
             lines += [target.trees.zero_rings_in_words]
         if len(decades):
             lines += _biomass_lines(decades)
-    lines += ["", diagnosis.verdict.headline, diagnosis.explanation]
+    lines += [*findings, "", diagnosis.verdict.headline, diagnosis.explanation]
     suspects = {trees.label(suspect.tree): suspect for suspect in diagnosis.suspects[:10]} | diagnosis.other_suspects
     for name, suspect in suspects.items():
         lines += [f"The checks point to {name}.", *(f"  {point}" for point in suspect.evidence)]

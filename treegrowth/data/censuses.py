@@ -8,6 +8,11 @@ import pandas as pd
 REMEASURED = 0.1
 
 
+def live(visits: pd.DataFrame) -> pd.DataFrame:
+    """The visits that measured a living tree."""
+    return visits[visits.diameter.notna() & (visits.vigor != "dead")]
+
+
 def census_starts(tree_ids: pd.Series, years: pd.Series) -> pd.Series:
     """For each reading, when its census began. A date that measures other trees than the census before is its rest."""
     steps = years.groupby(tree_ids).diff()
@@ -41,10 +46,10 @@ def tree_facts(visits: pd.DataFrame) -> pd.DataFrame:
 
     A tree is alive if its plot's last census measured it, and nobody has found it dead since.
     """
-    live = visits[visits.diameter.notna() & (visits.vigor != "dead")]
-    live = live.assign(census=census_starts(live.tree_id, live.year)).drop_duplicates(["tree_id", "census"])
-    live = live.assign(crowding=crowding(live.diameter, [live["plot"], live.census]))
-    first, last = (live.drop_duplicates("tree_id", keep=end).set_index("tree_id") for end in ("first", "last"))
+    read = live(visits)
+    read = read.assign(census=census_starts(read.tree_id, read.year)).drop_duplicates(["tree_id", "census"])
+    read = read.assign(crowding=crowding(read.diameter, [read["plot"], read.census]))
+    first, last = (read.drop_duplicates("tree_id", keep=end).set_index("tree_id") for end in ("first", "last"))
     dead = visits[visits.vigor == "dead"].drop_duplicates("tree_id", keep="last").set_index("tree_id").year
     canopy = visits[visits.canopy != "unknown"].drop_duplicates("tree_id").set_index("tree_id").canopy
     alive = (last.census == last.census.groupby(last["plot"]).transform("max")) & ~(

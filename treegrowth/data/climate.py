@@ -2,7 +2,7 @@
 
 import calendar
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -32,6 +32,7 @@ class Climate:
     values: pd.DataFrame
     """By year and month, a column for each variable. In a yearly table the month is WHOLE_YEAR."""
     credit: str = ""
+    units: dict[str, str] = field(default_factory=dict)
 
     @property
     def is_monthly(self) -> bool:
@@ -107,7 +108,9 @@ def climate_of(table: Table) -> Climate:
             f"{table.name} has several different rows for one date, in {first_few(list(map(str, twice)))}. "
             "It needs one row for each month or year, from one weather station."
         )
-    return Climate(table.name, rows.set_index(["year", "month"]).sort_index())
+    stated = [names.units_in(column) for column in table.columns if _variable(column) == RAIN]
+    units = {RAIN: stated[0].pop()} if stated and stated[0] else {}
+    return Climate(table.name, rows.set_index(["year", "month"]).sort_index(), units=units)
 
 
 def read_climate(file: File) -> Climate:
@@ -133,4 +136,4 @@ def _stored_climate(path: Path, wanted: tuple[tuple[str, str], ...], credit: str
     table = read_table(File.at(path))
     for column, value in wanted:
         table = replace(table, cells=table.cells[table.cells[column] == value])
-    return replace(climate_of(table), name="The site's weather", credit=credit)
+    return replace(climate_of(table), name="The site's weather", credit=credit, units={RAIN: "mm", HEAT: "°C"})

@@ -118,8 +118,8 @@ class OwnSite(Validated):
         census = self.census.census(contents) if self.census else None
         site = Site.of(self.source(owner), join(files, trees, census.visits if census else None))
         traits = pd.DataFrame()
-        for table in filter(None, (trees, census)):
-            traits = traits.combine_first(table.traits.frame())
+        for each in (trees and trees.traits, census and census.traits):
+            traits = traits.combine_first(each.frame()) if each else traits
         site = replace(
             site, traits=traits, own_climate=read_climate(self.climate.open(contents)) if self.climate else None
         )

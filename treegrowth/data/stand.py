@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from treegrowth.data.catalogue import CATALOGUE, DataSet
-from treegrowth.data.censuses import census_starts, tree_facts
+from treegrowth.data.censuses import census_starts, live, tree_facts
 from treegrowth.data.reading.census import read_census
 from treegrowth.data.reading.files import File
 from treegrowth.data.reading.findings import Finding
@@ -33,24 +33,31 @@ class Stand:
     """Of a simulated stand: the parameters of each tree's offset Gompertz curve, by tree id."""
     findings: tuple[Finding, ...] = ()
     traits: Traits | None = None
+    later: pd.DataFrame | None = None
+    """The readings that `until` has set aside."""
 
     @cached_property
     def facts(self) -> pd.DataFrame:
-        """By tree id: size, crowding, canopy and alive. See `tree_facts`."""
-        return tree_facts(self.visits)
+        """By tree id: size, crowding, canopy and alive. See `tree_facts`. Any later reading is beside them."""
+        facts = tree_facts(self.visits)
+        if self.later is None:
+            return facts
+        latest = self.later.drop_duplicates("tree_id", keep="last").set_index("tree_id")
+        return facts.assign(later_year=latest.year, later_diameter=latest.diameter)
 
     @cached_property
     def census_years(self) -> list[float]:
         """The year of the last reading of each census."""
-        live = self.visits[self.visits.diameter.notna() & (self.visits.vigor != "dead")]
-        return live.year.groupby(census_starts(live.tree_id, live.year)).max().tolist()
+        read = live(self.visits)
+        return read.year.groupby(census_starts(read.tree_id, read.year)).max().tolist()
 
     @memo
     def until(self, year: float) -> "Stand":
-        """The stand as it was known in that year."""
-        if not (self.visits.year <= year).any():
-            raise Refusal(f"{self.source.title} has no visit until {year:g}.")
-        return replace(self, visits=self.visits[self.visits.year <= year].reset_index(drop=True))
+        """The stand as it was known then. A whole number means the end of that year."""
+        known = (self.visits.year if year % 1 else self.visits.year // 1) <= year
+        if not (known & self.visits.diameter.notna()).any():
+            raise Refusal(f"{self.source.title} has no measurement until {year:g}.")
+        return replace(self, visits=self.visits[known].reset_index(drop=True), later=live(self.visits[~known]))
 
     @cached_property
     def tree_ids(self) -> tuple[str, ...]:

@@ -76,10 +76,11 @@ class Trees(Roster):
     @cached_property
     def facts(self) -> pd.DataFrame:
         """Those of these trees, in order. Trees without a stand are one plot, and all alive."""
-        if self.stand_facts is not None:
-            return self.stand_facts.reindex(self.ids).fillna({"alive": False}).astype({"alive": bool})
         size = pd.Series(self.diameter[self.first], self.ids)
-        return pd.DataFrame({"size": size, "crowding": crowding(size, [0 * size]), "canopy": None, "alive": True})
+        if self.stand_facts is None:
+            return pd.DataFrame({"size": size, "crowding": crowding(size, [0 * size]), "canopy": None, "alive": True})
+        facts = self.stand_facts.reindex(self.ids)
+        return facts.assign(size=size, alive=facts.alive.eq(True))
 
     @property
     def observed(self) -> dict[str, dict[str, Any]]:

@@ -71,7 +71,8 @@ def _weather(driver: str, climate: Climate, years: Ints) -> Design:
             f"{climate.name} gives {weather.in_words} {covered}, and this fit runs from {years[0]} to {years[-1]}. "
             f"They have {count(values.count(), 'year')} in common, and at least {FEWEST_YEARS} are needed."
         )
-    term = standardised(driver, values, f"an increase of {{}} in the {weather.in_words}")
+    amount = f"{{}} {climate.units.get(weather.variable, '')}".strip()
+    term = standardised(driver, values, f"an increase of {amount} in the {weather.in_words}")
     if not (gaps := [str(year) for year in values.index[values.isna()]]):
         return Design((term,))
     note = (

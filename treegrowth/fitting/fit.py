@@ -10,10 +10,11 @@ from typing_extensions import TypeVar
 from treegrowth.diagnostics.verdict import Diagnosis, diagnose
 from treegrowth.fitting.request import Request
 from treegrowth.fitting.spec import FitSpec
+from treegrowth.growth.pooled_growth import GrowthTarget
 from treegrowth.lab.lab_target import LabTarget
 from treegrowth.models.curve_target import CurveTarget
 from treegrowth.posterior.estimators import Estimates, Loo
-from treegrowth.posterior.target import Posterior, Target
+from treegrowth.posterior.target import NoResults, Posterior, Target
 from treegrowth.rings.history import History
 from treegrowth.rings.ring_target import RingTarget
 
@@ -66,4 +67,5 @@ class Fit(Generic[T, R]):
 
 AnyFit: TypeAlias = Fit[Target, Any]
 RingFit: TypeAlias = Fit[RingTarget, History]
+GrowthFit: TypeAlias = Fit[GrowthTarget, NoResults]
 LabFit: TypeAlias = Fit[LabTarget, Any]

@@ -5,6 +5,7 @@ from typing import Any
 from treegrowth.data.cleaning import Rules
 from treegrowth.data.own import OWN
 from treegrowth.data.ring_records import Scope
+from treegrowth.drivers.of_years import Weather
 from treegrowth.fitting.options import options_of
 from treegrowth.fitting.spec import FitSpec
 
@@ -13,9 +14,15 @@ LONGEST_LINE = 72
 
 def _own_files(spec: FitSpec) -> dict[str, Any]:
     """Placeholders for an upload, and the choices that `tg.fit` would otherwise make to suit it."""
+    weather = {"climate": "my_weather.csv"} if any(map(Weather.named, spec.drivers)) else {}
     match spec.selection:
         case Scope(since=since):
-            return {"data": "my_censuses.csv", "rings": ["my_rings.rwl"], "trees": "my_trees.csv", "since": since}
+            return {
+                "data": "my_censuses.csv",
+                "rings": ["my_rings.rwl"],
+                "trees": "my_trees.csv",
+                "since": since,
+            } | weather
         case Rules(min_visits=min_visits):
             return {"data": "my_trees.csv", "min_visits": min_visits, "lesson_priors": True}
     return {}

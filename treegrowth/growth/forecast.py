@@ -8,12 +8,11 @@ import pandas as pd
 
 from treegrowth.arrays import Floats, Ints
 from treegrowth.data.censuses import basal_area
-from treegrowth.data.stand import Stand
 from treegrowth.growth.contrasts import contrasts_of
 from treegrowth.growth.pooled_growth import FREEDOM, GrowthTarget
 from treegrowth.memo import memo
 from treegrowth.models.least_squares import fit_lines
-from treegrowth.posterior.target import Posterior
+from treegrowth.posterior.target import Posterior, Target
 from treegrowth.refusal import Refusal
 
 DRAWS, STEP_YEARS, FURTHEST_YEARS = 600, 2.5, 200
@@ -133,15 +132,24 @@ def living(target: GrowthTarget) -> Ints:
     return found
 
 
+def check_forecast(target: Target, year: float) -> None:
+    """Refuse a forecast that cannot be made."""
+    if not isinstance(target, GrowthTarget):
+        raise Refusal("Forecasts come from the model pooled-growth, whose trees never shrink and whose rates drift.")
+    last = float(target.trees.year.max())
+    if not last // 1 <= year <= last + FURTHEST_YEARS:
+        raise Refusal(
+            f"A forecast must be for a year from {last // 1:.0f}, the last census, to {last + FURTHEST_YEARS:.0f}."
+        )
+    living(target)
+
+
 @memo
 def forecast(posterior: Posterior[GrowthTarget], year: float, steps: int = 1) -> Forecast:
     """Of the living trees, at so many even steps from the last census to that year."""
-    last = float(posterior.target.trees.year.max())
-    if not last <= year <= last + FURTHEST_YEARS:
-        raise Refusal(
-            f"A forecast must be for a year from {last:.6g}, the last census, to {last + FURTHEST_YEARS:.0f}."
-        )
-    return Forecast(posterior, living(posterior.target), np.linspace(year, last, steps)[::-1, None])
+    check_forecast(posterior.target, year)
+    years = np.linspace(year, posterior.target.trees.year.max(), steps)[::-1, None]
+    return Forecast(posterior, living(posterior.target), years)
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,18 +161,22 @@ class Score:
     """By tree id: the `last` reading that the fit saw, the `year` and diameter `measured` later, the forecast, and
     whether its band `held`."""
 
+    @property
+    def by_size(self) -> dict[str, pd.DataFrame]:
+        """The smaller half of the trees, and the larger half."""
+        small = self.trees["last"] <= self.trees["last"].median()
+        return {name: self.trees[rows] for name, rows in (("smaller", small), ("larger", ~small)) if rows.any()}
+
 
 @memo
-def score(posterior: Posterior[GrowthTarget], stand: Stand) -> Score | None:
-    """Against each living tree's latest reading in the stand, if that is later than the fit's."""
-    trees, which = posterior.target.trees, living(posterior.target)
-    visits = stand.visits[stand.visits.diameter.notna() & (stand.visits.vigor != "dead")]
-    latest = visits.drop_duplicates("tree_id", keep="last").set_index("tree_id").reindex(np.array(trees.ids)[which])
-    later = (latest.year > trees.year[trees.last[which]]).to_numpy()
-    if not later.any():
+def score(posterior: Posterior[GrowthTarget]) -> Score | None:
+    """Against each living tree's latest reading, if the fit's `until` has hidden any."""
+    trees = posterior.target.trees
+    facts = trees.facts.reindex(columns=["alive", "later_year", "later_diameter"])
+    if not len(which := np.flatnonzero(facts.alive & facts.later_year.notna())):
         return None
-    found = Forecast(posterior, which[later], latest.year.to_numpy(float)[None, later])
+    found, later = Forecast(posterior, which, facts.later_year.to_numpy(float)[None, which]), facts.iloc[which]
     table = found.by_tree().assign(
-        last=trees.diameter[trees.last[which[later]]], year=latest.year, measured=latest.diameter
+        last=trees.diameter[trees.last[which]], year=later.later_year, measured=later.later_diameter
     )
     return Score(found, table.assign(held=table.measured.between(table.q05, table.q95)))

@@ -15,7 +15,7 @@ from treegrowth.drivers.terms import EFFECT, EFFECT_PRIOR, Design
 from treegrowth.growth.contrasts import contrasts_of
 from treegrowth.models.least_squares import fit_lines
 from treegrowth.posterior.parameters import Parameter
-from treegrowth.posterior.priors import Containment, Hyperparameter, LogNormal, Prior, PriorValues
+from treegrowth.posterior.priors import Hyperparameter, LogNormal, Prior, PriorValues
 from treegrowth.posterior.target import ModelTarget
 
 FREEDOM = 4
@@ -32,18 +32,13 @@ def _about(parameter: str, name: str, what: str, unit: str, median: float, width
     )
 
 
-def _spread(parameter: str, between: str, bound: float) -> Containment:
-    label = f"Largest plausible spread of growth between {between}"
-    return Containment(parameter, Hyperparameter(f"{between}_spread", label, LOGS, bound, 0.05, 10))
-
-
 class PooledGrowth:
     """A positive growth rate for each tree, whose logarithm is a regression on its drivers with species pooled."""
 
     name = "pooled-growth"
     title = "Pooled growth"
     program = "pooled_growth.stan"
-    sampler = {"warmup": 250, "draws": 400}
+    sampler: dict[str, Any] = {"warmup": 200, "draws": 700, "target_acceptance": 0.9}
     parameters = (
         Parameter("rate", "r", "mean growth rate", "cm/year"),
         Parameter("species_log_rate", "log rate", "log growth rate of a species", LOGS, per="species"),
@@ -59,8 +54,8 @@ class PooledGrowth:
     priors: tuple[Prior, ...] = (
         _about("typical_rate", "typical_rate", "growth rate", "cm/year", 0.3, 1.5),
         EFFECT_PRIOR,
-        _spread("species_sd", "species", 1.5),
-        _spread("tree_sd", "trees", 2.5),
+        _about("species_sd", "species_spread", "spread between species", LOGS, 0.4, 0.5),
+        _about("tree_sd", "tree_spread", "spread between trees", LOGS, 0.6, 0.5),
         _about("sigma", "noise", f"noise of a {TYPICAL_DIAMETER} cm tree", "cm", 0.1, 0.6),
         _about("drift", "drift", "drift of a tree's rate", "cm/year", 0.05, 0.4),
         _about("stand_drift", "stand_drift", "drift of the whole stand's growth", LOGS, 0.06, 0.4),
@@ -147,7 +142,7 @@ class GrowthTarget(ModelTarget):
             "contrast_tree": contrasts.tree + 1,
             "contrast": contrasts.value,
             "contrast_drift": contrasts.drift,
-            "contrasts_before": np.append(0, np.cumsum(trees.visits - 2)),
+            "contrasts_start": np.append(0, np.cumsum(trees.visits - 2)) + 1,
             "freedom": FREEDOM,
             "N_changes": len(changes),
             "stand_change": changes,
@@ -173,10 +168,10 @@ class GrowthTarget(ModelTarget):
         contrasts = len(contrasts_of(self.trees).tree) + trees / 30
         return {
             "typical_rate": 0.1 / species,
-            "species_sd": 2 / (2 + species),
+            "species_sd": 1 / (4 + 2 * species),
             "species_z": np.ones(species),
             "effect": self.design.rough_variances,
-            "tree_sd": 0.7 / trees,
+            "tree_sd": 1 / (4 + 1.5 * trees),
             "drift": 1 / (6 + contrasts / 5),
             "stand_drift": 0.1,
             "sigma_power": 1 / (16 + contrasts / 4),

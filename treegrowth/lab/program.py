@@ -6,9 +6,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from treegrowth.arrays import Floats
 from treegrowth.data.trees import Trees
+from treegrowth.drivers.of_trees import CANOPY_CODES, log_size
 from treegrowth.models.least_squares import bow
 from treegrowth.models.noise import LOG_NORMAL, NORMAL, STUDENT_T, Noise
 from treegrowth.posterior.stan_code import declaration, without_comments
@@ -26,6 +28,10 @@ DATA = {
     "array[N_trees] int species": "",
     "vector[N_trees] mean_diameter": "cm",
     "vector[N_trees] mean_year": "of each tree's visits, counted like year",
+    "vector[N_trees] first_diameter": "cm",
+    "vector[N_trees] log_size": "log(first diameter / 20 cm)",
+    "array[N_trees] int canopy": "1 suppressed, 2 intermediate, 3 co-dominant, 4 dominant, or 0 if not known",
+    "vector[N_trees] crowding": "basal area of the larger trees in the plot, in standard deviations",
     "int N_new": "where the plots need the curve",
     "array[N_new] int tree_new": "",
     "vector[N_new] year_new": "",
@@ -43,7 +49,7 @@ def grid_years(trees: Trees) -> Floats:
 
 def lab_data(trees: Trees) -> dict[str, Any]:
     """The Stan data that any program of repeat diameters may ask for, besides its starter's."""
-    years = grid_years(trees)
+    years, facts = grid_years(trees), trees.facts
     tree, year = np.repeat(np.arange(len(trees)), len(years)), np.tile(years, len(trees))
     return {
         "year": trees.year - trees.reference_year,
@@ -52,6 +58,10 @@ def lab_data(trees: Trees) -> dict[str, Any]:
         "species": trees.species_index + 1,
         "mean_diameter": trees.mean(trees.diameter),
         "mean_year": trees.mean_year - trees.reference_year,
+        "first_diameter": trees.diameter[trees.first],
+        "log_size": log_size(facts["size"]),
+        "canopy": pd.Index(list(CANOPY_CODES)).get_indexer(facts.canopy) + 1,
+        "crowding": ((facts.crowding - facts.crowding.mean()) / facts.crowding.std()).fillna(0).to_numpy(),
         "N_new": len(tree),
         "tree_new": tree + 1,
         "year_new": year - trees.reference_year,

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from treegrowth.data.censuses import live
 from treegrowth.data.cleaning import LESSON_RULES, Rules, clean
 from treegrowth.data.stand import Stand
 from treegrowth.registry import HYPERPARAMETERS
@@ -14,8 +15,7 @@ HEADROOM = 1.5
 
 def propose_rules(stand: Stand) -> Rules:
     """Rules under which a user's stand gives about as many trees as the lesson's does."""
-    visits = stand.visits
-    counts = visits[visits.diameter.notna() & (visits.vigor != "dead")].groupby("tree_id").size()
+    counts = live(stand.visits).groupby("tree_id").size()
     repeated, lesson = counts[counts > 1], LESSON_RULES
     enough = int(repeated.quantile(0.75, interpolation="lower")) if len(repeated) else 2
     rules = lesson.replace(first=None, min_visits=min(lesson.min_visits, enough))
@@ -25,6 +25,11 @@ def propose_rules(stand: Stand) -> Rules:
     return rules.replace(first=stand.tree_ids.index(kept.ids[LESSON_TREES - 1]) + 1)
 
 
+def has_too_few_visits(stand: Stand) -> bool:
+    """Whether most trees have fewer visits than a growth curve needs, so that pooled growth suits them better."""
+    return propose_rules(stand).min_visits < LESSON_RULES.min_visits
+
+
 def _round_up(value: float) -> float:
     scale = 10 ** math.floor(math.log10(value))
     return float(f"{next(step * scale for step in (1, 1.5, 2, 3, 5, 7.5, 10) if step * scale >= value):.3g}")
@@ -32,7 +37,7 @@ def _round_up(value: float) -> float:
 
 def propose_prior_values(stand: Stand) -> dict[str, float]:
     """Wider priors where a user's trees need them. Medians set them, so that one slip cannot widen one."""
-    visits = stand.visits[stand.visits.diameter.notna() & (stand.visits.vigor != "dead")]
+    visits = live(stand.visits)
     by_tree = visits.groupby("tree_id")
     rates = (by_tree.diameter.diff() / by_tree.year.diff()).groupby(visits.tree_id).median()
     size, rate = np.nan_to_num([by_tree.diameter.median().quantile(0.99), rates.quantile(0.95)])
@@ -49,6 +54,7 @@ def propose_prior_values(stand: Stand) -> dict[str, float]:
     gain = rate * max(span, 3 * HYPERPARAMETERS["time_scale_median"].default * (faster > 1))
     factors |= {"total_growth": HEADROOM * gain / HYPERPARAMETERS["total_growth"].default}
     factors |= {"half_time": 0.75 * span / HYPERPARAMETERS["half_time"].default}
+    factors |= {"noise_median": factors["tape_error"]}
     return {
         name: min(_round_up(factor * HYPERPARAMETERS[name].default), HYPERPARAMETERS[name].high)
         for name, factor in factors.items()

@@ -44,11 +44,12 @@ class Step(Page):
     minutes: int
     short_route_minutes: int = 0
     """Zero for a page that the 90-minute route skips."""
+    uses_rings: bool = False
 
     @property
     def data(self) -> str:
         """The real data set that the page is about."""
-        return REAL_RINGS if self.part == _RINGS else REAL
+        return REAL_RINGS if self.part == _RINGS or self.uses_rings else REAL
 
     @cached_property
     def number(self) -> int:
@@ -62,7 +63,7 @@ class Step(Page):
 
 
 _DATA, _IDEAS, _FITS, _FURTHER = "The data", "The ideas", "Models and their checks", "Going further"
-_RINGS = "Rings and biomass"
+_RINGS, _DRIVERS = "Rings and biomass", "What drives growth"
 STEPS = (
     Step("start", _DATA, "Start", "What can a tape measure tell us about a forest?", 5, 4),
     Step("forest", _DATA, "The forest", "Where do these numbers come from?", 7, 5),
@@ -70,8 +71,8 @@ STEPS = (
     Step("curves", _IDEAS, "Growth curves", "What shape does growth take?", 15, 7),
     Step("tape", _IDEAS, "The tape", "How wrong can a tape be?", 9, 6),
     Step("bayes", _IDEAS, "Bayes and priors", "How do measurements change what we believe?", 15, 11),
-    Step("stan", _IDEAS, "Stan", "How do we find a posterior with many parameters?", 8, 3),
-    Step("sampler", _IDEAS, "The sampler", "How does Stan explore a posterior, and how can it fail?", 17, 12),
+    Step("stan", _IDEAS, "Stan", "How do we find a posterior with many parameters?", 13, 7),
+    Step("sampler", _IDEAS, "The sampler", "How can we tell whether the sampler has failed?", 12, 8),
     Step("one-rate", _FITS, "One rate for all", "Do all trees grow at the same rate?", 11, 10),
     Step("own-rates", _FITS, "A rate for each tree", "Does each tree grow at a steady rate?", 8, 5),
     Step("gompertz", _FITS, "Gompertz", "Can an S-shaped curve follow every tree?", 12, 9),
@@ -87,6 +88,9 @@ STEPS = (
     Step("ring-fit", _RINGS, "The fit", "How did each tree grow, and can we trust the answer?", 14, 14),
     Step("what-each-adds", _RINGS, "What each record adds", "What does each record add?", 9, 9),
     Step("biomass", _RINGS, "Biomass", "How much carbon has this forest taken up?", 13, 13),
+    Step("size-or-light", _DRIVERS, "Size or light", "Do big trees grow faster because they are big?", 11),
+    Step("forecast", _DRIVERS, "A forecast", "How large will these trees become?", 9),
+    Step("rain", _DRIVERS, "Rain", "Does rain make wide rings?", 13, uses_rings=True),
 )
 SHORT_ROUTE, RING_ROUTE = (
     tuple(step for step in STEPS if step.short_route_minutes and step.data == data) for data in (REAL, REAL_RINGS)

@@ -3,8 +3,10 @@
 from treegrowth.diagnostics.sampler_checks import BULK_ESS, DIVERGENCES, R_HAT, r_hat_in_words
 from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.fitting.fit import AnyFit
+from treegrowth.growth.pooled_growth import GrowthTarget
 from treegrowth.models.curve_target import CurveTarget
 from treegrowth.models.noise import NORMAL
+from treegrowth.rings.ring_target import RingTarget
 from treegrowth.words import count
 
 _QUOTED = (DIVERGENCES, R_HAT, BULK_ESS)
@@ -12,12 +14,16 @@ _QUOTED = (DIVERGENCES, R_HAT, BULK_ESS)
 
 def _model_and_data(fit: AnyFit) -> str:
     target, trees = fit.target, count(len(fit.target.trees), "tree")
+    if isinstance(target, GrowthTarget):
+        return f"a regression of log growth rate, with partial pooling of species, to repeated diameters of {trees}"
+    if isinstance(target, RingTarget):
+        return f"a state-space model of yearly growth to data from {trees}"
     if fit.spec.code or not isinstance(target, CurveTarget):
         return f"the model “{fit.spec.model_title}” to data from {trees}"
     errors = "normally distributed" if target.noise is NORMAL else target.noise.title.replace("Log-", "log-")
     simulated = "simulated " if not target.trees.source or target.trees.source.simulated else ""
     measurements = count(len(target.trees.year), f"{simulated}measurement")
-    return f"{target.model.in_words} to {measurements} of {trees} with {errors} errors"
+    return f"{target.model.in_words} to {measurements} of {trees} . We assumed {errors} errors"
 
 
 def methods(fit: AnyFit) -> str:

@@ -5,12 +5,14 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from typing import Any
 
 from treegrowth.data.catalogue import CATALOGUE
 from treegrowth.data.cleaning import clean
 from treegrowth.data.ring_records import Scope
 from treegrowth.data.site import PRACTICE_RINGS, REAL_RINGS, Site, load_site
 from treegrowth.data.stand import PRACTICE, REAL, Stand, load_stand
+from treegrowth.drivers.of_trees import SIZE
 from treegrowth.engines import programs
 from treegrowth.engines.processes import give_way
 from treegrowth.fitting.fit import AnyFit, Fit
@@ -22,13 +24,18 @@ from treegrowth.lesson.step_fits import (
     CAREFUL_CREW,
     CARELESS_CREW,
     FEWER_VISITS,
+    PLANTED_PERCENT,
     TIMESCALE,
     StepFits,
     as_published,
     first_scope,
+    first_weather,
     forecasting,
+    second_driver,
     with_factor,
+    with_planted,
     with_prior_scaled,
+    with_weather,
 )
 from treegrowth.models import MODELS
 from treegrowth.models.gompertz_timescale import TIME_SCALE
@@ -48,7 +55,7 @@ class PlannedFit:
     """One of the lesson's fits. Its spec may depend on another fit, which it gets from the given function."""
 
     title: str
-    spec: Callable[[Callable[[FitSpec], Fit]], FitSpec]
+    spec: Callable[[Callable[[FitSpec], Any]], FitSpec]
     job: Job | None = None
     ended: threading.Event = field(default_factory=threading.Event)
     failure: Refusal | None = None
@@ -93,6 +100,23 @@ def ring_fits(site: Site, scope: Scope) -> list[PlannedFit]:
     specs = {name: FitSpec(model=name, data=site.source.name, selection=scope) for name in RING_MODELS}
     informed = [with_factor(specs[RINGS.name], *found[1:])] if (found := factor_elsewhere(site, scope)) else []
     return _planned(as_published(specs[RINGS.name]), specs[RINGS.name], *informed, *specs.values())
+
+
+def driver_fits(stand: Stand, site: Site) -> list[PlannedFit]:
+    """The fits of the pages on drivers. Those with weather are left out if it is not to be had."""
+    fits = StepFits(stand.source.name)
+    light = second_driver(clean(stand, fits.rules.replace(first=None)).trees)
+    forecasts = fits.for_forecasts(until=stand.census_years[-2]), fits.for_forecasts()
+    planned = _planned(fits.pooled(SIZE), fits.pooled(SIZE, light), *forecasts)
+    try:
+        weather = first_weather(site.climate)
+    except Refusal as refusal:
+        logging.getLogger(__name__).warning("The page on rain has no weather for %s. %s", site.source.name, refusal)
+        return planned
+    plain = FitSpec(model=RINGS.name, data=site.source.name, selection=first_scope(site))
+    real = with_weather(plain, weather)
+    simulated = PlannedFit("Rings with a planted effect", lambda fit: with_planted(fit(real), PLANTED_PERCENT))
+    return [*planned, *_planned(with_weather(plain, weather, trend=False), real), simulated]
 
 
 def _get_cmdstan_ready() -> None:
@@ -158,7 +182,8 @@ class Preparation:
         scopes = [first_scope(site)]
         if self._all_plots and len(site.plots) > 1:
             scopes.append(scopes[0].replace(plot=None))
-        self.steps = curve_fits(load_stand(self.best(REAL))) + [each for s in scopes for each in ring_fits(site, s)]
+        stand, of_rings = load_stand(self.best(REAL)), [each for scope in scopes for each in ring_fits(site, scope)]
+        self.steps = [*curve_fits(stand), *of_rings, *driver_fits(stand, site)]
 
     def _run(self, with_fits: bool, then_cmdstan: bool) -> None:
         try:

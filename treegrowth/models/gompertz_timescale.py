@@ -27,7 +27,7 @@ class GompertzTimescale(Gompertz):
     name = "gompertz-timescale"
     rank = 5
     title = "Gompertz with a time scale"
-    in_words = "Gompertz curves with a prior on the length of their rise"
+    in_words = "gradual Gompertz curves"
     program = "gompertz_timescale.stan"
     equation = (
         r"d_i(t) = d_{0,i} + \delta d_i \exp\!\big(\!-\ln 2\; e^{-(t - t_\text{ref} - \Delta\tau_i)/s_i}\big),"

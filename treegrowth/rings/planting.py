@@ -20,7 +20,7 @@ class Planting(Validated):
     """Of the first weather driver."""
     trend: float = Field(default=0, ge=-1, le=1)
     tree_sd: Spread = 0.5
-    year_sd: Spread = 0.25
+    year_sd: Spread = 0.15
     year_correlation: float = Field(default=0.6, gt=-1, lt=1)
     sigma_process: Spread = 0.2
     sigma_ring: Spread = 0.35
@@ -32,8 +32,9 @@ def planted(records: RingRecords, weather: Floats, truth: Planting) -> RingRecor
     rng, rings = np.random.default_rng(truth.seed), records.rings
     years, rho = len(records.years), truth.year_correlation
     surprise = rng.standard_normal((len(records.species_codes), years))
+    surprise[:, 0] /= np.sqrt(1 - rho**2)
     for year in range(1, years):
-        surprise[:, year] = rho * surprise[:, year - 1] + np.sqrt(1 - rho**2) * surprise[:, year]
+        surprise[:, year] += rho * surprise[:, year - 1]
     decades = (records.years - records.years.mean()) / 10
     year_effect = truth.effect * weather + truth.trend * decades + truth.year_sd * surprise
     logs = rng.normal(0, truth.tree_sd, (len(records), 1)) + year_effect[records.species_index]

@@ -18,18 +18,36 @@ SPECIES = {"ACRU": 0.35, "BEAL": 0.15, "QURU": 0.3, "TSCA": 0.2}
 TRUTH = ring_simulation.Scales(-0.15, 0.5, 0.38, np.array([0.45, 0.5, 0.3, 0.4]), 0.35, 0.015, 0.13, 0.12)
 TREES, RECRUIT_SHARE, DEATH_RISK = 110, 0.38, 0.011
 CORE_LETTERS = "nsw"
+WEATHER_EFFECTS = {"rain": ("TSCA", 0.2), "heat": ("ACRU", -0.15)}
+"""Of one standard deviation of the weather from June to August. No other weather or species has an effect."""
 
 
-def _grow(scales: ring_simulation.Scales, rng: np.random.Generator) -> tuple[Ints, Floats, Floats]:
-    """Species, and trees by years of increments and diameters. A diameter is NaN unless the tree is alive."""
+def _grow(scales: ring_simulation.Scales, rng: np.random.Generator) -> tuple[Ints, Floats, Floats, Floats]:
+    """Species, year effects, and trees by years of increments and diameters, which are NaN unless it is alive."""
     species = rng.choice(len(SPECIES), TREES, p=list(SPECIES.values()))
-    increment = ring_simulation.increments(scales, species, len(YEARS), rng)
+    year_effect, increment = ring_simulation.effects(scales, species, len(YEARS), rng)
     start = np.where(rng.random(TREES) < RECRUIT_SHARE, rng.uniform(-15, -4, TREES), rng.gamma(2.2, 6, TREES))
     diameter = ring_simulation.diameters(start[:, None], increment, ring_simulation.tape_factors(scales, TREES, rng))
     last_alive = CENSUSES[0] - 1 + rng.geometric(DEATH_RISK, TREES)
     # Nobody dies between the last census and the coring, which neither record could show.
     last_alive[last_alive >= CENSUSES[-1]] = YEARS[-1]
-    return species, increment, np.where((diameter > 0) & (last_alive[:, None] >= YEARS), diameter, np.nan)
+    return species, year_effect, increment, np.where((diameter > 0) & (last_alive[:, None] >= YEARS), diameter, np.nan)
+
+
+def _weather(year_effect: Floats, year_sd: float, rng: np.random.Generator) -> pd.DataFrame:
+    """Monthly weather. It is drawn given the year effects, which is the same as drawing them given the weather."""
+    months = pd.MultiIndex.from_product([YEARS, range(1, 13)], names=["year", "month"])
+    anomalies = {}
+    for name, (species, effect) in WEATHER_EFFECTS.items():
+        share = np.clip(effect / year_sd, -1, 1)
+        summer = share * year_effect[list(SPECIES).index(species)] / year_sd
+        summer += np.sqrt(1 - share**2) * rng.standard_normal(len(YEARS))
+        each = rng.standard_normal((len(YEARS), 12))
+        each[:, 5:8] += (summer / np.sqrt(3) - each[:, 5:8].mean(axis=1))[:, None]
+        anomalies[name] = each.ravel()
+    season = np.tile(8 - 12 * np.cos(np.pi * np.arange(12) / 6), len(YEARS))
+    rain = np.maximum(110 + 32 * anomalies["rain"], 0)
+    return pd.DataFrame({"rain_mm": rain, "temperature": season + 1.3 * anomalies["heat"]}, months).round(1)
 
 
 def _tucson(series: str, first_year: int, widths: Floats) -> Iterator[str]:
@@ -41,9 +59,9 @@ def _tucson(series: str, first_year: int, widths: Floats) -> Iterator[str]:
 
 
 def write_site(folder: Path, seed: int = SEED, scales: ring_simulation.Scales = TRUTH) -> None:
-    """Simulate the practice plot, and write its cores, censuses and true diameters."""
+    """Simulate the practice plot, and write its cores, censuses, weather and true diameters."""
     rng = np.random.default_rng(seed)
-    species, increment, diameter = _grow(scales, rng)
+    species, year_effect, increment, diameter = _grow(scales, rng)
     ids = pd.Index([f"SIM{number:03d}" for number in range(1, TREES + 1)], name="ID")
     distance = np.round(site.PLOT_RADIUS_M * np.sqrt(rng.random(TREES)), 1)
     facts = pd.DataFrame({"site": "P1", "species": np.array(list(SPECIES))[species], "distance": distance}, ids)
@@ -71,7 +89,8 @@ def write_site(folder: Path, seed: int = SEED, scales: ring_simulation.Scales = 
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "cores.rwl").write_text("".join(lines), "utf-8", newline="\n")
     truth = true[ids.isin(census.index) | cored].round(2).rename_axis("tree_id")
-    for name, table in (("census", census.join(facts)), ("trees", at_coring), ("truth", truth)):
+    climate = _weather(year_effect, scales.year_sd, rng)
+    for name, table in (("census", census.join(facts)), ("trees", at_coring), ("truth", truth), ("climate", climate)):
         table.to_csv(folder / f"{name}.csv", lineterminator="\n")
 
 

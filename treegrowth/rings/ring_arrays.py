@@ -309,6 +309,7 @@ class RingArrays:
             "pattern_smoothness": np.concatenate(
                 [np.sum(each.basis[1:] * each.basis[:-1], axis=0) for each in patterns]
             ),
+            "pattern_ends": np.concatenate([np.sum(each.basis[[0, -1]] ** 2, axis=0) for each in patterns]),
             "cores_noise": list(map(self._cores_noise, range(len(patterns)))),
             # Programs that learners saved from the lab of release 0.2 ask for this.
             "loose": 1 / (1 + self.cored_trees_by_species),

@@ -14,7 +14,7 @@ from treegrowth.data.reading import cells, names
 from treegrowth.data.ring_records import RingRecords
 from treegrowth.data.species import species_name
 from treegrowth.drivers.of_trees import tree_design
-from treegrowth.drivers.of_years import Weather, year_design
+from treegrowth.drivers.of_years import TREND, Weather, year_design
 from treegrowth.drivers.terms import Design
 from treegrowth.refusal import Refusal
 from treegrowth.rings.ring_arrays import arrays_of
@@ -91,10 +91,16 @@ class RingDrivers:
     def start(self, rng: np.random.Generator) -> dict[str, Any]:
         """Starting values for one chain."""
         effects = rng.normal(0, 0.05, len(self.design.terms))
-        return {"effect": effects, "year_correlation": rng.uniform(0.2, 0.7, int(self.has_memory))}
+        return {"effect": effects, "year_correlation": rng.uniform(0.5, 0.9, int(self.has_memory))}
+
+    @property
+    def _year_variances(self) -> np.ndarray:
+        """Memory makes a trend much less certain, and weather more."""
+        is_trend = np.array([name.startswith(f"{TREND},") for name in self.by_species.names], bool)
+        return self.by_species.rough_variances * (np.where(is_trend, 1, 0.04) if self.has_memory else 0.1)
 
     @property
     def rough_variances(self) -> dict[str, Any]:
         """A first guess at the variances of the same parameters."""
-        effects = np.append(0.4 * self.of_trees.rough_variances, 0.1 * self.by_species.rough_variances)
-        return {"effect": effects, "year_correlation": [0.05] * self.has_memory}
+        effects = np.append(0.4 * self.of_trees.rough_variances, self._year_variances)
+        return {"effect": effects, "year_correlation": [0.1] * self.has_memory}

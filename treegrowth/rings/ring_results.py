@@ -160,3 +160,17 @@ def chronologies(target: RingTarget, estimates: Estimates) -> Floats:
 def fast_over_slow(tree_sd: float) -> float:
     """How many times faster a tree at the 95th percentile grows than one at the 5th."""
     return float(np.exp(2 * distribution("norm").ppf(0.95) * tree_sd))
+
+
+def well_cored_species(records: RingRecords) -> list[str]:
+    """Those with at least five cored trees, or else the best there is; the most cored first."""
+    trees = records.table.species[records.rings.tree_id.unique()].value_counts()
+    return list(trees.index[trees >= min(5, trees.max())])
+
+
+def chronology(target: RingTarget, estimates: Estimates, species: str) -> pd.Series:
+    """By reported year in which it has a ring: a species' growth as a multiple of its usual growth."""
+    records = target.trees
+    own = pd.Series(chronologies(target, estimates)[1, records.species_codes.index(species)], records.years)
+    ringed = records.rings.year[records.rings.tree_id.map(records.table.species) == species]
+    return own[own.index.isin(records.reported_years) & own.index.isin(ringed)]

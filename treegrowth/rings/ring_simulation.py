@@ -29,13 +29,18 @@ class Scales:
     factor_sd: float = 0
 
 
-def increments(scales: Scales, species: Ints, years: int, rng: np.random.Generator) -> Floats:
-    """Simulated growth in mm, as trees by years. With one seed, changing a scale changes nothing else."""
+def effects(scales: Scales, species: Ints, years: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """The year effects, as species by years; and simulated growth in mm, as trees by years."""
     kinds = species.max() + 1
     tree_effect = scales.beta_0 + scales.tree_sd * rng.standard_normal((len(species), 1))
     year_effect = scales.year_sd * rng.standard_normal((kinds, years))
     process = np.broadcast_to(scales.sigma_process, kinds)[species, None] * rng.standard_normal((len(species), years))
-    return np.exp(tree_effect + year_effect[species] + process)
+    return year_effect, np.exp(tree_effect + year_effect[species] + process)
+
+
+def increments(scales: Scales, species: Ints, years: int, rng: np.random.Generator) -> Floats:
+    """That growth alone. With one seed, changing a scale changes nothing else."""
+    return effects(scales, species, years, rng)[1]
 
 
 def tape_factors(scales: Scales, trees: int, rng: np.random.Generator) -> Floats:

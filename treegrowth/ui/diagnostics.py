@@ -82,7 +82,7 @@ def _divergences(fit: AnyFit) -> str:
     words += " Even a few failed moves matter, because some plausible curves may be missing."
     if gathering := [each.tree for each in diagnosis.suspects if diagnosis.evidence.gathers_divergences[each.tree]]:
         which = tree_numbers(fit.target.trees, gathering)
-        return f"{words} The failures are linked to the curve of {which}."
+        return f"{words} Most of them happened at similar values of the parameters of {which}."
     return words
 
 
@@ -107,7 +107,8 @@ def _information(fit: AnyFit) -> str:
     typical = f"A typical tree here has an ESS of {diagnosis.evidence.typical_ess:,.0f}. " if len(trees) > 2 else ""
     return (
         f"**{question} {answer}.** Each draw resembles the one before it. So our {fit.posterior.size:,} draws "
-        "contain less information than unrelated draws would. The effective sample size (ESS) measures how much. "
+        "contain less information than unrelated draws would. The effective sample size (ESS) says how many unrelated "
+        "draws would give the same information. "
         f"{bulk.limit} "
         f"{typical}The lowest ESS is {diagnosis.smallest_ess:,.0f}, "
         f"for {plain(fit.target.describe(diagnosis.slowest_column))}."

@@ -72,7 +72,7 @@ def patterns_in_words(fit: Fit) -> str:
     """Which trees' residuals still slope or bend."""
     if left := trees_with_a_pattern(fit.posterior):
         return f"The residuals still have a clear pattern for {tree_numbers(fit.target.trees, left)}."
-    return "No tree has a clear slope or bend in its residuals."
+    return "No tree's residuals slope or bend by more than noise could explain."
 
 
 def band_of(fit: Fit, tree: int, words: str, key: str) -> None:

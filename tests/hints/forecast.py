@@ -1,0 +1,3 @@
+from tests.hints import reasoned
+
+CASES = {"drift_and_bands": reasoned("wider"), "forecast_of_the_stand": reasoned("deaths")}
