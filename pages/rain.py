@@ -21,7 +21,7 @@ from treegrowth.ui import driver_views, fit_views, learner, ring_panels
 from treegrowth.ui.charts import chart
 from treegrowth.ui.prose import learned, part, prose, say
 from treegrowth.ui.questions import ask
-from treegrowth.ui.waiting import experiment, finished
+from treegrowth.ui.waiting import experiment, finished, has_been_asked_for
 from treegrowth.ui.widgets import remembered
 from treegrowth.words import count, plain, sentence
 
@@ -89,7 +89,8 @@ def the_doubt(fit: RingFit, species: str, values: pd.Series, title: str) -> None
 
 def with_trend(alone: RingFit, species: str) -> RingFit | None:
     spec = alone.spec.replace(trend=True)
-    clear = bool((ready := finished(spec)) and is_clear(ready, species))
+    ready = finished(spec) if has_been_asked_for(spec) else None
+    clear = bool(ready and is_clear(ready, species))
     if not (
         ask("rain_with_trend", int(not clear), not ready) and experiment("Add the trend and autocorrelation", spec)
     ):

@@ -4,6 +4,7 @@ import streamlit as st
 
 from treegrowth import places
 from treegrowth.drivers.of_trees import BUILT_IN, CANOPY, SIZE
+from treegrowth.drivers.terms import MISSING
 from treegrowth.figures import comparison
 from treegrowth.figures import drivers as figures
 from treegrowth.fitting.effects import effects, percent_draws
@@ -15,7 +16,7 @@ from treegrowth.ui import driver_views, fit_views, learner
 from treegrowth.ui.charts import chart
 from treegrowth.ui.prose import learned, part, prose, say
 from treegrowth.ui.questions import ask
-from treegrowth.ui.waiting import experiment, finished
+from treegrowth.ui.waiting import experiment, finished, has_been_asked_for
 from treegrowth.ui.widgets import remembered
 from treegrowth.words import count, plain
 
@@ -98,7 +99,8 @@ def with_light(alone: GrowthFit, light: str) -> GrowthFit | None:
         So a large tree may grow faster because it is large, or because it has more light. To separate the two, we add
         {NAMES[light]} as a second driver. The effect of size then compares trees *with the same {NAMES[light]}*.
         """)
-    before, after = size_effect(alone), size_effect(ready) if (ready := finished(spec)) else 0
+    ready = finished(spec) if has_been_asked_for(spec) else None
+    before, after = size_effect(alone), size_effect(ready) if ready else 0
     outcome = 0 if abs(after) < abs(before) / 2 else 1 if abs(after) < 1.25 * abs(before) else 2
     if not (
         ask("size_given_light", outcome, not ready, before=before, after=after)
@@ -115,8 +117,8 @@ def with_light(alone: GrowthFit, light: str) -> GrowthFit | None:
             "no effect. Look at how the dot moves from the first row to the second.",
             "size_before_and_after",
         )
-        say("These are all the effects in the new fit. Each compares trees that are alike in the other driver.")
-        driver_views.effects_in_words(fit)
+        say("These are the effects in the new fit. Each compares trees that are alike in the other driver.")
+        driver_views.effects_in_words(fit, [name for name in fit.target.design.names if not name.endswith(MISSING)])
     return fit
 
 

@@ -156,7 +156,6 @@ def forecast(posterior: Posterior[GrowthTarget], year: float, steps: int = 1) ->
 class Score:
     """A forecast beside the readings of a later census."""
 
-    forecast: Forecast
     trees: pd.DataFrame
     """By tree id: the `last` reading that the fit saw, the `year` and diameter `measured` later, the forecast, and
     whether its band `held`."""
@@ -173,10 +172,10 @@ def score(posterior: Posterior[GrowthTarget]) -> Score | None:
     """Against each living tree's latest reading, if the fit's `until` has hidden any."""
     trees = posterior.target.trees
     facts = trees.facts.reindex(columns=["alive", "later_year", "later_diameter"])
-    if not len(which := np.flatnonzero(facts.alive & facts.later_year.notna())):
+    if (later := facts[facts.alive]).later_year.isna().all():
         return None
-    found, later = Forecast(posterior, which, facts.later_year.to_numpy(float)[None, which]), facts.iloc[which]
-    table = found.by_tree().assign(
-        last=trees.diameter[trees.last[which]], year=later.later_year, measured=later.later_diameter
-    )
-    return Score(found, table.assign(held=table.measured.between(table.q05, table.q95)))
+    # Of all the living trees, so that the numbers are those that `forecast` gives for the same year.
+    which, years = living(posterior.target), later.later_year.fillna(later.later_year.max()).to_numpy(float)
+    table = Forecast(posterior, which, years[None]).by_tree()
+    table = table.assign(last=trees.diameter[trees.last[which]], year=years, measured=later.later_diameter).dropna()
+    return Score(table.assign(held=table.measured.between(table.q05, table.q95)))

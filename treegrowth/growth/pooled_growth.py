@@ -71,7 +71,7 @@ def stand_changes(trees: Trees) -> Floats:
     rows = rows.assign(census=census_starts(rows.tree, rows.year)).drop_duplicates(["tree", "census"])
     steps = rows.groupby("tree")[["year", "diameter"]].diff()
     earlier = pd.DataFrame({"rate": steps.diameter / steps.year, "years": steps.year})
-    both = earlier.join(earlier.groupby(rows.tree).shift(-1), rsuffix="_later").dropna().groupby(rows.census)
+    both = earlier.join(earlier.groupby(rows.tree).shift(-1).add_suffix("_later")).dropna().groupby(rows.census)
     means = both.mean()[both.size() >= FEWEST_FOR_A_CHANGE].query("rate > 0 and rate_later > 0")
     return (np.log(means.rate_later / means.rate) / np.sqrt((means.years + means.years_later) / 2)).to_numpy()
 

@@ -171,6 +171,6 @@ def well_cored_species(records: RingRecords) -> list[str]:
 def chronology(target: RingTarget, estimates: Estimates, species: str) -> pd.Series:
     """By reported year in which it has a ring: a species' growth as a multiple of its usual growth."""
     records = target.trees
-    own = pd.Series(chronologies(target, estimates)[1, records.species_codes.index(species)], records.years)
+    own = pd.Series(chronologies(target, estimates)[1, records.species_codes.index(species)], records.reported_years)
     ringed = records.rings.year[records.rings.tree_id.map(records.table.species) == species]
-    return own[own.index.isin(records.reported_years) & own.index.isin(ringed)]
+    return own[own.index.isin(ringed)]
