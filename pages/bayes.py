@@ -1,3 +1,4 @@
+import numpy as np
 import streamlit as st
 
 from treegrowth.arrays import Floats
@@ -302,7 +303,8 @@ def page() -> None:
     """)
     trees = learner.trees()
     rows = trees.readings(pick_tree(trees))
-    years, diameters = trees.year[rows], trees.diameter[rows]
+    years, first_of_date = np.unique(trees.year[rows], return_index=True)
+    diameters = trees.diameter[rows][first_of_date]
     five = prior_and_likelihood(years, diameters)
     by_hand(five)
     if not what_a_draw_is(five):

@@ -1,53 +1,41 @@
-from collections.abc import Callable
-
 import streamlit as st
 
-from treegrowth import places
 from treegrowth.data.cleaning import LESSON_RULES
 from treegrowth.data.climate import read_climate
-from treegrowth.data.own import MOST_RING_FILES, Named, OwnSite, OwnTable
-from treegrowth.data.reading import ring_files
-from treegrowth.data.reading.census import read_census
+from treegrowth.data.own import Named
+from treegrowth.data.reading.doubts import census_doubts
 from treegrowth.data.reading.files import LARGEST_FILE_MB, MOST_ROWS, File
-from treegrowth.data.site import Site
+from treegrowth.data.reading.layout import MOST_CENSUSES
+from treegrowth.data.reading.ring_files import holds_rings
 from treegrowth.data.stand import Stand
-from treegrowth.figures import drivers, forest, ring_data, style
-from treegrowth.lesson import outline
+from treegrowth.figures import drivers, forest, style
 from treegrowth.lesson.step_fits import first_weather
 from treegrowth.refusal import Refusal
 from treegrowth.registry import prior_values_in_words
 from treegrowth.ui import session
 from treegrowth.ui.charts import chart
-from treegrowth.ui.downloads import file_button
-from treegrowth.ui.file_forms import confirm_layout, data_check, summary_in_words
-from treegrowth.ui.uploader import empty_uploaders, uploaded
+from treegrowth.ui.file_forms import confirm_layout, data_check, in_use, is_vouched_for, summary_in_words, templates
+from treegrowth.ui.upload_rings import rings
+from treegrowth.ui.uploader import empty_uploaders, move_files, uploaded
 from treegrowth.ui.widgets import tabs
-from treegrowth.words import count, listed, plain
+from treegrowth.words import listed, plain
 
-SHOWN_TREES, SHOWN_CORES = 60, 3
+SHOWN_TREES = 60
 workspace, choices = session.workspace(), session.choices()
 
 
-def templates(*names: str) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.caption("Templates:", width="content")
-        for name in names:
-            content = (places.WORKSHOP_DATA / "templates" / name).read_bytes
-            file_button(name, content, name, f"template_{name}", type="tertiary")
-
-
-def in_use(title: str, start: str, remove: Callable[[], None], uploaders: list[str], more: str) -> None:
-    with st.container(border=True):
-        st.markdown(f":green[:material/check_circle:] **{plain(title)}** is saved with your work. {more}")
-        with st.container(horizontal=True, vertical_alignment="center"):
-            step = outline.step(start)
-            if st.button(f"Go to {step.name.lower()}", type="primary", icon=":material/arrow_forward:"):
-                session.choose(stand="own")
-                st.switch_page(step.file)
-            if st.button("Remove it from the server", icon=":material/delete:"):
-                remove()
-                empty_uploaders(*uploaders)
-                st.rerun()
+def take_rings_to_their_tab(files: list[File]) -> None:
+    """Only once for each file, so that a learner who knows better can give it here again."""
+    moved = st.session_state.setdefault("moved_to_rings", set())
+    if widths := [file for file in files if file.digest not in moved and holds_rings(file)]:
+        moved.update(file.digest for file in widths)
+        move_files(widths, "census_file", "ring_files")
+        names = listed([f"**{plain(file.name)}**" for file in widths])
+        st.session_state.rings_news = (
+            f"We found ring widths in {names}, so we have brought you to *Tree rings*. If the values are really "
+            "diameters, please upload them again under *Repeat diameters*."
+        )
+        st.rerun()
 
 
 def diameters() -> None:
@@ -65,7 +53,7 @@ def diameters() -> None:
                 "two."
             )
         in_use(
-            kept.table.file.name,
+            kept.table.title,
             "size-or-light" if few else "forest",
             workspace.remove_stand,
             ["census_file"],
@@ -77,127 +65,37 @@ def diameters() -> None:
                 "without censuses, and their fits are deleted. You can then join a new file under *Tree rings*.",
                 icon=":material/link:",
             )
-    files = uploaded("A table of repeat diameters: CSV, TSV or xlsx, long or wide", "census_file")
-    if not (files or kept):
+    label = "Repeat diameters as CSV, text, xlsx or R data: one table, long or wide, or one file for each census"
+    if len(files := uploaded(label, "census_file", several=True)) > MOST_CENSUSES:
+        raise Refusal(f"That is {len(files)} files, and the limit is {MOST_CENSUSES}.")
+    take_rings_to_their_tab(files)
+    if not (files := files or ([named.open(workspace.file) for named in kept.table.files] if kept else [])):
         templates("diameters-long.csv", "diameters-wide.csv")
         return
-    file = files[0] if files or not kept else kept.table.file.open(workspace.file)
-    stored = kept.table.layout if kept and kept.table.file.digest == file.digest else None
-    if not (confirmed := confirm_layout(file, stored)):
+    if not (reading := confirm_layout(files, kept.table if kept else None)):
         return
-    reading, census = OwnTable(file=Named.of(file), layout=confirmed[1]), read_census(*confirmed)
-    stand = Stand(reading.source(), census.visits)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"Read: {summary_in_words(census.summary, 'trees', 'diameters', 'cm')}.", width="stretch")
-        if not census.visits.dropna(subset="diameter").tree_id.duplicated().any():
-            raise Refusal(
-                "No tree has two readings, so there is no growth to model: is the right column the tree's id?"
-            )
-        if (not kept or kept.table != reading) and st.button("Yes, use these trees", type="primary"):
-            workspace.keep_stand(reading, stand, file)
-            empty_uploaders("census_file")
-            st.rerun()
+    census = reading.census({file.digest: file.content for file in files}.__getitem__)
+    stand, is_new = Stand(reading.source(), census.visits), not kept or kept.table != reading
+    st.markdown(f"We read {summary_in_words(census.summary, 'trees', 'diameters', 'cm')}.")
+    if not (census.visits.dropna(subset="diameter").groupby("tree_id").year.nunique() > 1).any():
+        raise Refusal(
+            "No tree has readings from two dates, so there is no growth to model. Is the right column the tree's id? "
+            "If each census is in a file of its own, please add the other files."
+        )
+    may_save = is_new and is_vouched_for(census_doubts(census), reading.source().name)
     low, high = census.visits.diameter.min(), census.visits.diameter.max()
     chart(
         forest.diameters_over_time(stand, SHOWN_TREES),
-        f"The first {min(SHOWN_TREES, len(stand.tree_ids))} trees. All the diameters lie between **{low:.3g} and "
-        f"{high:.4g} cm**; if that cannot be, check the units.",
+        f"Each line is one of the first {min(SHOWN_TREES, len(stand.tree_ids))} trees. All the diameters lie between "
+        f"**{low:.3g} and "
+        f"{high:.4g} cm**. If that is not possible for your trees, please check the units.",
         "own_preview",
     )
     data_check(census.findings, "census_check")
-
-
-def read_widths(files: list[File], stored_units: str | None) -> str | None:
-    """Show each file, and return the units of those that do not state theirs: empty if all do, None if not yet said."""
-    read = [ring_files.read_rings(file, None) for file in files]
-    units: str | None = ""
-    if silent := [plain(each.name) for each in read if not each.says_units]:
-        label = f"The units of the widths in {listed(silent)}"
-        key = f"ring_units_{files[0].digest[:12]}"
-        units = st.segmented_control(
-            label, list(ring_files.MM_PER_UNIT), default=stored_units, key=key, persist_state="page"
-        )
-        if units is None:
-            st.warning("The file does not say **the units of the widths**. Please do, above.", icon=":material/help:")
-            return None
-        read = [ring_files.read_rings(file, units) for file in files]
-    st.markdown("\n".join(f"- {plain(e.name)}: {summary_in_words(e.summary, 'cores', 'widths', 'mm')}." for e in read))
-    widths = read[0].rings[read[0].rings.series.isin(read[0].rings.series.unique()[:SHOWN_CORES])]
-    chart(
-        ring_data.cores(widths.pivot(index="year", columns="series", values="width")),
-        f"The first cores. The typical ring is **{read[0].rings.width.median():.2f} mm** wide.",
-        "ring_preview",
-    )
-    return units
-
-
-def whose_cores(kept: OwnSite | None) -> tuple[list[File], OwnTable | None, OwnTable | None] | None:
-    st.subheader("Whose cores are they?", anchor=False)
-    st.markdown(
-        "A core's id must be its tree's id followed by a letter or a digit: the cores A1n and A1s belong to the tree "
-        "A1. If yours are named in another way, list them in a column named `series` in the table of trees."
-    )
-    files = uploaded("A table of trees: id, and if known species, plot and diameter at coring", "tree_file")
-    stored, trees, census = kept.trees if kept else None, None, None
-    files = files or ([stored.file.open(workspace.file)] if stored else [])
-    if files:
-        layout = stored.layout if stored and stored.file.digest == files[0].digest else None
-        if not (confirmed := confirm_layout(files[0], layout, with_years=False)):
-            return None
-        trees = OwnTable(file=Named.of(files[0]), layout=confirmed[1])
-    if offered := (kept and kept.census) or (choices.own_stand and choices.own_stand.table):
-        label, key = f"These trees are in my censuses, {plain(offered.file.name)}", f"join_{offered.source().name}"
-        joined = st.toggle(label, bool(kept and kept.census), key=f"{key}_{bool(kept)}", persist_state="page")
-        census = offered if joined else None
-    else:
-        st.caption(
-            "If the trees have censuses too, upload those under *Repeat diameters*, and come back. "
-            "The files that you have given here will wait for you."
-        )
-    neither = "I have neither: take each diameter from the sum of the rings"
-    if trees or census or st.toggle(neither, bool(kept), key=f"neither_{bool(kept)}", persist_state="page"):
-        return files, trees, census
-    return None
-
-
-def joined_to(site: OwnSite) -> str:
-    if site.census:
-        return f"The rings are joined to the censuses in {plain(site.census.file.name)}."
-    if site.trees:
-        return "The rings are not joined to any censuses."
-    return "There are no censuses and no table of trees, so each diameter is taken from the rings, and is too small."
-
-
-def rings() -> None:
-    kept = choices.own_site
-    if kept:
-        in_use(kept.source().title, "two-records", workspace.remove_site, ["ring_files", "tree_file"], joined_to(kept))
-    files = uploaded("Ring widths: Tucson .rwl, NOAA text, or a table", "ring_files", several=True)
-    if len(files) > MOST_RING_FILES:
-        raise Refusal(f"That is {len(files)} files, and the limit is {MOST_RING_FILES}.")
-    files = files or ([named.open(workspace.file) for named in kept.rings] if kept else [])
-    if not files:
-        templates("ring-widths.csv", "cored-trees.csv")
-        return
-    named = tuple(map(Named.of, files))
-    same = kept if kept and kept.rings == named else None
-    if (units := read_widths(files, same.units if same else None)) is None or not (owners := whose_cores(same)):
-        return
-    files += owners[0]
-    reading = (same or OwnSite(rings=named, climate=kept.climate if kept else None)).replace(
-        units=units or None, trees=owners[1], census=owners[2]
-    )
-    contents = {file.digest: file.content for file in files}
-    site: Site = reading.site(lambda digest: contents.get(digest) or workspace.file(digest))
-    with st.container(horizontal=True, vertical_alignment="center"):
-        cored, uncored = site.rings.tree_id.nunique(), int(site.trees.last_ring.isna().sum())
-        others = f", and {uncored:,} more in censuses" if uncored else ""
-        st.markdown(f"Joined: **{count(cored, 'cored tree')}**{others}.", width="stretch")
-        if reading != kept and st.button("Yes, use these cores", type="primary"):
-            workspace.keep_site(reading, files)
-            empty_uploaders("ring_files", "tree_file")
-            st.rerun()
-    data_check(site.findings, "ring_check")
+    if is_new and st.button("Yes, use these trees", type="primary", disabled=not may_save) and may_save:
+        workspace.keep_stand(reading, stand, files)
+        empty_uploaders("census_file")
+        st.rerun()
 
 
 def weather() -> None:
@@ -229,4 +127,6 @@ st.markdown(
     "Every page of the lesson can run on your trees. Only you see them: they are saved with your work, and erased "
     f"with it. A file may have up to {LARGEST_FILE_MB} MB and {MOST_ROWS:,} rows."
 )
+if "rings_news" in st.session_state:
+    st.session_state.own_view = "Tree rings"
 tabs({"Repeat diameters": diameters, "Tree rings": rings, "Weather": weather}, "own_view")

@@ -60,7 +60,7 @@ def learner(home, server, fitter):
 
 
 def upload(workspace, file):
-    workspace.keep_stand(reading(file), reading(file).stand(lambda digest: file.content), file)
+    workspace.keep_stand(reading(file), reading(file).stand(lambda digest: file.content), [file])
 
 
 def shown(visitor, steps):

@@ -24,12 +24,17 @@ def _file_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--years", metavar="Y,Y,…", help="of the censuses, in the order of their columns or numbers")
     group.add_argument("--diameter-column", action="append", metavar="COLUMN", help="repeatable, for a wide table")
     group.add_argument("--year-column", metavar="COLUMN")
-    group.add_argument("--sheet", metavar="NAME", help="of a workbook with several tables")
+    for role in ("species", "plot", "status", "canopy", "height", "notes"):
+        group.add_argument(f"--{role}-column", metavar="COLUMN")
+    group.add_argument("--girth", action="store_true", help="the sizes are girths, not diameters")
+    group.add_argument("--date-order", choices=["dmy", "mdy"], help="of dates such as 03/04/2010")
+    group.add_argument("--sheet", metavar="NAME", help="of a workbook or an RData file with several tables; or all")
+    group.add_argument("--trust-reading", action="store_true", help="go on although the reading looks implausible")
 
 
 def _ring_file_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("your own rings")
-    group.add_argument("--rings", action="append", metavar="FILE", help="ring widths; repeatable")
+    group.add_argument("--rings", action="extend", nargs="+", metavar="FILE", help="one or more files of ring widths")
     group.add_argument("--ring-units", choices=["mm", "cm", "in", "0.01mm", "0.001mm"], help="of a table of widths")
     group.add_argument("--trees", metavar="FILE", help="a table of the cored trees; --data is then their censuses")
     group.add_argument("--area", action="append", metavar="[PLOT=]SIZE", help="hectares, or a radius such as 20m")
@@ -43,7 +48,13 @@ def _fit_options(fit: argparse.ArgumentParser) -> None:
     fit.add_argument(
         "model", nargs="?", metavar="MODEL", help="such as gompertz, pooled-growth or rings, or a PROGRAM.stan"
     )
-    fit.add_argument("--data", metavar="NAME|FILE", help="av06, practice or a file; or harvard or practice-rings")
+    fit.add_argument(
+        "--data",
+        action="extend",
+        nargs="+",
+        metavar="NAME|FILE",
+        help="av06, practice, harvard, practice-rings, or files",
+    )
     fit.add_argument("--no-cache", action="store_true", help="sample again even if the fit is cached")
     fit.add_argument("--out", metavar="FILE", help="save FILE.nc (ArviZ), FILE.csv (draws) or FILE.zip (Python and R)")
     fit.add_argument("--json", action="store_true", help="print one JSON object")
@@ -112,9 +123,9 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     inspect = commands.add_parser(
-        "inspect", help="read and check a file of diameters or ring widths", argument_default=argparse.SUPPRESS
+        "inspect", help="read and check files of diameters or ring widths", argument_default=argparse.SUPPRESS
     )
-    inspect.add_argument("file", metavar="FILE")
+    inspect.add_argument("file", nargs="+", metavar="FILE")
     inspect.add_argument("--json", action="store_true", help="print one JSON object")
     _file_options(inspect)
     return parser

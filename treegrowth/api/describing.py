@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import Any, TypeAlias, cast
 
 from treegrowth.api import weighing
-from treegrowth.api.files import Files, Source, listed
+from treegrowth.api.files import Files, Sources, listed
 from treegrowth.api.reading import read_with_notes
 from treegrowth.data.catalogue import CATALOGUE
-from treegrowth.data.cleaning import Rules
+from treegrowth.data.cleaning import Rules, clean
 from treegrowth.data.climate import read_climate
 from treegrowth.data.own import OWN
 from treegrowth.data.reading.files import File
@@ -34,8 +34,9 @@ from treegrowth.posterior import stan_code
 from treegrowth.refusal import Refusal
 from treegrowth.registry import ALL_MODELS, prior_values_in_words
 from treegrowth.rings.state_space import StateSpace
+from treegrowth.words import count
 
-Data: TypeAlias = Source | Stand | Site | None
+Data: TypeAlias = Sources | Stand | Site | None
 Tell: TypeAlias = Callable[..., None]
 
 
@@ -83,6 +84,17 @@ def describe(model: str | os.PathLike[str] | None, data: Data, options: Mapping[
     request = request_for(spec, lambda name: cast(Stand | Site, found))
     if isinstance(request.target.trees, RingRecords):
         tell(*weighing.left_out(request.target.trees))
+    if isinstance(found, Stand) and isinstance(spec.selection, Rules) and spec.data.startswith(OWN):
+        visits = clean(found, spec.selection).visits
+        if (
+            short := visits.tree_id[visits.removed_by != "subset"].nunique()
+            - len(request.target.trees)
+            - len(spec.selection.dropped)
+        ):
+            tell(
+                f"The fit leaves out {count(short, 'tree')} with fewer than {spec.selection.min_visits} measured "
+                "visits."
+            )
     tell(*design_of(request.target).notes)
     if files.climate is not None and not any(map(Weather.named, spec.drivers)):
         tell("The file of weather is not used, because no --driver such as rain:6-8 asks for it.")

@@ -29,7 +29,9 @@ def worst_readings(posterior: CurvePosterior, stand: Stand, count: int) -> pd.Da
     worst = table.nlargest(count, "share").rename_axis("reading").reset_index()
     records = [stand.record(tree_id) for tree_id in worst.tree_id]
     notes = [record[record.notes != ""] for record in records]
-    return worst.assign(notes=["; ".join(f"{row.year}: {row.notes}" for row in some.itertuples()) for some in notes])
+    return worst.assign(
+        notes=["; ".join(f"{int(row.year)}: {row.notes}" for row in some.itertuples()) for some in notes]
+    )
 
 
 def scatter_left(share: float, readings: int, count: int) -> float:

@@ -68,13 +68,15 @@ class Choices(Validated):
     """Whether the learner follows the 90-minute route."""
     own_stand: OwnStand | None = None
     own_site: OwnSite | None = None
+    unchecked_uploads: bool = False
+    """Whether they were saved by a release that read some files differently, and their owner has not yet looked."""
     drafts: dict[str, Draft] = {}
     """By the lab's starter."""
 
     @property
     def digests(self) -> set[str]:
         """The digests of the uploaded files that these choices need."""
-        files = [self.own_stand.table.file] if self.own_stand else []
+        files = self.own_stand.table.files if self.own_stand else []
         return {file.digest for file in files + (self.own_site.files if self.own_site else [])}
 
     @property

@@ -2,7 +2,7 @@
 
 from treegrowth.data.cleaning import clean
 from treegrowth.data.reading.names import simplified
-from treegrowth.data.reading.tables import read_tables
+from treegrowth.data.reading.tables import read_tables, read_together
 from treegrowth.data.ring_records import select
 from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.request import forget_requests
@@ -24,6 +24,6 @@ def forget_fits(fitter: Fitter, owner: str) -> None:
 
 def forget_tables() -> None:
     """Empty the memory caches that may hold part of an upload."""
-    for cached in (read_tables, simplified, clean, select, arrays_of):
+    for cached in (read_tables, read_together, simplified, clean, select, arrays_of):
         cached.cache_clear()
     forget_requests()

@@ -46,7 +46,10 @@ def _both(older: str, newer: str) -> str:
 
 def combined(older: Choices, newer: Choices) -> Choices:
     """The newer work, with whatever only the older has. Of a note, reflection or draft that differs, both are kept."""
-    filled = {name: getattr(newer, name) or getattr(older, name) for name in ("name", "own_stand", "own_site")}
+    filled = {
+        name: getattr(newer, name) or getattr(older, name)
+        for name in ("name", "own_stand", "own_site", "unchecked_uploads")
+    }
     notes = {page: _both(older.notes.get(page, ""), note) for page, note in newer.notes.items()}
     answers = older.answers | newer.answers
     for key, answer in older.answers.items():

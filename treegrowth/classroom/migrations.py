@@ -30,4 +30,4 @@ def from_release_0_2(stored: dict[str, Any]) -> dict[str, Any]:
     choices["answers"] = with_released_wording(choices.get("answers", {}))
     if choices.get("own_stand"):
         choices["own_stand"] = _renamed(choices["own_stand"])
-    return choices
+    return choices | {"unchecked_uploads": bool(choices.get("own_stand") or choices.get("own_site"))}

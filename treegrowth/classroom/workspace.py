@@ -13,6 +13,7 @@ from treegrowth.classroom.past_fits import PastFit
 from treegrowth.classroom.report import report
 from treegrowth.classroom.store import LearnerStore, work_in
 from treegrowth.data.catalogue import CATALOGUE, DataSet
+from treegrowth.data.changes import site_changes, stand_changes
 from treegrowth.data.own import OWN, OwnSite, OwnTable
 from treegrowth.data.reading.files import File
 from treegrowth.data.ring_records import Scope
@@ -42,7 +43,7 @@ def _uploads(choices: Choices) -> set[str]:
 def _with_stand(choices: Choices, own: OwnStand | None) -> Choices:
     """Rings lose the censuses that they were joined to, since only the learner knows if the new trees are theirs."""
     site = choices.own_site
-    if site and site.census != (own and own.table):
+    if site and site.census and not site.census.is_same_reading(own.table if own else None):
         site = site.replace(census=None)
     return choices.replace(own_stand=own, own_site=site)
 
@@ -51,6 +52,23 @@ def _with_stand(choices: Choices, own: OwnStand | None) -> Choices:
 def _own_data(store: LearnerStore, learner: int, reading: OwnTable | OwnSite) -> Any:
     read = reading.stand if isinstance(reading, OwnTable) else reading.site
     return read(partial(store.file, learner), _owner(learner, reading.source().name))
+
+
+@lru_cache(maxsize=100)
+def _changes(store: LearnerStore, learner: int, *readings: OwnTable | OwnSite | None) -> list[str]:
+    found = []
+    for reading in filter(None, readings):
+        try:
+            data = _own_data(store, learner, reading)
+            changes = (
+                stand_changes(reading, data, partial(store.file, learner))
+                if isinstance(reading, OwnTable)
+                else site_changes(data)
+            )
+        except Refusal as refusal:
+            changes = [str(refusal)]
+        found += [f"{reading.source().title}: {change}" for change in changes]
+    return found
 
 
 @dataclass(frozen=True)
@@ -137,12 +155,21 @@ class Workspace:
         """The bytes of one of the learner's uploads."""
         return self.store.file(self.number, digest)
 
-    def keep_stand(self, table: OwnTable, stand: Stand, file: File) -> None:
+    def reading_changes(self) -> list[str]:
+        """How uploads from an earlier release are now read differently, in sentences."""
+        choices = self.choices()
+        if not choices.unchecked_uploads:
+            return []
+        return _changes(
+            self.store, self.number, choices.own_stand.table if choices.own_stand else None, choices.own_site
+        )
+
+    def keep_stand(self, table: OwnTable, stand: Stand, files: Iterable[File]) -> None:
         """Save a table of repeat diameters in place of any earlier one, and let the lesson use it."""
         own = OwnStand(
             table=table, rules=baseline.propose_rules(stand), prior_values=baseline.propose_prior_values(stand)
         )
-        self.change(lambda old: _with_stand(old, own).replace(stand=OWN), {file.digest: file.content})
+        self.change(lambda old: _with_stand(old, own).replace(stand=OWN), {file.digest: file.content for file in files})
 
     def keep_site(self, site: OwnSite, files: Iterable[File] = ()) -> None:
         """Save ring files and their tables in place of any earlier ones, and let the lesson use them."""
@@ -160,6 +187,7 @@ class Workspace:
         for owner in owners:
             forget_fits(self.fitter, owner)
         _own_data.cache_clear()
+        _changes.cache_clear()
         forget_tables()
 
     def request(self, spec: FitSpec) -> Request:

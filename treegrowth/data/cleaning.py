@@ -79,7 +79,9 @@ def clean(stand: Stand, rules: Rules) -> Cleaning:
 
     remove("dead", (visits.vigor == "dead") & rules.drop_dead)
     remove("unmeasured", visits.diameter.isna())
-    remove("short", (removed_by == "").groupby(visits.tree_id).transform("sum") < rules.min_visits)
+    # Repeat readings of one visit count once.
+    counted = (removed_by == "") & ~visits.assign(kept=removed_by == "").duplicated(["tree_id", "year", "kept"])
+    remove("short", counted.groupby(visits.tree_id).transform("sum") < rules.min_visits)
     numbers = {tree_id: n for n, tree_id in enumerate(visits.tree_id[removed_by == ""].unique(), 1)}
     chosen = visits.tree_id
     for column, wanted in (("species", rules.species), ("plot", rules.plots)):

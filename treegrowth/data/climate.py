@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from treegrowth.data.catalogue import DataSet
-from treegrowth.data.reading import cells, names
+from treegrowth.data.reading import cells, dates, names
 from treegrowth.data.reading.files import File
 from treegrowth.data.reading.tables import Table, read_table
 from treegrowth.refusal import Refusal
@@ -71,10 +71,10 @@ def _when(table: Table) -> tuple[pd.Series, pd.Series, list[str]]:
     """Each row's year and month, and the columns that give them."""
     year = names.find("year", table.columns) or table.columns[0]
     if month := names.find("month", set(table.columns) - {year}):
-        return cells.years(table.column(year)), _month(table.column(month)), [year, month]
+        return dates.years(table.column(year)) // 1, _month(table.column(month)), [year, month]
     text = table.column(year)
     parts = text.str.extract(r"^\d{4}[-/.]?(\d\d?)(?:[-/.]\d\d?.*)?$|^(?:\d\d?[-/. ])?([^\W\d]+|\d\d?)[-/. ]\d{4}$")
-    years = cells.years(text.str.replace(r"^(\d{4})[01]\d$", r"\1", regex=True))
+    years = dates.years(text.str.replace(r"^(\d{4})[01]\d$", r"\1", regex=True)) // 1
     months = _month(parts[0].fillna(parts[1]))
     return years, months if years.dropna().duplicated().any() and months.notna().any() else 0 * years, [year]
 

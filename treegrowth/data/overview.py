@@ -52,7 +52,9 @@ def largest_falls(trees: Trees) -> Floats:
 def _growth_rates(stand: Stand) -> pd.Series:
     visits = stand.visits
     alive = visits[visits.vigor != "dead"].dropna(subset="diameter").groupby("tree_id")
-    return ((alive.diameter.last() - alive.diameter.first()) / (alive.year.last() - alive.year.first())).dropna()
+    return (
+        (alive.diameter.last() - alive.diameter.first()) / (alive.year.last() - alive.year.first()).replace(0, np.nan)
+    ).dropna()
 
 
 def growth_by_choice(stand: Stand, chosen: Sequence[str]) -> tuple[float, float] | None:

@@ -1,7 +1,7 @@
 """A user's own files, and how they are to be read. The pages and the command line both go through here."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Annotated, Literal, TypeAlias
 
@@ -10,18 +10,22 @@ from pydantic import Field, model_validator
 
 from treegrowth.data.catalogue import DataSet
 from treegrowth.data.climate import read_climate
+from treegrowth.data.join_doubts import join_doubts
 from treegrowth.data.joining import join
+from treegrowth.data.matching import rival_ids
 from treegrowth.data.plot_design import Hectares, Nest, PlotDesign
 from treegrowth.data.reading.census import Census, read_census
+from treegrowth.data.reading.doubts import census_doubts, ring_doubts
 from treegrowth.data.reading.files import File
-from treegrowth.data.reading.layout import Layout
+from treegrowth.data.reading.layout import MOST_CENSUSES, Layout
 from treegrowth.data.reading.ring_files import read_rings
-from treegrowth.data.reading.tables import Table, read_table
+from treegrowth.data.reading.tables import Table, read_together
 from treegrowth.data.reading.tree_table import read_trees
 from treegrowth.data.site import Site
 from treegrowth.data.species import Equation
 from treegrowth.data.stand import Stand
 from treegrowth.refusal import Validated
+from treegrowth.words import first_few
 
 OWN = "own"
 MOST_RING_FILES = 40
@@ -51,10 +55,32 @@ class OwnTable(Validated):
 
     file: Named
     layout: Layout
+    more: Annotated[tuple[Named, ...], Field(max_length=MOST_CENSUSES, exclude_if=lambda files: not files)] = ()
+    """Further files, such as one for each later census."""
+
+    @classmethod
+    def of(cls, files: Sequence[File], layout: Layout) -> "OwnTable":
+        """Of files in hand."""
+        first, *more = map(Named.of, files)
+        return cls(file=first, layout=layout).replace(more=tuple(more))
+
+    @property
+    def files(self) -> list[Named]:
+        """Every file that the table is read from."""
+        return [self.file, *self.more]
+
+    @property
+    def title(self) -> str:
+        """The names of its files."""
+        return first_few([file.name for file in self.files], 2)
+
+    def is_same_reading(self, other: "OwnTable | None") -> bool:
+        """Whether these are the same files read in the same way, but perhaps by other ids."""
+        return other is not None and self.replace(layout=self.layout.replace(ids=other.layout.ids)) == other
 
     def table(self, contents: Contents) -> Table:
         """The file's cells as text, from the chosen sheet."""
-        return read_table(self.file.open(contents), self.layout.sheet)
+        return read_together(tuple(file.open(contents) for file in self.files), self.layout.sheet)
 
     def census(self, contents: Contents) -> Census:
         """The table read and checked as repeat diameters."""
@@ -62,12 +88,18 @@ class OwnTable(Validated):
 
     def source(self, owner: str = "") -> DataSet:
         """The data set that this is. Its name changes if the file or the layout does."""
-        return _source(self.model_dump_json(), self.file.name, "These are your own trees.", owner)
+        return _source(self.model_dump_json(), self.title, "These are your own trees.", owner)
 
     def stand(self, contents: Contents, owner: str = "") -> Stand:
         """The table as a stand that the lesson can run on."""
         census = self.census(contents)
-        return Stand(self.source(owner), census.visits, findings=census.findings, traits=census.traits)
+        return Stand(
+            self.source(owner),
+            census.visits,
+            findings=census.findings,
+            traits=census.traits,
+            doubts=tuple(census_doubts(census)),
+        )
 
 
 class OwnSite(Validated):
@@ -100,7 +132,7 @@ class OwnSite(Validated):
         """Every file that the site is read from."""
         return [
             *self.rings,
-            *(table.file for table in (self.trees, self.census) if table),
+            *(file for table in (self.trees, self.census) if table for file in table.files),
             *filter(None, [self.climate]),
         ]
 
@@ -125,7 +157,22 @@ class OwnSite(Validated):
         )
         found = [replace(each, file=file.name) for file in files for each in file.findings]
         found += [replace(each, file=self.trees.file.name) for each in trees.findings] if trees and self.trees else []
-        return replace(site, findings=(*found, *site.findings), design=self.design, own_equations=dict(self.equations))
+        found += [replace(each, file=self.census.title) for each in census.findings] if census and self.census else []
+        doubts = [*(doubt for file in files for doubt in ring_doubts(file)), *(census_doubts(census) if census else [])]
+        doubts += join_doubts(site, files, census.visits if census else None)
+        table = None if trees and trees.owners.keys() - {""} else self.trees or self.census
+        if table and (rival := rival_ids(table.table(contents), table.layout, list(site.pairs.index))):
+            doubts.append(
+                f"The column {rival} of {table.title} matches the cores' names at least as well as "
+                f"{' + '.join(table.layout.ids)}, and gives them to other trees. Which is the tree's id?"
+            )
+        return replace(
+            site,
+            findings=(*found, *site.findings),
+            doubts=tuple(doubts),
+            design=self.design,
+            own_equations=dict(self.equations),
+        )
 
 
 def _source(reading: str, title: str, about: str, owner: str) -> DataSet:

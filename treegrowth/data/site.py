@@ -11,7 +11,7 @@ import pandas as pd
 from treegrowth.data.catalogue import CATALOGUE, DataSet
 from treegrowth.data.censuses import census_starts
 from treegrowth.data.climate import Climate, named_climate
-from treegrowth.data.joining import Joined, join
+from treegrowth.data.joining import NO_TABLE, Joined, join
 from treegrowth.data.plot_design import Nest, PlotDesign, circle_hectares
 from treegrowth.data.reading.census import read_census
 from treegrowth.data.reading.files import File
@@ -54,16 +54,25 @@ class Site:
     traits: pd.DataFrame = field(default_factory=pd.DataFrame)
     """By tree id: the other columns of the user's tables, as text."""
     own_climate: Climate | None = None
+    pairs: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """Each core and its tree. See `Joined`."""
+    doubts: tuple[str, ...] = ()
+    """Reasons to think that the files were read or joined wrongly."""
 
     @classmethod
     def of(cls, source: DataSet, joined: Joined) -> "Site":
         """A site made of joined files, with no plot area or equations of its own."""
-        return cls(source, joined.trees, joined.rings, joined.readings, joined.findings)
+        return cls(source, joined.trees, joined.rings, joined.readings, joined.findings, pairs=joined.pairs)
 
     @property
     def climate(self) -> Climate:
         """The site's weather, or a Refusal if there is none. That of a named site is fetched only now."""
         return self.own_climate or named_climate(self.source)
+
+    @property
+    def was_taped(self) -> bool:
+        """False if nobody measured the trees, so that their diameters are only sums of rings."""
+        return all(finding.what != NO_TABLE for finding in self.findings)
 
     @property
     def nested(self) -> bool:

@@ -33,6 +33,8 @@ class Stand:
     """Of a simulated stand: the parameters of each tree's offset Gompertz curve, by tree id."""
     findings: tuple[Finding, ...] = ()
     traits: Traits | None = None
+    doubts: tuple[str, ...] = ()
+    """Reasons to think that the file was read wrongly."""
     later: pd.DataFrame | None = None
     """The readings that `until` has set aside."""
 

@@ -127,8 +127,10 @@ class Trees(Roster):
 
     @cached_property
     def held_out(self) -> Flags:
-        """The readings that a test of forecasts hides: each tree's last, if at least two would remain."""
-        return np.isin(np.arange(len(self.year)), self.last[self.visits > 2])
+        """The readings that a test of forecasts hides: each tree's last, if it has no repeat and two visits remain."""
+        is_new = np.diff(self.year, prepend=-np.inf) != 0
+        is_new[self.first] = True
+        return np.isin(np.arange(len(self.year)), self.last[(np.bincount(self.tree, is_new) > 2) & is_new[self.last]])
 
     @memo
     def keep(self, readings: Flags) -> Self:

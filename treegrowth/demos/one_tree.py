@@ -61,5 +61,6 @@ def line_posterior(years_since_first: Floats, diameters: Floats, prior_values: P
 @memo
 def after_two_visits(trees: Trees, tree: int, prior_values: PriorValues) -> tuple[LinePosterior, Floats, Floats]:
     """The posterior, with the years and diameters. Always the same object, so that its figures can be remembered."""
-    years, diameters = trees.year[trees.readings(tree)][:2].copy(), trees.diameter[trees.readings(tree)][:2].copy()
+    years, first_of_date = np.unique(trees.year[trees.readings(tree)], return_index=True)
+    years, diameters = years[:2], trees.diameter[trees.readings(tree)][first_of_date[:2]]
     return line_posterior(years - years[0], diameters, prior_values), years, diameters

@@ -41,7 +41,8 @@ def reading_marks(site: Site, tree_id: str, held_out: bool = False, species: str
     """Diameters, or with a species, the biomass that they imply."""
     readings, traces = site.readings[site.readings.tree_id == tree_id], []
     census = ("Census, held out", style.FOCUS, "square") if held_out else ("Census", style.READING, "circle")
-    for at_coring, (name, colour, symbol) in ((False, census), (True, ("At coring", style.CORES[0], "diamond"))):
+    coring = ("Tape, when cored" if site.was_taped else "Sum of the rings", style.CORES[0], "diamond")
+    for at_coring, (name, colour, symbol) in ((False, census), (True, coring)):
         if len(some := readings[readings.at_coring == at_coring]):
             values = some.diameter.to_numpy()
             traces.append(

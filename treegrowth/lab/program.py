@@ -41,10 +41,12 @@ _LIKELIHOODS = {r"normal\(": NORMAL, r"readings\(": NORMAL, r"student_t\(4,": ST
 
 
 def grid_years(trees: Trees) -> Floats:
-    """Every year with a reading, and enough others that straight lines between them pass for the curve."""
+    """Every quarter of a year with a reading, and enough others that straight lines between them pass for the curve."""
     start, end = trees.year_grid[0], trees.year_grid[-1]
     within = np.linspace(start, end, 15).round()
-    return np.unique([*trees.year, *within, *np.arange(start - YEARS_BEFORE, end + YEARS_AFTER, YEAR_STEP)])
+    return np.unique(
+        [*np.round(4 * trees.year) / 4, *within, *np.arange(start - YEARS_BEFORE, end + YEARS_AFTER, YEAR_STEP)]
+    )
 
 
 def lab_data(trees: Trees) -> dict[str, Any]:

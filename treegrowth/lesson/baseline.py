@@ -15,7 +15,7 @@ HEADROOM = 1.5
 
 def propose_rules(stand: Stand) -> Rules:
     """Rules under which a user's stand gives about as many trees as the lesson's does."""
-    counts = live(stand.visits).groupby("tree_id").size()
+    counts = live(stand.visits).groupby("tree_id").year.nunique()
     repeated, lesson = counts[counts > 1], LESSON_RULES
     enough = int(repeated.quantile(0.75, interpolation="lower")) if len(repeated) else 2
     rules = lesson.replace(first=None, min_visits=min(lesson.min_visits, enough))
@@ -39,7 +39,7 @@ def propose_prior_values(stand: Stand) -> dict[str, float]:
     """Wider priors where a user's trees need them. Medians set them, so that one slip cannot widen one."""
     visits = live(stand.visits)
     by_tree = visits.groupby("tree_id")
-    rates = (by_tree.diameter.diff() / by_tree.year.diff()).groupby(visits.tree_id).median()
+    rates = (by_tree.diameter.diff() / by_tree.year.diff().replace(0, np.nan)).groupby(visits.tree_id).median()
     size, rate = np.nan_to_num([by_tree.diameter.median().quantile(0.99), rates.quantile(0.95)])
     span = float(stand.visits.year.max() - stand.visits.year.min())
     larger, faster = (

@@ -30,7 +30,7 @@ def first_facts(records: RingRecords) -> pd.DataFrame:
     size = first.diameter.sub(CM_PER_MM_OF_RADIUS * since, fill_value=0).clip(SMALLEST_START_CM).set_axis(records.ids)
     traits = records.site.traits
     column = names.find("canopy", traits.columns)
-    canopy = traits[column].reindex(records.ids).str.lower().replace(cells.CANOPY_CLASSES) if column else None
+    canopy = cells.canopy_classes(traits[column].reindex(records.ids).fillna(""), column) if column else None
     facts = {"size": size, "crowding": crowding(size, [records.table["plot"]]), "canopy": canopy}
     return pd.DataFrame(facts).replace({"canopy": {"unknown": None}})
 

@@ -119,6 +119,8 @@ def _show(entry: st.Page) -> None:
         sharing.offer()
         if step:
             _departures()
+        if step or page.slug == "your-data":
+            _reading_changes()
     begin_page()
     try:
         entry.run()
@@ -154,6 +156,17 @@ def _departures() -> None:
             words = f"Your results may differ from those of the lesson, because you have set {listed(departures)}."
             st.markdown(f":material/alt_route: {words}", width="stretch")
             st.button("Reset to the lesson", on_click=session.change, args=(lambda old: old.reset(name),))
+
+
+def _reading_changes() -> None:
+    if changes := session.workspace().reading_changes():
+        listing = "\n".join(f"- {plain(change)}" for change in changes)
+        st.warning(
+            "The workshop has been updated, and it now reads your files more carefully. The files themselves have not "
+            f"changed. You can check how they are read on the page *Your data*.\n\n{listing}",
+            icon=":material/update:",
+        )
+        st.button("I have read this", on_click=session.choose, kwargs={"unchecked_uploads": False})
 
 
 @st.fragment

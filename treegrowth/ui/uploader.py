@@ -28,6 +28,13 @@ def empty_uploaders(*keys: str) -> None:
         st.session_state[f"{key}_given"] = _Given(_given(key).round + 1)
 
 
+def move_files(files: list[File], source: str, target: str) -> None:
+    """Take files that were given to the wrong uploader to the right one."""
+    others = [file for file in _given(source).earlier + _given(source).shown if file not in files]
+    empty_uploaders(source, target)
+    _given(source).earlier, _given(target).earlier = others, files
+
+
 def uploaded(label: str, key: str, several: bool = False) -> list[File]:
     """Show a file uploader, and return the files that it has been given."""
     given = _given(key)

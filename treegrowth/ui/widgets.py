@@ -101,7 +101,7 @@ def field_record(stand: Stand, tree_id: str) -> None:
     record = stand.record(tree_id)
     st.table(
         {
-            "Year": [str(year) for year in record.year],
+            "Year": [f"{year:.6g}" for year in record.year],
             "Diameter (cm)": [f"{value:.1f}" if value > 0 else "–" for value in record.diameter],
             "Vigor": list(record.vigor),
             "Field notes": [plain(note) for note in record.notes],

@@ -1,6 +1,5 @@
 """What a cell's text means: a number, a year, or the state of a tree."""
 
-import datetime
 import re
 
 import numpy as np
@@ -10,14 +9,15 @@ from treegrowth.data.reading import names
 from treegrowth.refusal import Refusal
 
 BLANKS = ("", "na", "n/a", "nan", "null", "none", "#n/a", "-", "–", "—", ".", "nd")
-FIRST_YEAR, LAST_YEAR = 1700, 2200
-SEASON = "(?:spring|summer|fall|autumn|winter|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*)"
-SHORT_DATE = r"\d\d?[-/.]\d\d?[-/.]\d\d"
-_YEAR_LAST = rf"(?:(?:(?:\d\d?|[^\W\d]{{3,9}})[-/., ]+){{2}}|{SEASON}[-' ]+)(\d\d)(?: \d\d?:.*)?"
-_DEAD = r"(?:stem |standing |tree )?(?:dead|died|mort[aoe]?|muert[oa]|snag|cut|removed|harvested|missing|gone)\b.*|tot"
+_DEAD = (
+    r"(?:stem |standing |tree )?(?:dead|died|mort[aoe]?|muert[oa]|snag|cut|removed|harvested|gone|broken below)\b.*"
+    r"|tot|lost.stem|stem.gone"
+)
 _VIGORS = {"1": "good", "2": "fair", "3": "poor", "good": "good", "fair": "fair", "poor": "poor"}
-_ALIVE = r"(?:a?live|living|viv[aoe]|ingrowth|recruit|normal|broken|prior|unknown)\b.*|[alpu]"
+_ALIVE = r"(?:a?live|living|viv[aoe]|ingrowth|recruit|normal|broken|prior|unknown|missing|not found|vivant)\b.*|[alpuv]"
 CANOPY_CLASSES = {"d": "dominant", "c": "co-dominant", "i": "intermediate", "s": "suppressed", "u": "unknown"}
+CANOPY_CLASSES |= {"codominant": "co-dominant", "overtopped": "suppressed"}
+_FIA_CROWNS = {"1": "open grown", "2": "dominant", "3": "co-dominant", "4": "intermediate", "5": "suppressed"}
 
 
 def is_blank(text: pd.Series) -> pd.Series:
@@ -52,33 +52,6 @@ def numbers(text: pd.Series, where: str, units: str = "", thousands_possible: bo
     return text.where(text.str.fullmatch(r"[-+]?(\d{1,20}\.?\d*|\.\d+)(e[-+]?\d\d?)?")).astype(float)
 
 
-def full_year(two_digits: int) -> int:
-    """The latest year that ends in these two digits and is not in the future."""
-    now = datetime.date.today().year
-    return now - (now - two_digits) % 100
-
-
-def full_year_in(text: str) -> float:
-    """The first plausible year of four digits in the text, or NaN."""
-    patterns = (r"(?<![\d.,])(\d{4})(?!\d)|\.(\d{4})(?!\d)", r"^(\d{4})[01]\d[0-3]\d$")
-    found = (int("".join(match.groups(""))) for pattern in patterns for match in re.finditer(pattern, text))
-    return next((year for year in found if FIRST_YEAR <= year <= LAST_YEAR), np.nan)
-
-
-def years(text: pd.Series) -> pd.Series:
-    """The year of each date, or NaN. Day and month are not needed, so their order cannot be mistaken."""
-    dates = pd.Series(text.unique(), text.unique(), dtype="str")
-    # In 07-04-98 the year is last, unless some date of the column starts with a number that cannot be a day.
-    year_is_first = dates.str.fullmatch(r"(3[2-9]|[4-9]\d)[-/.]\d\d?[-/.]\d\d?").any()
-    form = r"(\d\d)[-/.]\d\d?[-/.]\d\d?" if year_is_first else _YEAR_LAST
-
-    def year(date: str) -> float:
-        short = re.fullmatch(form, date.lower())
-        return full_year(int(short[1])) if short else full_year_in(date)
-
-    return text.map(dates.map(year)).astype(float)
-
-
 def says_dead(text: pd.Series) -> pd.Series:
     """Which cells say that the tree is dead or gone."""
     return text.str.lower().str.fullmatch(_DEAD)
@@ -88,15 +61,25 @@ def vigors(text: pd.Series, column: str) -> pd.Series:
     """Status codes as good, fair, poor, unknown or dead; NaN for a code that is not understood."""
     name, code = names.simplified(column), text.str.lower().str.removesuffix(".0")
     yes, no = ("1", "true", "t", "yes", "y"), ("0", "false", "f", "no", "n")
-    known = dict.fromkeys(BLANKS, "unknown") | {"d": "dead", "m": "dead", "g": "dead"}
+    # Beside V, an M is mort, morta or muerto. In ForestGEO's tables it is missing, and G is a stem that has gone.
+    m_is_dead = "vigo" in name or bool((code == "v").any())
+    known = dict.fromkeys(BLANKS, "unknown") | {"d": "dead", "g": "dead", "m": "dead" if m_is_dead else "unknown"}
     if "vigo" in name:
         known |= _VIGORS | {"g": "good", "f": "fair", "p": "poor"}
     elif name == "statuscd":
         known |= {"0": "unknown", "1": "unknown", "2": "dead", "3": "dead"}
-    elif name in ("alive", "live", "dead"):
+    elif name in ("alive", "live", "codealive", "dead"):
         known |= dict.fromkeys((*yes, *no), "unknown") | dict.fromkeys(yes if name == "dead" else no, "dead")
     meaning = code.map(known).astype("str")
     return meaning.mask(says_dead(code), "dead").mask(meaning.isna() & code.str.fullmatch(_ALIVE), "unknown")
+
+
+def canopy_classes(text: pd.Series, column: str) -> pd.Series:
+    """Canopy classes under their usual names, or unknown. Any other word is kept."""
+    code = text.str.lower().str.removesuffix(".0")
+    return code.replace(_FIA_CROWNS if names.simplified(column) == "cclcd" else CANOPY_CLASSES).mask(
+        is_blank(code), "unknown"
+    )
 
 
 def in_natural_order(ids: pd.Series) -> np.ndarray:

@@ -7,6 +7,15 @@ from typing import NamedTuple
 
 import pandas as pd
 
+ROWS_A_FILE = 1_000_000
+"""Where several files are read as one table, each file's row numbers start at a multiple of this."""
+
+
+def row_in_words(row: int) -> str:
+    """Such as “5”, or “5 of file 2”."""
+    file, own = divmod(row, ROWS_A_FILE)
+    return f"{own} of file {file}" if file else str(own)
+
 
 class Summary(NamedTuple):
     """Counts and the total of a file's values before cleaning, for users to check against their own."""
@@ -34,10 +43,12 @@ class Finding:
     count: int
     file: str = ""
     """Named where several were read together."""
+    is_new: bool = False
+    """Whether release 0.2 read such a file differently, so that the owner of a stored one must be told."""
 
     def places(self, most: int = 8) -> str:
         """The first few row numbers, in words."""
-        return ", ".join(map(str, self.rows[:most])) + (
+        return ", ".join(map(row_in_words, self.rows[:most])) + (
             f" and {len(self.rows) - most:,} more" if len(self.rows) > most else ""
         )
 
@@ -48,10 +59,12 @@ class Finding:
         return f"{self.what}: {self.count:,}{where}, such as {', '.join(self.examples)}. {self.outcome}."
 
 
-def finding(what: str, outcome: str, rows: Iterable[int], examples: Iterable[object]) -> list[Finding]:
+def finding(
+    what: str, outcome: str, rows: Iterable[int], examples: Iterable[object], is_new: bool = False
+) -> list[Finding]:
     """A list that holds one Finding, or none if there are no examples."""
     shown = pd.Series(list(examples), dtype=object)
     if shown.empty:
         return []
     few = tuple(str(example)[:40] or "an empty cell" for example in shown.unique()[:3])
-    return [Finding(what, outcome, tuple(sorted(set(map(int, rows)))), few, len(shown))]
+    return [Finding(what, outcome, tuple(sorted(set(map(int, rows)))), few, len(shown), is_new=is_new)]

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 _NUMBER = "(id|no|nr|num|number|code|tag)"
-_SIZE = "(dbh|dap|dhp|bhd|dn|diam|diameter|diametro|diametre|durchmesser|dia|stemdiameter|diameteratbreastheight|d)"
+_SIZE = "(stem|tree|trunk)?(dbh|dap|dhp|bhd|dn|diam|diameter(atbreastheight)?|diametro|diametre|durchmesser|dia|d)"
 GIRTH = "(gbh|cbh|cap|girth|circ|circumference|circunferencia)"
 SIZE = f"({_SIZE}|{GIRTH})"
+_DATE = ("(exact|sample|census|survey|meas|measurement|event|obs)date|date(of)?meas[a-z]*", "date|data|fecha|datum")
 ROLES: dict[str, tuple[str, ...]] = {
     "tree": (
         "stemid|individualid",
@@ -22,20 +23,31 @@ ROLES: dict[str, tuple[str, ...]] = {
     "plot": (f"(plot|parcela|placette){_NUMBER}?", "plotname", f"(site|stand|module|transect){_NUMBER}?"),
     "place": (f"(statecd|countycd|site|stand|block|plot|parcela|placette|module|subp|subplot|quadrat){_NUMBER}?",),
     "year": (
+        "(true|actual|real|exact|meas|measured|measurement)(census)?(year|yr)|(year|yr)(of)?(true|actual|meas[a-z]*)",
         "year|yr|invyr|ano|annee|jahr|agece|agead|yearad|yearce",
-        "(census|meas|measurement|survey|sample|inventory)(year|yr)",
-        "(exact|sample|census|survey|meas|measurement|event|obs)date|dateofmeasurement",
-        "date|data|fecha|datum",
+        "(census|survey|sample|inventory)(year|yr)",
+        *_DATE,
         f"(plot)?(census|survey|visit|censo){_NUMBER}?",
+        "file",
     ),
-    "month": ("month|mon|mo|mes|mois|monat",),
+    "date": _DATE,
+    "month": ("(meas)?(month|mon)|mo|mes|mois|monat",),
+    "day": ("(meas)?day|jour",),
+    "observer": ("(crew|team|observer|measurer|recorder|surveyor|technician|operator|person)s?(id|name)?|measuredby",),
+    "codes": ("codes?|listoftsm",),
     "diameter": (f"{SIZE}(13|130|137|atcoring)?",),
     "species": (
-        "species|spp?|especie|espece|art|baumart",
+        "species|spp?|especie|espece|essence|art|baumart",
         "speciescode|spcode|mnemonic|spcd|taxon(id)?|scientificname",
+        "(species|spp?)(id|cd|code|name)|latin(name)?|binomial(name)?|commonname",
     ),
-    "status": ("(tree)?vigou?r", "statuscd|(tree|plant|stem)?status|condition|estado|situacao", "alive|live|dead"),
-    "canopy": ("canopy(class|position)?|crownclass|position",),
+    "status": (
+        "(tree)?vigou?r",
+        "statuscd|(tree|plant|stem)?status|condition|estado|etat|situacao",
+        "dfstatus",
+        "(code)?alive|live|dead",
+    ),
+    "canopy": ("canopy(class|position)?|crownclass|cclcd|position",),
     "height": ("hom|pom|heightofmeasurement|measurementheight|pointofmeasurement",),
     "notes": ("(check|field)?(notes?|comments?|remarks?)|obs|observacoes|observaciones",),
     "distance": ("dist(ance)?",),
@@ -67,6 +79,14 @@ def candidates(role: str, columns: Iterable[str]) -> list[str]:
     simple = {column: simplified(column) for column in columns}
     found = ([c for c, name in simple.items() if re.fullmatch(pattern, name)] for pattern in ROLES[role])
     return next(filter(None, found), [])
+
+
+def every(role: str, columns: Iterable[str]) -> list[str]:
+    """All the columns that match any pattern of this role, the likeliest first."""
+    simple = {column: simplified(column) for column in columns}
+    return list(
+        dict.fromkeys(c for pattern in ROLES[role] for c, name in simple.items() if re.fullmatch(pattern, name))
+    )
 
 
 def find(role: str, columns: Iterable[str]) -> str | None:

@@ -1,5 +1,6 @@
 """Ring widths from a Tucson file, a NOAA text, or a wide or long table."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,14 +9,17 @@ import pandas as pd
 from treegrowth.data.reading import cells, names
 from treegrowth.data.reading.files import File
 from treegrowth.data.reading.findings import Finding, Summary, finding
+from treegrowth.data.reading.headers import as_written
 from treegrowth.data.reading.layout import tree_ids
-from treegrowth.data.reading.tables import Table, read_table
+from treegrowth.data.reading.r_data import is_r_data
+from treegrowth.data.reading.tables import Table, read_table, read_tables
 from treegrowth.data.reading.tucson import is_tucson, read_tucson
 from treegrowth.memo import memo
 from treegrowth.refusal import Refusal
 
 MM_PER_UNIT = {"mm": 1.0, "cm": 10.0, "in": 25.4, "0.01mm": 0.01, "0.001mm": 0.001}
-WIDEST_RING_MM, WIDEST_TYPICAL_MM = 100, 15
+WIDEST_RING_MM, WIDEST_TYPICAL_MM, NARROWEST_TYPICAL_MM = 100, 15, 0.08
+FEWEST_YEARS_ACROSS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +31,7 @@ class RingFile:
     """series, year, width (mm) and row, by series and year."""
     findings: tuple[Finding, ...]
     says_units: bool
-    """If not, and none were given, the widths were taken to be in mm."""
+    """Whether it states units that its widths bear out. If not, any that were given are used, or else mm."""
 
     @property
     def summary(self) -> Summary:
@@ -36,13 +40,20 @@ class RingFile:
 
     @property
     def is_plausible(self) -> bool:
-        """Whether the typical ring is narrow enough for the units to be right."""
-        return bool(self.rings.width.median() < WIDEST_TYPICAL_MM)
+        """Whether the typical ring has a width that shows the units to be right."""
+        return _is_plausible(self.rings.width)
+
+
+def _is_plausible(widths: pd.Series) -> bool:
+    typical = widths[widths > 0].median()
+    return not (typical < NARROWEST_TYPICAL_MM or typical >= WIDEST_TYPICAL_MM)
 
 
 def is_tucson_file(file: File) -> bool:
     """Whether the file is in the Tucson format, by its content or its name."""
-    return not file.is_workbook and (is_tucson(file.text) or file.name.lower().endswith((".rwl", ".tuc")))
+    return not (file.is_workbook or is_r_data(file)) and (
+        is_tucson(file.text) or file.name.lower().endswith((".rwl", ".tuc"))
+    )
 
 
 def _year_column(table: Table) -> str | None:
@@ -51,18 +62,54 @@ def _year_column(table: Table) -> str | None:
     return names.find("year", table.columns) or (table.columns[0] if unnamed else None)
 
 
+def _years_across(table: Table) -> dict[str, str]:
+    """The columns of a table with a row for each core, and their years. R writes 1991 as X1991, and −5 as X.5."""
+    years = {
+        c: re.sub(r"^[xX]", "", c).replace(".", "-") for c in table.columns if re.fullmatch(r"[xX]?[-.]?\d{1,4}", c)
+    }
+    numbers = np.sort(list(map(int, years.values())))
+    is_yearly = len(years) >= FEWEST_YEARS_ACROSS and np.median(np.diff(numbers)) == 1 and numbers[-1] > 1000
+    return years if is_yearly else {}
+
+
 def is_ring_table(table: Table) -> bool:
     """Whether the table holds ring widths rather than diameters."""
     if names.find("width", table.columns):
         return not names.find("diameter", table.columns)
+    if across := _years_across(table):
+        # Yearly diameters look the same, but they change little and mostly rise.
+        values = table.cells[sorted(across, key=lambda column: int(across[column]))].head(200)
+        change = (
+            values.apply(lambda column: cells.numbers(column.str.strip(), table.name, "", False))
+            .pct_change(axis=1)
+            .stack()
+            .dropna()
+        )
+        return bool((change < 0).mean() > 0.25 and change.abs().median() > 0.05)
     year = _year_column(table)
     is_census = names.find("tree", table.columns) or names.find("diameter", table.columns)
     return year is not None and not is_census and table.column(year).nunique() > 0.9 * len(table.cells)
 
 
+def holds_rings(file: File, sheet: str | None = None) -> bool:
+    """Whether a file of any kind holds ring widths."""
+    return is_tucson_file(file) or all(is_ring_table(each) for each in read_tables(file) if sheet in (None, each.sheet))
+
+
 def _cells(table: Table) -> pd.DataFrame:
     year, width = _year_column(table), names.find("width", table.columns)
     owners = tuple(filter(None, (names.find(role, table.columns) for role in ("tree", "series"))))
+    if (across := _years_across(table)) and not width:
+        is_whole = len(owners) > 1 and table.cells[owners[1]].is_unique
+        long = (
+            table.cells[list(across)]
+            .rename(columns=across)
+            .melt(var_name="when", value_name="text", ignore_index=False)
+        )
+        series = tree_ids(table, owners[1:] if is_whole else owners or (table.columns[0],))
+        return long.assign(
+            series=np.tile(series, len(across)), text=long.text.str.strip(), when=long.when.astype("str")
+        )
     if year is None or (width and not owners) or (owners and not width and not is_ring_table(table)):
         raise Refusal(f"{table.name} needs a year column and a column for each core, or series, year and width.")
     if width:
@@ -70,7 +117,7 @@ def _cells(table: Table) -> pd.DataFrame:
         is_whole = len(owners) > 1 and table.cells.groupby(list(owners)).ngroups == table.cells[owners[1]].nunique() > 5
         series = tree_ids(table, owners[1:] if is_whole else owners)
         return pd.DataFrame({"series": series, "when": table.column(year), "text": table.column(width)})
-    cores = [column for column in table.columns if column != year and not column.startswith("column ")]
+    cores = [column for column in table.columns if column != year and as_written(column)]
     long = table.cells[cores].melt(var_name="series", value_name="text", ignore_index=False)
     when = np.tile(table.column(year), len(cores))
     return long.assign(series=long.series.str.removesuffix("_raw"), when=when, text=long.text.str.strip())
@@ -83,7 +130,12 @@ def _from_table(table: Table, units: str | None) -> tuple[pd.DataFrame, list[Fin
     rows = rows[~cells.is_blank(rows.text)]
     if units not in (None, *MM_PER_UNIT):
         raise Refusal(f"The units of ring widths must be one of {', '.join(MM_PER_UNIT)}, not {units!r}.")
-    units = stated.pop() if says_units else units or "mm"
+    if says_units and _is_plausible(
+        MM_PER_UNIT[min(stated)] * cells.numbers(rows.text, table.name, min(stated), False)
+    ):
+        units = min(stated)
+    else:
+        says_units, units = False, units or min(stated if says_units else ["mm"])
     factor = MM_PER_UNIT[units]
     width = factor * cells.numbers(rows.text, table.name, units, thousands_possible=factor < 1).to_numpy()
     year = cells.numbers(rows.when, table.name, thousands_possible=False).to_numpy()
@@ -91,6 +143,8 @@ def _from_table(table: Table, units: str | None) -> tuple[pd.DataFrame, list[Fin
     undated, text = ~((rows.year % 1 == 0) & (rows.year.abs() < 20_000)) | (rows.series == ""), rows.width.isna()
     found = finding("No year or series", "Set aside", rows.row[undated], rows.when[undated])
     found += finding("Text in a width cell", "Set aside", rows.row[text], rows.text[text])
+    unnamed = [column for column in table.columns[1:] if not as_written(column) and table.column(column).any()]
+    found += finding("Columns with no name", "Left out", (), unnamed)
     return rows[~undated & ~text].astype({"year": int})[["series", "year", "width", "row"]], found, says_units
 
 
@@ -98,7 +152,10 @@ def _from_table(table: Table, units: str | None) -> tuple[pd.DataFrame, list[Fin
 def read_rings(file: File, units: str | None = None, sheet: str | None = None) -> RingFile:
     """Read and check ring widths in any known format. `units` are for a file that does not state its own."""
     if is_tucson_file(file):
-        (rings, found), says_units = read_tucson(file.text, file.name), True
+        rings, found = read_tucson(file.text, file.name)
+        if not (says_units := _is_plausible(rings.width)) and units in MM_PER_UNIT:
+            rings = rings.assign(width=rings.written.where(rings.width >= 0, -1) * MM_PER_UNIT[units])
+        rings = rings.drop(columns="written")
     else:
         rings, found, says_units = _from_table(read_table(file, sheet), units)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from treegrowth.data.reading import cells
+from treegrowth.data.reading.headers import as_written
 from treegrowth.data.reading.layout import Layout
 from treegrowth.data.reading.tables import Table
 
@@ -24,7 +25,7 @@ class Traits:
     def columns(self) -> list[str]:
         """The columns that are neither ids, dates nor diameters."""
         taken = {*self.layout.ids[-1:], self.layout.year, *self.layout.diameters}
-        return [name for name in self.table.columns if name not in taken and not name.startswith("column ")]
+        return [name for name in self.table.columns if name not in taken and as_written(name)]
 
     def __getitem__(self, name: str) -> pd.Series:
         """By tree id: the first value that each tree has in a column."""

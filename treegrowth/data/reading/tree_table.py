@@ -38,6 +38,7 @@ def read_trees(table: Table, layout: Layout) -> TreeTable:
         for role in ("plot", "species")
     }
     rows = pd.DataFrame({"tree_id": ids, **facts, "distance": distance, "diameter": diameter})[ids != ""]
+    found += finding("No tree id", "Set aside", ids.index[ids == ""], ids[ids == ""])
     differs = rows.groupby("tree_id").diameter.transform("nunique") > 1
     found += finding(
         "One tree with different diameters", "Diameters set aside", rows.index[differs], rows.tree_id[differs]

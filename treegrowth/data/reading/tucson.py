@@ -13,6 +13,7 @@ from treegrowth.refusal import Refusal
 MM_PER_UNIT = {999: 0.01, -9999: 0.001}
 """A series' closing mark gives its units. So in a series closed by -9999, 999 is an ordinary width."""
 MOST_HEADER_LINES, LONGEST_LINE = 12, 200
+GAP = -999
 _PADDING = {0, 999, 9990, -999, -9999}
 _VALUES = r"(?P<values>(?:\s+-?\d{1,6}){1,11})"
 _FORMS = [
@@ -33,14 +34,37 @@ class _Line:
     name: str
     year: int
     values: tuple[int, ...]
+    has_blanks: bool = False
 
     @property
     def end(self) -> int:
         return self.year + len(self.values)
 
 
+def _in_columns(number: int, text: str) -> _Line | None:
+    """A line that only its columns explain: one with a blank or a dot for a missing ring, or a site's id at its end."""
+    start = re.match(r"(\S.{7})(\d{4}| {1,3}-?\d{1,3}(?<=.{12})|-\d{3})", text)
+    fields, rest = re.findall(r".{1,6}", text[12:72]), text[72:]
+    if (
+        not start
+        or start.end() != 12
+        or not all(re.fullmatch(r" {6}| +\. *| (?=.{5}$) *-?\d+", each) for each in fields)
+    ):
+        return None
+    cells = [each.strip() for each in fields]
+    cells += [rest[:6].strip()] if rest[:6] in ("   999", " -9999") else []
+    # Whatever follows a closing mark and a blank is the site's id.
+    end = next((n for n in range(1, len(cells)) if cells[n - 1] in ("999", "-9999") and not cells[n]), len(cells))
+    cells = cells[: max((n + 1 for n in range(end) if cells[n]), default=0)]
+    values = tuple(int(cell) if cell.strip(".") else GAP for cell in cells)
+    return _Line(number, start[1].strip(), int(start[2]), values, "" in cells) if values else None
+
+
 def _parse(number: int, text: str) -> _Line | None:
     text = text.rstrip().strip("\x1a")
+    if len(text) < LONGEST_LINE and (line := _in_columns(number, text)):
+        return line
+    text = re.sub(r"(?<=\s)\.(?=\s|$)", str(GAP), text)
     # A ragged line that has an id of eight touching its year also reads as a longer id, so that form goes first.
     forms = _FORMS if not re.match(r"\S{8}\d{4}\s+\d{1,3}\s", text) else [_FORMS[0], _FORMS[2]]
     for form in forms if len(text) < LONGEST_LINE else ():
@@ -118,7 +142,7 @@ def _millimetres(value: int, mark: int) -> float:
 
 
 def read_tucson(text: str, where: str = "the file") -> tuple[pd.DataFrame, list[Finding]]:
-    """Read a Tucson text into one row a ring: series, year, width (mm) and row. Negative widths mark gaps."""
+    """One row a ring: series, year, width (mm), row and the number written. Gaps are negative."""
     by_name: dict[str, list[_Line]] = {}
     for line in _lines(text, where):
         by_name.setdefault(line.name, []).append(line)
@@ -134,16 +158,20 @@ def read_tucson(text: str, where: str = "the file") -> tuple[pd.DataFrame, list[
         name, last = unclosed[0]
         raise Refusal(f"Series {name} stops at line {last} without a closing 999 or -9999, so its units are unknown.")
     rows = [
-        (name, year, _millimetres(value, mark or min(marks)), number)
+        (name, year, _millimetres(value, mark or min(marks)), number, value)
         for name, rings, mark in segments
         for year, value, number in rings
     ]
-    rings = pd.DataFrame(rows, columns=["series", "year", "width", "row"])
+    rings = pd.DataFrame(rows, columns=["series", "year", "width", "row", "written"])
     if not (rings.width >= 0).any():
         raise Refusal(f"There are no ring widths in the Tucson format in {where}.")
     both = "Both kept, the second with (2) after its id"
     found = finding("One id for overlapping series", both, (t.number for t in twins), (t.name for t in twins))
     found += finding(
         "No closing mark", "Given the other series' units", (n for _, n in unclosed), (s for s, _ in unclosed)
+    )
+    blank = [line for lines in by_name.values() for line in lines if line.has_blanks]
+    found += finding(
+        "Blank field", "Read as a year with no ring", (e.number for e in blank), (e.name for e in blank), True
     )
     return rings, found
