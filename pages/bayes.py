@@ -47,8 +47,9 @@ def prior_and_likelihood(years: Floats, diameters: Floats) -> FiveRates:
     part("The likelihood: how well does each rate explain the data?")
     prose("""
         The **likelihood** says how probable our measurements would be *if* a rate were the true one. Both visits have
-        errors, so a crew could measure many different gains. In the plots below, each bar is one such gain. The yellow
-        bar is the gain that we measured, and its height is the likelihood.
+        errors, so a crew could measure many different gains. In the plots below, each bar stands at one such gain. Its
+        height shows how often a crew would measure that gain. The yellow bar is the gain that we measured, and its
+        height is the likelihood.
     """)
     findings = (
         f"In {count(round(span), 'year')} at this rate, the tree would gain {five.rates[0] * span:z.2f} cm. A crew "
@@ -157,8 +158,9 @@ def where_priors_come_from() -> None:
         The limits are not strict. We allow a 1% chance that the value is beyond each limit. If many measurements
         disagree with a limit, the posterior can lie beyond it.
 
-        Our prior for β is a bell curve that is centred on zero, so it says that shrinking is as probable as growing. We
-        accept that because it keeps the prior simple. After a few visits, the data show whether the tree grows.
+        The computer needs a probability for every value, and not only a limit. So we turn the limit for β into a bell
+        curve with its top at zero. Nearly all of its area lies inside the limit. This simple curve also allows
+        shrinking, but the data will soon show that the tree grows.
     """)
 
 
@@ -185,7 +187,7 @@ def add_visits(trees: Trees, years: Floats, diameters: Floats) -> None:
     left, right = st.columns(2)
     with left:
         figure = bayes_rule.lines_so_far(years, diameters, seen, trees.year_grid, stages[-1])
-        chart(figure, f"A draw now holds two values, d₀ and β, so it is one line. {of_lines}", "lines")
+        chart(figure, f"Each line is one draw. {of_lines}", "lines")
     with right:
         chart(bayes_rule.rate_so_far(stages), f"The curve is highest at the most plausible rates. {of_rate}", "rate")
 
@@ -193,6 +195,10 @@ def add_visits(trees: Trees, years: Floats, diameters: Floats) -> None:
 def every_rate(trees: Trees, years: Floats, diameters: Floats) -> bool:
     """Go from five bars to a smooth curve. Returns whether the page may go on."""
     part("From five rates to every rate")
+    prose("""
+        We do not know the first diameter, d₀, exactly either. So from now on, each draw holds two numbers: a value of
+        d₀ and a value of β. Together, those two numbers give one straight line.
+    """)
     prose("""
         Now we use those priors, and allow every possible rate. Bayes' rule stays the same, but the bars become so
         many and so thin that they form a smooth curve. Its height is called the **probability density**. The area
@@ -226,7 +232,8 @@ def interval(years: Floats, diameters: Floats, five: FiveRates) -> None:
         """)
     prose("""
         A 90% confidence interval from `lm()` means something else. If you repeated the study many times, 90% of those
-        intervals would contain the true rate. That describes the method, and not this one tree.
+        intervals would contain the true rate. That 90% says how often the method succeeds. It is not the probability
+        that this tree's rate is in this interval.
     """)
     ask("above_interval", high=f"{high:z.{decimals}f}")
 
@@ -318,8 +325,8 @@ def page() -> None:
     learned(
         "Measurements change what we believe through Bayes' rule. We multiply the prior by the likelihood to get the "
         "posterior.",
-        "The posterior usually becomes narrower as we add measurements. Where they tell us nothing, it stays like "
-        "the prior.",
+        "The posterior usually becomes narrower as we add measurements. If the measurements say nothing about a "
+        "parameter, its posterior is the same as its prior.",
         "A 90% interval holds the parameter with 90% probability, if the model is right.",
         "A large set of draws shows the shape of a posterior, because probable values are drawn more often.",
     )

@@ -16,9 +16,11 @@ def diameters(tree_id: str) -> None:
         We know the tree's diameter in the year when it was cored. Its last ring was added on both sides of the trunk.
         So if we subtract that ring twice, we get the diameter one year earlier. We can repeat this for every ring.
     """)
+    ring_panels.note_if_never_taped()
     sizes = ring_facts.subtracted(site, tree_id)
     earliest = sizes.loc[sizes.count(axis=1).idxmax()].dropna()
-    caption = "Each line is the diameter that we calculate from one core. The marks are tape measurements. "
+    caption = "Each line is the diameter that we calculate from one core. "
+    caption += "The marks are tape measurements. " if site.was_taped else ""
     if len(earliest) > 1:
         caption += (
             f"Follow the lines back in time, from right to left. In {earliest.name} they are "

@@ -78,9 +78,9 @@ def the_models() -> dict[str, FitSpec]:
 
         - The **square-root model** from page 4 says that a tree adds the same area of wood to its trunk every year. On
           a thicker trunk, the same area makes a thinner ring. So the diameter grows a little more slowly each year.
-        - The **hierarchical model** gives each tree a line that may bend gently. It also lets the trees of one species
-          inform each other. For example, if most hemlocks are slowing down, it expects that a hemlock with few
-          measurements is slowing down too. That is all that you need to know here, and page 17 says more.
+        - The **hierarchical model** gives each tree a line that may bend gently. To estimate one tree, it also uses the
+          other trees of that species. For example, if most hemlocks are slowing down, it expects that a hemlock with
+          few measurements is slowing down too. That is all that you need to know here, and page 17 says more.
 
         Any other fit that you have made of these trees can join the comparison. To keep it short, we leave out the
         Student-t and log-normal fits of page 14. You can put them back with this menu.
@@ -170,9 +170,9 @@ def our_choice(scores: dict[str, Forecast]) -> str:
         verdict = "For these trees, the model with the closest forecasts does not have reliable intervals."
     prose(f"""
         Why are some intervals too narrow? A real tree can change its growth after the last visit, for example when a
-        neighbour falls. A model that leaves little room for such a change gives narrow intervals, and often misses.
-        That is a problem for forecasts. It does not affect our result on page 13, which described the years that we
-        measured.
+        neighbour falls. If a model does not expect such changes, its intervals are narrow, and the measurement often
+        falls outside them. That is a problem for forecasts. It does not affect our result on page 13, which described
+        the years that we measured.
 
         Remember too that this test used only {count(total, "measurement")}. Another census could change our choice.
         """)
@@ -211,7 +211,8 @@ def all_forecasts(refits: dict[str, Fit], scores: dict[str, Forecast]) -> None:
     )
     if any(not comparison.is_clearly_worse(scores[name], scores[best]) for name in others):
         words += (
-            f" But we hid only {count(len(scores[best].tree), 'measurement')}, so a small lead can be luck. "
+            f" But we hid only {count(len(scores[best].tree), 'measurement')}, so a small difference between models "
+            "can be chance. "
             f"With other trees, another model might have been closest. "
             ""
         )
@@ -224,7 +225,8 @@ def forecast_intervals(refits: dict[str, Fit], scores: dict[str, Forecast]) -> N
     fewest, _ = usual_coverage(total)
     luck = (
         f"So we expect about {0.9 * total:,.0f} of our {total:,}. By bad luck, a good model can get as few as "
-        f"{fewest:,}, but rarely fewer. A lower count means that the intervals are too narrow."
+        f"{fewest:,}, but rarely fewer. A lower count means that a model's intervals are too narrow for its own "
+        "errors. Even wide intervals can be too narrow, if the model's forecasts are far from the truth."
     )
     say(f"""
         **Second, are the forecast intervals wide enough?** Every forecast has a 90% interval. About nine in ten of
@@ -275,8 +277,7 @@ def far_ahead(fits: dict[str, Fit]) -> bool:
     chart(
         figures.one_tree_under_each(posteriors, tree, until, charts.marks().columns // 2, learner.truth()),
         f"Every panel shows {tree_name(trees, tree)} on the same axes, each under a different model. Dots are "
-        "measurements. Earlier bands showed where a measurement might fall. These bands show where the true diameter "
-        "might be. "
+        "measurements. These bands show the true diameter without tape error, so some are as thin as a line. "
         f"Compare where the curves end. The diameter in {until:.0f} is {result}.",
         "far",
     )

@@ -17,21 +17,24 @@ from treegrowth.ui.widgets import pick_tree, remembered
 from treegrowth.words import count
 
 YEARS_AHEAD, STEPS, FEWEST_TO_JUDGE = [10, 20, 30, 50], 11, 20
-ENOUGH, PLENTY = 0.85, 0.95
+ENOUGH, PLENTY, CLEAR_BIAS = 0.85, 0.95, 0.1
 
 
 def the_idea() -> bool:
     part("How the model looks ahead")
+    if not ask("drift_and_bands"):
+        return False
     prose("""
-        We use the pooled growth model of page 24, with size as its driver. It follows three rules.
+        We use the pooled growth model of page 24, with size as its driver. This time we include every tree that has two
+        visits or more, because each living tree needs a forecast. The model follows three rules.
 
         - **Dead trees do not grow.** We forecast only the trees that were alive at the last census.
         - **Living trees do not shrink.** A growth rate can become very small, but it stays above zero.
         - **Growth rates change.** A tree may speed up or slow down as its neighbours grow and die. This slow, random
           change is called **drift**. The model learns the size of the drift from how much the trees' rates have changed
-          in the past.
+          in the past. The whole stand can also drift together, for example in a run of dry years.
         """)
-    return ask("drift_and_bands")
+    return True
 
 
 def how_it_did(found: Score) -> str:
@@ -39,7 +42,8 @@ def how_it_did(found: Score) -> str:
     trees = found.trees
     chart(
         figures.against_measured(found),
-        "Each mark is one tree. A mark on the dashed line grew exactly as forecast, and a mark below it grew less. "
+        "Each mark is one tree. A tree on the dashed line grew exactly as forecast, and one below it grew less. A "
+        "measured gain can be below zero, because of tape error or lost bark. "
         "Orange crosses are outside their own 90% bands.",
         "forecast_test",
     )
@@ -64,10 +68,19 @@ def how_it_did(found: Score) -> str:
     else:
         verdict += "That is close to the 90% that we hoped for."
     say(f"**{verdict}**")
-    prose("""
-        The two averages in each row can differ, because all trees share the same weather. A few poor years slow the
-        whole stand. The bands include some drift that all trees share, for that reason.
-        """)
+    gain, measured = ((trees[column] - trees["last"]).mean() for column in ("mean", "measured"))
+    missed = trees[~trees.held]
+    below = int((missed.measured < missed["mean"]).sum())
+    words = f"Of the {count(len(missed), 'tree')} outside their bands, {below:,} grew less than we forecast."
+    if measured > 0 and abs(gain / measured - 1) > CLEAR_BIAS:
+        size, speed = ("high", "more slowly") if gain > measured else ("low", "faster")
+        words += (
+            f" **The average forecast gain was {abs(gain / measured - 1):.0%} too {size}.** In these years, the whole "
+            f"stand grew {speed} than before. One test cannot tell us whether that was chance or a fault in the model. "
+            "If the next censuses miss on the same side, we should change the model, as we did on page 21."
+        )
+        verdict += f" The average gain was forecast {abs(gain / measured - 1):.0%} too {size}."
+    say(words)
     return verdict
 
 
@@ -93,8 +106,8 @@ def the_test(subset: dict[str, Any]) -> str | None:
         else:
             say("The last census measured none of these trees again, so we have nothing to compare.")
     say(
-        "When you have made a new census, add it to your file and upload the file again. This part then tests the "
-        "forecast on it."
+        "You can upload your own forest's measurements on the page *Your data*. Each time that you add a census, this "
+        "test will hide the newest one and try to predict it."
     )
     st.page_link(outline.PAGES["your-data"].file, label="Go to Your data", icon=":material/upload_file:")
     return verdict
@@ -116,17 +129,20 @@ def the_future(fit: GrowthFit) -> str:
         figures.one_tree(future, position),
         f"The dots are this tree's measurements. For {year}, we forecast **{row['mean']:.1f} cm**. There is a 90% "
         "chance "
-        f"that a tape will show between {row.q05:.1f} and {row.q95:.1f} cm, if the tree is still alive.",
+        f"that a tape will show between {row.q05:.1f} and {row.q95:.1f} cm, if the tree is still alive and the model "
+        "is right.",
         "tree_forecast",
     )
     prose("""
-        Foresters describe a whole stand by its **basal area**. That is the area of all the trunks if we cut them at
-        the height of the tape. Each draw gives one future for every tree, so it also gives one future basal area.
+        Foresters describe a whole stand by its **basal area**. That is the area of all the trunks if we cut them at the
+        height of the tape. Here we add it up over all the plots, and do not divide it by the area of the ground. Each
+        draw gives one future for every tree, so it also gives one future basal area.
         """)
     now, then = future.stand("basal_area_m2").iloc[[0, -1]].itertuples()
     chart(
         figures.stand(future),
-        "The line is the basal area of today's living trees, and the band is its 90% interval. It assumes that none of "
+        "The line is the basal area of the trees that were alive at the last census, and the band is its 90% "
+        "interval. It assumes that none of "
         "them dies, and that no new tree joins them.",
         "stand_forecast",
     )
@@ -145,7 +161,7 @@ def the_future(fit: GrowthFit) -> str:
 def page() -> None:
     prose("""
         On page 15, different curves gave very different forecasts, and some of them let trees shrink. On this page we
-        make a forecast that a forester could use. We test it first, and then we look into the future.
+        make a more realistic forecast. We test it first, and then we look into the future.
         """)
     if not the_idea():
         return
@@ -153,7 +169,10 @@ def page() -> None:
     if not (verdict := the_test(subset)):
         return
     part("The forecast")
-    prose("Now we fit the model again with every census, and continue each living tree into the future.")
+    prose(
+        "Now we fit the model again with every census, and continue each living tree into the future. Our test looked "
+        "only one census ahead, so trust the distant years less than the near ones."
+    )
     if fit := driver_views.checked_fit(
         learner.step_fits().for_forecasts(**subset), "With every census", "every_census"
     ):

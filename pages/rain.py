@@ -7,7 +7,7 @@ import streamlit as st
 from treegrowth.data.climate import Climate
 from treegrowth.data.site import REAL_RINGS
 from treegrowth.data.species import species_name
-from treegrowth.drivers.of_years import TREND, Weather
+from treegrowth.drivers.of_years import Weather
 from treegrowth.figures import comparison, style
 from treegrowth.figures import drivers as figures
 from treegrowth.fitting.effects import effects, percent_draws
@@ -26,6 +26,8 @@ from treegrowth.ui.widgets import remembered
 from treegrowth.words import count, plain, sentence
 
 PLANTED, GROWTH, MOTH_YEAR = [0, 2, 5, PLANTED_PERCENT, 20], "Growth (1 is a usual year)", 1981
+CLEAR_TREND = 0.15
+"""A correlation with the year that a reader can see in the plot."""
 site = ring_panels.site()
 
 
@@ -48,12 +50,14 @@ def weather_alone(fit: RingFit, species: str, values: pd.Series, title: str) -> 
     chart(
         figures.year_against_weather(values, chronology(fit.target, fit.estimates, species), title, GROWTH),
         f"Each mark is one year, for {name}. Look at whether the marks on the right are higher than those on the left. "
-        "The two colours show the earlier and the later years, which we will need in part 2.",
+        "The two colours show the earlier and the later years.",
         "year_against_weather",
     )
     driver_views.effects_in_words(fit, [term(fit, species)])
     verdict = "That interval does not include zero, so the weather *seems* to matter." if is_clear(fit, species) else ""
-    prose(f"The increase in that sentence is a typical difference between one year and the average. {verdict}")
+    prose(
+        f"Why do we use that amount? The weather of one year typically differs from the average by that much. {verdict}"
+    )
 
 
 def the_doubt(fit: RingFit, species: str, values: pd.Series, title: str) -> None:
@@ -73,17 +77,26 @@ def the_doubt(fit: RingFit, species: str, values: pd.Series, title: str) -> None
     with right:
         caption = f"This is the growth of {name}. Compare its trend with that of the weather."
         chart(figures.over_years(growth, GROWTH, style.MODEL), caption, "growth_trend")
-    prose(f"""
+    if (
+        abs(values.corr(values.index.to_series())) > CLEAR_TREND
+        and abs(growth.corr(growth.index.to_series())) > CLEAR_TREND
+    ):
+        ways = ["rose" if each.corr(each.index.to_series()) > 0 else "fell" for each in (values, growth)]
+        say(f"""
+            **Over these decades, the weather's value {ways[0]} and the growth of {name} {ways[1]}.** That alone would
+            link them in the first plot, even if the weather did nothing to the trees.
+            """)
+    prose("""
         Our first fit ignored two things that can mislead us.
 
         - **Two trends can match by chance.** Trees speed up or slow down over decades, as they age and as the forest
           changes around them. If the weather also changed over those decades, it will seem to be the cause.
         - **A year resembles the year before it.** A tree that is doing well usually does well again next year. This is
-          called **autocorrelation**. So our {len(growth)} years give much less evidence than {len(growth)} unrelated
-          years would.
+          called **autocorrelation**. So a long run of good years is really one event, although our first fit counted
+          each year as new evidence.
 
-        We now give each species a trend, and let each year resemble the one before. The weather must then explain the
-        quick changes from one year to the next.
+        We now give each species a trend, and let each year resemble the one before. The weather then gets an effect
+        only if a year with unusual weather has different rings from the years just before and after it.
         """)
 
 
@@ -109,7 +122,11 @@ def with_trend(alone: RingFit, species: str) -> RingFit | None:
             "that crosses the dotted line means that we find no clear effect.",
             "weather_before_and_after",
         )
-        driver_views.effects_in_words(fit, [term(fit, species), f"{TREND},{species}"])
+        driver_views.effects_in_words(fit, [term(fit, species)])
+        prose("""
+            The bars can also become shorter. The trend and the autocorrelation now explain the slow changes, so the
+            model can see the effect of a single year's weather more exactly.
+            """)
     return fit
 
 
@@ -128,8 +145,8 @@ def the_worst_year(fit: RingFit, values: pd.Series, title: str) -> None:
         caption = f"We have no weather for {year}."
         if year in values:
             caption = (
-                f"The diamond is the weather of {year}. Of all {len(values)} years, {(values < values[year]).sum()} "
-                "had a lower value."
+                f"The diamond is the weather of {year}. It is above {(values < values[year]).sum()} of the "
+                f"{len(values)} years. An extreme year would be above almost none of them, or almost all."
             )
         chart(figures.over_years(values, title, style.READING, year), caption, "worst_weather")
     if site.source.name == REAL_RINGS and year == MOTH_YEAR:
@@ -147,9 +164,10 @@ def the_worst_year(fit: RingFit, values: pd.Series, title: str) -> None:
 def planted_effect(real: RingFit, species: str) -> bool:
     part("Could we have found an effect, if there was one?")
     prose("""
-        Finding no effect can mean two things. Perhaps there is none, or perhaps our data are too few to show it. We
-        can find out by simulation. The computer invents new rings for the same trees and years, with as much noise as
-        the real rings have. We choose how much the weather affects them, and then see whether the model finds it.
+        Finding no effect can mean two things. Perhaps there is none, or perhaps our data are too few to show it. A
+        simulation can show how large an effect we would have found. The computer invents new rings for the same trees
+        and years, with as much noise as the real rings have. We choose how much the weather affects them, and then see
+        whether the model finds it.
         """)
     kept = remembered("planted_percent", PLANTED_PERCENT, PLANTED)
     percent = st.segmented_control("The true effect", PLANTED, format_func="{}%".format, required=True, **kept)
@@ -162,16 +180,16 @@ def planted_effect(real: RingFit, species: str) -> bool:
             comparison.intervals(
                 draws, "Effect of the weather on simulated growth (%)", (percent, " Truth"), style.TRUTH
             ),
-            "The green line is the true effect that you chose. Each bar is a 90% interval from the fit. A bar that "
-            "lies "
-            "wholly to the right of zero means that the model has found an effect.",
+            "The green line is the true effect that you chose. Each bar is a 90% interval from the fit. If a whole "
+            "bar lies to the right of 0 on the axis, the model has found an effect.",
             "planted_effects",
         )
         found = sum(np.quantile(each, 0.05) > 0 for each in draws.values())
         held = sum(np.quantile(each, 0.05) <= percent <= np.quantile(each, 0.95) for each in draws.values())
         say(f"""
             The model finds a positive effect for {found} of these {len(codes)} species, and {held} of the intervals
-            contain the truth. Try a smaller effect, to see where the model stops finding it.
+            contain the truth. About one 90% interval in ten will miss the truth by chance. Try a smaller effect, to see
+            where the model stops finding it. The real effect is probably smaller than any that we find easily here.
             """)
         ask("no_clear_effect")
     return bool(fit)
@@ -217,7 +235,8 @@ def the_answer(fit: RingFit, species: str, weather: Weather) -> str:
         )
     return (
         f"For {name}, we find no clear effect of the {plain(weather.in_words)}. If there is one, it is probably "
-        f"smaller than {max(-row.q05, row.q95):.0f}%. Trees in another climate may respond much more."
+        f"smaller than {max(-row.q05, row.q95):.0f}% for a typical change in that weather. Other kinds of weather may "
+        "still matter, and trees in a drier place may respond more."
     )
 
 
@@ -226,8 +245,9 @@ def page(climate: Climate) -> None:
     spec = with_weather(ring_panels.spec(RINGS.name, first_scope(site)), weather, trend=False)
     prose(f"""
         On page 22 we saw that the trees of a species share good and bad years. An obvious cause would be the weather.
-        So we add the {plain(weather.in_words)} to the ring model, as a driver of the year effects. Each species gets
-        its own effect, and we use the cored trees of all the plots.
+        So we return to the rings of {plain(site.source.title)}, and to the repaired model of page 21. We give it one
+        new driver: the {plain(weather.in_words)}. Each species can respond to it differently. We use the cored trees of
+        all the plots.
         """)
     part("The weather alone")
     if not (alone := driver_views.checked_fit(spec, "The weather alone", "weather_alone")):
@@ -237,8 +257,8 @@ def page(climate: Climate) -> None:
     values = weather.series(climate).reindex(records.reported_years).dropna()
     cored = count(records.species.count(species), "cored tree")
     prose(
-        f"We follow {plain(species_name(species))}, which has {cored}. Among the common species, it seems to gain the "
-        "most."
+        f"We follow {plain(species_name(species))}, which has {cored}. Of the species that have several cored trees, "
+        "it seems to respond most to this weather."
     )
     weather_alone(alone, species, values, title)
     the_doubt(alone, species, values, title)
@@ -258,7 +278,8 @@ def page(climate: Climate) -> None:
         "more_weather",
     )
     learned(
-        "Two things that both change over decades can seem to be linked. Always give such a model a trend.",
+        "Two things that both change over decades can seem to be linked. When you compare growth with weather, "
+        "include a trend in the model.",
         "Simulate a known effect, to learn how small an effect your data could show.",
         the_answer(fit, species, weather),
     )

@@ -116,8 +116,9 @@ def the_new_prior(spec: FitSpec) -> None:
     target = learner.target(spec)
     prose(f"""
         We know that trees usually change their growth over decades, but we never told the model. So we give it a new
-        prior: *the whole rise very probably takes {length_of_rise(target)}*. This is our judgement of how long one
-        period of faster growth lasts.
+        prior: *the whole rise very probably takes {length_of_rise(target)}*. This is our judgement: a tree that gets
+        more light usually grows faster for many decades. The visits cover only a few decades, so they may show just one
+        part of a rise.
 
         This prior replaces the prior for β. The model now calculates β from how many centimetres the curve rises, and
         how many years that takes. A rise of 1 cm that takes many decades gives a very small β, so it cannot be a jump.
@@ -249,9 +250,10 @@ def other_remedies(first: Fit) -> None:
     if all(name in done and has_failed(done[name]) for name in ("acceptance", "iterations")):
         prose("""
             With smaller steps or more draws, the fit still fails its checks. A longer run has more moves, so compare
-            the percentages of divergences, and not their numbers. These settings do not remove the sudden jumps, and
-            even the smaller steps are far too long for them. Smaller steps often help when there are fewer than about
-            ten divergences. When there are dozens, look for the cause in the model.
+            the percentages of divergences, and not their numbers. The model still allows sudden jumps, and near those
+            curves even the smaller steps fail. The checks can even become worse, because the chains now go further into
+            the difficult region. Smaller steps often help when there are fewer than about ten divergences. When there
+            are dozens, look for the cause in the model.
             """)
     ask("defend_remedy")
 
@@ -260,9 +262,9 @@ def report(repaired: Fit) -> None:
     low, middle, high = mean_growth(repaired.posterior)
     trees = count(len(repaired.target.trees), "tree")
     prose(f"""
-        A paper needs a result. For each draw, we find each tree's yearly growth between its first and last visits. The
-        average over our {trees} is the **mean growth**. Each draw gives one mean growth, and the middle 90% of these
-        values is the 90% interval. It describes only these trees, and not the whole stand.
+        A paper needs a result. Take one draw. For each tree, we divide the gain of its curve by the years between its
+        first and last visits. The average over our {trees} is the **mean growth**. Each draw gives one mean growth, and
+        the middle 90% of these values is the 90% interval. It describes only these trees, and not the whole stand.
         """)
     fit_views.for_a_paper(
         repaired,

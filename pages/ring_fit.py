@@ -38,9 +38,11 @@ def tree_to_show(fit: RingFit) -> str:
 
 def yearly_growth(fit: RingFit, tree_id: str) -> None:
     if life := ring_panels.life_of(fit, tree_id):
-        caption = """The brown dots are the measured rings of this tree, one from each core in each year. The blue line
-            is the fit's estimate of the increment, and the shading is its 90% band. The band is for the true growth of
-            the whole trunk. Single rings also have ring error, so many dots lie outside the band."""
+        caption = """The brown dots are the measured rings of this tree, one from each core in each year. The blue
+            line is the fit's estimate of the increment, and the shading is its 90% band. The line need not
+            follow these dots closely. A core shows only one side of the trunk, so the model also uses this
+            tree's usual growth and the good and bad years of its species. It can therefore stay above or
+            below the dots for many years."""
         chart(ring_fits.increments(fit.target, tree_id, life), " ".join(caption.split()), "increments")
 
 
@@ -49,10 +51,11 @@ def the_published_fit(spec: FitSpec) -> RingFit | None:
     records = learner.target(spec).trees
     prose(f"""
         The model of page 20 comes from published research, so we call it the **published model**. We give it
-        {count(len(records.rings), "ring")} from {count(len(records), "cored tree")}. We also give it one diameter for
-        each tree, normally the one measured at coring. From that diameter, the model works backwards through the rings
-        to every earlier year.
+        {count(len(records.rings), "ring")} from {count(len(records), "cored tree")}. We also give it the latest
+        diameter of each tree, which was usually measured on the day of coring. From that diameter, the model works
+        backwards through the rings to every earlier year.
         """)
+    ring_panels.note_if_never_taped()
     if fit := fit_or_progress(spec, "The published model"):
         ring_panels.sampler_checks([fit], "published")
     else:
@@ -88,7 +91,10 @@ def check_all_trees(fit: RingFit, name: str, key: str, caption: str) -> Tally:
         st.info(f"**There are too few measurements to judge the {name} model.** {found}", icon=":material/help:")
     elif counts.passes:
         if counts.inside > MORE_THAN_NEEDED * counts.total:
-            found += " So the intervals are a little wider than they need to be, which is safer than too narrow."
+            found += (
+                "  That is more than 90%, so the intervals are a little too wide. This is better than claiming to be "
+                "more sure than we are."
+            )
         st.success(f"**The {name} model passes the held-out check.** {found}", icon=":material/check_circle:")
     else:
         why = f"Luck alone would rarely leave fewer than {LEAST_HELD:.0%} inside."
@@ -133,7 +139,10 @@ def the_test(fit: RingFit, tree_id: str) -> Tally | None:
 def the_cause(fit: RingFit, counts: Tally) -> bool:
     part("Do rings and tapes show the same growth?")
     if counts.can_judge and not counts.passes:
-        prose("A failed check is useful, and you did nothing wrong. The direction of the errors points to the cause.")
+        prose(
+            "A failed check is useful, and you did nothing wrong. The side on which the crosses lie can help us to "
+            "find the cause."
+        )
     else:
         prose("The check did not fail for these trees. But it can miss a small error, so we will look more closely.")
     if not ask("smaller_in_the_past"):
@@ -200,16 +209,17 @@ def the_factor() -> None:
     part("Repair the model")
     prose("""
         Tape and rings can differ for several reasons. The tape goes around the bark, which grows too. A core shrinks as
-        it dries. And a core samples only one side of the trunk. That side can grow more slowly for decades. The model
-        of page 20 expects a new random error in every year. But these errors go in the same direction every year, so
-        they add up.
+        it dries. And a core samples only one side of the trunk. That side can grow more slowly for decades. These three
+        causes are not random. They push in the same direction in every year, so their effect adds up. The model of page
+        20 allows only random errors.
 
         We repair the model by adding the **ring-to-tape factor**. We multiply the growth in the rings by this factor to
         get the growth that a tape would show. With a factor of 1.1, rings that add up to 10 cm of diameter mean a gain
         of 11 cm by the tape. The plot has an average factor, and each tree can differ a little from that average. We
         call the model with this factor the **repaired model**.
 
-        Rings say nothing about the factor. So all that this fit knows about it will come from its prior.
+        Rings say nothing about the factor. We will again fit only the rings, so we must tell the model which factor to
+        expect. We do that with a prior.
         """)
 
 
@@ -217,8 +227,8 @@ def prior_from_other_plots(spec: FitSpec, trees: int, median: float, width: floa
     prose(f"""
         We must not use our own plot's censuses to choose that prior. The test would be unfair, because the model would
         have seen the answers. So we look at the *other* plots of this site. They have {count(trees, "tree")} with both
-        rings and censuses, and their typical factor is {median:g}. A value close to that of our own plot would suggest
-        that the difference is real. We give the model a prior that expects {median:g}.
+        rings and censuses, and their typical factor is {median:g}. That means that their tapes show {median:.0%} of the
+        growth that their rings show. We give the model a prior that expects {median:g}.
         """)
     return fit_with(with_factor(spec, median, width), "Fit the repaired model", "informed")
 
@@ -241,7 +251,10 @@ def prior_without_evidence(spec: FitSpec) -> RingFit | None:
 
 def the_test_again(published: RingFit, fit: RingFit, tree_id: str) -> Tally:
     part("Test it again")
-    lead = "These are the same held-out measurements. The dashed line is the old estimate, and the solid line is new."
+    lead = (
+        "These are the same held-out measurements. The dashed line is the old estimate, and the solid line is new. "
+        "The early bars are also longer now, because we do not know this tree's own factor exactly."
+    )
     check_one_tree(fit, tree_id, "repaired_tree", lead, ring_panels.life_of(published, tree_id))
     caption = "These are all the trees again. Compare the marks and the orange crosses with those in part 2."
     counts = check_all_trees(fit, "repaired", "repaired_all", caption)

@@ -5,7 +5,7 @@ from treegrowth.demos import toy_samplers
 from treegrowth.demos.one_tree import LinePosterior, after_two_visits
 from treegrowth.demos.toy_samplers import FUNNEL_STEPS, HEALTHY_STEP, NECK_PROBABILITY, TINY_STEP, Run
 from treegrowth.diagnostics.sampler_checks import ESS_PER_CHAIN, R_HAT_GRAVE, R_HAT_LIMIT, STRAY_DIVERGENCE_SHARE
-from treegrowth.figures import toy_chains
+from treegrowth.figures import toy_chains, valley
 from treegrowth.ui import learner, session
 from treegrowth.ui.charts import chart, is_on_phone
 from treegrowth.ui.prose import learned, long_route_part, part, prose, say
@@ -84,9 +84,22 @@ def divergences() -> bool:
     prose("""
         Sometimes the calculation of a move goes wrong, and the ball flies far off the map. The sampler then cancels the
         move, and puts the ball back where it started. Such a failed move is called a **divergence**.
-
-        To see divergences, we need a map with a more difficult shape. The one below is a practice example, with two
-        invented parameters. As on page 7, we see it from above. Think of the blue area as a valley with steep walls.
+        The two pictures show why it happens. They show a valley from the side, and the first step is equally long in
+        both.
+    """)
+    wide, narrow = st.columns(2)
+    with wide:
+        chart(valley.from_the_side(1.0), "In a wide valley, the ball's steps follow the ground.", "wide_valley")
+    with narrow:
+        caption = (
+            "In a narrow valley, one step ends high on a steep side. The next step is then huge, and the ball leaves "
+            "the picture."
+        )
+        chart(valley.from_the_side(0.2), caption, "narrow_valley")
+    prose("""
+        To see where divergences gather, we need a map with a more difficult shape. The one below is a practice example,
+        with two invented parameters. As on page 7, we see it from above. Think of the blue area as a valley with steep
+        walls.
     """)
     finding = (
         "The blue area holds the plausible values. We show only a part of it. It is wide at one end and "
@@ -107,11 +120,11 @@ def divergences() -> bool:
     )
     say(neck_in_words(run))
     prose(f"""
-        Only {run.divergent.mean():.0%} of the moves failed, so why does it matter? The failures all happen in the neck,
-        and they stop the chains from exploring it. So the draws leave out some plausible values, and our intervals can
-        be wrong.
+        Only {run.divergent.mean():.0%} of the moves failed, so why does it matter? The failures happen where the funnel
+        becomes too narrow for one step. They stop the chains from going further into the neck. So the draws leave out
+        some plausible values, and our intervals can be wrong.
 
-        We therefore want no divergences at all. Here are the three checks together. This workshop runs all three after
+        Here are the three checks together. This workshop runs all three after
         every fit, and tells you what it found.
     """)
     checks = {
@@ -126,8 +139,8 @@ def divergences() -> bool:
     }
     st.table(checks, border="horizontal", width=700)
     prose("""
-        A result between the last two columns is only a small problem, and you may still use the fit. Stan also warns us
-        when moves need very many steps. That is a small problem too: it makes a fit slow, but not wrong.
+        A result can miss what we want without being serious. We call that a small problem. You can learn from such a
+        fit, but try to improve it before you report it. Never use a fit with a serious problem.
     """)
     return True
 

@@ -39,8 +39,8 @@ def the_model() -> None:
         model, called **pooled growth**. It needs only two visits to a tree.
 
         - Each tree has its own average growth rate, which is always above zero.
-        - Each species has a typical rate. A species with few trees gets help from the other species, which is the
-          partial pooling of page 17.
+        - Each species has a typical rate. If a species has few trees, the model moves its estimate towards the average
+          of all species. Page 17 did the same for single trees.
         - Each driver makes a tree grow some percentage faster or more slowly than is typical. The model estimates that
           percentage, which we call the driver's **effect on growth**.
         """)
@@ -60,8 +60,9 @@ def size_alone(subset: dict[str, Any]) -> GrowthFit | None:
     if fit := driver_views.checked_fit(spec, "Size alone", "size_alone"):
         chart(
             figures.growth_against_size(fit),
-            "Each grey dot is one tree, and the blue line shows a typical tree of each size. Each label on the "
-            "horizontal axis is twice the one before it. Look at the slope of the line, and at how widely the trees "
+            "Each grey dot is one tree, and the blue line shows a typical tree of each size. On both axes, equal "
+            "distances mean multiplying by the same number. Look at the slope of the line, and at how widely the "
+            "trees "
             "vary around it.",
             "growth_against_size",
         )
@@ -97,7 +98,7 @@ def with_light(alone: GrowthFit, light: str) -> GrowthFit | None:
     spec = alone.spec.replace(drivers=(SIZE, light))
     prose(f"""
         So a large tree may grow faster because it is large, or because it has more light. To separate the two, we add
-        {NAMES[light]} as a second driver. The effect of size then compares trees *with the same {NAMES[light]}*.
+        {NAMES[light]} as a second driver. The model then compares large and small trees *with the same {NAMES[light]}*.
         """)
     ready = finished(spec) if has_been_asked_for(spec) else None
     before, after = size_effect(alone), size_effect(ready) if ready else 0
@@ -117,8 +118,16 @@ def with_light(alone: GrowthFit, light: str) -> GrowthFit | None:
             "no effect. Look at how the dot moves from the first row to the second.",
             "size_before_and_after",
         )
-        say("These are the effects in the new fit. Each compares trees that are alike in the other driver.")
+        say(
+            "These are the effects in the new fit. The first line compares trees with similar light. Each other line "
+            "compares trees of the same size."
+        )
         driver_views.effects_in_words(fit, [name for name in fit.target.design.names if not name.endswith(MISSING)])
+        if light == CANOPY:
+            prose("""
+                The classes need not come out in the order of their light. The upper classes are found almost only among
+                large trees, so they are hard to separate from size. Look first at how they all compare with full shade.
+                """)
     return fit
 
 
@@ -129,17 +138,19 @@ def the_reason(alone: GrowthFit, both: GrowthFit) -> str:
     st.image(str(places.WORKSHOP_DATA / "art" / "size_and_light.svg"), width=540, alt="Two paths from size to growth")
     prose("""
         There are two paths from size to growth. The first fit did not know about light, so its effect of size included
-        both paths. The second fit compares trees with similar light, so its effect of size is only the direct path.
+        both paths. The second fit compares trees with similar light, so its effect of size is mostly the direct path.
+        That path is whatever else a large tree gains, for example from deeper roots.
 
-        Neither number is wrong. They answer different questions. Use the first to predict growth from a diameter alone.
-        Use the second to ask what size does apart from light.
+        Neither number is wrong. They answer different questions. Use the first fit to predict growth from a diameter
+        alone. Use the second fit to compare a large tree and a small tree that get the same light.
         """)
     before, after = size_effect(alone), size_effect(both)
     if not has_size_effect(alone):
         answer = "In these data, we find no clear sign that large trees grow faster than small ones."
     elif after < before / 2:
         answer = (
-            "Here, large trees grow faster mostly because they have more light. The effect of size falls from "
+            "Here, large trees do grow faster, but mostly because being large brings them more light. The effect of "
+            "size falls from "
             f"{before:.0f}% to {after:z.0f}% when we compare trees with similar light."
         )
     else:
@@ -183,7 +194,7 @@ def own_drivers(subset: dict[str, Any]) -> None:
 def page() -> None:
     prose("""
         So far we have described how trees grow. Now we ask *why* some grow faster than others. We return to the whole
-        stand of page 17, where we compared large and small trees without a model.
+        stand of page 17, where size was not yet a part of the model.
         """)
     the_model()
     subset = driver_views.part_of_the_stand()

@@ -136,9 +136,9 @@ def one_chain(target: LinePosterior, years: Floats, diameters: Floats) -> None:
 def the_program(spec: FitSpec) -> None:
     """The program, block by block."""
     prose("""
-        This is the whole program for the fit above. It has three sections, called **blocks**. You do not need to
-        remember how to write it. Words after `//` are comments for people, and Stan ignores them. They call a
-        measurement a reading.
+        This is the whole program that Stan ran when it fitted all of this tree's measurements. It has three sections,
+        called **blocks**. You do not need to remember how to write it. Words after `//` are comments for people, and
+        Stan ignores them. In the comments, the word “reading” means a measurement.
     """)
     for name, code in blocks(learner.target(spec).code).items():
         prose(BLOCKS[name])
@@ -150,12 +150,12 @@ def prior_scales(spec: FitSpec) -> None:
     """How a largest plausible value becomes the scale in the program."""
     largest = TAPE_ERROR.value(spec.prior_values)
     prose(f"""
-        On page 6 we stated each prior by its largest plausible value. Stan needs the scale instead, which is the
-        standard deviation of a bell curve.
+        On page 6 we stated each prior by its largest plausible value. Stan needs the width of the prior's bell curve
+        instead. That width is the **scale**.
 
         σ cannot be negative. So for its prior we take a bell curve that is centred on zero, and keep only the right
-        half. In this shape, 99% of the area lies within {HALF_NORMAL_REACH} standard deviations of zero. That gives us
-        a rule: **scale = largest plausible value ÷ {HALF_NORMAL_REACH}**. So `sigma_scale` is {largest:g} ÷
+        half. In this half bell, 99% of the values are smaller than about {HALF_NORMAL_REACH} times the scale. That
+        gives us a rule: **scale = largest plausible value ÷ {HALF_NORMAL_REACH}**. So `sigma_scale` is {largest:g} ÷
         {HALF_NORMAL_REACH} = {largest / HALF_NORMAL_REACH:.3f} cm. The prior for d₀ works in the same way.
     """)
     prior = Containment("sigma", TAPE_ERROR)
@@ -164,10 +164,9 @@ def prior_scales(spec: FitSpec) -> None:
         chart(prior_check.density(prior, spec.prior_values, "σ (cm)"), finding, "half_bell")
     fastest = GROWTH_RATE.value(spec.prior_values)
     prose(f"""
-        β can be negative, so its prior is a whole bell curve. It has two ends, and we want 1% at each. For that shape
-        the number is {NORMAL_REACH}, which R gives as `qnorm(0.99)`. So `beta_scale` is {fastest:g} ÷ {NORMAL_REACH} =
-        {fastest / NORMAL_REACH:.2f} cm/year. Then 1% of the prior lies below −{fastest:g}, and 1% lies above
-        {fastest:g}.
+        β can be negative, so its prior is a whole bell curve. For a whole bell, we divide the limit by {NORMAL_REACH}
+        instead. So `beta_scale` is {fastest:g} ÷ {NORMAL_REACH} = {fastest / NORMAL_REACH:.2f} cm/year. Then 1% of the
+        prior lies below −{fastest:g}, and 1% lies above {fastest:g}.
     """)
     ask_number("scale_of_prior", 100 / HALF_NORMAL_REACH, mistake=100 / NORMAL_REACH)
 
@@ -185,8 +184,8 @@ def at_home(fit: Fit) -> None:
     prose("""
         Both print a table with a row for each parameter. Some columns check the sampler, and page 8 explains those
         checks. In Python, `'regression'` is the name of this straight-line model, and `fit.verdict` says whether the
-        checks found a problem. The download of this fit holds all the draws. Its file format is called NetCDF, and the
-        Python package ArviZ reads it.
+        checks found a problem. If you use R, you need only the zip file. The other download holds the draws, for users
+        of Python.
     """)
     download(fit, "regression_download")
 

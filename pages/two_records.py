@@ -108,6 +108,7 @@ def dating(tree_id: str) -> None:
 
 def the_tape(tree_id: str, widths: pd.DataFrame) -> None:
     part("A census measures the whole trunk, but only in some years")
+    ring_panels.note_if_never_taped()
     visits = site.readings[site.readings.tree_id == tree_id]
     years = min([*widths.index, *visits.year, int(records.years[0])]), int(records.years[-1])
     chart(

@@ -74,8 +74,8 @@ def test_the_planted_slips_are_the_worst_readings(fitter, practice, trees):
 
 def test_the_share_of_jumps_under_the_first_priors_is_a_cauchy_tail(trees):
     # The ratio of two half-normals is half-Cauchy.
-    # The time scale is δd ln 2 / 2β, and a jump has one of under 3 years.
-    ratio = np.log(2) / 2 / 3
+    # The time scale is δd ln 2 / 2β, and a jump has one of under a year.
+    ratio = np.log(2) / 2 / 1
     expected = stats.halfcauchy(scale=2 / 30).sf(ratio)
     found = jumps.prior_share_of_jumps(CurveTarget(MODELS["gompertz"], trees))
     assert found == pytest.approx(expected, abs=room_for_share(expected, 20_000))

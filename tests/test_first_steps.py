@@ -22,7 +22,7 @@ def stand_of(records, source):
         for visit, diameter in enumerate(diameters)
     ]
     visits = pd.DataFrame(rows, columns=["tree_id", "year", "diameter", "vigor"])
-    return Stand(source, visits.assign(species="", plot="", notes=""))
+    return Stand(source, visits.assign(species="", plot="", canopy="unknown", notes=""))
 
 
 @pytest.fixture

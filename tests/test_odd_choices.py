@@ -59,8 +59,8 @@ def test_more_trees_than_a_grid_holds_under_tight_priors(walk):
 
 
 def test_no_trees_at_all(walk):
-    # The last two steps choose trees of their own, and step 3 has its own words for this.
-    pages = [page for page in CURVE_PAGES[:-2] if page != "which-trees"]
+    # The later steps choose trees of their own, and step 3 has its own words for this.
+    pages = [page for page in CURVE_PAGES[: CURVE_PAGES.index("recovery")] if page != "which-trees"]
     alerts = walk(pages, rules={"practice": Rules(first=1, dropped=("SIM-1-001",))})
     assert sum("No tree is left" in alert for alert in alerts) == len(pages)
 

@@ -140,7 +140,8 @@ def test_rings_without_censuses_or_equations_say_what_is_missing_and_take_it(lea
     cores = File.at(PRACTICE_RINGS / "cores.rwl")
     table = File("trees.csv", (PRACTICE_RINGS / "trees.csv").read_bytes().replace(b"QURU", b"**a**"))
     workspace.keep_site(OwnSite(rings=(Named.of(cores),), trees=reading(table, False)), [cores, table])
-    steps = [step for step in outline.STEPS if step.data != REAL]
+    assert "needs a record of the weather" in shown(visitor, [outline.step("rain")])
+    steps = outline.RING_ROUTE
     text = shown(visitor, steps)
     assert "no censuses" in text and "the area of a plot and a biomass equation for **a**" in text
     visitor.set({"Area of each plot (ha)": "0.1257", "like_**a**": "Hickories", "Weigh with these": None})

@@ -105,7 +105,7 @@ def test_simulated_effects_and_zero_are_recovered_at_the_stated_rate(fit, years)
 def test_one_wild_reading_does_not_spoil_a_fit_of_two_visits(fit):
     data = simulated(1, (2000, 2005))
     spoiled = data.assign(dbh_2005_cm=data.dbh_2005_cm.mask(data.index == data.dbh_2000_cm.idxmax(), 5.0))
-    clean, found = (fit(each, driver="size") for each in (data, spoiled))
+    clean, found = (fit(each, driver="size", draws=4000) for each in (data, spoiled))
     assert found.verdict != "not to be trusted"
     before, after = (each.summary().loc[["effect[size]", "tree_sd"]] for each in (clean, found))
     assert (abs(after["mean"] - before["mean"]) < before.sd / 2).all()

@@ -21,6 +21,7 @@ from treegrowth.models.hierarchical import Hierarchical
 from treegrowth.models.simulation import SIMULATED
 from treegrowth.refusal import Refusal
 from treegrowth.registry import hyperparameters_of
+from treegrowth.rings.planting import Planting
 
 CURVE = FitSpec(model="gompertz", data="practice", selection=Rules(first=60))
 RINGS = FitSpec(model="rings-census", data="practice-rings")
@@ -36,6 +37,7 @@ OTHER_VALUES = {
         "dropped": ["SIM-1-003"],
         "only": "SIM-1-003",
         "hide_last_visits": True,
+        "until": 2005,
     },
     RINGS: {"plot": "P1", "since": 1980, "cored_only": True, "first": 20, "dropped": ["SIM003"]},
     SIMULATION: {
@@ -56,7 +58,7 @@ def test_each_field_in_turn_gives_a_new_key_label_and_file_name(spec):
     assert set(OTHER_VALUES[spec]) == set(type(spec.selection).model_fields)
     assert set(OTHER_VALUES["sampler"]) == set(SamplerSettings.model_fields)
     fields = {"model", "data", "selection", "noise", "published", "prior_values", "sampler", "code", "engine"}
-    assert set(FitSpec.model_fields) == fields
+    assert set(FitSpec.model_fields) == fields | {"drivers", "trend", "planted"}
     others = [spec.selecting(**{name: value}) for name, value in OTHER_VALUES[spec].items()]
     others += [spec.sampling(**{name: value}) for name, value in OTHER_VALUES["sampler"].items()]
     others += [spec.replace(prior_values={name: 1.5 * h.default}) for name, h in hyperparameters_of(spec.base).items()]
@@ -66,6 +68,10 @@ def test_each_field_in_turn_gives_a_new_key_label_and_file_name(spec):
         else [spec.replace(noise="student-t")]
     )
     others += [] if spec is RINGS else [spec.replace(model="square-root")]
+    if spec is RINGS:
+        rainy = spec.replace(drivers=("rain:6-8",))
+        others += [spec.replace(drivers=("size",)), rainy, rainy.replace(trend=False)]
+        others.append(rainy.replace(planted=Planting(effect=0.1)))
     others.append(spec.replace(engine="stanli"))
     specs = [spec, *others]
     assert len({each.file_name for each in specs}) == len(specs)

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.steps import press
+from tests.helpers import SAMPLES
 from treegrowth import places
 
 PRACTICE_RINGS = places.WORKSHOP_DATA / "practice-rings"
@@ -22,8 +23,8 @@ def test_rings_wait_while_censuses_are_given_and_lose_them_when_they_are_removed
     expect(page.get_by_role("button", name="Yes, use these cores")).to_be_visible()
 
     page.get_by_role("tab", name="Repeat diameters").click()
-    give(page, "A table of repeat diameters", PRACTICE_RINGS / "census.csv")
-    expect(page.get_by_text("The top of census.csv")).to_be_visible()
+    give(page, "Repeat diameters as", PRACTICE_RINGS / "census.csv")
+    expect(page.get_by_text("the top of census.csv")).to_be_visible()
     page.get_by_role("radio", name="cm", exact=True).click()
     press(page, "Yes, use these trees")
     expect(page.get_by_text("census.csv is saved with your work")).to_be_visible()
@@ -52,7 +53,7 @@ def test_more_ring_files_add_to_those_given_earlier_until_the_learner_starts_aga
     give(page, "Ring widths", TEMPLATES / "ring-widths.csv")
     expect(page.get_by_text("ring-widths.csv: 2 cores")).to_be_visible()
     page.get_by_role("tab", name="Repeat diameters").click()
-    expect(page.get_by_text("A table of repeat diameters")).to_be_visible()
+    expect(page.get_by_text("Repeat diameters as")).to_be_visible()
     page.get_by_role("tab", name="Tree rings").click()
     expect(page.get_by_text("You have already given ring-widths.csv")).to_be_visible()
     give(page, "Ring widths", PRACTICE_RINGS / "cores.rwl")
@@ -60,3 +61,25 @@ def test_more_ring_files_add_to_those_given_earlier_until_the_learner_starts_aga
     expect(page.get_by_text("ring-widths.csv: 2 cores")).to_be_visible()
     press(page, "Start again")
     expect(page.get_by_text("Whose cores are they?")).to_have_count(0)
+
+
+def test_a_ring_file_among_the_diameters_is_taken_to_its_tab_and_its_pairs_are_shown(page):
+    page.goto("/your-data")
+    give(page, "Repeat diameters as", PRACTICE_RINGS / "cores.rwl")
+    expect(page.get_by_text("You have already given cores.rwl")).to_be_visible()
+    expect(page.get_by_role("tab", name="Tree rings")).to_have_attribute("aria-selected", "true")
+    give(page, "A table of trees", PRACTICE_RINGS / "trees.csv")
+    page.get_by_role("radio", name="mm", exact=True).click()
+    expect(page.get_by_text("Please check that each core has the right tree")).to_be_visible()
+    expect(page.get_by_text("the rings add up to much more than the trunk")).to_be_visible()
+    expect(page.get_by_role("button", name="Yes, use these cores")).to_be_disabled()
+
+
+def test_a_file_for_each_census_is_saved_as_one_stand(page):
+    page.goto("/your-data")
+    give(page, "Repeat diameters as", [SAMPLES / "awkward" / name for name in ("census1.rds", "census2.RData")])
+    expect(page.get_by_text("We read 3 trees and 6 diameters")).to_be_visible()
+    press(page, "Yes, use these trees")
+    expect(page.get_by_text("is saved with your work")).to_be_visible()
+    page.reload()
+    expect(page.get_by_text("We read 3 trees and 6 diameters")).to_be_visible()

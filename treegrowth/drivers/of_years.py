@@ -84,5 +84,5 @@ def _weather(driver: str, climate: Climate, years: Ints) -> Design:
 
 def year_design(drivers: Sequence[str], climate: Climate, years: Ints, with_trend: bool) -> Design:
     """The terms of these years."""
-    trend = Design((Term(TREND, years / 10, "being ten years later"),) if with_trend else ())
+    trend = Design((Term(TREND, years / 10, "each later decade"),) if with_trend else ())
     return Design.joined([*(_weather(driver, climate, years) for driver in drivers), trend])

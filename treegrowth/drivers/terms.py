@@ -125,5 +125,5 @@ def classes(name: str, values: pd.Series, reference: str = "", codes: dict[str, 
             f"Classes of {name} with fewer than {FEWEST_IN_A_CLASS} trees are joined as “{OTHER}”: {first_few(rare)}."
         ]
     if lacking := values.isna().sum():
-        notes += [f"No {name} is known for {count(lacking, 'tree')}. They get a class of their own."]
+        notes += [f"The {name} class was not recorded for {count(lacking, 'tree')}, so they form a separate group."]
     return Design(terms, tuple(notes))

@@ -15,7 +15,7 @@ _QUOTED = (DIVERGENCES, R_HAT, BULK_ESS)
 def _model_and_data(fit: AnyFit) -> str:
     target, trees = fit.target, count(len(fit.target.trees), "tree")
     if isinstance(target, GrowthTarget):
-        return f"a regression of log growth rate, with partial pooling of species, to repeated diameters of {trees}"
+        return f"a pooled growth model, in which drivers and species multiply growth, to the diameters of {trees}"
     if isinstance(target, RingTarget):
         return f"a state-space model of yearly growth to data from {trees}"
     if fit.spec.code or not isinstance(target, CurveTarget):

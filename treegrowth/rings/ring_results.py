@@ -154,7 +154,9 @@ def heaviest_species(records: RingRecords, history: History) -> list[str]:
 def chronologies(target: RingTarget, estimates: Estimates) -> Floats:
     """Growth as a multiple of an average year's: the 5%, 50% and 95%, by species, by reported years."""
     records, effects = target.trees, estimates.interval(target.spans["year_effect"])
-    return np.exp(effects.reshape(3, len(records.species_codes), -1)[:, :, : len(records.reported_years)])
+    effects = effects.reshape(3, len(records.species_codes), -1)[:, :, : len(records.reported_years)]
+    # With a trend or memory, a species' year effects need not average zero.
+    return np.exp(effects - effects[1].mean(axis=1, keepdims=True))
 
 
 def fast_over_slow(tree_sd: float) -> float:

@@ -41,10 +41,10 @@ def _apply(spec: FitSpec, prior_values: dict[str, float], settings: SamplerSetti
     st.rerun()
 
 
-def priors_and_sampler(spec: FitSpec) -> None:
+def priors_and_sampler(spec: FitSpec, key: str = "fit") -> None:
     """A form that fits the same model again under other priors or sampler settings."""
     target, settings = learner.target(spec), spec.sampler
-    with st.form(f"fit_{spec.digest}", border=False):
+    with st.form(f"{key}_{spec.digest}", border=False):
         left, right = st.columns(2, gap="large")
         prior_values = {}
         with left:

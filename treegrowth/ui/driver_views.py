@@ -37,7 +37,7 @@ def checked_fit(spec: FitSpec, title: str, key: str) -> Any:
             diagnostics.panel(fit, key, investigate=False)
             st.dataframe(fit.summary.loc[fit.target.shared_columns].rename_axis("parameter").round(3))
             download(fit, f"{key}_download")
-        controls.priors_and_sampler(spec)
+        controls.priors_and_sampler(spec, key)
 
     if fit:
         diagnostics.verdict(fit)

@@ -96,7 +96,7 @@ def _form(table: Table, start: Layout, with_years: bool, key: str) -> Layout:
             order = st.segmented_control(
                 label,
                 list(_ORDERS),
-                format_func=_ORDERS.get,
+                format_func=_ORDERS.__getitem__,
                 default=start.date_order,
                 key=f"{key}_order",
                 persist_state="page",

@@ -142,3 +142,13 @@ def life_of(fit: RingFit, tree_id: str) -> Life | None:
 def lives_of(fits: Mapping[str, RingFit], tree_id: str) -> dict[str, Life]:
     """The same for each of the fits that has the tree, by model name."""
     return {name: life for name, fit in fits.items() if (life := life_of(fit, tree_id))}
+
+
+def note_if_never_taped() -> None:
+    """Say what stands in for the diameter at coring, if nobody measured one."""
+    if not site().was_taped:
+        st.info(
+            "Your files have no tape measurements. So we use twice the sum of a tree's rings as its last diameter. "
+            "That "
+            "is too small, because it leaves out the bark and any rings that the core missed."
+        )

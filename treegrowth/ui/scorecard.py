@@ -39,7 +39,7 @@ def _small_problem(name: str, fit: AnyFit) -> str:
         words = f"The fit “{name}” has a small problem. {plain(' '.join(found))} That is good enough for this test."
     else:
         words = (
-            f"What is the small problem of the fit “{name}”? Some of its moves needed very many steps. As page 8 said, "
-            "that costs time but does not make the draws wrong."
+            f"What is the small problem of the fit “{name}”? Stan chooses how many steps each move takes, and some "
+            "moves needed very many. That costs time but does not make the draws wrong."
         )
     return words + (f" {BY_CHANCE}" if fit.diagnosis.check(R_HAT).level is Level.CHANCE else "")
