@@ -11,12 +11,12 @@ from treegrowth.lab.starters import STARTERS
 from treegrowth.lesson import outline
 from treegrowth.models import REGRESSION
 from treegrowth.models.curve_target import CurveTarget
-from treegrowth.posterior import stan_code
 from treegrowth.refusal import Refusal
 from treegrowth.rings.state_space import StateSpace
 from treegrowth.ui import access, fit_views, lab_views, learner, ring_panels, session
 from treegrowth.ui.editor import editor
 from treegrowth.ui.prose import prose
+from treegrowth.ui.together import offer_button
 from treegrowth.ui.waiting import ask_for
 from treegrowth.ui.widgets import remembered
 from treegrowth.ui.workshop import workshop
@@ -62,15 +62,15 @@ def save(**changes: str) -> None:
 def spec_of(code: str) -> FitSpec:
     if not code.strip():
         raise Refusal("The program is empty. Press Start over to get the starting program back.")
-    return learner.spec(key, data=base.data, selection=base.selection, code=code)
+    return learner.spec(starter.fitted_as, data=base.data, selection=base.selection, code=code)
 
 
 def reference() -> None:
     with st.container(gap="xsmall"):
         for number, hint in enumerate(starter.hints, 1):
             st.expander(f"Hint {number}", type="compact").markdown(hint)
-    if starter.solution:
-        st.popover("A solution").code(stan_code.source(starter.solution), language="stan", wrap_lines=True, width=660)
+    if starter.solution_code:
+        st.popover("A solution").code(starter.solution_code, language="stan", wrap_lines=True, width=660)
     if not isinstance(starter.base, StateSpace):
         with st.expander("The data that you can use"):
             st.code(
@@ -136,6 +136,7 @@ def workbench() -> None:
                 access.ask_for_key()
         if draft().fitted not in ("", code):
             st.caption("The results below are from before your latest edits.")
+        offer_button(spec_of(code) if target and code == draft().fitted else None, code)
         reference()
 
 

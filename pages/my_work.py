@@ -7,8 +7,8 @@ from treegrowth.classroom.answering import answer_to
 from treegrowth.classroom.keys import as_typed, spelled
 from treegrowth.classroom.progress import Progress, progress
 from treegrowth.classroom.store import work_in
-from treegrowth.lesson import outline
-from treegrowth.lesson.questions import QUESTIONS, on_page
+from treegrowth.course.course import taught
+from treegrowth.lesson.questions import on_page
 from treegrowth.ui import access, session
 from treegrowth.ui.downloads import file_button_after_typing
 from treegrowth.ui.frame import MARKS
@@ -24,10 +24,10 @@ store, token, choices, workspace = workshop().store, session.token(), session.ch
 def progress_by_page() -> None:
     st.caption(" · ".join(f"{MARKS[state]} {state.value}" for state in Progress))
     with st.grid(min_column_width=250):
-        for part in dict.fromkeys(step.part for step in outline.STEPS):
+        for part in dict.fromkeys(step.part for step in taught().steps):
             with st.container(gap=None):
                 st.markdown(f"**{part}**")
-                for step in (step for step in outline.STEPS if step.part == part):
+                for step in (step for step in taught().steps if step.part == part):
                     done = [bool(answer_to(choices, question)) for question in on_page(step.slug)]
                     label = f"{step.number}\\. {step.name} :gray[{sum(done)} of {len(done)}]"
                     st.page_link(step.file, label=label, icon=MARKS[progress(choices, step.slug)])
@@ -117,9 +117,10 @@ def leave() -> None:
 
 if news := st.session_state.pop("news", ""):
     st.success(news, icon=":material/check_circle:")
-answered = [question for question in QUESTIONS.values() if answer_to(choices, question)]
+asked = [question for step in taught().steps for question in on_page(step.slug)]
+answered = [question for question in asked if answer_to(choices, question)]
 st.markdown(
-    f"{plain(choices.name) + ', you' if choices.name else 'You'} have answered **{len(answered)} of {len(QUESTIONS)}** "
+    f"{plain(choices.name) + ', you' if choices.name else 'You'} have answered **{len(answered)} of {len(asked)}** "
     f"questions and seen **{count(len(choices.past_fits), 'fit')}**. All of it is saved on this server as you go. "
     "Whoever teaches here can see your answers; their page does not show your notes or files."
 )

@@ -58,6 +58,7 @@ def diameters() -> None:
             workspace.remove_stand,
             ["census_file"],
             rules + priors,
+            kept.table.source().name,
         )
         if choices.own_site and choices.own_site.census:
             st.info(

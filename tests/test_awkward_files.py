@@ -72,6 +72,7 @@ def test_repeats_are_kept_and_inform_sigma(fitter):
 
 def test_censuses_that_r_saved_are_read_together():
     visits = tg.read([AWKWARD / "census1.rds", AWKWARD / "census2.RData"]).visits.dropna(subset="diameter")
+    assert visits.tree_id.tolist() == ["11", "11", "12", "12", "13", "13"]
     assert visits.diameter.tolist() == pytest.approx([12, 13.5, 25, 26.5, 31, 32.5])
     assert visits.year.tolist() == pytest.approx([2005.5, 2010.5] * 3, abs=0.003)
 
@@ -177,6 +178,7 @@ def test_a_known_stand_is_read_back_from_each_shape(shape, tmp_path):
         years = [
             day.year + (shape != "two headers") * (day - day.replace(month=1, day=1)).days / 365.25 for day in days
         ]
+        assert visits.tree_id.tolist() == list(sizes.index.repeat(3))
         assert visits.diameter.tolist() == sizes.to_numpy().ravel().tolist()
         assert visits.year.tolist() == pytest.approx(years * len(sizes), abs=0.003)
 

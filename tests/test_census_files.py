@@ -41,7 +41,7 @@ def test_real_files_read_to_their_known_values(field_folder, capsys, name, expec
     figures = [found[key] for key in ("series", "observations", "first_year", "last_year", "total")]
     assert figures == pytest.approx(expected, abs=0.001)
     assert ("overlapping" in str(found["notes"])) == ("viet" in name)
-    assert ("Moved measuring height" in str(found["notes"])) == ("luquillo" in name)
+    assert ("Moved measuring height" in str(found["notes"])) == ("luquillo" in name or "fia" in name)
 
 
 _IDS = st.sampled_from(["007", "7", "=1+1", "**a**", "<b>x</b>", "NA", "a,b", "a;b", "Ødegård", "#3", "1e3"])
@@ -82,7 +82,10 @@ def test_however_a_table_is_saved_it_reads_the_same(
     rows = [*top, list(map(case, header)), *rows]
     csv.writer(text := io.StringIO(newline=""), delimiter=separator, lineterminator=newline).writerows(rows)
     census = read(workbook(rows) if saved_as == "xlsx" else text.getvalue().encode(saved_as))
-    assert readings(census) == sorted((tree, year, tenths / 10) for (tree, year), tenths in truth.items())
+    assert all(round(year % 1, 1) in (0, 0.5) for year in census.visits.year)
+    assert [(tree, year // 1, size) for tree, year, size in readings(census)] == sorted(
+        (tree, year, tenths / 10) for (tree, year), tenths in truth.items()
+    )
     assert set(census.visits.notes) == {"tag #3, é"}
 
 
@@ -126,6 +129,7 @@ f,soon,7,alive,1.3
         ("Moved measuring height", (15,)),
         ("No tree id", (18,)),
         ("No year or date", (19,)),
+        ("Trees with no diameter at any visit", (19,)),
     }
     kept = [reading for reading in readings(census) if reading[0] in "abe"]
     assert kept == [("a", 2000, 10), ("b", 2000, 20), ("e", 2005, 45), ("e", 2010, 46)]
@@ -138,7 +142,7 @@ f,soon,7,alive,1.3
         ("tag,year,DBH (in)\na,2000,10", {}, [("a", 2000, 25.4)]),
         ("tag,year,gbh_cm\na,2000,31.41592654", {}, [("a", 2000, 10)]),
         ("tag,year,dbh\n,,mm\na,2000,55", {}, [("a", 2000, 5.5)]),
-        ("tag,date,dbh_cm\na,98-07-04,5\na,05-07-04,6", {}, [("a", 1998, 5), ("a", 2005, 6)]),
+        ("tag,date,dbh_cm\na,98-07-04,5\na,05-07-04,6", {}, [("a", 1998.5041, 5), ("a", 2005.5041, 6)]),
         ("tag,census,dbh_cm\na,2,11\na,1,10", {"years": (2000, 2004)}, [("a", 2000, 10), ("a", 2004, 11)]),
         (
             "plot,tree,year,dbh_cm\nN,1,2000,5\nS,1,2001,50\nN,2,2000,\nS,2,2001,",
@@ -211,7 +215,7 @@ def test_a_file_past_a_limit_is_refused(make, cause):
 
 def test_a_workbook_with_two_tables_asks_which_but_ignores_a_sheet_of_notes():
     table = [["tag", "year", "dbh_cm"], ["a", datetime.datetime(2000, 5, 1), 5.0]]
-    assert readings(read(workbook([["Read me", "first"], ["Crew", "three"]], table))) == [("a", 2000, 5)]
+    assert readings(read(workbook([["Read me", "first"], ["Crew", "three"]], table))) == [("a", 2000.3306, 5)]
     with pytest.raises(Refusal, match="which sheet"):
         read(workbook(table, table))
 

@@ -83,7 +83,7 @@ def test_prepare_leaves_the_lessons_fits_in_the_cache_for_good(fit_json, home, a
     monkeypatch.setattr(preparation, "curve_fits", lambda stand: whole_lesson(stand)[:6])
     monkeypatch.setattr(preparation, "ring_fits", lambda site, scope: ring_fits(site, scope)[:1])
     monkeypatch.setattr(preparation, "driver_fits", lambda stand, site: [])
-    prepare.run(argparse.Namespace(simulated=False, all_plots=False, programs_only=False))
+    prepare.run(argparse.Namespace(simulated=False, all_plots=False, programs_only=False, course=None))
     assert "av06 and harvard now works offline" in capsys.readouterr().out
     assert len(list((home / "fits" / "lesson").iterdir())) == 2 * 7
     assert fit_json("gompertz", "--data", "av06", "--first", 22, "--drop", "AV06000100022")["cached"]

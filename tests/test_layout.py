@@ -9,7 +9,7 @@ from treegrowth.lesson import outline
 
 LAYERS = (
     "data posterior diagnostics models drivers growth rings checks demos engines lab fitting figures lesson api "
-    "classroom ui commands"
+    "course classroom ui commands"
 )
 LAYERS = LAYERS.split()
 

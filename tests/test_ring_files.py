@@ -120,7 +120,10 @@ def joined(names, table):
 def test_a_core_belongs_to_the_longest_id_that_it_starts_with():
     site = joined(["T1A", "T1B", "T11A", "t2n", "OTHER9A"], "tree,dbh_cm\nT1,10\nT11,20\nT2,30\nT3,40")
     assert site.rings.groupby("tree_id").core.nunique().to_dict() == {"T1": 2, "T11": 1, "T2": 1}
-    assert [(finding.what, finding.examples) for finding in site.findings] == [("Cores with no tree", ("OTHER9A",))]
+    assert [(finding.what, finding.examples) for finding in site.findings] == [
+        ("Cores with no tree", ("OTHER9A",)),
+        ("Trees with no core and no census", ("T3",)),
+    ]
     assert tuple(site.readings.iloc[0]) == ("T1", 2001, 10, True)
 
 

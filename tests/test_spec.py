@@ -61,7 +61,10 @@ def test_each_field_in_turn_gives_a_new_key_label_and_file_name(spec):
     assert set(FitSpec.model_fields) == fields | {"drivers", "trend", "planted"}
     others = [spec.selecting(**{name: value}) for name, value in OTHER_VALUES[spec].items()]
     others += [spec.sampling(**{name: value}) for name, value in OTHER_VALUES["sampler"].items()]
-    others += [spec.replace(prior_values={name: 1.5 * h.default}) for name, h in hyperparameters_of(spec.base).items()]
+    for name, each in hyperparameters_of(spec.base).items():
+        # The prior of effects counts only where there is a driver.
+        drivers = ("size",) if name == "effect_bound" else ()
+        others.append(spec.replace(prior_values={name: 1.5 * each.default}, drivers=drivers))
     others += (
         [spec.replace(model="census"), spec.replace(published=True)]
         if spec is RINGS

@@ -108,11 +108,17 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument("--no-browser", action="store_true", help="do not open a browser")
     serve.add_argument("--worker-port", type=int, metavar="P", help="let `treegrowth worker` join on this port")
 
+    course = commands.add_parser("course", help="write an example of a course of your own, or check one")
+    course.add_argument("action", choices=["new", "check"])
+    course.add_argument("folder", metavar="FOLDER")
+
     worker = commands.add_parser("worker", help="lend this machine's cores to a workshop on another")
     worker.add_argument("address", metavar="ADDRESS", help="as the server printed it: tls://HOST:PORT")
     worker.add_argument("--credentials", metavar="FILE", help="a copy of the server's worker.pem")
 
     prepare = commands.add_parser("prepare", help="fetch the data, install CmdStan, compile, and run the lesson's fits")
+    for command in (serve, prepare):
+        command.add_argument("--course", metavar="FOLDER", help="your own title, steps, data, questions and exercises")
     prepare.add_argument("--simulated", action="store_true", help="prepare the practice data, not the real")
     prepare.add_argument("--all-plots", action="store_true", help="also fit rings and censuses to all plots together")
     prepare.add_argument("--programs-only", action="store_true", help="install and compile; no data and no fits")

@@ -1,12 +1,14 @@
 """Everything that a learner has chosen: the one state object, and the fits that it asks for."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from treegrowth.classroom.past_fits import PastFit
+from treegrowth.data import class_data
 from treegrowth.data.cleaning import LESSON_RULES, Rules
 from treegrowth.data.own import OWN, OwnSite, OwnTable
+from treegrowth.data.stand import PRACTICE, REAL
 from treegrowth.engines.sampler_input import SamplerSettings
 from treegrowth.fitting.spec import FitSpec, KnownPriorValues
 from treegrowth.lesson.answers import Answer, Text
@@ -16,6 +18,8 @@ from treegrowth.registry import ALL_MODELS, HYPERPARAMETERS, prior_values_in_wor
 from treegrowth.words import listed
 
 MOST_PAST_FITS = 200
+OF_THE_MOMENT = {"presenting", "cancelled", "signals", "offer", "way_back", "invited"}
+"""The choices that are no part of a learner's work, and stay on this server."""
 
 
 class Draft(Validated):
@@ -32,6 +36,22 @@ class OwnStand(Validated):
     table: OwnTable
     rules: Rules
     prior_values: KnownPriorValues
+
+
+class Offer(Validated):
+    """What a learner lets the instructor show on the projector: a fit, a lab program, or a program with its fit."""
+
+    spec: FitSpec | None = None
+    code: Text = ""
+
+
+class WayBack(Validated):
+    """Where a learner was before they followed the instructor."""
+
+    page: str
+    led_to: str
+    settings: str
+    """As JSON."""
 
 
 class Choices(Validated):
@@ -72,6 +92,12 @@ class Choices(Validated):
     """Whether they were saved by a release that read some files differently, and their owner has not yet looked."""
     drafts: dict[str, Draft] = {}
     """By the lab's starter."""
+    signals: dict[str, Literal["stuck", "done"]] = {}
+    """By page. The instructor sees only their counts."""
+    offer: Offer | None = None
+    way_back: WayBack | None = None
+    invited: float = 0
+    """When the instructor made the last invitation that the learner has followed or declined."""
 
     @property
     def digests(self) -> set[str]:
@@ -81,7 +107,10 @@ class Choices(Validated):
 
     @property
     def _proposed(self) -> dict[str, float]:
-        return self.own_stand.prior_values if self.own_stand and self.stand == OWN else {}
+        if self.own_stand and self.stand == OWN:
+            return self.own_stand.prior_values
+        taught = class_data.in_place_of(REAL)
+        return taught.prior_values if taught and self.stand != PRACTICE else {}
 
     @property
     def all_prior_values(self) -> dict[str, float]:
@@ -90,6 +119,8 @@ class Choices(Validated):
 
     def first_rules(self, stand: str) -> Rules:
         """The rules that choose a stand's trees until the learner changes them."""
+        if taught := class_data.named(stand):
+            return taught.rules
         return self.own_stand.rules if self.own_stand and stand.startswith(OWN) else LESSON_RULES
 
     def rules_for(self, stand: str) -> Rules:

@@ -6,7 +6,8 @@ import sqlite3
 
 from treegrowth.classroom.migrations import from_release_0_2
 
-STORE_VERSION, WORK_FILE_VERSION, LINK_VERSION = 3, 2, 2
+STORE_VERSION, WORK_FILE_VERSION, LINK_VERSION = 4, 2, 2
+FIRST_CLASS = "First class"
 CODE_LETTERS = "23456789ABCDEFGHJKMNPQRSTVWXYZ"
 """Without those that are mistaken for each other."""
 
@@ -65,6 +66,20 @@ def _from_format_2(database: sqlite3.Connection) -> None:
         database.execute("UPDATE learners SET choices = ? WHERE id = ?", [json.dumps(choices), learner])
 
 
+def _add_classes_of_format_4(database: sqlite3.Connection) -> None:
+    """Everyone so far becomes the first class."""
+    database.execute(
+        "CREATE TABLE classes (id INTEGER PRIMARY KEY AUTOINCREMENT, code TEXT UNIQUE NOT NULL, name TEXT NOT NULL)"
+    )
+    database.execute("INSERT INTO classes VALUES (1, ?, ?)", [new_code(6), FIRST_CLASS])
+    database.execute("ALTER TABLE learners ADD COLUMN class INTEGER")
+    database.execute("UPDATE learners SET class = 1")
+    database.execute("CREATE INDEX learners_by_class ON learners (class)")
+    database.execute(
+        "CREATE TABLE shared (name TEXT PRIMARY KEY, learner INTEGER NOT NULL REFERENCES learners ON DELETE CASCADE)"
+    )
+
+
 def upgrade(database: sqlite3.Connection, version: int) -> None:
     """To be run in a transaction, so that an interrupted upgrade leaves the old records as they were."""
     if version == 0:
@@ -73,5 +88,7 @@ def upgrade(database: sqlite3.Connection, version: int) -> None:
         _from_format_1(database)
     if version in (1, 2):
         _from_format_2(database)
-    _add_columns_of_format_3(database)
+    if version < 3:
+        _add_columns_of_format_3(database)
+    _add_classes_of_format_4(database)
     database.execute(f"PRAGMA user_version = {STORE_VERSION}")

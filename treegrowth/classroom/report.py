@@ -16,6 +16,8 @@ from treegrowth.checks import predictive
 from treegrowth.classroom import answering
 from treegrowth.classroom.choices import Choices
 from treegrowth.classroom.past_fits import PastFit
+from treegrowth.course.course import taught
+from treegrowth.data import class_data
 from treegrowth.data.catalogue import CATALOGUE
 from treegrowth.figures import fits, ring_fits, sampler
 from treegrowth.figures.grid import TREES_PER_PAGE, Marks
@@ -39,7 +41,8 @@ class _Entry:
     shared: list[dict[str, Any]] = field(default_factory=list)
 
 
-def _embedded(figure: Plot) -> Markup:
+def embedded(figure: Plot) -> Markup:
+    """A figure as HTML, for a file that has plotly.js."""
     options = {"include_plotlyjs": False, "full_html": False, "validate": False, "config": {"displayModeBar": False}}
     return Markup(plotly.io.to_html(figure.to_dict("plotly_white"), **options))
 
@@ -69,17 +72,25 @@ def _entry(past_fit: PastFit, fit: AnyFit | None) -> _Entry:
     if fit is None:
         return _Entry(past_fit)
     shared = fit.summary.loc[fit.target.shared_columns[:MOST_ROWS]].rename_axis("name").reset_index()
-    figures = [(_embedded(figure), finding) for figure, finding in _figures(fit)]
+    figures = [(embedded(figure), finding) for figure, finding in _figures(fit)]
     return _Entry(past_fit, fit, figures, shared.to_dict("records"))
+
+
+def rendered(template: str, has_figures: bool, **values: Any) -> str:
+    """One of the templates in `workshop_data`, filled in."""
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    environment.filters["markdown"] = lambda text: Markup(_MARKDOWN.renderInline(text))
+    script = Markup(plotly.offline.get_plotlyjs() if has_figures else "")
+    return environment.from_string((places.WORKSHOP_DATA / template).read_text("utf-8")).render(plotly=script, **values)
 
 
 def report(choices: Choices, fit_of: Callable[[PastFit], AnyFit | None]) -> str:
     """The report as HTML. `fit_of` gives the draws of a past fit, if they are still to be had."""
     in_full = [each for each in choices.past_fits if not each.is_trial][-FITS_IN_FULL:]
     entries = [_entry(each, fit_of(each) if each in in_full else None) for each in choices.past_fits]
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.filters["markdown"] = lambda text: Markup(_MARKDOWN.renderInline(text))
-    return environment.from_string((places.WORKSHOP_DATA / "report.html").read_text("utf-8")).render(
+    return rendered(
+        "report.html",
+        any(entry.fit for entry in entries),
         version=REPORT_VERSION,
         today=datetime.date.today(),
         choices=choices,
@@ -87,11 +98,10 @@ def report(choices: Choices, fit_of: Callable[[PastFit], AnyFit | None]) -> str:
         answers=answering.entries(choices),
         open_questions=[
             (step, question)
-            for step in outline.STEPS
+            for step in taught().steps
             for question in questions.on_page(step.slug)
             if not answering.answer_to(choices, question)
         ],
         entries=entries,
-        sources=CATALOGUE,
-        plotly=Markup(plotly.offline.get_plotlyjs() if any(entry.fit for entry in entries) else ""),
+        sources=CATALOGUE | {each.name: each.data.source for each in class_data.of_course.values()},
     )

@@ -1,24 +1,26 @@
 """The class as its instructor sees it. The instructor's own answers are no part of it."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import pandas as pd
 
+from treegrowth.classroom import classes
 from treegrowth.classroom.answering import answer_to, entries
 from treegrowth.classroom.choices import Choices
 from treegrowth.classroom.store import LearnerStore
 from treegrowth.data.export import safe_csv
+from treegrowth.lesson import outline
 from treegrowth.lesson.answers import Answer
-from treegrowth.lesson.questions import Question
+from treegrowth.lesson.questions import QUESTIONS, Question
 
 MOST_BARS = 8
 RIGHT_ANSWERS = "Right answers"
 
 
-def the_class(store: LearnerStore, instructor: int | None) -> dict[int, Choices]:
-    """Everyone but the instructor who is looking, by learner number."""
-    return {number: choices for number, choices in store.everyone().items() if number != instructor}
+def the_class(store: LearnerStore, instructor: int | None, class_id: int | None = None) -> dict[int, Choices]:
+    """Everyone in a class, or in the newest, but the instructor who is looking; by learner number."""
+    return store.everyone(classes.members(store, class_id or classes.class_of(store, None)) - {instructor})
 
 
 def _answers(question: Question, everyone: Iterable[Choices]) -> list[Answer]:
@@ -37,6 +39,32 @@ def spread(question: Question, everyone: Iterable[Choices], first: bool, reveale
     counts |= dict(Counter(answer.shown(first) for answer in listed).most_common(MOST_BARS))
     rest = len(answers) - sum(counts.values())
     return counts | ({"Other answers": rest} if rest else {})
+
+
+def trouble(everyone: Collection[Choices], first: bool) -> pd.DataFrame:
+    """By question, worst first: the marked answers, the share that are wrong, and the commonest of those."""
+    rows = []
+    for question in QUESTIONS.values():
+        marks = [
+            (each.first_right if first else each.right, each.shown(first)) for each in _answers(question, everyone)
+        ]
+        if marked := sum(right is not None for right, _ in marks):
+            wrong = Counter(given for right, given in marks if right is False)
+            commonest = "".join(f"{given} ({times})" for given, times in wrong.most_common(1))
+            ask = question.ask if question.of_course else question.ask.replace("*", "")
+            rows.append((outline.step(question.page).label, ask, marked, wrong.total() / marked, commonest))
+    table = pd.DataFrame(rows, columns=["page", "question", "answers", "wrong", "commonest"])
+    return table.sort_values(["wrong", "answers"], ascending=False)
+
+
+def signals(everyone: Iterable[Choices]) -> Counter[tuple[str, str]]:
+    """By page and signal. Someone who has moved on to another step is no longer stuck."""
+    return Counter(
+        (page, signal)
+        for choices in everyone
+        for page, signal in choices.signals.items()
+        if signal == "done" or choices.visited[-1:] == (page,)
+    )
 
 
 def reflections(question: Question, everyone: Iterable[Choices]) -> list[str]:

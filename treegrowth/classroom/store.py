@@ -10,7 +10,7 @@ import secrets
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
@@ -19,7 +19,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from treegrowth.classroom import formats
-from treegrowth.classroom.choices import Choices
+from treegrowth.classroom.choices import OF_THE_MOMENT, Choices
 from treegrowth.classroom.salvage import rebuild_if_damaged
 from treegrowth.refusal import Refusal
 
@@ -41,7 +41,7 @@ def _parse(stored: str) -> Choices:
 
 def work_in(choices: Choices) -> dict[str, Any]:
     """What the learner wrote or chose, without what is recorded by merely looking at pages."""
-    return choices.model_dump(exclude={"visited", "past_fits", "presenting", "cancelled"}, exclude_defaults=True)
+    return choices.model_dump(exclude={"visited", "past_fits", *OF_THE_MOMENT}, exclude_defaults=True)
 
 
 class DamagedRecords(Refusal):
@@ -71,7 +71,7 @@ class LearnerStore:
             for pragma in ("journal_mode = WAL", "synchronous = NORMAL", "foreign_keys = ON", "secure_delete = ON"):
                 self._database.execute(f"PRAGMA {pragma}")
             if version < formats.STORE_VERSION:
-                with self._writing() as database:
+                with self.writing() as database:
                     formats.upgrade(database, version)
             if was_damaged:
                 # An unreadable record stands in for each lost one, so that its owner and the instructor are told.
@@ -89,7 +89,8 @@ class LearnerStore:
         with self._lock:
             self._database.close()
 
-    def _rows(self, query: str, *arguments: object) -> list[Any]:
+    def rows(self, query: str, *arguments: object) -> list[Any]:
+        """What a query finds."""
         try:
             with self._lock:
                 return self._database.execute(query, arguments).fetchall()
@@ -97,7 +98,7 @@ class LearnerStore:
             raise DamagedRecords(error) from error
 
     def _value(self, query: str, *arguments: object) -> Any:
-        rows = self._rows(query, *arguments)
+        rows = self.rows(query, *arguments)
         return rows[0][0] if rows else None
 
     def remember_reads(self) -> None:
@@ -108,7 +109,8 @@ class LearnerStore:
         """
         vars(self._this_thread).setdefault("seen", {})
 
-    def _remembered(self, query: str, argument: object) -> Any:
+    def remembered(self, query: str, argument: object) -> Any:
+        """One value. See `remember_reads`."""
         seen = getattr(self._this_thread, "seen", {})
         writes, value = seen.get((query, argument), (None, None))
         if writes != self._writes:
@@ -119,7 +121,8 @@ class LearnerStore:
         return value
 
     @contextmanager
-    def _writing(self) -> Iterator[sqlite3.Connection]:
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """One transaction."""
         try:
             with self._lock, self._database:
                 self._writes += 1
@@ -140,26 +143,28 @@ class LearnerStore:
     def _forget_passers_by(self) -> None:
         expired, now = "(SELECT id FROM learners WHERE expires < ?)", time.time()
         # A damaged record of a passer-by must not keep a newcomer out.
-        with suppress(Refusal), self._writing() as database:
+        with suppress(Refusal), self.writing() as database:
             database.execute(f"DELETE FROM browsers WHERE learner IN {expired} AND turn = 0 AND key IS NULL", [now])
             database.execute(f"DELETE FROM learners WHERE id IN {expired}", [now])
 
     def _enrol(self, token: str, origin: str | None = None) -> int | None:
         learner = self._database.execute(
-            "INSERT INTO learners (code, choices, origin, expires) VALUES (?, '{}', ?, ?)",
-            [formats.new_code(), origin or secrets.token_hex(16), time.time() + PASSER_BY_SECONDS],
+            "INSERT INTO learners (code, choices, origin, expires, class) VALUES (?, '{}', ?, ?, coalesce("
+            f"(SELECT class FROM learners WHERE id = {_OF_BROWSER}), (SELECT max(id) FROM classes)))",
+            [formats.new_code(), origin or secrets.token_hex(16), time.time() + PASSER_BY_SECONDS, digest(token)],
         ).lastrowid
         self._set_browser(token, "learner = ?", learner)
         return learner
 
-    def _choices(self, learner: int | None) -> Choices:
+    def choices_of(self, learner: int | None) -> Choices:
+        """The work of a learner, by number."""
         try:
-            return _parse(self._remembered("SELECT choices FROM learners WHERE id = ?", learner) or "{}")
+            return _parse(self.remembered("SELECT choices FROM learners WHERE id = ?", learner) or "{}")
         except ValidationError as error:
             raise DamagedRecords("this learner's record cannot be read") from error
 
     def _store(self, learner: int | None, choices: Choices, files: Mapping[str, bytes]) -> None:
-        old = self._choices(learner)
+        old = self.choices_of(learner)
         if work_in(choices) != work_in(old):
             worked = "UPDATE learners SET changed = ?, expires = NULL, replaced_by = NULL WHERE id = ?"
             self._database.execute(worked, [time.time(), learner])
@@ -186,31 +191,32 @@ class LearnerStore:
 
     def number(self, token: str) -> int | None:
         """The learner at this browser, if they have saved anything."""
-        return self._remembered(f"SELECT {_OF_BROWSER}", digest(token))
+        return self.remembered(f"SELECT {_OF_BROWSER}", digest(token))
 
     def turn_of(self, token: str) -> int:
         """How many times this browser has changed hands or been locked."""
-        return self._remembered("SELECT turn FROM browsers WHERE id = ?", digest(token)) or 0
+        return self.remembered("SELECT turn FROM browsers WHERE id = ?", digest(token)) or 0
 
     def read(self, token: str) -> Choices:
         """The work of the learner at this browser."""
-        return self._choices(self.number(token))
+        return self.choices_of(self.number(token))
 
     def change(self, token: str, change: Callable[[Choices], Choices], files: Mapping[str, bytes] = {}) -> None:
         """Apply a change to what is stored now, so that a learner's two tabs do not undo each other."""
         if self.number(token) is None:
             self._forget_passers_by()
-        with self._writing():
+        with self.writing():
             self._store(self.number(token) or self._enrol(token), change(self.read(token)), files)
 
-    def everyone(self) -> dict[int, Choices]:
+    def everyone(self, among: Container[int] | None = None) -> dict[int, Choices]:
         """Each learner once, by number. They are read one by one, so that a damaged record hides no other."""
         found, unreadable = {}, set()
-        for (learner,) in self._rows(
+        for (learner,) in self.rows(
             "SELECT id FROM learners INDEXED BY learners_by_replaced_by WHERE replaced_by IS NULL"
         ):
             try:
-                found[learner] = self._choices(learner)
+                if among is None or learner in among:
+                    found[learner] = self.choices_of(learner)
             except DamagedRecords:
                 unreadable.add(learner)
         self.unreadable = unreadable
@@ -220,30 +226,30 @@ class LearnerStore:
         """The learner's private code. Once it has been shown, their record no longer expires."""
         query = f"SELECT code FROM learners WHERE id = {_OF_BROWSER} AND expires IS NULL"
         if not self._value(query, digest(token)):
-            with self._writing() as database:
+            with self.writing() as database:
                 learner = self.number(token) or self._enrol(token)
                 database.execute("UPDATE learners SET expires = NULL WHERE id = ?", [learner])
         return self._value(query, digest(token))
 
     def resume(self, token: str, code: str) -> bool:
         """Point this browser at the code's learner, if there is one. Its earlier learner keeps their own code."""
-        with self._writing():
+        with self.writing():
             if learner := self._value("SELECT id FROM learners WHERE code = ?", code):
                 self._hand_over(token, learner)
         return learner is not None
 
     def origin(self, token: str) -> tuple[str | None, float]:
         """The label that a learner shares with their saved files, which opens nothing; and when they last worked."""
-        rows = self._rows(f"SELECT origin, changed FROM learners WHERE id = {_OF_BROWSER}", digest(token))
+        rows = self.rows(f"SELECT origin, changed FROM learners WHERE id = {_OF_BROWSER}", digest(token))
         return rows[0] if rows else (None, 0)
 
     def with_origin(self, origin: str | None) -> dict[int, Choices]:
         """The learners who saved a file with this label, or began from one."""
         found = {}
-        for (learner,) in self._rows("SELECT id FROM learners WHERE origin = ?", origin):
+        for (learner,) in self.rows("SELECT id FROM learners WHERE origin = ?", origin):
             with suppress(DamagedRecords):
                 if self._value("SELECT replaced_by FROM learners WHERE id = ?", learner) is None:
-                    found[learner] = self._choices(learner)
+                    found[learner] = self.choices_of(learner)
         return found
 
     def begin(self, token: str, choices: Choices, files: Mapping[str, bytes] = {}, origin: str | None = None) -> None:
@@ -252,7 +258,7 @@ class LearnerStore:
         They replace any learner of the same origin with just the same work. That one is not counted, and is erased
         with them, unless it is worked on again. It is never opened, so a file is no key to later work.
         """
-        with self._writing() as database:
+        with self.writing() as database:
             same = [old for old, theirs in self.with_origin(origin).items() if work_in(theirs) == work_in(choices)]
             learner = self._enrol(token, origin)
             self._hand_over(token, learner)
@@ -261,17 +267,17 @@ class LearnerStore:
 
     def replaced_by(self, learner: int | None) -> list[int]:
         """The earlier copies of a learner, which are erased with them."""
-        copies = [copy for (copy,) in self._rows("SELECT id FROM learners WHERE replaced_by = ?", learner)]
+        copies = [copy for (copy,) in self.rows("SELECT id FROM learners WHERE replaced_by = ?", learner)]
         return copies + [earlier for copy in copies for earlier in self.replaced_by(copy)]
 
     def sign_out(self, token: str) -> None:
         """Make this browser forget its learner and the instructor's key."""
-        with self._writing():
+        with self.writing():
             self._set_browser(token, "learner = NULL, key = NULL, turn = turn + 1")
 
     def erase(self, token: str) -> None:
         """Delete the learner at this browser, and sign it out."""
-        with self._writing() as database:
+        with self.writing() as database:
             database.execute(f"DELETE FROM learners WHERE id = {_OF_BROWSER}", [digest(token)])
             self._set_browser(token, "key = NULL, turn = turn + 1")
         self.scrub()
@@ -283,16 +289,16 @@ class LearnerStore:
 
     def holds_key(self, token: str, key: str) -> bool:
         """Whether this browser has been unlocked with today's key."""
-        return self._remembered("SELECT key FROM browsers WHERE id = ?", digest(token)) == digest(key)
+        return self.remembered("SELECT key FROM browsers WHERE id = ?", digest(token)) == digest(key)
 
     def hand_key(self, token: str, key: str) -> None:
         """Unlock the instructor's page in this browser."""
-        with self._writing():
+        with self.writing():
             self._set_browser(token, "key = ?", digest(key))
 
     def lock(self, token: str) -> None:
         """Take the key back, from every tab of this browser."""
-        with self._writing():
+        with self.writing():
             self._set_browser(token, "key = NULL, turn = turn + 1")
 
     def is_on(self, switch: str) -> bool:
@@ -301,5 +307,5 @@ class LearnerStore:
 
     def turn(self, switch: str, on: bool) -> None:
         """Set one of the instructor's switches."""
-        with self._writing() as database:
+        with self.writing() as database:
             database.execute("INSERT OR REPLACE INTO switches VALUES (?, ?)", [switch, on])

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from treegrowth.classroom.choices import Choices
+from treegrowth.classroom.choices import OF_THE_MOMENT, Choices, WayBack
 from treegrowth.classroom.formats import LINK_VERSION, WORK_FILE_VERSION
 from treegrowth.classroom.migrations import from_release_0_2
 from treegrowth.classroom.store import digest
@@ -50,7 +50,7 @@ def export(choices: Choices, files: dict[str, bytes], origin: str | None = None,
         "version": WORK_FILE_VERSION,
         "origin": origin,
         "changed": changed,
-        "choices": choices.model_dump(mode="json", exclude={"presenting", "cancelled"}),
+        "choices": choices.model_dump(mode="json", exclude=OF_THE_MOMENT),
         "files": [base64.b64encode(content).decode() for content in files.values()],
     }
     return json.dumps(work, indent=1, ensure_ascii=False)
@@ -113,3 +113,16 @@ def with_settings(choices: Choices, shared: Choices) -> Choices:
     for name in ("rules", "picks"):
         changes[name] = changes[name] | _of_uploads(getattr(choices, name), True)
     return choices.replace(**changes)
+
+
+def following(choices: Choices, shared: Choices, page: str, led_to: str) -> Choices:
+    """With the instructor's settings, and a way back to the learner's own. It keeps those from before a tour began."""
+    earlier = choices.way_back if choices.way_back and choices.way_back.led_to == page else None
+    way = earlier or WayBack(page=page, led_to=led_to, settings=choices.model_dump_json(include=set(SETTINGS)))
+    return with_settings(choices, shared).replace(way_back=way.replace(led_to=led_to))
+
+
+def gone_back(choices: Choices) -> Choices:
+    """With the settings from before the learner followed the instructor."""
+    own = Choices.model_validate_json(choices.way_back.settings) if choices.way_back else choices
+    return choices.replace(way_back=None, **{name: getattr(own, name) for name in SETTINGS})

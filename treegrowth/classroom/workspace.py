@@ -1,23 +1,25 @@
 """One learner's saved work, and the data and fits that follow from it."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any, TypeVar
 
-from treegrowth.classroom import transfer
+from treegrowth.classroom import classes, transfer
 from treegrowth.classroom.choices import Choices, OwnStand
 from treegrowth.classroom.forgetting import forget_fits, forget_tables
 from treegrowth.classroom.merging import combined
 from treegrowth.classroom.past_fits import PastFit
 from treegrowth.classroom.report import report
 from treegrowth.classroom.store import LearnerStore, work_in
+from treegrowth.data import class_data
 from treegrowth.data.catalogue import CATALOGUE, DataSet
 from treegrowth.data.changes import site_changes, stand_changes
 from treegrowth.data.own import OWN, OwnSite, OwnTable
 from treegrowth.data.reading.files import File
 from treegrowth.data.ring_records import Scope
-from treegrowth.data.site import Site, load_site
+from treegrowth.data.site import REAL_RINGS, Site, load_site
 from treegrowth.data.stand import PRACTICE, REAL, Stand, load_stand
 from treegrowth.fitting.fit import AnyFit
 from treegrowth.fitting.fitter import Fitter
@@ -71,6 +73,21 @@ def _changes(store: LearnerStore, learner: int, *readings: OwnTable | OwnSite | 
     return found
 
 
+def offer_shared_uploads(store: LearnerStore) -> None:
+    """Bring the class's data up to date. An upload that its owner has removed or replaced is no longer shared."""
+    found, rows = {}, store.rows("SELECT name, learner FROM shared")
+    for name, learner in rows:
+        with suppress(Refusal):
+            choices = store.choices_of(learner)
+            for real, reading in (
+                (REAL, choices.own_stand and choices.own_stand.table),
+                (REAL_RINGS, choices.own_site),
+            ):
+                if reading and reading.source().name == name:
+                    found[real] = baseline.taught_on(_own_data(store, learner, reading))
+    class_data.shared = found
+
+
 @dataclass(frozen=True)
 class Workspace:
     """What a page may do for the learner at one browser: read and change their work, and find their fits."""
@@ -110,6 +127,7 @@ class Workspace:
     def change(self, change: Callable[[Choices], Choices], files: Mapping[str, bytes] = {}) -> None:
         """Store a change to the learner's work, with any files that it needs. An upload that it drops is forgotten."""
         before = after = set[str]()
+        was_shared = bool(class_data.shared)
 
         def noting_uploads(old: Choices) -> Choices:
             nonlocal before, after
@@ -119,6 +137,11 @@ class Workspace:
             return new
 
         self.store.change(self.token, noting_uploads, files)
+        if before and was_shared:
+            with self.store.writing() as database:
+                unshared = [(name, self.number) for name in before - after]
+                database.executemany("DELETE FROM shared WHERE name = ? AND learner = ?", unshared)
+            offer_shared_uploads(self.store)
         if before - after:
             # With no upload left from before, all the learner's fits go, those stored by earlier releases too.
             gone = before - after if before & after else {""}
@@ -130,6 +153,8 @@ class Workspace:
         choices = self.choices()
         own = (choices.own_stand and choices.own_stand.table) if real == REAL else choices.own_site
         offered = {REAL: CATALOGUE[real]} if real in self.preparation.present else {}
+        if taught := class_data.in_place_of(real):
+            offered = {REAL: taught.data.source}
         return offered | {PRACTICE: CATALOGUE[STAND_IN[real]]} | ({OWN: own.source()} if own else {})
 
     def source(self, real: str) -> DataSet:
@@ -183,7 +208,21 @@ class Workspace:
         """Delete the ring files and their table of trees, and every fit that used them."""
         self.change(lambda old: old.replace(own_site=None))
 
+    def share(self, real: str, name: str | None) -> None:
+        """Put the upload of this name in place of a real data set for everyone; or with None, stop doing so."""
+        with self.store.writing() as database:
+            if earlier := class_data.shared.get(real):
+                database.execute("DELETE FROM shared WHERE name = ?", [earlier.name.replace(class_data.CLASS, OWN)])
+            if name:
+                database.execute("INSERT OR REPLACE INTO shared VALUES (?, ?)", [name, self.number])
+        offer_shared_uploads(self.store)
+
+    def erase_class(self, erased: classes.Class) -> None:
+        """Delete an earlier class, with its learners' work, uploads and every fit of those."""
+        self._forget_uploads([_owner(learner) for learner in classes.erase(self.store, erased, self.number)])
+
     def _forget_uploads(self, owners: list[str]) -> None:
+        offer_shared_uploads(self.store)
         for owner in owners:
             forget_fits(self.fitter, owner)
         _own_data.cache_clear()

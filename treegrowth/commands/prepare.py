@@ -5,6 +5,8 @@ import math
 import time
 from concurrent.futures import ThreadPoolExecutor
 
+from treegrowth.course.course import teach
+from treegrowth.course.reading import read_course
 from treegrowth.engines import programs
 from treegrowth.engines.sampler_input import Engine
 from treegrowth.engines.toolchain import find_toolchain
@@ -19,6 +21,8 @@ from treegrowth.refusal import Refusal
 
 def run(arguments: argparse.Namespace) -> None:
     """Compile the programs and run the lesson's fits, so that a class waits for neither."""
+    if arguments.course:
+        teach(read_course(arguments.course))
     engine = Engine.CMDSTAN.value
     try:
         compile_programs()

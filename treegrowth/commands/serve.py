@@ -7,6 +7,7 @@ import socket
 import sys
 from urllib.parse import urlsplit
 
+from treegrowth.course.course import teach
 from treegrowth.fitting.cluster import Invitation
 from treegrowth.refusal import Refusal
 from treegrowth.ui.addresses import EVERYWHERE
@@ -42,6 +43,10 @@ def _checked_url(text: str) -> str:
 def run(arguments: argparse.Namespace) -> None:
     """Start the workshop, once its ports are known to be free."""
     url = None if arguments.url is None else _checked_url(arguments.url)
+    if arguments.course:
+        from treegrowth.course.reading import read_course
+
+        teach(read_course(arguments.course))
     for port in (arguments.port, arguments.worker_port):
         if port is not None:
             _check_free(arguments.host, port)

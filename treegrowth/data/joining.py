@@ -57,7 +57,7 @@ def _plots(cored: pd.Series, censused: pd.Series) -> tuple[pd.Series, list[str]]
     The trees that are in both files show which of its plots each of the census's plots is, even if that has no name.
     """
     seen_as = cored.dropna().groupby(censused).unique()
-    renamed = censused.map({plot: plots[0] for plot, plots in seen_as.items() if len(plots) == 1})
+    renamed = censused.map({plot: plots[0] for plot, plots in seen_as.items() if len(plots) == 1}).astype("str")
     is_split = censused.isin([plot for plot, plots in seen_as.items() if len(plots) > 1 and plot not in plots])
     plots = cored.combine_first(renamed.fillna(censused).mask(is_split | (censused == "") & renamed.isna()))
     only = plots.dropna().unique()

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from treegrowth.data import class_data
 from treegrowth.data.catalogue import CATALOGUE, DataSet
 from treegrowth.data.censuses import census_starts
 from treegrowth.data.climate import Climate, named_climate
@@ -163,6 +164,8 @@ _ONE_READER = threading.Lock()
 
 def load_site(name: str) -> Site:
     """A named site, downloaded if need be."""
+    if class_data.is_class_name(name):
+        return class_data.load(name)
     if name not in (REAL_RINGS, PRACTICE_RINGS):
         known = f"{REAL_RINGS} or {PRACTICE_RINGS}"
         raise Refusal(f"Ring and census models take the data {known}, or files with --rings; not {name!r}.")

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from treegrowth.data import class_data
 from treegrowth.data.catalogue import CATALOGUE, DataSet
 from treegrowth.data.censuses import census_starts, live, tree_facts
 from treegrowth.data.reading.census import read_census
@@ -102,6 +103,8 @@ _ONE_READER = threading.Lock()
 
 def load_stand(name: str) -> Stand:
     """A named stand, downloaded if need be."""
+    if class_data.is_class_name(name):
+        return class_data.load(name)
     if name not in (REAL, PRACTICE):
         raise Refusal(f"{name!r} is neither a file nor one of the stands {REAL} and {PRACTICE}.")
     with _ONE_READER:

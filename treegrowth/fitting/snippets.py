@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from treegrowth.data.class_data import CLASS
 from treegrowth.data.cleaning import Rules
 from treegrowth.data.own import OWN
 from treegrowth.data.ring_records import Scope
@@ -35,7 +36,7 @@ def python_lines(spec: FitSpec) -> str:
     if spec.code:
         keywords["starter"] = spec.model
         notes.append("# Save your Stan program as model.stan first.")
-    if spec.data.startswith(OWN):
+    if spec.data.startswith((OWN, CLASS)):
         keywords |= _own_files(spec)
         notes.append("# Put in the names of your own files, and leave out any that you do not have.")
     keywords |= options_of(spec)

@@ -129,6 +129,8 @@ class GrowthTarget(ModelTarget):
     def stan_data(self) -> dict[str, Any]:
         trees, lines, contrasts = self.trees, fit_lines(self.trees), contrasts_of(self.trees)
         changes = stand_changes(trees)
+        # No trunk loses half of its diameter. Such a slope is a slip, which must not be taken for the tape's error.
+        is_slip = trees.diameter[trees.last] < trees.diameter[trees.first] / 2
         data = {
             "N_trees": len(trees),
             "N_species": len(trees.species_codes),
@@ -137,7 +139,7 @@ class GrowthTarget(ModelTarget):
             "drivers": self.design.matrix,
             "log_size": self.log_size,
             "slope": lines.slope,
-            "slope_variance": 1 / lines.spread,
+            "slope_variance": np.where(is_slip & (trees.visits == 2), 1e6, 1 / lines.spread),
             "N_contrasts": len(contrasts.tree),
             "contrast_tree": contrasts.tree + 1,
             "contrast": contrasts.value,

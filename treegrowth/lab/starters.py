@@ -24,6 +24,18 @@ class Starter:
     task: str = ""
     hints: list[str] = field(default_factory=list)
     solution: str = ""
+    of_course: tuple[str, str] | None = None
+    """An instructor's program and its solution, as text. Its fits are those of the starter of its model."""
+
+    @property
+    def fitted_as(self) -> str:
+        """The starter that its fits name, so that saved work opens on a server without the course."""
+        return self.base.name if self.of_course else self.key
+
+    @property
+    def solution_code(self) -> str:
+        """Empty if there is none."""
+        return self.of_course[1] if self.of_course else self.solution and stan_code.source(self.solution)
 
     @property
     def own_title(self) -> str:
@@ -33,6 +45,8 @@ class Starter:
     @cached_property
     def code(self) -> str:
         """The program, with the lines added that let the lab plot its curves."""
+        if self.of_course:
+            return self.of_course[0]
         code = stan_code.source(self.file or self.base.program)
         if not self.d_new:
             return code

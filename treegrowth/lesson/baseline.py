@@ -5,7 +5,9 @@ import math
 import numpy as np
 
 from treegrowth.data.censuses import live
+from treegrowth.data.class_data import ClassData, for_the_class
 from treegrowth.data.cleaning import LESSON_RULES, Rules, clean
+from treegrowth.data.site import Site
 from treegrowth.data.stand import Stand
 from treegrowth.registry import HYPERPARAMETERS
 
@@ -60,3 +62,11 @@ def propose_prior_values(stand: Stand) -> dict[str, float]:
         for name, factor in factors.items()
         if factor > 1
     }
+
+
+def taught_on(data: Stand | Site, **source: str) -> ClassData:
+    """A user's data, ready for a whole class. `source` may give their title, about and credit."""
+    data = for_the_class(data, **source)
+    return (
+        ClassData(data, propose_rules(data), propose_prior_values(data)) if isinstance(data, Stand) else ClassData(data)
+    )

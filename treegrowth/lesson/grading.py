@@ -59,7 +59,7 @@ def for_choice(question: Question, right: int | None = None, pending: bool = Fal
     if solution is None or pending:
         return AnswerKey(question, "", lambda given: Mark())
     because = question.because.format(**facts)
-    explanation = f"The answer is “**{solution}**”. {because}"
+    explanation = f"The answer is “**{question.markdown(solution)}**”. {because}"
 
     def mark(given: str) -> Mark:
         return Mark(True, because) if given == solution else Mark(False, explanation, question.options.get(given, ""))
@@ -72,7 +72,7 @@ def for_number(
 ) -> AnswerKey:
     """The key to a number. `also` is what other sound methods give, and `mistake` what the usual slip gives."""
     because = question.because.format(right=right, **facts)
-    solution = f"{right:z,.{question.decimals}f} {question.unit}".strip()
+    solution = f"{right:z,.{question.decimals}f} {question.markdown(question.unit)}".strip()
     explanation = f"The answer is **{solution}**. {because}"
     sound = [float(each) for each in (right, *also)]
 

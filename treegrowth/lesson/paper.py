@@ -7,7 +7,7 @@ from treegrowth.growth.pooled_growth import GrowthTarget
 from treegrowth.models.curve_target import CurveTarget
 from treegrowth.models.noise import NORMAL
 from treegrowth.rings.ring_target import RingTarget
-from treegrowth.words import count
+from treegrowth.words import count, plain
 
 _QUOTED = (DIVERGENCES, R_HAT, BULK_ESS)
 
@@ -32,7 +32,9 @@ def methods(fit: AnyFit) -> str:
     divergences = count(diagnosis.divergences, "divergence") if diagnosis.divergences else "no divergences"
     ending = {
         Verdict.TRUSTWORTHY: "",
-        Verdict.INEFFICIENT: "".join(f" {check.finding}" for check in diagnosis.reasons if check.name not in _QUOTED),
+        Verdict.INEFFICIENT: "".join(
+            f" {plain(check.finding)}" for check in diagnosis.reasons if check.name not in _QUOTED
+        ),
         Verdict.UNTRUSTWORTHY: " The fit failed its checks, so we do not report its estimates.",
     }[diagnosis.verdict]
     return (

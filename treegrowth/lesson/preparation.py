@@ -5,8 +5,9 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NoReturn
 
+from treegrowth.data import class_data
 from treegrowth.data.catalogue import CATALOGUE
 from treegrowth.data.cleaning import clean
 from treegrowth.data.ring_records import Scope
@@ -70,12 +71,12 @@ def _planned(*specs: FitSpec) -> list[PlannedFit]:
 
 def curve_fits(stand: Stand) -> list[PlannedFit]:
     """What the pages on repeat diameters open on or offer at a button, in the order in which they are met."""
-    fits = StepFits(stand.source.name)
+    fits = StepFits.as_taught(stand.source.name)
     gompertz, timescale = fits.spec("gompertz"), fits.spec(TIMESCALE)
     compared = [*(fits.spec(TIMESCALE, noise=noise) for noise in NOISES), *map(fits.spec, MODELS)]
 
     def remedy(name: str, title: str) -> PlannedFit:
-        return PlannedFit(title, lambda fit: fits.remedies(fit(gompertz))[name])
+        return PlannedFit(title, lambda fit: fits.remedies(fit(gompertz)).get(name, gompertz))
 
     first_tree = fits.one_tree(clean(stand, fits.rules).trees.ids[0])
     return [
@@ -104,7 +105,7 @@ def ring_fits(site: Site, scope: Scope) -> list[PlannedFit]:
 
 def driver_fits(stand: Stand, site: Site) -> list[PlannedFit]:
     """The fits of the pages on drivers. Those with weather are left out if it is not to be had."""
-    fits = StepFits(stand.source.name)
+    fits = StepFits.as_taught(stand.source.name)
     light = second_driver(clean(stand, fits.rules.replace(first=None)).trees)
     forecasts = fits.for_forecasts(until=stand.census_years[-2]), fits.for_forecasts()
     planned = _planned(fits.pooled(SIZE), fits.pooled(SIZE, light), *forecasts)
@@ -117,6 +118,33 @@ def driver_fits(stand: Stand, site: Site) -> list[PlannedFit]:
     real = with_weather(plain, weather)
     simulated = PlannedFit("Rings with a planted effect", lambda fit: with_planted(fit(real), PLANTED_PERCENT))
     return [*planned, *_planned(with_weather(plain, weather, trend=False), real), simulated]
+
+
+class _Needs(Exception):
+    def __init__(self, spec: FitSpec) -> None:
+        self.spec = spec
+
+
+def like(step: PlannedFit) -> FitSpec:
+    """A step's spec; or, if that depends on another fit, the spec of that fit, which it varies."""
+
+    def needs(spec: FitSpec) -> NoReturn:
+        raise _Needs(spec)
+
+    try:
+        return step.spec(needs)
+    except _Needs as other:
+        return other.spec
+
+
+def _is_possible(step: PlannedFit) -> bool:
+    """A class's own data may lack what a fit needs, such as censuses or a third visit. Its page says so."""
+    if not class_data.is_class_name((spec := like(step)).data):
+        return True
+    try:
+        return bool(request_for(spec).key)
+    except Refusal:
+        return False
 
 
 def _get_cmdstan_ready() -> None:
@@ -147,7 +175,9 @@ class Preparation:
         self.ended = threading.Event()
 
     def best(self, real: str) -> str:
-        """The real data set if it is here, and otherwise its stand-in."""
+        """The class's own data; or else the real data set if it is here, and otherwise its stand-in."""
+        if (own := class_data.in_place_of(real)) and not self._simulated:
+            return own.name
         return real if real in self.present and not self._simulated else STAND_IN[real]
 
     @property
@@ -177,13 +207,15 @@ class Preparation:
     def plan(self) -> None:
         """Fetch the data and list the lesson's fits, without running them."""
         for real in () if self._simulated else STAND_IN:
-            self.fetch(real)
+            if real not in class_data.of_course:
+                self.fetch(real)
         site = load_site(self.best(REAL_RINGS))
         scopes = [first_scope(site)]
         if self._all_plots and len(site.plots) > 1:
             scopes.append(scopes[0].replace(plot=None))
         stand, of_rings = load_stand(self.best(REAL)), [each for scope in scopes for each in ring_fits(site, scope)]
-        self.steps = [*curve_fits(stand), *of_rings, *driver_fits(stand, site)]
+        planned = (*curve_fits(stand), *of_rings, *driver_fits(stand, site))
+        self.steps = [step for step in planned if _is_possible(step)]
 
     def _run(self, with_fits: bool, then_cmdstan: bool) -> None:
         try:

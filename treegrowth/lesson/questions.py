@@ -7,6 +7,7 @@ from typing import Literal
 
 from treegrowth import places
 from treegrowth.refusal import Refusal
+from treegrowth.words import plain
 
 Kind = Literal["choice", "number", "tree", "reflection"]
 
@@ -38,6 +39,13 @@ class Question:
     """To how many places the page prints the figure. Whatever prints like the right figure is right."""
     within: float = 0
     """Further room, as a share of the right figure, for one that is judged by eye or worked out roughly."""
+
+    of_course: bool = False
+    """An instructor wrote it. Its `ask`, `options` and `unit` are then plain text, and not Markdown."""
+
+    def markdown(self, text: str) -> str:
+        """Its wording, or one of its options, ready to be shown."""
+        return plain(text) if self.of_course else text
 
     @property
     def fixed_answer(self) -> str | None:

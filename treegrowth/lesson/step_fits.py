@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from treegrowth.data import class_data
 from treegrowth.data.cleaning import LESSON_RULES, Rules
 from treegrowth.data.climate import RAIN, Climate
 from treegrowth.data.own import OWN
@@ -43,6 +44,12 @@ class StepFits:
     samplers: Mapping[str, SamplerSettings] = field(default_factory=dict)
     """Those that differ from a model's own, by its name."""
 
+    @classmethod
+    def as_taught(cls, stand: str) -> "StepFits":
+        """With the rules and priors that every learner starts from."""
+        own = class_data.named(stand)
+        return cls(stand, own.rules, own.prior_values) if own else cls(stand)
+
     def spec(self, model: str, **changes: Any) -> FitSpec:
         """A model of the chosen trees, unless `changes` name other data or another selection."""
         sampler = self.samplers.get(LAB if changes.get("code") else model)
@@ -59,7 +66,7 @@ class StepFits:
 
     def pooled(self, *drivers: str, **subset: Any) -> FitSpec:
         """Pooled growth of the whole stand. On an upload, two visits are enough."""
-        few: dict[str, Any] = {"min_visits": 2} if self.stand.startswith(OWN) else {}
+        few: dict[str, Any] = {"min_visits": 2} if self.stand.startswith((OWN, class_data.CLASS)) else {}
         return self.whole_stand(POOLED_GROWTH.name, **few | subset).replace(drivers=drivers)
 
     def for_forecasts(self, **subset: Any) -> FitSpec:

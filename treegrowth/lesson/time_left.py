@@ -1,33 +1,13 @@
 """How long the lesson's preparation will still take."""
 
-from typing import NoReturn
-
 from treegrowth.fitting.fitter import Fitter
 from treegrowth.fitting.job import Job
 from treegrowth.fitting.request import request_for
-from treegrowth.fitting.spec import FitSpec
-from treegrowth.lesson.preparation import PlannedFit
+from treegrowth.lesson.preparation import PlannedFit, like
 from treegrowth.words import count
 
 LEAST_SHARE = 0.03
 """Of the work, that must be done before an estimate is worth giving. The first fits are tiny."""
-
-
-class _Needs(Exception):
-    def __init__(self, spec: FitSpec) -> None:
-        self.spec = spec
-
-
-def _like(step: PlannedFit) -> FitSpec:
-    """A step's spec; or, if that depends on another fit, the spec of that fit, which it varies."""
-
-    def needs(spec: FitSpec) -> NoReturn:
-        raise _Needs(spec)
-
-    try:
-        return step.spec(needs)
-    except _Needs as other:
-        return other.spec
 
 
 def _work(job: Job) -> int:
@@ -39,7 +19,7 @@ class TimeLeft:
 
     def __init__(self, steps: list[PlannedFit], fitter: Fitter, engine: str) -> None:
         self._fitter = fitter
-        requests = {step: request_for(_like(step).replace(engine=engine)) for step in steps}
+        requests = {step: request_for(like(step).replace(engine=engine)) for step in steps}
         self._to_make = {step: Job(asked, True) for step, asked in requests.items() if not fitter.cache.get(asked)}
 
     def seconds(self) -> float:

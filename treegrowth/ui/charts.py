@@ -13,7 +13,7 @@ from treegrowth.figures.grid import LEAST_WIDTHS, Marks
 from treegrowth.figures.plot import Plot
 from treegrowth.fitting.fit import AnyFit
 from treegrowth.lesson.glossary import with_meanings
-from treegrowth.ui import access, learner
+from treegrowth.ui import access, learner, printing
 from treegrowth.ui.session import choices
 
 PLOT_CONFIG = {"displayModeBar": False, "displaylogo": False}
@@ -34,6 +34,9 @@ def chart(figure: Plot, finding: str, key: str, focuses: bool = False, selects: 
             if tree_id := point.get("customdata"):
                 learner.focus_on(tree_id)
 
+    if sheet := printing.sheet():
+        sheet.saw(figure, finding)
+        return []
     presenting = access.is_presenting()
     options: dict[str, Any] = {"key": key, "config": PLOT_CONFIG, "alt": re.sub(r"[*\\]", "", finding) or None}
     if focuses:

@@ -6,9 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from treegrowth import places
+from treegrowth.data import class_data
 from treegrowth.data.export import safe_csv
 from treegrowth.data.matching import with_best_ids
-from treegrowth.data.own import Named, OwnTable
+from treegrowth.data.own import OWN, Named, OwnTable
 from treegrowth.data.reading import dates
 from treegrowth.data.reading import layout as layouts
 from treegrowth.data.reading.files import File
@@ -18,9 +19,10 @@ from treegrowth.data.reading.tables import Table, read_tables, read_together
 from treegrowth.lesson import outline
 from treegrowth.memo import memo
 from treegrowth.refusal import Refusal
-from treegrowth.ui import session
+from treegrowth.ui import access, session
 from treegrowth.ui.downloads import file_button
 from treegrowth.ui.uploader import empty_uploaders
+from treegrowth.ui.workshop import workshop
 from treegrowth.words import plain, sentence
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 50, 30
@@ -172,7 +174,9 @@ def templates(*names: str) -> None:
             file_button(name, content, name, f"template_{name}", type="tertiary")
 
 
-def in_use(title: str, start: str, remove: Callable[[], None], uploaders: list[str], more: str) -> None:
+def in_use(
+    title: str, start: str, remove: Callable[[], None], uploaders: list[str], more: str, sharable: str = ""
+) -> None:
     """Show a saved upload, with the way to its first step and a button to delete it."""
     with st.container(border=True):
         st.markdown(f":green[:material/check_circle:] **{plain(title)}** is saved with your work. {more}")
@@ -185,6 +189,25 @@ def in_use(title: str, start: str, remove: Callable[[], None], uploaders: list[s
                 remove()
                 empty_uploaders(*uploaders)
                 st.rerun()
+            if sharable and access.is_instructor():
+                _share_button(outline.step(start).data, sharable)
+
+
+def _share_button(real: str, name: str) -> None:
+    shared = class_data.shared.get(real)
+    if shared and shared.name.endswith(name.removeprefix(OWN)):
+        st.button("Stop sharing it", icon=":material/group_off:", on_click=session.workspace().share, args=(real, None))
+        st.caption("Everyone on this server now uses these data.")
+    elif st.button(
+        "Share it with the class",
+        icon=":material/group:",
+        help="Everyone who can reach this server will see these data, in place of the lesson's.",
+    ):
+        session.workspace().share(real, name)
+        # The instructor must see the same fits as the class.
+        session.choose(stand=None)
+        workshop().prepare_again()
+        st.rerun()
 
 
 def summary_in_words(summary: Summary, series: str, values: str, units: str) -> str:

@@ -8,12 +8,14 @@ from treegrowth import places
 from treegrowth.classroom.choices import Choices
 from treegrowth.classroom.progress import Progress, progress
 from treegrowth.classroom.store import DamagedRecords
+from treegrowth.course.course import taught
 from treegrowth.lesson import outline
 from treegrowth.lesson.answers import LONGEST_TEXT
 from treegrowth.refusal import Refusal
-from treegrowth.ui import access, learner, presence, session, sharing
+from treegrowth.ui import access, learner, membership, presence, session, sharing, together
 from treegrowth.ui.browser import take_key
 from treegrowth.ui.prose import begin_page
+from treegrowth.ui.questions import put
 from treegrowth.ui.toolbar import toolbar
 from treegrowth.ui.waiting import fits_elsewhere
 from treegrowth.ui.widgets import saved_text
@@ -91,12 +93,29 @@ def _heartbeat() -> None:
 def _navigation(choices: Choices) -> dict[str, list[st.Page]]:
     st.session_state.marks = marks = {step.slug: progress(choices, step.slug) for step in outline.STEPS}
     parts: dict[str, list[st.Page]] = {}
-    for page in outline.PAGES.values():
+    course = taught()
+    listed_pages = dict.fromkeys((outline.STEPS[0], *course.steps, *outline.OTHER_PAGES))
+    # A step that the course leaves out can still be reached from the pages that refer to it.
+    for page in listed_pages | dict.fromkeys(outline.STEPS):
         icon = page.icon or MARKS[marks[page.slug]]
-        is_skipped = choices.short_route and isinstance(page, outline.Step) and not page.short_route_minutes
+        is_skipped = (
+            choices.short_route
+            and not course.has_own_route
+            and isinstance(page, outline.Step)
+            and not page.short_route_minutes
+        )
         title = f"{page.label} (optional)" if is_skipped else page.label
-        entry = st.Page(page.file, title=title, icon=icon, url_path=page.slug, default=page is outline.STEPS[0])
-        parts.setdefault(page.part, []).append(entry)
+        entry = st.Page(
+            page.file,
+            title=title,
+            icon=icon,
+            url_path=page.slug,
+            default=page is outline.STEPS[0],
+            visibility="visible" if page in listed_pages else "hidden",
+        )
+        parts.setdefault("This course" if course.has_own_route and page in outline.STEPS else page.part, []).append(
+            entry
+        )
     return parts
 
 
@@ -113,12 +132,16 @@ def _show(entry: st.Page) -> None:
     head = f"<style>{_STYLE}{_LARGE_TYPE if presenting else ''}</style><script>{script}</script>"
     st.html(head, unsafe_allow_javascript=True)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        toolbar(step)
+        toolbar(page)
     st.title(page.question, anchor=False)
     with (notices := st.container()):
+        membership.offer()
         sharing.offer()
+        together.invitation(page)
         if step:
             _departures()
+        if note := taught().notes.get(page.slug):
+            st.info(plain(note), icon=":material/school:", title="A note from your instructor")
         if step or page.slug == "your-data":
             _reading_changes()
     begin_page()
@@ -135,7 +158,12 @@ def _show(entry: st.Page) -> None:
                 "If anyone cannot save their work, restart the server, which repairs the file."
             )
     if step:
+        for key in (key for key in taught().questions if key.question.page == step.slug):
+            put(key)
         _notes(step)
+    if (step or page.slug == "lab") and not access.is_instructor():
+        st.fragment(together.signal_buttons)(page)
+    if step:
         _way_on(step)
 
 
@@ -143,6 +171,7 @@ def _arrive(page: outline.Page) -> None:
     presence.note(page.slug)
     if key := take_key(session.token()) or st.query_params.pop("key", None):
         access.sign_in(key)
+    membership.receive()
     sharing.receive()
     if isinstance(page, outline.Step) and session.choices().visited[-1:] != (page.slug,):
         session.change(lambda old: old.having_visited(page.slug))
@@ -190,6 +219,9 @@ def _way_on(step: outline.Step) -> None:
     route = outline.route_of(step)
     on_route = session.choices().short_route and step.number <= route[-1].number
     following = next((other for other in later if other in route or not on_route), None)
+    if (course := taught()).has_own_route:
+        remaining = course.steps[course.steps.index(step) + 1 :] if step in course.steps else course.steps
+        later, following = (), next(iter(remaining), None)
     with st.container(horizontal=True):
         if following:
             st.page_link(following.file, label=f"**Next: {following.question}**", icon=":material/arrow_forward:")

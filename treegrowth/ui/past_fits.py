@@ -4,6 +4,7 @@ import streamlit as st
 
 from treegrowth.ui import diagnostics, session
 from treegrowth.ui.downloads import download
+from treegrowth.ui.together import offer_button
 from treegrowth.ui.waiting import finished, fits_or_progress
 
 
@@ -33,3 +34,4 @@ def past_fits_tab() -> None:
         (fit,) = fits.values()
         diagnostics.verdict(fit)
         download(fit, "past_fit")
+        offer_button(chosen.spec)

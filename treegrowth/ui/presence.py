@@ -3,6 +3,7 @@
 from collections import Counter
 from contextlib import suppress
 
+from treegrowth.classroom.classes import class_of
 from treegrowth.classroom.workspace import Workspace
 from treegrowth.refusal import Refusal
 from treegrowth.ui import session
@@ -28,13 +29,21 @@ def note(slug: str) -> None:
         _seen[tab] = session.workspace(), slug
 
 
-def others_by_page() -> Counter[str]:
-    """The other learners, each counted once, on the page that they used last."""
-    pages = {}
-    for session_id, (workspace, slug) in list(_seen.items()):
+def others_tabs(class_id: int) -> dict[str, tuple[str, str]]:
+    """The connected tabs of a class's other learners, the latest last: whose each is, and its page."""
+    found, own = {}, session.learner_id()
+    for tab, (workspace, slug) in list(_seen.items()):
         # A tab that is out of date is nobody's. One that has lost its connection may come back.
         with suppress(Refusal):
-            if is_connected(session_id):
-                pages[workspace.learner_id] = slug
-    pages.pop(session.learner_id(), None)
-    return Counter(pages.values())
+            if (
+                is_connected(tab)
+                and workspace.learner_id != own
+                and class_of(workspace.store, workspace.number) == class_id
+            ):
+                found[tab] = workspace.learner_id, slug
+    return found
+
+
+def others_by_page(class_id: int) -> Counter[str]:
+    """The other learners, each counted once, on the page that they used last."""
+    return Counter(dict(others_tabs(class_id).values()).values())

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 import streamlit as st
 
 from treegrowth.lesson.glossary import with_meanings
-from treegrowth.ui import access, session
+from treegrowth.ui import access, printing, session
 
 
 def say(text: str) -> None:
@@ -33,7 +33,9 @@ def part(title: str) -> None:
 
 def long_route_part(title: str) -> bool:
     """A part that the 90-minute route leaves out, and offers at one click. Returns whether to draw it."""
-    if not session.choices().short_route:
+    if (sheet := printing.sheet()) and sheet.is_short:
+        return False
+    if sheet or not session.choices().short_route:
         part(title)
         return True
     if is_open := st.toggle(f"Optional: {title}", key=f"optional_{title}", persist_state="session"):

@@ -7,7 +7,6 @@ import streamlit as st
 
 from treegrowth.arrays import Floats
 from treegrowth.classroom import answering, room
-from treegrowth.classroom.choices import Choices
 from treegrowth.classroom.progress import progress
 from treegrowth.figures.room import bars
 from treegrowth.lesson import grading
@@ -15,31 +14,35 @@ from treegrowth.lesson.answers import LONGEST_TEXT, Answer
 from treegrowth.lesson.glossary import with_meanings
 from treegrowth.lesson.grading import AnswerKey
 from treegrowth.lesson.questions import QUESTIONS, Question
-from treegrowth.ui import access, session
+from treegrowth.ui import access, printing, session
 from treegrowth.ui.charts import chart
+from treegrowth.ui.membership import others_in_the_room
 from treegrowth.ui.my_answers import VERDICTS, stored_words
 from treegrowth.ui.prose import say
 from treegrowth.ui.widgets import saved, saved_text
-from treegrowth.ui.workshop import workshop
 from treegrowth.words import count, plain
 
 
 def ask(key: str, right: int | None = None, pending: bool = False, **facts: Any) -> bool:
     """A choice or a reflection. `right` is the right option's position; `pending` keeps a prediction unmarked."""
-    return _ask(grading.for_choice(QUESTIONS[key], right, pending, **facts))
+    return put(grading.for_choice(QUESTIONS[key], right, pending, **facts))
 
 
 def ask_number(key: str, right: float, also: Sequence[float] = (), mistake: float | None = None, **facts: Any) -> bool:
     """A number. `also` is what other sound methods give, and `mistake` what the usual slip gives."""
-    return _ask(grading.for_number(QUESTIONS[key], right, also, mistake, **facts))
+    return put(grading.for_number(QUESTIONS[key], right, also, mistake, **facts))
 
 
 def ask_tree(key: str, labels: Mapping[str, str], values: Floats, lowest: bool = False, **facts: Any) -> bool:
     """One of these trees. The right one has the highest value, or the lowest, or one too near it to tell apart."""
-    return _ask(grading.for_tree(QUESTIONS[key], labels, values, lowest, plain, **facts))
+    return put(grading.for_tree(QUESTIONS[key], labels, values, lowest, plain, **facts))
 
 
-def _ask(key: AnswerKey) -> bool:
+def put(key: AnswerKey) -> bool:
+    """A question whose key is ready."""
+    if sheet := printing.sheet():
+        sheet.keys.append(key)
+        return True
     is_open = _is_open(key.question)
     _show(key, is_open)
     return is_open
@@ -66,7 +69,7 @@ def _show(key: AnswerKey, was_open: bool) -> None:
         st.rerun()
     lead = "Guess first" if question.prediction else "In your words" if question.kind == "reflection" else "Your turn"
     with st.container(border=True, gap="xsmall"):
-        say(f":material/psychology_alt: **{lead}.** {question.ask}")
+        say(f":material/psychology_alt: **{lead}.** {question.markdown(question.ask)}")
         if access.is_presenting():
             _present(key, was_open)
         else:
@@ -81,7 +84,7 @@ def _put_to_the_learner(key: AnswerKey, is_open: bool) -> None:
     _field(key, answer.given if answer else None)
     if answer:
         _respond(key, answer)
-    if answer is None or (answer.right is False and not question.prediction):
+    if question.hint and (answer is None or (answer.right is False and not question.prediction)):
         st.expander("A hint", type="compact").markdown(with_meanings(question.hint))
     if not is_open:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -94,7 +97,7 @@ def _put_to_the_learner(key: AnswerKey, is_open: bool) -> None:
 
 
 def _field(key: AnswerKey, given: str | None) -> None:
-    question, label = key.question, key.question.ask.replace("*", "")
+    question, label = key.question, key.question.markdown(key.question.ask.replace("*", ""))
 
     def save(new: object) -> None:
         if new is not None:
@@ -109,7 +112,7 @@ def _field(key: AnswerKey, given: str | None) -> None:
         return answer.given if answer else ""
 
     if question.kind == "choice":
-        st.pills(label, list(question.options), wrap=True, **field(given))
+        st.pills(label, list(question.options), format_func=question.markdown, wrap=True, **field(given))
     elif question.kind == "tree":
         listed, names = given if given in key.labels else None, key.labels.__getitem__
         st.selectbox(label, list(key.labels), None, names, placeholder="Pick a tree", width=300, **field(listed))
@@ -144,12 +147,6 @@ def _respond(key: AnswerKey, answer: Answer) -> None:
         st.expander("Show the answer", type="compact").markdown(mark.explanation)
 
 
-def others_in_the_room() -> list[Choices]:
-    """The work of everyone but the instructor at this browser."""
-    store = workshop().store
-    return list(room.the_class(store, store.number(session.token())).values())
-
-
 def room_spread(question: Question, first: bool = True, revealed: AnswerKey | None = None) -> None:
     """Chart the room's answers. With a key, the right ones are marked."""
     counts = room.spread(question, others_in_the_room(), first, revealed is not None)
@@ -166,7 +163,10 @@ def room_spread(question: Question, first: bool = True, revealed: AnswerKey | No
 def _present(key: AnswerKey, is_open: bool) -> None:
     question, shown = key.question, _revealed_to_the_room()
     if question.kind == "choice":
-        st.markdown("".join(f"\n- {option}" for option in question.options))
+        options = map(question.markdown, question.options)
+        st.markdown(
+            " \u2003 ".join(f"**{letter}.**\u00a0{option}" for letter, option in zip("ABCDEFGH", options, strict=False))
+        )
     with st.container(horizontal=True):
         polled = question.kind != "reflection" and st.toggle("The room's answers", key=f"poll_{question.key}")
         revealed = shown.get(question.key, False)

@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from treegrowth.data.catalogue import CATALOGUE
 from treegrowth.data.ring_records import RingRecords, Scope
 from treegrowth.data.site import REAL_RINGS, Site
 from treegrowth.diagnostics.verdict import Verdict
@@ -40,7 +41,7 @@ def truth() -> pd.DataFrame | None:
 def pick_scope(with_years: bool = True) -> Scope:
     """The learner's plot and first year, which hold on all these pages."""
     plots, years = site().plots, site().first_years
-    scope, own = first_scope(site()), (f"_{site().source.name}" if site().source.owner else "")
+    scope, own = first_scope(site()), (f"_{site().source.name}" if site().source.name not in CATALOGUE else "")
     options = plots + ([ALL_PLOTS] if len(plots) > 1 else [])
     plot = st.selectbox(
         "Plot",

@@ -21,6 +21,13 @@ def is_connected(tab: str) -> bool:
     return runtime.get_instance().is_active_session(tab)
 
 
+def redraw(tab: str) -> None:
+    """Run a tab's page again, as Streamlit does when a source file changes. What is being typed there is kept."""
+    if found := runtime.get_instance()._session_mgr.get_active_session_info(tab):
+        session = found.session
+        session._event_loop.call_soon_threadsafe(lambda: session.request_rerun(session._client_state))
+
+
 def css_class(key: str) -> str:
     """The class that the browser gives to an element with this key. Style sheets and scripts spell it the same way."""
     return "st-key-" + re.sub(r"[^a-zA-Z0-9_-]", "-", key.strip())

@@ -2,26 +2,33 @@
 
 import streamlit as st
 
+from treegrowth.course.course import taught
 from treegrowth.data.catalogue import DataSet
+from treegrowth.data.stand import REAL
 from treegrowth.lesson import outline
-from treegrowth.ui import access, charts, session, sharing
+from treegrowth.lesson.speaker_notes import SPEAKER_NOTES
+from treegrowth.ui import access, charts, session, sharing, together
 from treegrowth.ui.missing_data import missing_data
 from treegrowth.ui.widgets import saved
 from treegrowth.ui.workshop import workshop
 from treegrowth.words import plain
 
 
-def toolbar(step: outline.Step | None) -> None:
+def toolbar(page: outline.Page) -> None:
     """The step's number, the choice of data, and the links that every page has."""
-    choices = session.choices()
-    st.caption(outline.position(step, choices.short_route) if step else "Beside the lesson")
+    choices, step = session.choices(), page if isinstance(page, outline.Step) else None
+    st.caption(_position(step, choices.short_route) if step else "Beside the lesson")
     if not workshop().preparation.ended.is_set():
         _preparation_progress(set(workshop().preparation.present))
     if access.is_instructor():
         st.toggle("Present", **saved("presenting", choices.presenting, lambda on: session.choose(presenting=on)))
+        if page.slug != "instructor":
+            together.bring_everyone_button(page)
+        if step:
+            _speaker_notes(step, choices.short_route)
     if step is None:
         return
-    if step.short_route_minutes:
+    if step.short_route_minutes and not access.is_presenting():
         route = saved("short_route", choices.short_route, lambda on: session.choose(short_route=on))
         st.toggle("90-minute route", **route)
     source = session.workspace().source(step.data)
@@ -34,8 +41,26 @@ def toolbar(step: outline.Step | None) -> None:
     if not access.is_presenting():
         sharing.share_button(step)
     if not (access.is_presenting() or charts.is_on_phone()):
-        for page in (outline.PAGES["glossary"], outline.PAGES["my-work"]):
-            st.page_link(page.file, label=page.name, icon=page.icon)
+        for other in (outline.PAGES["glossary"], outline.PAGES["my-work"]):
+            st.page_link(other.file, label=other.name, icon=other.icon)
+    if access.is_instructor():
+        with st.container(width="content"):
+            together.signal_counts(step)
+
+
+def _position(step: outline.Step, on_short_route: bool) -> str:
+    if not (course := taught()).has_own_route:
+        return outline.position(step, on_short_route)
+    place = f"{course.steps.index(step) + 1} of {len(course.steps)} in" if step in course.steps else "not part of"
+    return f"Page {step.number} ({place} this course)"
+
+
+def _speaker_notes(step: outline.Step, on_short_route: bool) -> None:
+    note = SPEAKER_NOTES[step.slug]
+    st.popover("Notes", icon=":material/speaker_notes:", type="tertiary").markdown(
+        f"Allow **{(on_short_route and step.short_route_minutes) or step.minutes} minutes**.\n\n"
+        f"**The point.** {note.point}\n\n**Ask the room.** {note.ask}\n\n**Where learners stumble.** {note.stumble}"
+    )
 
 
 def _data_picker(real: str, source: DataSet) -> None:
@@ -51,7 +76,7 @@ def _data_picker(real: str, source: DataSet) -> None:
             kwargs={"stand": choice},
         )
     st.page_link(outline.PAGES["your-data"].file, label="Use your own data", icon=":material/upload_file:")
-    if real not in workshop().preparation.present and source.simulated:
+    if REAL not in session.workspace().sources(real):
         missing_data(real, "picker")
 
 

@@ -123,7 +123,14 @@ def rings() -> None:
     if news := st.session_state.pop("rings_news", ""):
         st.info(news, icon=":material/swap_horiz:")
     if kept:
-        in_use(kept.source().title, "two-records", workspace.remove_site, ["ring_files", "tree_file"], _joined_to(kept))
+        in_use(
+            kept.source().title,
+            "two-records",
+            workspace.remove_site,
+            ["ring_files", "tree_file"],
+            _joined_to(kept),
+            kept.source().name,
+        )
     files = uploaded("Ring widths: Tucson .rwl, NOAA text, or a table", "ring_files", several=True)
     if len(files) > MOST_RING_FILES:
         raise Refusal(f"That is {len(files)} files, and the limit is {MOST_RING_FILES}.")

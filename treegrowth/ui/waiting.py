@@ -13,7 +13,7 @@ from treegrowth.fitting.queue import QueueFull
 from treegrowth.fitting.request import Request
 from treegrowth.fitting.spec import FitSpec
 from treegrowth.refusal import Refusal
-from treegrowth.ui import access, session
+from treegrowth.ui import access, printing, session
 from treegrowth.ui.live import live_panel
 from treegrowth.ui.workshop import workshop
 from treegrowth.words import listed, plain
@@ -57,6 +57,9 @@ def fits_or_progress(specs: dict[str, FitSpec], are_trials: bool = False) -> dic
     """Those of the fits that are ready, which join the learner's past fits. The others are started and followed."""
     requests = {title: session.workspace().request(spec) for title, spec in specs.items()}
     answers = {title: _ask(request) for title, request in requests.items()}
+    if sheet := printing.sheet():
+        sheet.is_waiting |= any(isinstance(answer, Job | QueueFull) for answer in answers.values())
+        return {title: answer for title, answer in answers.items() if isinstance(answer, Fit)}
     with st.container():
         for title in (title for title, answer in answers.items() if answer is None):
             _no_fit(requests[title], title)
@@ -74,13 +77,13 @@ def fits_or_progress(specs: dict[str, FitSpec], are_trials: bool = False) -> dic
 
 def _remember(fits: Collection[AnyFit], are_trials: bool) -> None:
     known = {each.spec for each in session.choices().past_fits if each.verdict and (are_trials or not each.is_trial)}
-    if new := [PastFit.of(fit, are_trials) for fit in fits if fit.spec not in known]:
+    if not printing.sheet() and (new := [PastFit.of(fit, are_trials) for fit in fits if fit.spec not in known]):
         session.change(lambda old: old.having_seen(*new))
 
 
 def has_been_asked_for(spec: FitSpec) -> bool:
     """Whether the learner has seen this fit or pressed a button for it. A reload does not forget."""
-    return any(each.spec == spec for each in session.choices().past_fits)
+    return bool(printing.sheet()) or any(each.spec == spec for each in session.choices().past_fits)
 
 
 def ask_for(spec: FitSpec) -> None:

@@ -6,6 +6,7 @@ from itertools import chain
 
 import streamlit as st
 
+from treegrowth.data.own import OWN
 from treegrowth.data.plot_design import LARGEST_HA, MOST_NESTS, SMALLEST_HA, circle_hectares, circle_radius
 from treegrowth.data.site import Site
 from treegrowth.data.species import EQUATIONS, GROUP_NAMES, Equation, match_species, published_equation, species_name
@@ -161,7 +162,7 @@ def _form(site: Site) -> None:
 def can_weigh(site: Site) -> bool:
     """Whether the site's biomass can be worked out. If not, the page says what is missing and asks for it."""
     if site.can_be_weighed:
-        if site.source.owner:
+        if site.source.name.startswith(OWN):
             with st.expander("Check or change the sizes of your plots and the equations for your species"):
                 _form(site)
         return True
@@ -170,6 +171,9 @@ def can_weigh(site: Site) -> bool:
     names = [plain(species_name(code)) for code in site.without_equation]
     lacks += [f"a biomass equation for {first_few(names, 8)}"] if names else []
     lacks += ["an answer on whether the censuses were nested"] if site.census_nesting_unknown else []
-    st.info(f"Biomass needs **{listed(lacks)}**, which your files do not give.", icon=":material/help:")
-    _form(site)
+    st.info(f"Biomass needs **{listed(lacks)}**, which the files do not give.", icon=":material/help:")
+    if site.source.name.startswith(OWN):
+        _form(site)
+    else:
+        st.markdown("Please ask your instructor to add that to the class's data.")
     return False

@@ -7,12 +7,13 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from treegrowth import places
 from treegrowth.checks.predictive import retrodict
 from treegrowth.classroom import keys
 from treegrowth.classroom.store import LearnerStore
+from treegrowth.classroom.workspace import offer_shared_uploads
 from treegrowth.data.stand import REAL, load_stand
 from treegrowth.figures.live import replayed
 from treegrowth.fitting.fit import Fit
@@ -29,14 +30,26 @@ FIRST_PAGE_SECONDS = 3
 """How long the preparation waits for a first visitor, whose page it would slow down."""
 
 
+def _fits_ahead() -> bool:
+    return os.environ.get("TREEGROWTH_FIT_AHEAD") != "0"
+
+
 def _think_ahead(fit: Fit[Any, Any]) -> None:
     """What every page of a fit begins with, so that its first visitor need not wait for it."""
     _ = fit.diagnosis, fit.summary
     if isinstance(fit.target, CurveTarget):
         retrodict(fit.posterior)
     # A whole class will want to watch the fit that fails.
-    if fit.diagnosis.suspects and fit.spec == StepFits(fit.spec.data).spec("gompertz"):
+    if fit.diagnosis.suspects and fit.spec == StepFits.as_taught(fit.spec.data).spec("gompertz"):
         replayed(fit)
+
+
+class Invitation(NamedTuple):
+    """An instructor's call to the class. It is kept in memory only."""
+
+    made: float
+    page: str
+    link: str
 
 
 class Workshop:
@@ -48,6 +61,9 @@ class Workshop:
         self.rate_limiter = keys.RateLimiter()
         self.fitter = Fitter()
         self.preparation = Preparation(self.fitter, when_ready=_think_ahead)
+        offer_shared_uploads(self.store)
+        self.invitations: dict[int, Invitation] = {}
+        """By class."""
         self.opens_browser = False
         self.has_drawn_a_page = threading.Event()
 
@@ -59,7 +75,11 @@ class Workshop:
             with suppress(Refusal):
                 load_stand(REAL)
             self.has_drawn_a_page.wait(FIRST_PAGE_SECONDS)
-        self.preparation.start(with_fits=os.environ.get("TREEGROWTH_FIT_AHEAD") != "0")
+        self.preparation.start(_fits_ahead())
+
+    def prepare_again(self) -> None:
+        """Make the lesson's fits on data that the instructor has just shared."""
+        Preparation(self.fitter, when_ready=_think_ahead).start(_fits_ahead(), then_cmdstan=False)
 
     def close(self) -> None:
         """Stop the workers and close the records."""

@@ -1,5 +1,6 @@
 """Repeat diameters, from a long or a wide table to one row a visit."""
 
+import copy
 import math
 from dataclasses import dataclass
 
@@ -135,7 +136,8 @@ def read_census(table: Table, layout: Layout) -> Census:
         Summary.of(read.tree_id, read.year, read.diameter),
         _described(visits[visits.row.isin(rows.row[rows.tree.isin(read.tree)])]),
         (*found, *checked),
-        Traits(table, layout, visits.set_index("row").tree_id),
+        # A copy, since this result is remembered for as long as the table itself lives.
+        Traits(copy.copy(table), layout, visits.set_index("row").tree_id),
     )
 
 

@@ -58,8 +58,11 @@ def _propose_ids(table: Table, year: str | None) -> tuple[str, ...]:
     if not (tag := names.find("tree", table.columns)):
         return ()
 
+    # Rows with no date, such as those of dead stems, would look like one visit that was made twice.
+    visits = table.cells[~cells.is_blank(table.column(year))] if year else table.cells
+
     def distinct(*columns: str | None) -> int:
-        return table.cells.groupby([column for column in columns if column], sort=False).ngroups
+        return visits.groupby([column for column in columns if column], sort=False).ngroups
 
     ids = [tag]
     for other in (

@@ -57,7 +57,9 @@ def _in_columns(number: int, text: str) -> _Line | None:
     end = next((n for n in range(1, len(cells)) if cells[n - 1] in ("999", "-9999") and not cells[n]), len(cells))
     cells = cells[: max((n + 1 for n in range(end) if cells[n]), default=0)]
     values = tuple(int(cell) if cell.strip(".") else GAP for cell in cells)
-    return _Line(number, start[1].strip(), int(start[2]), values, "" in cells) if values else None
+    # A year before −999 takes the last column of the id.
+    split = 7 if text[6:8] == " -" else 8
+    return _Line(number, text[:split].strip(), int(text[split:12]), values, "" in cells) if values else None
 
 
 def _parse(number: int, text: str) -> _Line | None:

@@ -1,0 +1,1 @@
+"""An instructor's own version of the workshop, read from a folder."""
