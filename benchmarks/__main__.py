@@ -20,6 +20,7 @@ NAMES = (
     "rings",
     "ring_fits",
     "approximation",
+    "drivers",
     "route",
 )
 

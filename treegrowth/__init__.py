@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from treegrowth.api.reading import check, read
     from treegrowth.refusal import Refusal
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["Refusal", "check", "fit", "plot", "read"]
 
 # Each is imported when it is first used, so that `treegrowth --help` and the workers start at once.

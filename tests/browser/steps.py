@@ -56,7 +56,7 @@ def fill_settings(page, model, **settings):
 
 def use_practice(page):
     page.goto("/")
-    page.get_by_test_id("stPopoverButton").first.click()
+    page.get_by_test_id("stPopoverButton").filter(has_not_text="Notes").first.click()
     page.get_by_role("button", name="Practice stand (simulated)").click()
     expect(page.get_by_text("True curves")).to_be_visible()
     page.keyboard.press("Escape")

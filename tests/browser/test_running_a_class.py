@@ -37,6 +37,17 @@ def test_an_invitation_keeps_what_is_being_typed_and_has_a_way_back(teacher, pag
     expect(notes).to_have_value("Half a thought")
     expect(page.get_by_role("button", name="Notes")).to_have_count(0)
 
+    go(teacher, "instructor")
+    teacher.get_by_role("tab", name="Classes").click()
+    teacher.get_by_label("The name of the new class").fill("Spring")
+    press(teacher, "Start a new class")
+    expect(teacher.get_by_text("Spring has 0 learners")).to_be_visible()
+    teacher.get_by_role("tab", name="The room").click()
+    page.goto("/?" + teacher.get_by_role("heading", level=3, name="class=").inner_text().partition("?")[2])
+    expect(teacher.get_by_text("0 learners connected")).to_be_visible()
+    press(page, "Join, and bring my work")
+    expect(teacher.get_by_text("1 learner connected")).to_be_visible()
+
 
 def test_a_program_reaches_the_projector_only_while_it_is_offered(teacher, page):
     page.goto("/lab")

@@ -100,9 +100,11 @@ class Plot(go.Figure):
     def __repr__(self) -> str:
         return f"<Plot of {len(self._description['data'])} traces>"
 
-    def enlarged(self, factor: float = 1.3) -> "Plot":
-        """With words that can be read from the back of a room."""
+    def enlarged(self, factor: float = 1.3, tallest: int = 320) -> "Plot":
+        """With words that can be read from the back of a room, and low enough to share a screen with a question."""
         layout = copy.deepcopy(self._description["layout"])
+        if "height" in layout and not self._frames:
+            layout["height"] = min(layout["height"], tallest + 110 * self.is_grid())
 
         def grow(owner: dict[str, Any], font: str, usual: int) -> None:
             owner[font] = owner.get(font, {}) | {"size": round(factor * owner.get(font, {}).get("size", usual))}

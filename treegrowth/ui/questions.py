@@ -68,7 +68,7 @@ def _show(key: AnswerKey, was_open: bool) -> None:
     if _is_open(question) != was_open or st.session_state.marks[question.page] != mark:
         st.rerun()
     lead = "Guess first" if question.prediction else "In your words" if question.kind == "reflection" else "Your turn"
-    with st.container(border=True, gap="xsmall"):
+    with st.container(border=True, gap="xsmall", key=f"question_{question.key}"):
         say(f":material/psychology_alt: **{lead}.** {question.markdown(question.ask)}")
         if access.is_presenting():
             _present(key, was_open)
@@ -167,13 +167,13 @@ def _present(key: AnswerKey, is_open: bool) -> None:
         st.markdown(
             " \u2003 ".join(f"**{letter}.**\u00a0{option}" for letter, option in zip("ABCDEFGH", options, strict=False))
         )
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="center"):
         polled = question.kind != "reflection" and st.toggle("The room's answers", key=f"poll_{question.key}")
         revealed = shown.get(question.key, False)
         st.toggle("Reveal", **saved(f"reveal_{question.key}", revealed, lambda on: shown.update({question.key: on})))
+        if not (revealed or is_open):
+            st.caption("More of this page will appear when you turn on Reveal.")
     if polled:
         access.guarded(2)(room_spread)(question, True, key if revealed and key.explanation else None)
     if revealed:
         st.markdown(key.explanation or "Continue down the page to find the answer.")
-    elif not is_open:
-        st.caption("More of this page will appear when you turn on Reveal.")

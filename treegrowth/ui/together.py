@@ -30,6 +30,12 @@ def bring_everyone_button(page: outline.Page) -> None:
         st.toast(f"You have invited {count(presence.others_by_page(class_id).total(), 'learner')} to this page.")
 
 
+def _follow(invited: Invitation, page: outline.Page) -> None:
+    shared = transfer.read_link(invited.link)
+    session.change(lambda old: transfer.following(old, shared, page.slug, invited.page).replace(invited=invited.made))
+    st.switch_page(outline.PAGES[invited.page].file)
+
+
 def invitation(page: outline.Page) -> None:
     """For a learner: the instructor's latest invitation, or the way back from it. Nothing happens unasked."""
     latest, way_back = workshop().invitations.get(membership.own_class()), session.choices().way_back
@@ -41,12 +47,8 @@ def invitation(page: outline.Page) -> None:
                 f"Your instructor invites you to the page **{target.label}**, with their settings. Your answers and "
                 "notes are kept, and you can come back."
             )
-            if st.button("Go there", type="primary"):
-                shared = transfer.read_link(latest.link)
-                session.change(
-                    lambda old: transfer.following(old, shared, page.slug, target.slug).replace(invited=latest.made)
-                )
-                st.switch_page(target.file)
+            # A callback, since a tap that also ends some typing would otherwise rerun only that text's fragment.
+            st.button("Go there", type="primary", on_click=_follow, args=(latest, page))
             st.button("Not now", on_click=session.choose, kwargs={"invited": latest.made})
     if way_back and way_back.led_to == page.slug and (earlier := outline.PAGES.get(way_back.page)):
         with st.container(horizontal=True, vertical_alignment="center", border=True):
