@@ -9,7 +9,7 @@ from treegrowth.demos.one_tree import KNOWN_SIGMA, line_posterior
 from treegrowth.figures import bayes_rule, prior_check
 from treegrowth.models import MODELS
 from treegrowth.models.curve_target import CurveTarget
-from treegrowth.models.shared_priors import DIAMETER, GROWTH_RATE, TAPE_ERROR
+from treegrowth.models.shared_priors import DIAMETER, GROWTH_RATE
 from treegrowth.posterior.priors import Containment
 from treegrowth.ui import learner, session
 from treegrowth.ui.charts import chart
@@ -47,9 +47,9 @@ def prior_and_likelihood(years: Floats, diameters: Floats) -> FiveRates:
     part("The likelihood: how well does each rate explain the data?")
     prose("""
         The **likelihood** says how probable our measurements would be *if* a rate were the true one. Both visits have
-        errors, so a crew could measure many different gains. In the plots below, each bar stands at one such gain. Its
-        height shows how often a crew would measure that gain. The yellow bar is the gain that we measured, and its
-        height is the likelihood.
+        errors, so a crew could measure many different gains. In the plots below, each bar is one gain that a crew might
+        measure. Its height shows how often a crew would measure that gain. The yellow bar is the gain that we measured,
+        and its height is the likelihood.
     """)
     findings = (
         f"In {count(round(span), 'year')} at this rate, the tree would gain {five.rates[0] * span:z.2f} cm. A crew "
@@ -144,23 +144,29 @@ def what_a_draw_is(five: FiveRates) -> bool:
 
 
 def where_priors_come_from() -> None:
-    """State the priors that the fits will use."""
-    part("Where do real priors come from?")
+    """State the prior for β that the fits will use."""
+    part("A prior for every rate")
     values = session.choices().all_prior_values
+    limit = GROWTH_RATE.value(values)
     prose(f"""
-        They come from what you knew before you saw these data. For each parameter, ask which values would not surprise
-        you. We call those values **plausible**. Our fits use these limits:
+        So far we tried only five rates. A real fit allows every rate, so its prior is a smooth curve instead of five
+        bars. As with the bars, a higher place on the curve means a more probable rate.
 
-        - The first diameter, d₀, is below {DIAMETER.value(values):g} cm.
-        - The growth rate, β, is between −{GROWTH_RATE.value(values):g} and {GROWTH_RATE.value(values):g} cm/year.
-        - σ is below {TAPE_ERROR.value(values):g} cm. (Later fits will estimate σ.)
-
-        The limits are not strict. We allow a 1% chance that the value is beyond each limit. If many measurements
-        disagree with a limit, the posterior can lie beyond it.
-
-        The computer needs a probability for every value, and not only a limit. So we turn the limit for β into a bell
-        curve with its top at zero. Nearly all of its area lies inside the limit. This simple curve also allows
-        shrinking, but the data will soon show that the tree grows.
+        To choose the curve, we ask what would surprise us. A diameter that changed by more than {limit:g} cm in a year
+        would surprise us. The values that would not surprise us are called **plausible**.
+    """)
+    with st.container(width=640):
+        chart(
+            prior_check.density(
+                Containment("beta", GROWTH_RATE, positive=False), values, "β, the growth rate (cm/year)"
+            ),
+            f"This is our prior for β. It gives 98% probability to the rates between the dotted lines, at −{limit:g} "
+            f"and {limit:g}.",
+            "prior_for_rate",
+        )
+    prose("""
+        We know more than this curve says, because trees rarely shrink. We chose a wide prior on purpose. It rules out
+        only absurd rates, and lets the measurements decide the rest.
     """)
 
 
@@ -194,15 +200,15 @@ def add_visits(trees: Trees, years: Floats, diameters: Floats) -> None:
 
 def every_rate(trees: Trees, years: Floats, diameters: Floats) -> bool:
     """Go from five bars to a smooth curve. Returns whether the page may go on."""
-    part("From five rates to every rate")
-    prose("""
-        We do not know the first diameter, d₀, exactly either. So from now on, each draw holds two numbers: a value of
-        d₀ and a value of β. Together, those two numbers give one straight line.
-    """)
-    prose("""
-        Now we use those priors, and allow every possible rate. Bayes' rule stays the same, but the bars become so
-        many and so thin that they form a smooth curve. Its height is called the **probability density**. The area
-        under the curve between two rates is the probability that β lies between them.
+    part("Add the visits one at a time")
+    values = session.choices().all_prior_values
+    prose(f"""
+        Bayes' rule works on this curve just as it did on the bars. The height of the curve is called the **probability
+        density**.
+
+        We do not know the first diameter, d₀, exactly either, so it also gets a wide prior: it is very probably below
+        {DIAMETER.value(values):g} cm. Each draw now holds a value of d₀ and a value of β. Together, those two numbers
+        give one straight line.
     """)
     if not ask("one_visit"):
         return False
@@ -230,11 +236,12 @@ def interval(years: Floats, diameters: Floats, five: FiveRates) -> None:
             together suggest a {"slower" if high < five.rates[0] else "faster"} rate, so the growth of this tree may
             have changed over time.
         """)
-    prose("""
-        A 90% confidence interval from `lm()` means something else. If you repeated the study many times, 90% of those
-        intervals would contain the true rate. That 90% says how often the method succeeds. It is not the probability
-        that this tree's rate is in this interval.
-    """)
+    with st.expander("How does this differ from a confidence interval?"):
+        say("""
+            The 90% of a confidence interval from `lm()` describes a method. If you repeated the study many times, 90%
+            of the intervals would contain the true rate. Only the Bayesian interval lets you say, “This tree's rate is
+            in this range with 90% probability.”
+        """)
     ask("above_interval", high=f"{high:z.{decimals}f}")
 
 

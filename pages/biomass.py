@@ -77,7 +77,10 @@ def the_stand(fit: RingFit, its_name: str) -> None:
 
 def rings_alone(fits: Fits) -> bool:
     part("What would rings alone have told us?")
-    prose("Many studies have cores but no censuses. We have both, so we can see what such a study would get wrong.")
+    prose(
+        "Many studies have cores but no censuses, so they cannot learn the ring-to-tape factor or repair their model "
+        "as we did. We have both records, so we can see what such a study would get wrong."
+    )
     if not ask("fading_gain"):
         return False
     if RINGS.name not in fits:
@@ -107,7 +110,8 @@ def rings_alone(fits: Fits) -> bool:
     st.table(both, border="horizontal", width=620)
     say(f"""
         The table is in Mg/ha. If a fit starts too low, it finds too large a gain. Three separate errors make the two
-        fits differ in {then}.
+        fits differ in {then}. A minus sign means that the error makes the estimate from rings too low. The numbers are
+        rounded.
 
         - **The fading record: {steps[1]:+d} Mg/ha.** The trees that died are missing. They are the grey layer in the
           graph above.
@@ -175,8 +179,8 @@ def carbon(fit: RingFit, its_name: str) -> bool:
     then, now = two_records.period(records)
     dry, gain = (totals.gain(records, fit.results, then, now, share) for share in (1, CARBON_SHARE))
     say(f"""
-        About half of dry wood is carbon. Before any rounding, the biomass changed by {dry.mean:+z.1f} Mg/ha from {then}
-        to {now}.
+        About half of dry wood is carbon. More exactly than we said above, the biomass changed by {dry.mean:+z.1f} Mg/ha
+        from {then} to {now}.
         """)
     if not ask_number("carbon_gain", gain.mean, mistake=dry.mean, low=gain.q05, high=gain.q95, fit=its_name):
         return False

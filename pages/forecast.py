@@ -76,8 +76,9 @@ def how_it_did(found: Score) -> str:
         size, speed = ("high", "more slowly") if gain > measured else ("low", "faster")
         words += (
             f" **The average forecast gain was {abs(gain / measured - 1):.0%} too {size}.** In these years, the whole "
-            f"stand grew {speed} than before. One test cannot tell us whether that was chance or a fault in the model. "
-            "If the next censuses miss on the same side, we should change the model, as we did on page 21."
+            f"stand grew {speed} than before. All of these trees shared the same few years, so this is only one miss "
+            "for the stand. On page 21, the misses went the same way in every census, which showed a fault. Here we "
+            "can use the forecast, but we should report this miss and test again at the next census."
         )
         verdict += f" The average gain was forecast {abs(gain / measured - 1):.0%} too {size}."
     say(words)
@@ -177,7 +178,7 @@ def page() -> None:
         learner.step_fits().for_forecasts(**subset), "With every census", "every_census"
     ):
         finding = the_future(fit)
-        fit_views.for_a_paper(fit, finding, "forecast")
+        fit_views.for_a_paper(fit, f"{finding} {verdict}", "forecast")
         learned(
             "Growth rates drift, so a forecast becomes less certain the further it looks ahead.",
             f"Test a forecast on a census that the model has not seen. {verdict}",

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from treegrowth.data.climate import Climate
+from treegrowth.data.climate import HEAT, RAIN, Climate
 from treegrowth.data.site import REAL_RINGS
 from treegrowth.data.species import species_name
 from treegrowth.drivers.of_years import Weather
@@ -45,6 +45,13 @@ def axis_title(weather: Weather, climate: Climate) -> str:
     return sentence(weather.in_words) + (f" ({unit})" if unit else "")
 
 
+def noun(fit: RingFit) -> str:
+    """What the fit's weather is called in a sentence, such as “rainfall”."""
+    weather = Weather.named(fit.spec.drivers[0])
+    variable = weather.variable if weather else ""
+    return {RAIN: "rainfall", HEAT: "temperature"}.get(variable, f"value of {plain(variable)}")
+
+
 def weather_alone(fit: RingFit, species: str, values: pd.Series, title: str) -> None:
     name = plain(species_name(species))
     chart(
@@ -53,11 +60,13 @@ def weather_alone(fit: RingFit, species: str, values: pd.Series, title: str) -> 
         "The two colours show the earlier and the later years.",
         "year_against_weather",
     )
+    prose(f"""
+        The {noun(fit)} of one year typically differs from its average by {values.std():.2g}, in the units of the plot.
+        We will always give the effect for an increase of about that size.
+        """)
     driver_views.effects_in_words(fit, [term(fit, species)])
-    verdict = "That interval does not include zero, so the weather *seems* to matter." if is_clear(fit, species) else ""
-    prose(
-        f"Why do we use that amount? The weather of one year typically differs from the average by that much. {verdict}"
-    )
+    if is_clear(fit, species):
+        say(f"That interval does not include zero, so the {noun(fit)} *seems* to matter.")
 
 
 def the_doubt(fit: RingFit, species: str, values: pd.Series, title: str) -> None:
@@ -71,33 +80,33 @@ def the_doubt(fit: RingFit, species: str, values: pd.Series, title: str) -> None
     with left:
         chart(
             figures.over_years(values, title, style.READING),
-            "This is the weather. The dashed line is its trend.",
+            f"This is the {noun(fit)}. The dashed line is its trend.",
             "weather_trend",
         )
     with right:
-        caption = f"This is the growth of {name}. Compare its trend with that of the weather."
+        caption = f"This is the growth of {name}. Compare the two dashed lines."
         chart(figures.over_years(growth, GROWTH, style.MODEL), caption, "growth_trend")
-    if (
-        abs(values.corr(values.index.to_series())) > CLEAR_TREND
-        and abs(growth.corr(growth.index.to_series())) > CLEAR_TREND
-    ):
-        ways = ["rose" if each.corr(each.index.to_series()) > 0 else "fell" for each in (values, growth)]
-        say(f"""
-            **Over these decades, the weather's value {ways[0]} and the growth of {name} {ways[1]}.** That alone would
-            link them in the first plot, even if the weather did nothing to the trees.
-            """)
-    prose("""
-        Our first fit ignored two things that can mislead us.
+    prose(f"""
+        Our first fit had no trend. It also treated each year as new evidence, although a good year for a tree is
+        usually followed by another good year. This likeness between neighbouring years is called **autocorrelation**.
 
-        - **Two trends can match by chance.** Trees speed up or slow down over decades, as they age and as the forest
-          changes around them. If the weather also changed over those decades, it will seem to be the cause.
-        - **A year resembles the year before it.** A tree that is doing well usually does well again next year. This is
-          called **autocorrelation**. So a long run of good years is really one event, although our first fit counted
-          each year as new evidence.
-
-        We now give each species a trend, and let each year resemble the one before. The weather then gets an effect
-        only if a year with unusual weather has different rings from the years just before and after it.
+        We now add a trend and autocorrelation to the model. They take care of the slow changes. The model then asks a
+        narrower question. When the {noun(fit)} of one year is higher than in the years around it, is that year's ring
+        different too?
         """)
+
+
+def why_it_changed(fit: RingFit, species: str, values: pd.Series) -> None:
+    growth = chronology(fit.target, fit.estimates, species)
+    slopes = [each.corr(each.index.to_series()) for each in (values, growth)]
+    if min(map(abs, slopes)) > CLEAR_TREND and not is_clear(fit, species):
+        say(f"""
+            **Over these decades, the {noun(fit)} became {"higher" if slopes[0] > 0 else "lower"}, and
+            {plain(species_name(species))} grew {"faster" if slopes[1] > 0 else "more slowly"}. The first fit took one
+            trend to be the cause of the other.** But trees also change as they age, and as the forest changes around
+            them. If the {noun(fit)} were the cause, the rings would also follow it from year to year. We find no clear
+            sign of that.
+            """)
 
 
 def with_trend(alone: RingFit, species: str) -> RingFit | None:
@@ -108,7 +117,7 @@ def with_trend(alone: RingFit, species: str) -> RingFit | None:
         ask("rain_with_trend", int(not clear), not ready) and experiment("Add the trend and autocorrelation", spec)
     ):
         return None
-    part("The weather, with the trend")
+    part("The effect, with a trend and autocorrelation")
     if fit := driver_views.checked_fit(spec, "With the trend", "with_trend"):
         draws = {
             f"{sentence(species_name(code))}, {words}": percent_draws(each, term(each, code))
@@ -116,7 +125,7 @@ def with_trend(alone: RingFit, species: str) -> RingFit | None:
             for words, each in (("no trend", alone), ("with the trend", fit))
         }
         chart(
-            comparison.intervals(draws, "Effect of the weather on growth (%)", (0, "")),
+            comparison.intervals(draws, f"Effect of more {noun(fit)} on growth (%)", (0, "")),
             "Each species has two rows, one for each fit. The dot is the effect, and the bar is its 90% interval. A "
             "bar "
             "that crosses the dotted line means that we find no clear effect.",
@@ -124,8 +133,7 @@ def with_trend(alone: RingFit, species: str) -> RingFit | None:
         )
         driver_views.effects_in_words(fit, [term(fit, species)])
         prose("""
-            The bars can also become shorter. The trend and the autocorrelation now explain the slow changes, so the
-            model can see the effect of a single year's weather more exactly.
+            The bars can also become shorter, because the slow changes no longer hide what happens in single years.
             """)
     return fit
 
@@ -135,6 +143,7 @@ def the_worst_year(fit: RingFit, values: pd.Series, title: str) -> None:
     species = well_cored_species(fit.target.trees)[0]
     growth = chronology(fit.target, fit.estimates, species)
     year = int(growth.idxmin())
+    prose("A very narrow ring is often blamed on the weather. Let us check that for the worst year in these rings.")
     left, right = st.columns(2)
     with left:
         caption = (
@@ -145,8 +154,8 @@ def the_worst_year(fit: RingFit, values: pd.Series, title: str) -> None:
         caption = f"We have no weather for {year}."
         if year in values:
             caption = (
-                f"The diamond is the weather of {year}. It is above {(values < values[year]).sum()} of the "
-                f"{len(values)} years. An extreme year would be above almost none of them, or almost all."
+                f"The diamond marks {year}. Of these {len(values)} years, {(values < values[year]).sum()} had a lower "
+                f"{noun(fit)} than {year}, and {(values > values[year]).sum()} had a higher one."
             )
         chart(figures.over_years(values, title, style.READING, year), caption, "worst_weather")
     if site.source.name == REAL_RINGS and year == MOTH_YEAR:
@@ -170,7 +179,9 @@ def planted_effect(real: RingFit, species: str) -> bool:
         whether the model finds it.
         """)
     kept = remembered("planted_percent", PLANTED_PERCENT, PLANTED)
-    percent = st.segmented_control("The true effect", PLANTED, format_func="{}%".format, required=True, **kept)
+    percent = st.segmented_control(
+        "The effect that we put into the simulation", PLANTED, format_func="{}%".format, required=True, **kept
+    )
     if not experiment("Simulate and fit", spec := with_planted(real, percent)):
         return False
     if fit := driver_views.checked_fit(spec, "The simulated rings", "planted"):
@@ -178,18 +189,28 @@ def planted_effect(real: RingFit, species: str) -> bool:
         draws = {sentence(species_name(code)): percent_draws(fit, term(fit, code)) for code in codes}
         chart(
             comparison.intervals(
-                draws, "Effect of the weather on simulated growth (%)", (percent, " Truth"), style.TRUTH
+                draws,
+                f"Effect of more {noun(fit)} on simulated growth (%)",
+                (percent, " Simulated effect"),
+                style.TRUTH,
+                with_zero=True,
             ),
-            "The green line is the true effect that you chose. Each bar is a 90% interval from the fit. If a whole "
-            "bar lies to the right of 0 on the axis, the model has found an effect.",
+            "The solid line means no effect, and the green line is the effect that you chose. Each bar is a 90% "
+            "interval from the fit. If a whole bar lies to the right of the solid line, the model has found an "
+            "effect.",
             "planted_effects",
         )
         found = sum(np.quantile(each, 0.05) > 0 for each in draws.values())
+        conclusion = ""
+        if found == len(codes) and not is_clear(real, species):
+            conclusion = (
+                f"**So if the forest had an effect of {percent}%, we would probably have found it in the real rings.**"
+            )
         held = sum(np.quantile(each, 0.05) <= percent <= np.quantile(each, 0.95) for each in draws.values())
         say(f"""
             The model finds a positive effect for {found} of these {len(codes)} species, and {held} of the intervals
-            contain the truth. About one 90% interval in ten will miss the truth by chance. Try a smaller effect, to see
-            where the model stops finding it. The real effect is probably smaller than any that we find easily here.
+            contain the simulated effect. An interval can miss it by chance. {conclusion} Try a smaller effect, to see
+            where the model stops finding it.
             """)
         ask("no_clear_effect")
     return bool(fit)
@@ -235,7 +256,8 @@ def the_answer(fit: RingFit, species: str, weather: Weather) -> str:
         )
     return (
         f"For {name}, we find no clear effect of the {plain(weather.in_words)}. If there is one, it is probably "
-        f"smaller than {max(-row.q05, row.q95):.0f}% for a typical change in that weather. Other kinds of weather may "
+        f"smaller than {max(-row.q05, row.q95):.0f}% for the usual difference between one year's {noun(fit)} and the "
+        "average. Other kinds of weather may "
         "still matter, and trees in a drier place may respond more."
     )
 
@@ -249,7 +271,7 @@ def page(climate: Climate) -> None:
         new driver: the {plain(weather.in_words)}. Each species can respond to it differently. We use the cored trees of
         all the plots.
         """)
-    part("The weather alone")
+    part("A first fit")
     if not (alone := driver_views.checked_fit(spec, "The weather alone", "weather_alone")):
         return
     records, title = alone.target.trees, axis_title(weather, climate)
@@ -257,13 +279,14 @@ def page(climate: Climate) -> None:
     values = weather.series(climate).reindex(records.reported_years).dropna()
     cored = count(records.species.count(species), "cored tree")
     prose(
-        f"We follow {plain(species_name(species))}, which has {cored}. Of the species that have several cored trees, "
-        "it seems to respond most to this weather."
+        f"We follow {plain(species_name(species))}, which has {cored}. We chose it because it seems to respond most to "
+        f"the {noun(alone)}."
     )
     weather_alone(alone, species, values, title)
     the_doubt(alone, species, values, title)
     if not (fit := with_trend(alone, species)):
         return
+    why_it_changed(fit, species, values)
     the_worst_year(fit, values, title)
     if not planted_effect(fit, species):
         return

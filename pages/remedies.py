@@ -262,9 +262,10 @@ def report(repaired: Fit) -> None:
     low, middle, high = mean_growth(repaired.posterior)
     trees = count(len(repaired.target.trees), "tree")
     prose(f"""
-        A paper needs a result. Take one draw. For each tree, we divide the gain of its curve by the years between its
-        first and last visits. The average over our {trees} is the **mean growth**. Each draw gives one mean growth, and
-        the middle 90% of these values is the 90% interval. It describes only these trees, and not the whole stand.
+        A paper needs a result. Take one draw. For each tree, we see how much its curve rises from its first visit to
+        its last, and divide that by the number of years. The average over our {trees} is the **mean growth**. Each draw
+        gives one mean growth, and the middle 90% of these values is the 90% interval. It describes only these trees,
+        and not the whole stand.
         """)
     fit_views.for_a_paper(
         repaired,

@@ -39,10 +39,10 @@ def tree_to_show(fit: RingFit) -> str:
 def yearly_growth(fit: RingFit, tree_id: str) -> None:
     if life := ring_panels.life_of(fit, tree_id):
         caption = """The brown dots are the measured rings of this tree, one from each core in each year. The blue
-            line is the fit's estimate of the increment, and the shading is its 90% band. The line need not
-            follow these dots closely. A core shows only one side of the trunk, so the model also uses this
-            tree's usual growth and the good and bad years of its species. It can therefore stay above or
-            below the dots for many years."""
+            line is the fit's estimate of the increment, and the shading is its 90% band. This band leaves
+            out ring error, so it is not meant to hold 90% of the dots. A core shows only one side of the
+            trunk, so the model also uses this tree's usual growth and the good and bad years of its
+            species. It can therefore stay above or below the dots for many years."""
         chart(ring_fits.increments(fit.target, tree_id, life), " ".join(caption.split()), "increments")
 
 
@@ -92,7 +92,8 @@ def check_all_trees(fit: RingFit, name: str, key: str, caption: str) -> Tally:
     elif counts.passes:
         if counts.inside > MORE_THAN_NEEDED * counts.total:
             found += (
-                "  That is more than 90%, so the intervals are a little too wide. This is better than claiming to be "
+                "   More than 90% are inside, so the intervals are a little too wide. This is better than claiming to "
+                "be "
                 "more sure than we are."
             )
         st.success(f"**The {name} model passes the held-out check.** {found}", icon=":material/check_circle:")
@@ -209,9 +210,9 @@ def the_factor() -> None:
     part("Repair the model")
     prose("""
         Tape and rings can differ for several reasons. The tape goes around the bark, which grows too. A core shrinks as
-        it dries. And a core samples only one side of the trunk. That side can grow more slowly for decades. These three
-        causes are not random. They push in the same direction in every year, so their effect adds up. The model of page
-        20 allows only random errors.
+        it dries. And a core samples only one side of the trunk. That side can grow more slowly for decades. Each of
+        these causes pushes in the same direction year after year, so its effect adds up. The model of page 20 allows
+        only errors that change from one year to the next.
 
         We repair the model by adding the **ring-to-tape factor**. We multiply the growth in the rings by this factor to
         get the growth that a tape would show. With a factor of 1.1, rings that add up to 10 cm of diameter mean a gain
@@ -227,8 +228,8 @@ def prior_from_other_plots(spec: FitSpec, trees: int, median: float, width: floa
     prose(f"""
         We must not use our own plot's censuses to choose that prior. The test would be unfair, because the model would
         have seen the answers. So we look at the *other* plots of this site. They have {count(trees, "tree")} with both
-        rings and censuses, and their typical factor is {median:g}. That means that their tapes show {median:.0%} of the
-        growth that their rings show. We give the model a prior that expects {median:g}.
+        rings and censuses, and their typical factor is {median:g}. This is separate evidence, even if it happens to be
+        close to what we saw in our own plot. We give the model a prior that expects {median:g}.
         """)
     return fit_with(with_factor(spec, median, width), "Fit the repaired model", "informed")
 
@@ -295,7 +296,7 @@ def the_repair(spec: FitSpec, scope: Scope, published: RingFit, tree_id: str, is
     counts, fits = the_test_again(published, fit, tree_id), {"Published, with no factor": published}
     if elsewhere:
         fits["Repaired, with the factor of other plots"] = fit
-        title = "What if there are no other plots? See and change the usual prior for the factor"
+        title = "What if there are no other plots? See a prior that needs no such evidence"
         folded(title, lambda: without_other_plots(spec, fits), "usual_prior")
     elif TAPE_FACTOR.median.value(spec.prior_values) == 1:
         side_by_side(fits | {"Repaired, with the pink prior": fit})

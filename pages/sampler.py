@@ -73,8 +73,8 @@ def neck_in_words(run: Run) -> str:
     return (
         f"We invented this posterior, so we know where the draws should be. About {NECK_PROBABILITY * run.size:.0f} of "
         f"the {run.size:,} draws "
-        "should be to the right of the dotted line. The number that we got there is "
-        f"{run.share_in_neck * run.size:.0f}."
+        "should be to the right of the dotted line. The sampler made "
+        f"{run.share_in_neck * run.size:.0f} there."
     )
 
 
@@ -84,22 +84,11 @@ def divergences() -> bool:
     prose("""
         Sometimes the calculation of a move goes wrong, and the ball flies far off the map. The sampler then cancels the
         move, and puts the ball back where it started. Such a failed move is called a **divergence**.
-        The two pictures show why it happens. They show a valley from the side, and the first step is equally long in
-        both.
-    """)
-    wide, narrow = st.columns(2)
-    with wide:
-        chart(valley.from_the_side(1.0), "In a wide valley, the ball's steps follow the ground.", "wide_valley")
-    with narrow:
-        caption = (
-            "In a narrow valley, one step ends high on a steep side. The next step is then huge, and the ball leaves "
-            "the picture."
-        )
-        chart(valley.from_the_side(0.2), caption, "narrow_valley")
-    prose("""
-        To see where divergences gather, we need a map with a more difficult shape. The one below is a practice example,
-        with two invented parameters. As on page 7, we see it from above. Think of the blue area as a valley with steep
-        walls.
+
+        To see where that happens, we need a map with a more difficult shape than the round bowl of page 7. The map
+        below is not about trees. We invented it to show the problem, and on page 12 a real tree will cause the same
+        problem. As before, we look down on the ground from above. The blue area is low ground, and the ground around it
+        is high.
     """)
     finding = (
         "The blue area holds the plausible values. We show only a part of it. It is wide at one end and "
@@ -109,6 +98,21 @@ def divergences() -> bool:
     chart(toy_chains.funnel(), finding, "empty_funnel")
     if not ask("where_moves_fail"):
         return False
+    prose("""
+        Now look at the same ground from the side. One step follows the ball for a short, fixed time. So a fast ball
+        travels further in one step than a slow ball does. In both pictures, the ball starts at the bottom with the same
+        push.
+    """)
+    wide, narrow = st.columns(2)
+    with wide:
+        caption = "This is the wide end. The sides are gentle, so the ball slows down and rolls back."
+        chart(valley.from_the_side(1.0), caption, "wide_valley")
+    with narrow:
+        caption = (
+            "This is the neck. Step 1 ends high on a steep wall. That makes the ball so fast that step 2 takes it off "
+            "the map."
+        )
+        chart(valley.from_the_side(0.2), caption, "narrow_valley")
     run = toy_samplers.on_funnel(FUNNEL_STEPS, 1)
     chart(
         toy_chains.funnel(run),
@@ -139,8 +143,9 @@ def divergences() -> bool:
     }
     st.table(checks, border="horizontal", width=700)
     prose("""
-        A result can miss what we want without being serious. We call that a small problem. You can learn from such a
-        fit, but try to improve it before you report it. Never use a fit with a serious problem.
+        Some results are not what we want, but are not a serious problem either. An ESS of 250 is an example. We call
+        that a small problem. You can learn from such a fit, but try to improve it before you report it. Never use a fit
+        with a serious problem.
     """)
     return True
 

@@ -125,8 +125,9 @@ def with_light(alone: GrowthFit, light: str) -> GrowthFit | None:
         driver_views.effects_in_words(fit, [name for name in fit.target.design.names if not name.endswith(MISSING)])
         if light == CANOPY:
             prose("""
-                The classes need not come out in the order of their light. The upper classes are found almost only among
-                large trees, so they are hard to separate from size. Look first at how they all compare with full shade.
+                The clearest difference is usually between trees in full shade and trees that get any direct light.
+                Among the classes with more light, the order can be surprising. Their trees are nearly all large, so the
+                model finds it hard to separate their light from their size.
                 """)
     return fit
 

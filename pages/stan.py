@@ -62,7 +62,8 @@ def draws_of_one_tree(spec: FitSpec, name: str) -> Fit | None:
     part("Stan's draws for one tree")
     prose(
         f"We ask Stan to fit a straight line to {name}. This time we estimate σ too, so the result can differ "
-        "a little from page 6. Each draw has three values: d₀, β and σ."
+        "a little from page 6. Our prior says that σ is very probably below {TAPE_ERROR.value(spec.prior_values):g} "
+        "cm. Each draw has three values: d₀, β and σ."
     )
     if fit := fit_or_progress(spec):
         beta, which = fit.summary.loc["beta"], fit.posterior.spaced(LINES_SHOWN)
@@ -104,12 +105,13 @@ def one_chain(target: LinePosterior, years: Floats, diameters: Floats) -> None:
     """Explain a move and a chain."""
     part("The sampler moves around the map")
     prose("""
-        Imagine that the map shows a bowl from above. The most plausible values are at the bottom of the bowl. The
-        sampler is like a ball in this bowl. We push the ball in a random direction, let it roll for a moment, and stop
-        it. That is one **move**, and the place where it stops is one draw.
+        On page 6, the posterior was a hill, with the most plausible values at its top. Now turn that hill upside down,
+        so that it becomes a bowl. The most plausible values are then at the bottom, and the map shows this bowl from
+        above. The sampler is like a ball in this bowl. We push the ball in a random direction, let it roll for a
+        moment, and stop it. That is one **move**, and the place where it stops is one draw.
 
-        The computer calculates the ball's path in many small steps, so one move is made of many steps. The length of
-        one step is the **step size**.
+        The computer calculates the ball's path in many small steps, so one move is made of many steps. Each step
+        follows the ball for the same short time, which is called the **step size**.
 
         Then we push the ball again, and again. The sequence of draws is a **chain**. In papers, this way of making
         draws is called **Markov chain Monte Carlo (MCMC)**.
@@ -150,8 +152,8 @@ def prior_scales(spec: FitSpec) -> None:
     """How a largest plausible value becomes the scale in the program."""
     largest = TAPE_ERROR.value(spec.prior_values)
     prose(f"""
-        On page 6 we stated each prior by its largest plausible value. Stan needs the width of the prior's bell curve
-        instead. That width is the **scale**.
+        We state each prior by its largest plausible value, as we did for β on page 6. Stan needs the width of the
+        prior's bell curve instead. That width is the **scale**.
 
         σ cannot be negative. So for its prior we take a bell curve that is centred on zero, and keep only the right
         half. In this half bell, 99% of the values are smaller than about {HALF_NORMAL_REACH} times the scale. That

@@ -122,7 +122,8 @@ def cored_tree(fits: Fits, scope: Scope) -> None:
     caption = (
         "Each colour shows one fit's estimate of this tree's diameter, with its 90% band. The marks are tape "
         "measurements. Look at the earliest years. With rings alone, we must subtract many uncertain rings "
-        "to get those diameters, and we do not know the factor. The censuses measured those early diameters directly, "
+        "to get those diameters, and this time we have not told the fit the factor. The censuses measured those early "
+        "diameters directly, "
         "so the other two bands are narrow."
     )
     chart(ring_fits.lives_overlaid(lives, "diameter", style.DIAMETER, marks), caption, "overlaid_diameter")
@@ -147,8 +148,8 @@ def cored_tree(fits: Fits, scope: Scope) -> None:
 def how_they_differ(fits: Fits) -> None:
     part("Which fit should we use?")
     prose(
-        "The three fits use the same model of growth. But each fit uses different trees, and takes different numbers "
-        "from its priors."
+        "The three fits use the same model of growth. But each has different trees. Each also has something that its "
+        "data cannot show, and for that it depends on its priors."
     )
     rings, census, both = (len(fits[model.name].target.trees) for model in (RINGS, CENSUS, RINGS_CENSUS))
     table = {
@@ -159,20 +160,12 @@ def how_they_differ(fits: Fits) -> None:
             f"{both:,} trees, from either record",
         ],
         "What it cannot learn from its data": [
-            "The ring-to-tape factor comes from its prior. With one diameter for each tree, it cannot learn the tape "
-            "error either.",
-            "It cannot learn how much good and bad years differ. It takes this from its priors.",
-            "It cannot find the good and bad years of a species that has no cores.",
+            "The ring-to-tape factor, and the size of the tape error.",
+            "How much good and bad years differ.",
+            "The good and bad years of a species that has no cores.",
         ],
     }
     st.table(table, border="horizontal")
-    alone, joined = (fits[model.name].summary.loc["sigma_diameter", "mean"] for model in (CENSUS, RINGS_CENSUS))
-    if joined > 1.2 * alone:
-        prose(f"""
-            The fits also give different sizes for the tape error. From censuses alone, a typical tape error seems to be
-            {alone:.1%} of the diameter. That is because some tape errors look like real growth. The rings show that
-            they are errors, so with both records the estimate is {joined:.1%}.
-            """)
     learned(
         "Rings tell us the growth in each year. They show the good and bad years, even for trees that were never "
         "cored.",
@@ -187,8 +180,10 @@ def page() -> None:
         So far we have fitted the rings alone. Now we fit the repaired model of page 21 in three ways: to rings alone,
         to censuses alone, and to both records together. Comparing the fits shows what each record adds.
 
-        This time we take nothing from other plots. Our prior for the ring-to-tape factor allows values both above and
-        below 1.
+        On page 21 we borrowed the ring-to-tape factor from the censuses of other plots. We do not borrow it now,
+        because we want “rings alone” to be a study that has no censuses anywhere. Such a study cannot know the factor,
+        so its prior allows values both above and below 1. Expect its estimates of the past to be worse than those at
+        the end of page 21.
         """)
     with st.container(horizontal=True):
         scope = ring_panels.pick_scope()

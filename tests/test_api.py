@@ -116,7 +116,7 @@ def test_a_bad_option_is_refused_by_name(words, cause, tmp_path, monkeypatch):
     ("call", "cause"),
     [
         (lambda: tg.fit("gompertz", "practice", frist=22), "no option 'frist'; it has seed"),
-        (lambda: tg.fit("gompertz", [1, 2]), "not a list"),
+        (lambda: tg.fit("gompertz", [1, 2]), "not int"),
         (lambda: tg.fit("gompertz", "practice", prior=3), "by name"),
         (lambda: tg.fit("gompertz", "practice", noise="loud"), "no noise 'loud'"),
         (lambda: tg.fit("rings", giants()), "need ring widths"),

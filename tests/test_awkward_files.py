@@ -98,7 +98,11 @@ def test_a_census_without_plots_keeps_its_uncored_trees_and_one_of_strangers_is_
 def test_values_that_are_no_diameters_are_refused_until_the_user_vouches_for_them():
     rng = np.random.default_rng(0)
     long = pd.DataFrame([(f"T{n}", year) for n in range(8) for year in range(2000, 2010)], columns=["tree", "year"])
-    for values, cause in ((rng.lognormal(0.5, 0.5, 80), "ring widths"), (rng.integers(1, 5, 80), "classes or codes")):
+    for values, cause in (
+        (rng.lognormal(0.5, 0.5, 80), "ring widths"),
+        (rng.integers(1, 5, 80), "classes or codes"),
+        (300 + np.arange(80), "units"),
+    ):
         with pytest.raises(Refusal, match=cause):
             tg.read(long.assign(dbh_cm=values))
         assert len(tg.read(long.assign(dbh_cm=values), trust_reading=True).visits) == 80

@@ -88,7 +88,7 @@ class Files:
         elif isinstance(source, str | os.PathLike):
             file = File.at(os.fspath(source))
         else:
-            raise Refusal(f"Data must be a name, a file's path or a pandas DataFrame, not a {type(source).__name__}.")
+            raise Refusal(f"Data must be a name, a file's path or a pandas DataFrame, not {type(source).__name__}.")
         self._contents[file.digest] = file.content
         return file
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from treegrowth.api.fitting import fit
 from treegrowth.api.saving import check_destination
 from treegrowth.commands import fit_report, growth_report
+from treegrowth.data.catalogue import CATALOGUE
 from treegrowth.refusal import Refusal
 from treegrowth.registry import ALL_MODELS
 
@@ -21,6 +22,8 @@ def run(arguments: argparse.Namespace) -> None:
         if "model" not in options and len(files) > 1 and (files[-1] in ALL_MODELS or files[-1].endswith(".stan")):
             options["model"] = files.pop()
     names = options.get("data", [])
+    # Files add up, but a named data set replaces an earlier one.
+    names = names[-1:] if set(names) <= set(CATALOGUE) else names
     options["data"] = names[0] if len(names) == 1 else names or None
     options["prior"] = dict(map(_name_and_value, options.get("prior", [])))
     result = fit(**options)

@@ -27,6 +27,7 @@ def intervals(
     mark: tuple[float, str] | None = None,
     mark_colour: str = style.NEUTRAL,
     title_width: int = 60,
+    with_zero: bool = False,
 ) -> Plot:
     """A row for each fit: the median and the central 90% of some quantity."""
     low, middle, high = np.array([np.quantile(values, [0.05, 0.5, 0.95]) for values in draws.values()]).T
@@ -39,6 +40,7 @@ def intervals(
     }
     trace = style.noted(trace, series="Median and 90% interval")
     shapes = [style.rule("x", *mark, colour=mark_colour)] if mark else []
+    shapes += [style.rule("x", 0, " No effect") | {"line": {"color": style.NEUTRAL, "width": 2}}] if with_zero else []
     x = style.axis(
         "<br>".join(textwrap.wrap(title, title_width)), showgrid=True, rangemode="tozero" if mark else "normal"
     )

@@ -8,7 +8,7 @@ from treegrowth.data.censuses import live
 from treegrowth.data.reading.census import Census
 from treegrowth.data.reading.ring_files import RingFile
 
-FEWEST_STEPS, MOST_CLASSES = 6, 8
+FEWEST_STEPS, MOST_CLASSES, LARGEST_GIANTS_CM = 6, 8, 700
 LARGEST_TYPICAL_CM, SMALLEST_TYPICAL_CM, FASTEST_CM_A_YEAR = 200, 0.5, 10
 
 
@@ -26,10 +26,12 @@ def census_doubts(census: Census) -> list[str]:
     by_census = change.groupby(read.year // 1).agg(["median", "size"]).query("size >= 3")["median"]
     odd, is_enough = by_census[(by_census < -0.3) | (by_census > 5)], len(steps) >= FEWEST_STEPS
     rate, fallen = (steps.diameter / steps.year).median(), (steps.diameter < 0).mean()
+    # Giants exist, but millimetres that are taken for centimetres are whole numbers.
+    largest = LARGEST_TYPICAL_CM if (read.diameter % 1 == 0).mean() > 0.9 else LARGEST_GIANTS_CM
     doubts = {
         f"The typical diameter would be {typical:.3g} cm. Are the units right?": not SMALLEST_TYPICAL_CM
         <= typical
-        <= LARGEST_TYPICAL_CM,
+        <= largest,
         f"The values fall in {fallen:.0%} of the steps from one visit to the next, but diameters mostly rise. Are "
         "these ring widths, or are the years in the wrong order?": is_enough
         and ((fallen > 0.3 and change.abs().median() > 0.1) or fallen > 0.65),
