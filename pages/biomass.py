@@ -150,7 +150,7 @@ def uncertainty(fit: RingFit, scope: Scope) -> None:
     now = two_records.period(records)[1]
     stock = totals.in_year(records, fit.results, now)
     plots, source = between_plots(fit, scope, stock)
-    say(f"""
+    prose(f"""
         The uncertainty has three sources, and each answers a different question.
 
         - **The fit.** How well do we know the diameters of these trees? With both records, some estimates are a little

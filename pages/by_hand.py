@@ -46,11 +46,12 @@ def masses(tree_id: str) -> None:
     if not (equation := site.equation(site.trees.species[tree_id])):
         st.info("We have no equation for this species yet. You can give one in the next part.")
         return
-    chart(
-        ring_data.subtracted_mass(site, tree_id, ring_facts.subtracted(site, tree_id)),
-        "These are the same lines and marks as above, turned into kilograms by the equation.",
-        "subtracted_mass",
-    )
+    sizes, (left, right) = ring_facts.subtracted(site, tree_id), st.columns(2)
+    with left:
+        chart(ring_data.subtracted(site, tree_id, sizes, None), "These are the diameters again.", "subtracted_again")
+    with right:
+        caption = "These are the same lines and marks, turned into kilograms by the equation."
+        chart(ring_data.subtracted_mass(site, tree_id, sizes), caption, "subtracted_mass")
     ask_number("mass_doubling", 2**equation.b1, power=equation.b1)
     with st.expander("The two formulas"):
         st.latex(r"D_{t-1} = D_t - 2R_t/10, \qquad \text{kg} = \exp(b_0 + b_1 \ln D)")

@@ -78,9 +78,10 @@ def the_models() -> dict[str, FitSpec]:
 
         - The **square-root model** from page 4 says that a tree adds the same area of wood to its trunk every year. On
           a thicker trunk, the same area makes a thinner ring. So the diameter grows a little more slowly each year.
-        - The **hierarchical model** gives each tree a line that may bend gently. To estimate one tree, it also uses the
-          other trees of that species. For example, if most hemlocks are slowing down, it expects that a hemlock with
-          few measurements is slowing down too. That is all that you need to know here, and page 17 says more.
+        - The **hierarchical model** gives each tree a line that may bend gently. *Hierarchical* means that it has
+          levels: trees belong to species, and species belong to the stand. To estimate one tree, it also uses the other
+          trees of that species. For example, if most hemlocks are slowing down, it expects that a hemlock with few
+          measurements is slowing down too. That is all that you need to know here, and page 17 says more.
 
         Any other fit that you have made of these trees can join the comparison. To keep it short, we leave out the
         Student-t and log-normal fits of page 14. You can put them back with this menu.
@@ -225,8 +226,7 @@ def forecast_intervals(refits: dict[str, Fit], scores: dict[str, Forecast]) -> N
     fewest, _ = usual_coverage(total)
     luck = (
         f"So we expect about {0.9 * total:,.0f} of our {total:,}. By bad luck, a good model can get as few as "
-        f"{fewest:,}, but rarely fewer. A lower count means that a model's intervals are too narrow for its own "
-        "errors. Even wide intervals can be too narrow, if the model's forecasts are far from the truth."
+        f"{fewest:,}, but rarely fewer. With fewer than {fewest:,}, a model is too sure of its forecasts."
     )
     say(f"""
         **Second, are the forecast intervals wide enough?** Every forecast has a 90% interval. About nine in ten of
@@ -277,7 +277,8 @@ def far_ahead(fits: dict[str, Fit]) -> bool:
     chart(
         figures.one_tree_under_each(posteriors, tree, until, charts.marks().columns // 2, learner.truth()),
         f"Every panel shows {tree_name(trees, tree)} on the same axes, each under a different model. Dots are "
-        "measurements. These bands show the true diameter without tape error, so some are as thin as a line. "
+        "measurements. Here the shading shows only our uncertainty about the curve. It leaves out the noise, so it "
+        "can be as thin as a line. "
         f"Compare where the curves end. The diameter in {until:.0f} is {result}.",
         "far",
     )

@@ -143,15 +143,14 @@ def the_future(fit: GrowthFit) -> str:
     chart(
         figures.stand(future),
         "The line is the basal area of the trees that were alive at the last census, and the band is its 90% "
-        "interval. It assumes that none of "
-        "them dies, and that no new tree joins them.",
+        "interval. ",
         "stand_forecast",
     )
     finding = (
         f"If they all survive, the basal area of these trees will grow from {now.mean:.3g} m² to {then.mean:.3g} m² by "
         f"{year} (90% interval {then.q05:.3g} to {then.q95:.3g})."
     )
-    say(finding)
+    prose(finding)
     columns = {"mean": "mean_cm", "q05": "q05_cm", "q95": "q95_cm"}
     rows = table.rename(columns=columns).round(2).assign(year=year).reset_index()
     file_button("Every tree's forecast (CSV)", lambda: safe_csv(rows), f"forecast-{year}.csv", "forecast_csv")

@@ -4,7 +4,13 @@ import streamlit as st
 from treegrowth.demos import toy_samplers
 from treegrowth.demos.one_tree import LinePosterior, after_two_visits
 from treegrowth.demos.toy_samplers import FUNNEL_STEPS, HEALTHY_STEP, NECK_PROBABILITY, TINY_STEP, Run
-from treegrowth.diagnostics.sampler_checks import ESS_PER_CHAIN, R_HAT_GRAVE, R_HAT_LIMIT, STRAY_DIVERGENCE_SHARE
+from treegrowth.diagnostics.sampler_checks import (
+    ESS_PER_CHAIN,
+    R_HAT_BY_CHANCE,
+    R_HAT_GRAVE,
+    R_HAT_LIMIT,
+    STRAY_DIVERGENCE_SHARE,
+)
 from treegrowth.figures import toy_chains, valley
 from treegrowth.ui import learner, session
 from treegrowth.ui.charts import chart, is_on_phone
@@ -142,10 +148,13 @@ def divergences() -> bool:
         ],
     }
     st.table(checks, border="horizontal", width=700)
-    prose("""
+    prose(f"""
         Some results are not what we want, but are not a serious problem either. An ESS of 250 is an example. We call
         that a small problem. You can learn from such a fit, but try to improve it before you report it. Never use a fit
         with a serious problem.
+
+        A model with many parameters often has one R-hat a little above {R_HAT_LIMIT}, just by chance. So if nothing
+        else is wrong, we accept values up to {R_HAT_BY_CHANCE}.
     """)
     return True
 

@@ -211,3 +211,11 @@ def test_the_owner_of_an_earlier_upload_is_told_what_is_read_differently(tmp_pat
         assert "Dates now keep their day and month" in change
         workspace.change(lambda choices: choices.replace(unchecked_uploads=False))
         assert not workspace.reading_changes()
+
+
+def test_two_header_rows_survive_an_empty_row_and_odd_spaces(tmp_path):
+    text = (AWKWARD / "two_header_rows.csv").read_text("utf-8")
+    top, second, rest = text.split("\n", 2)
+    for changed in (f"{top}\n\n{second}\n{rest}", "\n".join([top, second.replace(" ", "\xa0", 1), rest])):
+        (tmp_path / "changed.csv").write_text(changed, "utf-8")
+        assert tg.check(tmp_path / "changed.csv").summary == tg.check(AWKWARD / "two_header_rows.csv").summary

@@ -103,8 +103,9 @@ class Plot(go.Figure):
     def enlarged(self, factor: float = 1.3, tallest: int = 320) -> "Plot":
         """With words that can be read from the back of a room, and low enough to share a screen with a question."""
         layout = copy.deepcopy(self._description["layout"])
-        if "height" in layout and not self._frames:
-            layout["height"] = min(layout["height"], tallest + 110 * self.is_grid())
+        is_simple = "yaxis2" not in layout and "ticktext" not in layout["yaxis"] and not self._frames
+        if (height := layout.get("height", 0)) > tallest:
+            layout["height"] = max(tallest, round(height * (0.8 if is_simple else 0.95)))
 
         def grow(owner: dict[str, Any], font: str, usual: int) -> None:
             owner[font] = owner.get(font, {}) | {"size": round(factor * owner.get(font, {}).get("size", usual))}

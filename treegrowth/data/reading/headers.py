@@ -44,7 +44,7 @@ def _is_year(cell: str) -> bool:
 
 def _needs_upper(lower: list[str]) -> list[bool]:
     """Which cells say too little alone, because the row has them more than once."""
-    cells = [cell.strip().casefold() for cell in lower]
+    cells = [" ".join(cell.casefold().split()) for cell in lower]
     return [bool(cell) and cells.count(cell) > 1 for cell in cells]
 
 
@@ -73,10 +73,13 @@ def find_header(rows: list[list[str]]) -> Header | None:
     wide = [n for n in top if filled(rows[n]) >= 0.7 * widest or names.roles_among(rows[n]) > 1][:6]
     if (at := max(wide, key=lambda n: min(names.roles_among(rows[n]), 2), default=None)) is None:
         return None
-    if at + 1 < len(rows) and _is_second_row(rows[at + 1]):
-        at += 1
-    elif not (at - 1 in top and any(_needs_upper(rows[at]))):
+    # Empty rows may lie between the two.
+    above = next((n for n in range(at - 1, -1, -1) if filled(rows[n])), -1)
+    below = next((n for n in range(at + 1, len(rows)) if filled(rows[n])), None)
+    if below and _is_second_row(rows[below]):
+        above, at = at, below
+    elif not (above in top and any(_needs_upper(rows[at]))):
         return Header(at, at, _titles(rows[at]), {})
-    titles = _titles(_joined(rows[at - 1], rows[at]))
-    former = {old: new for row in rows[at - 1 : at + 1] for old, new in zip(_titles(row), titles, strict=False)}
-    return Header(at - 1, at, titles, former)
+    titles = _titles(_joined(rows[above], rows[at]))
+    former = {old: new for n in (above, at) for old, new in zip(_titles(rows[n]), titles, strict=False)}
+    return Header(above, at, titles, former)
