@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 import treegrowth as tg
+from treegrowth.data.stand import load_stand
 
 LARGE = 3000
 
@@ -19,7 +20,7 @@ def _timed(*arguments: Any, **options: Any) -> tuple[Any, dict[str, Any]]:
 
 def _large_stand() -> pd.DataFrame:
     """Copies of AV06, as separate plots."""
-    visits = tg.read("av06").visits.query("vigor != 'dead'").dropna(subset="diameter")
+    visits = load_stand("av06").visits.query("vigor != 'dead'").dropna(subset="diameter")
     visits = visits[visits.groupby("tree_id").year.transform("size") >= 4]
     copies = pd.concat(visits.assign(tree_id=f"{n}-" + visits.tree_id, plot=f"{n}-" + visits["plot"]) for n in range(5))
     kept = copies[copies.tree_id.isin(copies.tree_id.unique()[:LARGE])]

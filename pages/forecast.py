@@ -32,7 +32,7 @@ def the_idea() -> bool:
         - **Living trees do not shrink.** A growth rate can become very small, but it stays above zero.
         - **Growth rates change.** A tree may speed up or slow down as its neighbours grow and die. This slow, random
           change is called **drift**. The model learns the size of the drift from how much the trees' rates have changed
-          in the past. The whole stand can also drift together, for example in a run of dry years.
+          in the past. All the trees can also speed up or slow down together, for example during several dry years.
         """)
     return True
 
@@ -76,11 +76,12 @@ def how_it_did(found: Score) -> str:
         size, speed = ("high", "more slowly") if gain > measured else ("low", "faster")
         words += (
             f" **The average forecast gain was {abs(gain / measured - 1):.0%} too {size}.** In these years, the whole "
-            f"stand grew {speed} than before. All of these trees shared the same few years, so this is only one miss "
-            "for the stand. On page 21, the misses went the same way in every census, which showed a fault. Here we "
-            "can use the forecast, but we should report this miss and test again at the next census."
+            f"stand grew {speed} than before. \n\nIs that a fault in the model, as on page 21? There we tested many "
+            "censuses, and here we have tested only one. A few unusual years affect all the trees at once, so this "
+            "could be bad luck. We cannot tell until the next census. Anyone who uses the forecast should be told "
+            "about this result."
         )
-        verdict += f" The average gain was forecast {abs(gain / measured - 1):.0%} too {size}."
+        verdict += f" In that test, the forecast of the average gain was {abs(gain / measured - 1):.0%} too {size}."
     say(words)
     return verdict
 

@@ -53,7 +53,10 @@ def noun(fit: RingFit) -> str:
 
 
 def weather_alone(fit: RingFit, species: str, values: pd.Series, title: str) -> None:
-    name = plain(species_name(species))
+    name, unit = (
+        plain(species_name(species)),
+        plain(site.climate.units.get(fit.spec.drivers[0].partition(":")[0], "units")),
+    )
     chart(
         figures.year_against_weather(values, chronology(fit.target, fit.estimates, species), title, GROWTH),
         f"Each mark is one year, for {name}. Look at whether the marks on the right are higher than those on the left. "
@@ -61,7 +64,7 @@ def weather_alone(fit: RingFit, species: str, values: pd.Series, title: str) -> 
         "year_against_weather",
     )
     prose(f"""
-        The {noun(fit)} of one year typically differs from its average by {values.std():.2g}, in the units of the plot.
+        The {noun(fit)} of one year typically differs from its average by {float(f"{values.std():.2g}"):g} {unit}.
         We will always give the effect for an increase of about that size.
         """)
     driver_views.effects_in_words(fit, [term(fit, species)])
@@ -87,12 +90,13 @@ def the_doubt(fit: RingFit, species: str, values: pd.Series, title: str) -> None
         caption = f"This is the growth of {name}. Compare the two dashed lines."
         chart(figures.over_years(growth, GROWTH, style.MODEL), caption, "growth_trend")
     prose(f"""
-        Our first fit had no trend. It also treated each year as new evidence, although a good year for a tree is
-        usually followed by another good year. This likeness between neighbouring years is called **autocorrelation**.
+        Our first model did not allow for a trend in growth. It also assumed that the years are unrelated. But for a
+        tree, a good year usually follows a good year. This likeness between neighbouring years is called
+        **autocorrelation**.
 
-        We now add a trend and autocorrelation to the model. They take care of the slow changes. The model then asks a
-        narrower question. When the {noun(fit)} of one year is higher than in the years around it, is that year's ring
-        different too?
+        We now add a trend and autocorrelation to the model. These two describe the slow changes, so the model no longer
+        needs the {noun(fit)} to explain them. The model then asks a narrower question. When the {noun(fit)} of one year
+        is higher than in the years around it, is that year's ring different too?
         """)
 
 
@@ -102,10 +106,10 @@ def why_it_changed(fit: RingFit, species: str, values: pd.Series) -> None:
     if min(map(abs, slopes)) > CLEAR_TREND and not is_clear(fit, species):
         say(f"""
             **Over these decades, the {noun(fit)} became {"higher" if slopes[0] > 0 else "lower"}, and
-            {plain(species_name(species))} grew {"faster" if slopes[1] > 0 else "more slowly"}. The first fit took one
-            trend to be the cause of the other.** But trees also change as they age, and as the forest changes around
-            them. If the {noun(fit)} were the cause, the rings would also follow it from year to year. We find no clear
-            sign of that.
+            {plain(species_name(species))} grew {"faster" if slopes[1] > 0 else "more slowly"}. Both changed over the
+            same decades, so the first fit linked them.** But trees also change as they age, and as the forest changes
+            around them. If the {noun(fit)} were the cause, the rings would also follow it from year to year. We find no
+            clear sign of that.
             """)
 
 
@@ -133,7 +137,9 @@ def with_trend(alone: RingFit, species: str) -> RingFit | None:
         )
         driver_views.effects_in_words(fit, [term(fit, species)])
         prose("""
-            The bars can also become shorter, because the slow changes no longer hide what happens in single years.
+            If a bar is shorter in the second fit, that is because the trend explains much of the variation, so less is
+            left as noise. A trend can also create a false *negative* effect, for a species that slowed down over the
+            years.
             """)
     return fit
 
@@ -174,9 +180,9 @@ def planted_effect(real: RingFit, species: str) -> bool:
     part("Could we have found an effect, if there was one?")
     prose("""
         Finding no effect can mean two things. Perhaps there is none, or perhaps our data are too few to show it. A
-        simulation can show how large an effect we would have found. The computer invents new rings for the same trees
-        and years, with as much noise as the real rings have. We choose how much the weather affects them, and then see
-        whether the model finds it.
+        simulation shows how large an effect must be before our model can find it. The computer invents new rings for
+        the same trees and years, with as much noise as the real rings have. We choose how much the weather affects
+        them, and then see whether the model finds it.
         """)
     kept = remembered("planted_percent", PLANTED_PERCENT, PLANTED)
     percent = st.segmented_control(
@@ -204,13 +210,13 @@ def planted_effect(real: RingFit, species: str) -> bool:
         conclusion = ""
         if found == len(codes) and not is_clear(real, species):
             conclusion = (
-                f"**So if the forest had an effect of {percent}%, we would probably have found it in the real rings.**"
+                f"**If the forest had an effect of {percent}%, we would probably have found it in the real rings.**"
             )
         held = sum(np.quantile(each, 0.05) <= percent <= np.quantile(each, 0.95) for each in draws.values())
         say(f"""
             The model finds a positive effect for {found} of these {len(codes)} species, and {held} of the intervals
-            contain the simulated effect. An interval can miss it by chance. {conclusion} Try a smaller effect, to see
-            where the model stops finding it.
+            contain the simulated effect. By chance, an interval sometimes does not. {conclusion} Try a smaller effect,
+            to see where the model stops finding it.
             """)
         ask("no_clear_effect")
     return bool(fit)

@@ -40,7 +40,7 @@ def the_model() -> None:
 
         - Each tree has its own average growth rate, which is always above zero.
         - Each species has a typical rate. If a species has few trees, the model moves its estimate towards the average
-          of all species. Page 17 did the same for single trees.
+          of all species. This is partial pooling, as on page 17, and it gives the model its name.
         - Each driver makes a tree grow some percentage faster or more slowly than is typical. The model estimates that
           percentage, which we call the driver's **effect on growth**.
         """)
@@ -60,8 +60,9 @@ def size_alone(subset: dict[str, Any]) -> GrowthFit | None:
     if fit := driver_views.checked_fit(spec, "Size alone", "size_alone"):
         chart(
             figures.growth_against_size(fit),
-            "Each grey dot is one tree, and the blue line shows a typical tree of each size. On both axes, equal "
-            "distances mean multiplying by the same number. Look at the slope of the line, and at how widely the "
+            "Each grey dot is one tree, and the blue line shows a typical tree of each size. Both axes are "
+            "logarithmic, so the distance from 5 to 10 cm is the same as that from 40 to 80 cm. Look at the slope of "
+            "the line, and at how widely the "
             "trees "
             "vary around it.",
             "growth_against_size",
@@ -119,15 +120,15 @@ def with_light(alone: GrowthFit, light: str) -> GrowthFit | None:
             "size_before_and_after",
         )
         say(
-            "These are the effects in the new fit. The first line compares trees with similar light. Each other line "
-            "compares trees of the same size."
+            "The list below gives the effects in the new fit. The effect of size compares trees with similar light. "
+            "The other effects compare trees of the same size."
         )
         driver_views.effects_in_words(fit, [name for name in fit.target.design.names if not name.endswith(MISSING)])
         if light == CANOPY:
             prose("""
                 The clearest difference is usually between trees in full shade and trees that get any direct light.
-                Among the classes with more light, the order can be surprising. Their trees are nearly all large, so the
-                model finds it hard to separate their light from their size.
+                A class with more light does not always show faster growth than the class below it. Once a crown has
+                some direct light, more light may add little, and the crews' classes are only rough.
                 """)
     return fit
 
@@ -140,7 +141,7 @@ def the_reason(alone: GrowthFit, both: GrowthFit) -> str:
     prose("""
         There are two paths from size to growth. The first fit did not know about light, so its effect of size included
         both paths. The second fit compares trees with similar light, so its effect of size is mostly the direct path.
-        That path is whatever else a large tree gains, for example from deeper roots.
+        The direct path means all the other advantages of being large, such as deeper roots.
 
         Neither number is wrong. They answer different questions. Use the first fit to predict growth from a diameter
         alone. Use the second fit to compare a large tree and a small tree that get the same light.

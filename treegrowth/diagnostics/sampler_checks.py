@@ -16,9 +16,7 @@ R_HAT_BY_CHANCE, R_HAT_GRAVE = 1.03, 1.05
 STRAY_DIVERGENCE_SHARE, HEAVY_TAIL_SHARE = 0.002, 0.1
 DIVERGENCES, R_HAT, BULK_ESS, TAIL_ESS = "Divergences", "R-hat", "Bulk ESS", "Tail ESS"
 TREE_DEPTH = "Tree depth"
-BY_CHANCE = (
-    f"Its R-hat is close to the {R_HAT_LIMIT} that we want. So small a difference is usually chance, and we accept it."
-)
+BY_CHANCE = f"An R-hat this close to {R_HAT_LIMIT} often happens by chance, so we accept it."
 _MORE_DRAWS = "Take more draws. If one parameter has a much lower ESS than the others, look at its trace plot."
 
 

@@ -1,5 +1,7 @@
 """A ball that crosses a valley in steps, seen from the side."""
 
+from typing import Any
+
 import numpy as np
 
 from treegrowth.figures import style
@@ -18,7 +20,11 @@ def from_the_side(width: float) -> Plot:
     # A step that leaves the map is drawn as far as the picture's edge.
     height, has_failed = np.minimum(0.5 * (path / width) ** 2, 0.93 * TOP), abs(path[-1]) >= EDGE
     labels = ["Start", *map(str, range(1, len(path)))]
-    words = {"mode": "lines+markers+text", "text": labels, "textposition": ["bottom center"] + ["top center"] * STEPS}
+    words: dict[str, Any] = {
+        "mode": "lines+markers+text",
+        "text": labels,
+        "textposition": ["bottom center"] + ["top center"] * STEPS,
+    }
     traces = [
         style.line(ground, np.minimum(0.5 * (ground / width) ** 2, 2 * TOP), style.MODEL, "The ground"),
         style.line(

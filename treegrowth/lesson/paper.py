@@ -15,7 +15,7 @@ _QUOTED = (DIVERGENCES, R_HAT, BULK_ESS)
 def _model_and_data(fit: AnyFit) -> str:
     target, trees = fit.target, count(len(fit.target.trees), "tree")
     if isinstance(target, GrowthTarget):
-        return f"a pooled growth model, in which drivers and species multiply growth, to the diameters of {trees}"
+        return f"a pooled growth model to the diameters of {trees}"
     if isinstance(target, RingTarget):
         return f"a state-space model of yearly growth to data from {trees}"
     if fit.spec.code or not isinstance(target, CurveTarget):
@@ -37,6 +37,8 @@ def methods(fit: AnyFit) -> str:
         ),
         Verdict.UNTRUSTWORTHY: " The fit failed its checks, so we do not report its estimates.",
     }[diagnosis.verdict]
+    if diagnosis.smallest_ess > fit.posterior.size:
+        ending = f" (In Stan, the ESS can exceed the number of draws.){ending}"
     return (
         f"We fitted {_model_and_data(fit)}. "
         f"We ran {count(settings.chains, 'chain')} of {settings.draws:,} draws in Stan. "
