@@ -121,6 +121,11 @@ def rings_alone(fits: Fits) -> bool:
           the living trees that have no core. We assume that the whole plot is like the cored part, which is never
           exactly true.
         """)
+    if round(ends[0]) != round(ends[1]):
+        prose(
+            f"The fits also differ by {abs(ends[0] - ends[1]):.1f} Mg/ha in {now}, mostly because of the sample of "
+            "trees. The gains differ because of both years."
+        )
     if min(sizes, dead) > 0:
         prose("Here the first two errors partly cancel each other. We cannot rely on that in another forest.")
     say("""

@@ -36,16 +36,6 @@ def tree_to_show(fit: RingFit) -> str:
     return records.ids[pick_tree(records, records.ids.index(two_records.clearest_case(hidden)))]
 
 
-def yearly_growth(fit: RingFit, tree_id: str) -> None:
-    if life := ring_panels.life_of(fit, tree_id):
-        caption = """The brown dots are the measured rings of this tree, one from each core in each year. The blue
-            line is the fit's estimate of the increment, and the shading is its 90% band. This band leaves
-            out ring error, so it is not meant to hold 90% of the dots. A core shows only one side of the
-            trunk, so the model also uses this tree's usual growth and the good and bad years of its
-            species. It can therefore stay above or below the dots for many years."""
-        chart(ring_fits.increments(fit.target, tree_id, life), " ".join(caption.split()), "increments")
-
-
 def the_published_fit(spec: FitSpec) -> RingFit | None:
     part("Fit the published model to the rings")
     records = learner.target(spec).trees
@@ -92,9 +82,8 @@ def check_all_trees(fit: RingFit, name: str, key: str, caption: str) -> Tally:
     elif counts.passes:
         if counts.inside > MORE_THAN_NEEDED * counts.total:
             found += (
-                "   More than 90% are inside, so the intervals are a little too wide. This is better than claiming to "
-                "be "
-                "more sure than we are."
+                " More than 90% are inside, so the intervals are a little too wide. That is safer than intervals "
+                "that are too narrow."
             )
         st.success(f"**The {name} model passes the held-out check.** {found}", icon=":material/check_circle:")
     else:
@@ -125,13 +114,14 @@ def the_test(fit: RingFit, tree_id: str) -> Tally | None:
     )
     check_one_tree(fit, tree_id, "published_tree", lead)
     prose("""
-        One tree cannot decide the test, and our first example is one of the worst cases. So we now look at every cored
-        tree that a census measured. A good model has about 90% of the measurements inside their intervals. The others
-        should lie on both sides, some too low and some too high.
+        One tree cannot decide the test, and we chose our first example because it has many crosses. So we now look at
+        every cored tree that a census measured. A good model has about 90% of the measurements inside their intervals.
+        The others should lie on both sides, some too low and some too high.
         """)
     caption = (
         "Each mark is one held-out measurement, moved sideways so that you can see it. A mark below the dotted "
-        "line means that the tree was smaller than predicted. Orange crosses are outside their own intervals. "
+        "line means that the tree was smaller than predicted. Orange crosses are outside their own intervals, which "
+        "differ in length. "
         "Look at which side of the line has more crosses."
     )
     return check_all_trees(fit, "published", "published_all", caption)
@@ -210,17 +200,18 @@ def the_factor() -> None:
     part("Repair the model")
     prose("""
         Tape and rings can differ for several reasons. The tape goes around the bark, which grows too. A core shrinks as
-        it dries. And a core samples only one side of the trunk. That side can grow more slowly for decades. Each of
-        these causes pushes in the same direction year after year, so its effect adds up. The model of page 20 allows
-        only errors that change from one year to the next.
+        it dries. And a core samples only one side of the trunk. That side can grow more slowly or faster than the rest
+        for decades. Such a difference is small in one year. But it comes again every year, so over 50 years it becomes
+        large. The published model expects a ring to be too wide in some years and too narrow in others. It does not
+        expect the rings to be too narrow every year.
 
         We repair the model by adding the **ring-to-tape factor**. We multiply the growth in the rings by this factor to
         get the growth that a tape would show. With a factor of 1.1, rings that add up to 10 cm of diameter mean a gain
         of 11 cm by the tape. The plot has an average factor, and each tree can differ a little from that average. We
         call the model with this factor the **repaired model**.
 
-        Rings say nothing about the factor. We will again fit only the rings, so we must tell the model which factor to
-        expect. We do that with a prior.
+        Rings say nothing about the factor. We will again give the fit no censuses, so we must tell the model which
+        factor to expect. We do that with a prior.
         """)
 
 
@@ -228,8 +219,9 @@ def prior_from_other_plots(spec: FitSpec, trees: int, median: float, width: floa
     prose(f"""
         We must not use our own plot's censuses to choose that prior. The test would be unfair, because the model would
         have seen the answers. So we look at the *other* plots of this site. They have {count(trees, "tree")} with both
-        rings and censuses, and their typical factor is {median:g}. This is separate evidence, even if it happens to be
-        close to what we saw in our own plot. We give the model a prior that expects {median:g}.
+        rings and censuses, and their typical factor is {median:g}. Our own plot may give a similar number, but we
+        calculated this one only from the other plots, so the test is fair. We give the model a prior that expects
+        {median:g}.
         """)
     return fit_with(with_factor(spec, median, width), "Fit the repaired model", "informed")
 
@@ -259,6 +251,14 @@ def the_test_again(published: RingFit, fit: RingFit, tree_id: str) -> Tally:
     check_one_tree(fit, tree_id, "repaired_tree", lead, ring_panels.life_of(published, tree_id))
     caption = "These are all the trees again. Compare the marks and the orange crosses with those in part 2."
     counts = check_all_trees(fit, "repaired", "repaired_all", caption)
+    before, after = (held_out(each.posterior).measurements for each in (published, fit))
+    old, new = (float((each.measured - each["median"]).mean()) for each in (before, after))
+    if abs(new) < abs(old) / 2:
+        say(f"""
+            The repair did not only make the intervals longer. It also made the predictions better. Before the repair,
+            the measurements were on average {abs(old):.1f} cm {"below" if old < 0 else "above"} the predictions. **Now
+            the average difference is only {abs(new):.1f} cm.**
+            """)
     if counts.can_judge and not counts.passes:
         say("The repair is not enough for these trees. The next page gives the censuses to the model.")
     return counts
@@ -304,18 +304,21 @@ def the_repair(spec: FitSpec, scope: Scope, published: RingFit, tree_id: str, is
     return counts
 
 
-def one_tree(fit: RingFit) -> None:
+def one_tree(fit: RingFit, key: str = "any") -> None:
     tree_id = fit.target.trees.ids[learner.focus(fit.target.trees)]
     if (life := ring_panels.life_of(fit, tree_id)) is None:
         st.info("This tree was not alive in the years shown.")
         return
     name = plain(fit.target.trees.labels[tree_id])
-    caption = f"The line and band show the true increments of tree {name}, as this fit estimates them."
-    chart(ring_fits.increments(fit.target, tree_id, life), caption, "any_increments")
+    caption = (
+        f"The line and band show the true increments of tree {name}, as this fit estimates them. Single rings also "
+        "have ring error, so many dots lie outside the band."
+    )
+    chart(ring_fits.increments(fit.target, tree_id, life), caption, f"{key}_increments")
     caption = (
         "The line and band show its true diameter. The band has no tape error, so measurements may lie outside it."
     )
-    chart(ring_fits.diameters(fit.target, tree_id, life, ring_panels.truth()), caption, "diameters")
+    chart(ring_fits.diameters(fit.target, tree_id, life, ring_panels.truth()), caption, f"diameters_{key}")
 
 
 def chronologies(fit: RingFit) -> None:
@@ -374,7 +377,8 @@ def summary(before: Tally | None, after: Tally | None) -> None:
     tested = "These trees have no held-out measurements, so we could not test the fit. Treat its results with care."
     if before and after:
         tested = (
-            f"The published model's intervals held {before.inside / before.total:.0%} of the held-out measurements. "
+            f"The published model's intervals held {before.inside / before.total:.0%} of the held-out measurements"
+            f"{', and missed mostly on one side' if before.is_lopsided else ''}. "
             f"With the ring-to-tape factor they hold {after.inside / after.total:.0%}. We want about 90% or a little "
             "more."
         )
@@ -398,11 +402,11 @@ def page() -> None:
     if not (published := the_published_fit(as_published(spec))):
         return
     tree_id, before = tree_to_show(published), None
-    yearly_growth(published, tree_id)
     if len(unseen(published.target.trees)):
         if not ((before := the_test(published, tree_id)) and the_cause(published, before)):
             return
     else:
+        one_tree(published, "untested")
         if not ring_panels.has_censuses(scope):
             ring_panels.ask_for_censuses("we cannot test the fit against earlier tape measurements")
         prose("""

@@ -177,13 +177,13 @@ def how_they_differ(fits: Fits) -> None:
 
 def page() -> None:
     prose("""
-        So far we have fitted the rings alone. Now we fit the repaired model of page 21 in three ways: to rings alone,
-        to censuses alone, and to both records together. Comparing the fits shows what each record adds.
+        So far we have fitted the rings alone. Now we fit the model with the ring-to-tape factor in three ways: to rings
+        alone, to censuses alone, and to both records together. Comparing the fits shows what each record adds.
 
         On page 21 we borrowed the ring-to-tape factor from the censuses of other plots. We do not borrow it now,
         because we want “rings alone” to be a study that has no censuses anywhere. Such a study cannot know the factor,
-        so its prior allows values both above and below 1. Expect its estimates of the past to be worse than those at
-        the end of page 21.
+        so all three fits now get a wide prior, which allows values both above and below 1. Expect the estimates from
+        rings alone to be worse than those at the end of page 21.
         """)
     with st.container(horizontal=True):
         scope = ring_panels.pick_scope()
