@@ -262,8 +262,12 @@ def why_moves_fail(fit: Fit, tree: int) -> None:
             chart(two_dates(trees, tree, time_scale), caption, f"two_dates_{title.split()[1]}")
     prose(f"""
         After this small change, the gradual curve still fits the measurement. But the sudden jump now misses it by
-        almost {EXAMPLE_RISE_CM} cm. So around a sudden jump, the posterior has a steep wall, like the neck of the
-        funnel on page 8. An ordinary step of the sampler hits that wall, and the move fails.
+        almost {EXAMPLE_RISE_CM} cm. 
+
+        Now think of the ball on page 8. A curve that misses a measurement is not plausible, and on the sampler's map,
+        *not plausible* means high ground. So with a sudden jump, a very small change of date takes the ball from low
+        ground to very high ground. That is a steep wall, like the wall in the neck of the funnel. One ordinary step
+        hits it, and the move fails.
         """)
 
 

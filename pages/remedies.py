@@ -175,8 +175,9 @@ def before_and_after(first: Fit, repaired: Fit) -> None:
         say(f"**The repair worked, and tree {number} is still in the data.**")
     before, after = (fit.summary.loc["sigma", "mean"] for fit in (first, repaired))
     say(f"""
-        We also check that the new curves still follow the trees. {workflow.patterns_in_words(repaired)} The noise σ was
-        {before:.2f} cm, and is now {after:.2f} cm.
+        A curve need not pass through every dot, because each measurement has noise. But we do check that the new curves
+        still follow the trees. {workflow.patterns_in_words(repaired)} The noise σ was {before:.2f} cm, and is now
+        {after:.2f} cm.
         """)
     if is_flat(trees, tree):
         prose("""

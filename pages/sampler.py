@@ -6,7 +6,6 @@ from treegrowth.demos.one_tree import LinePosterior, after_two_visits
 from treegrowth.demos.toy_samplers import FUNNEL_STEPS, HEALTHY_STEP, NECK_PROBABILITY, TINY_STEP, Run
 from treegrowth.diagnostics.sampler_checks import (
     ESS_PER_CHAIN,
-    R_HAT_BY_CHANCE,
     R_HAT_GRAVE,
     R_HAT_LIMIT,
     STRAY_DIVERGENCE_SHARE,
@@ -105,18 +104,21 @@ def divergences() -> bool:
     if not ask("where_moves_fail"):
         return False
     prose("""
-        Now look at the same ground from the side. One step follows the ball for a short, fixed time. So a fast ball
-        travels further in one step than a slow ball does. In both pictures, the ball starts at the bottom with the same
-        push.
+        Now look at the same ground from the side. In both pictures, the ball starts at the bottom, and step 1 takes it
+        the same distance to the right. After each step, the computer checks how steep the ground is, and pushes the
+        ball downhill. Steeper ground gives a stronger push.
     """)
     wide, narrow = st.columns(2)
     with wide:
-        caption = "This is the wide end. The sides are gentle, so the ball slows down and rolls back."
+        caption = (
+            "This is the wide mouth. The ground is gentle, so each push is small. The steps follow the ground, as a "
+            "real ball would."
+        )
         chart(valley.from_the_side(1.0), caption, "wide_valley")
     with narrow:
         caption = (
-            "This is the neck. Step 1 ends high on a steep wall. That makes the ball so fast that step 2 takes it off "
-            "the map."
+            "This is the neck. Step 1 ends high on a steep wall, so the push is far too strong. Step 2 throws the "
+            "ball off the map. A real ball would not do this. It is an error of calculation."
         )
         chart(valley.from_the_side(0.2), caption, "narrow_valley")
     run = toy_samplers.on_funnel(FUNNEL_STEPS, 1)
@@ -130,9 +132,9 @@ def divergences() -> bool:
     )
     say(neck_in_words(run))
     prose(f"""
-        Only {run.divergent.mean():.0%} of the moves failed, so why does it matter? The failures happen where the funnel
-        becomes too narrow for one step. They stop the chains from going further into the neck. So the draws leave out
-        some plausible values, and our intervals can be wrong.
+        Only {run.divergent.mean():.0%} of the moves failed, so why does it matter? The failures happen where one step
+        carries the ball further than the width of the funnel. They stop the chains from going further into the neck. So
+        the draws leave out some plausible values, and our intervals can be wrong.
 
         Here are the three checks together. This workshop runs all three after
         every fit, and tells you what it found.
@@ -153,8 +155,7 @@ def divergences() -> bool:
         that a small problem. You can learn from such a fit, but try to improve it before you report it. Never use a fit
         with a serious problem.
 
-        A model with many parameters often has one R-hat a little above {R_HAT_LIMIT}, just by chance. So if nothing
-        else is wrong, we accept values up to {R_HAT_BY_CHANCE}.
+        R-hat varies a little by chance. So we also accept a value just above {R_HAT_LIMIT}, if nothing else is wrong.
     """)
     return True
 

@@ -3,7 +3,7 @@ from typing import Any
 import streamlit as st
 
 from treegrowth import places
-from treegrowth.drivers.of_trees import BUILT_IN, CANOPY, SIZE
+from treegrowth.drivers.of_trees import BUILT_IN, CANOPY, CANOPY_CODES, SIZE
 from treegrowth.drivers.terms import MISSING
 from treegrowth.figures import comparison
 from treegrowth.figures import drivers as figures
@@ -75,7 +75,14 @@ def size_alone(subset: dict[str, Any]) -> GrowthFit | None:
 def what_else_differs(fit: GrowthFit, light: str) -> None:
     part("Large trees differ in another way too")
     facts = fit.target.trees.facts
-    if light == CANOPY:
+    if light == CANOPY and not set(facts.canopy.dropna()) <= set(CANOPY_CODES):
+        prose("The crews also recorded each tree's canopy class, which says how much light its crown gets.")
+        caption = (
+            "Each bar is a group of trees of similar size, and each colour is a class. Compare the first bar with the "
+            "last."
+        )
+        chart(figures.canopy_by_size(facts), caption, "light_by_size")
+    elif light == CANOPY:
         prose("""
             The crews also recorded each tree's canopy class, which says how much light its crown gets. A *suppressed*
             tree is in full shade, and an *intermediate* tree gets a little light from above. A *co-dominant* tree is as

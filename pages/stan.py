@@ -62,7 +62,7 @@ def draws_of_one_tree(spec: FitSpec, name: str) -> Fit | None:
     part("Stan's draws for one tree")
     prose(
         f"We ask Stan to fit a straight line to {name}. This time we estimate σ too, so the result can differ "
-        "a little from page 6. Our prior says that σ is very probably below {TAPE_ERROR.value(spec.prior_values):g} "
+        f"a little from page 6. Our prior says that σ is very probably below {TAPE_ERROR.value(spec.prior_values):g} "
         "cm. Each draw has three values: d₀, β and σ."
     )
     if fit := fit_or_progress(spec):
@@ -110,8 +110,9 @@ def one_chain(target: LinePosterior, years: Floats, diameters: Floats) -> None:
         above. The sampler is like a ball in this bowl. We push the ball in a random direction, let it roll for a
         moment, and stop it. That is one **move**, and the place where it stops is one draw.
 
-        The computer calculates the ball's path in many small steps, so one move is made of many steps. Each step
-        follows the ball for the same short time, which is called the **step size**.
+        The computer calculates the ball's path in many small steps, so one move is made of many steps. In each step, it
+        moves the ball a little further in a straight line. A setting called the **step size** decides how large these
+        steps are.
 
         Then we push the ball again, and again. The sequence of draws is a **chain**. In papers, this way of making
         draws is called **Markov chain Monte Carlo (MCMC)**.
@@ -130,7 +131,7 @@ def one_chain(target: LinePosterior, years: Floats, diameters: Floats) -> None:
     chart(
         toy_chains.many_draws(target, toy_samplers.on_round_hill(HEALTHY_STEP), is_on_phone()),
         f"After {DRAWS} moves, the draws are most crowded where the blue is strongest. The second panel counts their "
-        "values of β. The counts follow the exact posterior, which we know for this simple model.",
+        "values of β. The bars match the blue curve. For this simple model, a formula gives us that curve exactly.",
         "many_draws",
     )
 

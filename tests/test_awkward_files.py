@@ -219,3 +219,14 @@ def test_two_header_rows_survive_an_empty_row_and_odd_spaces(tmp_path):
     for changed in (f"{top}\n\n{second}\n{rest}", "\n".join([top, second.replace(" ", "\xa0", 1), rest])):
         (tmp_path / "changed.csv").write_text(changed, "utf-8")
         assert tg.check(tmp_path / "changed.csv").summary == tg.check(AWKWARD / "two_header_rows.csv").summary
+
+
+def test_one_canopy_class_may_have_two_spellings():
+    rows = [
+        (n, year, 10 + n + year / 1e4, word)
+        for n, word in enumerate(["sub-canopy", "Sub-canopy", "subcanopy"])
+        for year in (2000, 2005)
+    ]
+    assert set(tg.read(pd.DataFrame(rows, columns=["tree", "year", "dbh_cm", "canopy"])).visits.canopy) == {
+        "sub-canopy"
+    }

@@ -1,6 +1,7 @@
 """The rules of docs/architecture.md."""
 
 import ast
+import re
 
 import pytest
 
@@ -38,3 +39,10 @@ def test_every_page_is_in_the_outline_and_the_short_route_takes_90_minutes():
     assert sum(step.short_route_minutes for step in outline.SHORT_ROUTE) == 90
     assert [step.number for step in outline.RING_ROUTE] == [18, 19, 20, 21, 22, 23]
     assert sum(step.short_route_minutes for step in outline.RING_ROUTE) <= 90
+
+
+def test_no_sentence_shows_a_placeholder_that_was_meant_to_be_filled():
+    for path in (*(places.ROOT / "pages").glob("*.py"), *(places.ROOT / "treegrowth" / "ui").glob("*.py")):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                assert not re.search(r"[a-z,] \{[A-Za-z_]+[.(:]", node.value), (path.name, node.lineno)

@@ -46,7 +46,10 @@ def canopy_by_size(facts: pd.DataFrame) -> Plot:
     traces = [
         {"type": "bar", "name": style.text(name.capitalize()), "x": list(shares.index), "y": shares[name].to_numpy()}
         | {
-            "marker": {"color": colours.get(name, style.CHAINS[n % 4]), "line": {"color": "white", "width": 1}},
+            "marker": {
+                "color": colours.get(name, (*style.CHAINS, *_SHADES)[n % 8]),
+                "line": {"color": "white", "width": 1},
+            },
             "hoverinfo": "skip",
         }
         for n, name in enumerate(order)

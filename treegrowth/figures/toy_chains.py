@@ -164,7 +164,10 @@ def funnel(run: Run | None = None, close_up: bool = False) -> Plot:
             style.line(*sideways(run.failed_path), style.TROUBLE, "One failed move", 1.5, mode="lines+markers"),
         ]
     names = [] if run else [("The wide mouth", 1, 1.8), ("The narrow neck", 6, 0.2)]
-    notes = [{"text": text, "x": x, "y": y, "ax": 70, "ay": -40, "font": {"size": 14}} for text, x, y in names]
+    notes = [
+        {"text": text, "x": x, "y": y, "ax": 70 if x < 3 else -30, "ay": -40, "font": {"size": 14}}
+        for text, x, y in names
+    ]
     width, start = (1.5, 1.5) if close_up else (4, -1)
     return style.figure(
         traces,

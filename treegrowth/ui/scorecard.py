@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from treegrowth.diagnostics.sampler_checks import BY_CHANCE, R_HAT, TREE_DEPTH, Level, r_hat_in_words
+from treegrowth.diagnostics.sampler_checks import TREE_DEPTH, r_hat_in_words
 from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.fitting.fit import AnyFit
 from treegrowth.ui.words import tree_list
@@ -39,7 +39,7 @@ def _small_problem(name: str, fit: AnyFit) -> str:
         words = f"The fit “{name}” has a small problem. {plain(' '.join(found))} That is good enough for this test."
     else:
         words = (
-            f"What is the small problem of the fit “{name}”? Stan chooses how many steps each move takes, and some "
-            "moves needed very many. That costs time but does not make the draws wrong."
+            f"What is the small problem of the fit “{name}”? It passes the three checks of page 8, but Stan warns that "
+            "it ran slowly. That costs time, and does not make the draws wrong."
         )
-    return words + (f" {BY_CHANCE}" if fit.diagnosis.check(R_HAT).level is Level.CHANCE else "")
+    return words

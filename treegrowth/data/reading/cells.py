@@ -77,6 +77,11 @@ def vigors(text: pd.Series, column: str) -> pd.Series:
 def canopy_classes(text: pd.Series, column: str) -> pd.Series:
     """Canopy classes under their usual names, or unknown. Any other word is kept."""
     code = text.str.lower().str.removesuffix(".0")
+    # One class may be spelled with and without a hyphen or a space.
+    spellings = {
+        re.sub(r"\W", "", word): word for word in code.value_counts(ascending=True).index if word[:1].isalpha()
+    }
+    code = code.map({word: spellings.get(re.sub(r"\W", "", word), word) for word in code.unique()}).astype("str")
     return code.replace(_FIA_CROWNS if names.simplified(column) == "cclcd" else CANOPY_CLASSES).mask(
         is_blank(code), "unknown"
     )
