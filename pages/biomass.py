@@ -34,8 +34,9 @@ def the_stand(fit: RingFit, its_name: str) -> None:
     records = fit.target.trees
     prose(f"""
         Each draw of the fit holds a diameter for every tree in every year. We turn these diameters into masses with the
-        allometric equations of page 19, and add up the living trees. That gives one possible history of the biomass of
-        the plot's trees, which foresters call a stand. We repeat this for many draws, and the histories form a band.
+        allometric equations of page 19, and add up the living trees. Foresters call all the trees of a plot a
+        **stand**. So each draw gives one possible history of the stand's biomass. We repeat this for many draws, and
+        the histories form a band.
 
         The equations are not exact either. Published equations for one species differ by about {EQUATION_SD:.0%}. So in
         each draw, we also raise or lower the masses from each equation by a random percentage.
@@ -72,7 +73,7 @@ def the_stand(fit: RingFit, its_name: str) -> None:
             picks one of those years. That is why the dark band can widen between censuses.
             """)
     if then > records.years[0]:
-        prose(f"We measure the gain from the census of {then}, because no record shows the trees that died before it.")
+        prose(f"We start counting at the census of {then}, because no record shows the trees that died before it.")
 
 
 def rings_alone(fits: Fits) -> bool:
@@ -103,31 +104,31 @@ def rings_alone(fits: Fits) -> bool:
     ends = [ring_results.biomass_in(fit.target.trees, fit.results, now) for fit in (joined, alone)]
     both = {
         "Fit to": ["Both records together", "Rings alone"],
-        f"Biomass in {then}": [f"{mass:.1f}" for mass in (by_both, by_rings)],
-        f"Biomass in {now}": [f"{mass:.1f}" for mass in ends],
-        "Gain": [f"{end - start:+z.1f}" for start, end in zip((by_both, by_rings), ends, strict=True)],
+        f"Biomass in {then} (Mg/ha)": [f"{mass:.1f}" for mass in (by_both, by_rings)],
+        f"Biomass in {now} (Mg/ha)": [f"{mass:.1f}" for mass in ends],
+        "Gain (Mg/ha)": [f"{end - start:+z.1f}" for start, end in zip((by_both, by_rings), ends, strict=True)],
     }
     st.table(both, border="horizontal", width=620)
+    early, late = by_rings - by_both, ends[1] - ends[0]
     say(f"""
-        The table is in Mg/ha. If a fit starts too low, it finds too large a gain. Three separate errors make the two
-        fits differ in {then}. A minus sign means that the error makes the estimate from rings too low. The numbers are
-        rounded.
+        With rings alone, the biomass is {abs(early):.1f} Mg/ha too {"low" if early < 0 else "high"} in {then}, and
+        {abs(late):.1f} too {"low" if late < 0 else "high"} in {now}. **So the gain is {abs(late - early):.1f} Mg/ha too
+        {"large" if late > early else "small"}.**
+
+        The error in {then} has three causes. A minus sign means that a cause makes the estimate too low. These numbers
+        are rounded.
 
         - **The fading record: {steps[1]:+d} Mg/ha.** The trees that died are missing. They are the grey layer in the
           graph above.
         - **The ring-to-tape difference: {steps[2]:+d} Mg/ha.** If rings show less growth than tapes, we subtract too
           little. So our estimates of past diameters are too large.
         - **The sample of trees: {round(by_rings) - sum(steps):+d} Mg/ha.** With rings alone, we must guess the mass of
-          the living trees that have no core. We assume that the whole plot is like the cored part, which is never
-          exactly true.
+          the living trees that have no core. We assume that they are like the cored trees, which is never exactly true.
         """)
-    if round(ends[0]) != round(ends[1]):
-        prose(
-            f"The fits also differ by {abs(ends[0] - ends[1]):.1f} Mg/ha in {now}, mostly because of the sample of "
-            "trees. The gains differ because of both years."
-        )
     if min(sizes, dead) > 0:
-        prose("Here the first two errors partly cancel each other. We cannot rely on that in another forest.")
+        prose(
+            "In this forest, the first two errors partly cancel each other. We cannot rely on that in another forest."
+        )
     say("""
         We use the fit to both records from here on, because it has the trees that died.
         """)
@@ -184,7 +185,7 @@ def carbon(fit: RingFit, its_name: str) -> bool:
     then, now = two_records.period(records)
     dry, gain = (totals.gain(records, fit.results, then, now, share) for share in (1, CARBON_SHARE))
     say(f"""
-        About half of dry wood is carbon. More exactly than we said above, the biomass changed by {dry.mean:+z.1f} Mg/ha
+        About half of dry wood is carbon. The biomass changed by {dry.mean:+z.1f} Mg/ha
         from {then} to {now}.
         """)
     if not ask_number("carbon_gain", gain.mean, mistake=dry.mean, low=gain.q05, high=gain.q95, fit=its_name):

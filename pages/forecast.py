@@ -58,7 +58,7 @@ def how_it_did(found: Score) -> str:
     }
     st.table(table, border="horizontal")
     share, fewest = trees.held.mean(), min(usual_coverage(len(trees))[0], ENOUGH * len(trees))
-    verdict = f"The bands held {share:.0%} of the hidden measurements. "
+    verdict = f"When we hid the last census, the 90% bands held {share:.0%} of its measurements. "
     if len(trees) < FEWEST_TO_JUDGE:
         verdict += "There are too few trees to judge that."
     elif trees.held.sum() < fewest:

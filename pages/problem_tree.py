@@ -262,7 +262,7 @@ def why_moves_fail(fit: Fit, tree: int) -> None:
             chart(two_dates(trees, tree, time_scale), caption, f"two_dates_{title.split()[1]}")
     prose(f"""
         After this small change, the gradual curve still fits the measurement. But the sudden jump now misses it by
-        almost {EXAMPLE_RISE_CM} cm. 
+        almost {EXAMPLE_RISE_CM} cm.
 
         Now think of the ball on page 8. A curve that misses a measurement is not plausible, and on the sampler's map,
         *not plausible* means high ground. So with a sudden jump, a very small change of date takes the ball from low

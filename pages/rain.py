@@ -64,8 +64,8 @@ def weather_alone(fit: RingFit, species: str, values: pd.Series, title: str) -> 
         "year_against_weather",
     )
     prose(f"""
-        The {noun(fit)} of one year typically differs from its average by {float(f"{values.std():.2g}"):g} {unit}.
-        We will always give the effect for an increase of about that size.
+        In a typical year, the {noun(fit)} is above or below its average by about {float(f"{values.std():.2g}"):g}
+        {unit}. We will always give the effect for an increase of about that size.
         """)
     driver_views.effects_in_words(fit, [term(fit, species)])
     if is_clear(fit, species):
@@ -76,7 +76,8 @@ def the_doubt(fit: RingFit, species: str, values: pd.Series, title: str) -> None
     part("Could something else explain that?")
     growth, name = chronology(fit.target, fit.estimates, species), plain(species_name(species))
     prose(
-        "Before we believe a result, we should plot both things against time. A slow change over decades is called a "
+        f"Before we believe that result, let us plot the {noun(fit)} and the growth over the years. A slow change over "
+        "decades is called a "
         "**trend**."
     )
     left, right = st.columns(2)
@@ -90,12 +91,12 @@ def the_doubt(fit: RingFit, species: str, values: pd.Series, title: str) -> None
         caption = f"This is the growth of {name}. Compare the two dashed lines."
         chart(figures.over_years(growth, GROWTH, style.MODEL), caption, "growth_trend")
     prose(f"""
-        Our first model did not allow for a trend in growth. It also assumed that the years are unrelated. But for a
+        Our first model had no parameter for a trend in growth. It also assumed that the years are unrelated. But for a
         tree, a good year usually follows a good year. This likeness between neighbouring years is called
         **autocorrelation**.
 
-        We now add a trend and autocorrelation to the model. These two describe the slow changes, so the model no longer
-        needs the {noun(fit)} to explain them. The model then asks a narrower question. When the {noun(fit)} of one year
+        We now add a trend and autocorrelation to the model. The trend describes change over decades. Autocorrelation
+        describes groups of good or bad years. The model then asks a narrower question. When the {noun(fit)} of one year
         is higher than in the years around it, is that year's ring different too?
         """)
 
@@ -137,9 +138,9 @@ def with_trend(alone: RingFit, species: str) -> RingFit | None:
         )
         driver_views.effects_in_words(fit, [term(fit, species)])
         prose("""
-            If a bar is shorter in the second fit, that is because the trend explains much of the variation, so less is
-            left as noise. A trend can also create a false *negative* effect, for a species that slowed down over the
-            years.
+            Look at the other species too. If one of them slowed down over the same decades, the first fit wrongly found
+            the opposite effect for it. The bars of the second fit are often shorter. The trend explains much of the
+            change in growth, so we can measure the rest more exactly.
             """)
     return fit
 
@@ -149,7 +150,7 @@ def the_worst_year(fit: RingFit, values: pd.Series, title: str) -> None:
     species = well_cored_species(fit.target.trees)[0]
     growth = chronology(fit.target, fit.estimates, species)
     year = int(growth.idxmin())
-    prose("A very narrow ring is often blamed on the weather. Let us check that for the worst year in these rings.")
+    prose("A very narrow ring is often blamed on the weather. Let us check that for the worst year of one species.")
     left, right = st.columns(2)
     with left:
         caption = (
@@ -215,8 +216,8 @@ def planted_effect(real: RingFit, species: str) -> bool:
         held = sum(np.quantile(each, 0.05) <= percent <= np.quantile(each, 0.95) for each in draws.values())
         say(f"""
             The model finds a positive effect for {found} of these {len(codes)} species, and {held} of the intervals
-            contain the simulated effect. By chance, an interval sometimes does not. {conclusion} Try a smaller effect,
-            to see where the model stops finding it.
+            contain the simulated effect. About one interval in ten misses the true value by chance. {conclusion} Try a
+            smaller effect, to see where the model stops finding it.
             """)
         ask("no_clear_effect")
     return bool(fit)
@@ -261,9 +262,8 @@ def the_answer(fit: RingFit, species: str, weather: Weather) -> str:
             f"{plain(row.words)}"
         )
     return (
-        f"For {name}, we find no clear effect of the {plain(weather.in_words)}. If there is one, it is probably "
-        f"smaller than {max(-row.q05, row.q95):.0f}% for the usual difference between one year's {noun(fit)} and the "
-        "average. Other kinds of weather may "
+        f"For {name}, we find no clear effect of the {plain(weather.in_words)}. {plain(sentence(row.change))} probably "
+        f"changes its growth by less than {max(-row.q05, row.q95):.0f}%. Other kinds of weather may "
         "still matter, and trees in a drier place may respond more."
     )
 
@@ -273,7 +273,7 @@ def page(climate: Climate) -> None:
     spec = with_weather(ring_panels.spec(RINGS.name, first_scope(site)), weather, trend=False)
     prose(f"""
         On page 22 we saw that the trees of a species share good and bad years. An obvious cause would be the weather.
-        So we return to the rings of {plain(site.source.title)}, and to the repaired model of page 21. We give it one
+        So we return to the tree rings, and to the repaired model of page 21. We give it one
         new driver: the {plain(weather.in_words)}. Each species can respond to it differently. We use the cored trees of
         all the plots.
         """)

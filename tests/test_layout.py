@@ -45,4 +45,4 @@ def test_no_sentence_shows_a_placeholder_that_was_meant_to_be_filled():
     for path in (*(places.ROOT / "pages").glob("*.py"), *(places.ROOT / "treegrowth" / "ui").glob("*.py")):
         for node in ast.walk(ast.parse(path.read_text("utf-8"))):
             if isinstance(node, ast.Constant) and isinstance(node.value, str):
-                assert not re.search(r"[a-z,] \{[A-Za-z_]+[.(:]", node.value), (path.name, node.lineno)
+                assert not re.search(r"[a-z,.] \{[A-Za-z_]+[.(:]", node.value), (path.name, node.lineno)

@@ -11,7 +11,9 @@ def twice_the_size(learner):
 
 def size_given_light(learner):
     before, after = numbers(learner.traces("size_before_and_after")[0]["x"])
-    yield Tries([learner.option("falls" if after < before / 2 else "changes" if after < 1.25 * before else "larger")])
+    yield Tries(
+        [learner.option("more than half" if after < before / 2 else "similar" if after < 1.25 * before else "larger")]
+    )
 
 
 CASES = {
