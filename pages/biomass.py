@@ -38,8 +38,9 @@ def the_stand(fit: RingFit, its_name: str) -> None:
         **stand**. So each draw gives one possible history of the stand's biomass. We repeat this for many draws, and
         the histories form a band.
 
-        The equations are not exact either. Published equations for one species differ by about {EQUATION_SD:.0%}. So in
-        each draw, we also raise or lower the masses from each equation by a random percentage.
+        The equations are not exact either. Published equations for one species differ by about {EQUATION_SD:.0%}. We do
+        not know whether an equation is too high or too low. So one draw may make all the oaks 10% heavier, and another
+        may make them 15% lighter.
         """)
     taped = biomass.measured(records) if records.with_census else None
     taped = None if taped is None else taped[taped.index.isin(records.reported_years)]
@@ -68,9 +69,9 @@ def the_stand(fit: RingFit, its_name: str) -> None:
         """)
     if records.with_census:
         prose("""
-            The fit has seen the censuses, so agreeing with them is expected. What it adds is a value for every year
-            between them, and an interval. When a tree dies between two censuses, we do not know the year. So each draw
-            picks one of those years. That is why the dark band can widen between censuses.
+            The fit has seen the censuses, so agreeing with them is expected. The fit gives us two new things: the
+            biomass between the censuses, and an interval. When a tree dies between two censuses, we do not know the
+            year. So each draw picks one of those years. That is why the dark band can widen between censuses.
             """)
     if then > records.years[0]:
         prose(f"We start counting at the census of {then}, because no record shows the trees that died before it.")
@@ -106,10 +107,12 @@ def rings_alone(fits: Fits) -> bool:
         "Fit to": ["Both records together", "Rings alone"],
         f"Biomass in {then} (Mg/ha)": [f"{mass:.1f}" for mass in (by_both, by_rings)],
         f"Biomass in {now} (Mg/ha)": [f"{mass:.1f}" for mass in ends],
-        "Gain (Mg/ha)": [f"{end - start:+z.1f}" for start, end in zip((by_both, by_rings), ends, strict=True)],
+        "Gain (Mg/ha)": [
+            f"{round(end, 1) - round(start, 1):+z.1f}" for start, end in zip((by_both, by_rings), ends, strict=True)
+        ],
     }
     st.table(both, border="horizontal", width=620)
-    early, late = by_rings - by_both, ends[1] - ends[0]
+    early, late = round(by_rings, 1) - round(by_both, 1), round(ends[1], 1) - round(ends[0], 1)
     say(f"""
         With rings alone, the biomass is {abs(early):.1f} Mg/ha too {"low" if early < 0 else "high"} in {then}, and
         {abs(late):.1f} too {"low" if late < 0 else "high"} in {now}. **So the gain is {abs(late - early):.1f} Mg/ha too

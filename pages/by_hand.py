@@ -75,8 +75,9 @@ def the_stand() -> bool:
     """)
     if site.nested:
         prose(
-            "Small trees were cored only in the inner circle, so we divide their mass by that smaller area. This "
-            "makes the lines below dip a little whenever a small tree becomes large."
+            "Small trees were cored only in the inner circle, so we divide their mass by that smaller area. When a "
+            "tree becomes large, we start to divide by the whole plot's area. It then counts for less, so the total "
+            "can dip."
         )
     if not can_weigh(site):
         return True
@@ -115,6 +116,6 @@ masses(chosen)
 if the_stand():
     learned(
         "We can subtract the rings, but each core gives a different answer.",
-        "Subtracting gives no 90% interval. It also cannot join the rings with the censuses.",
+        "Subtracting gives no 90% interval. It also cannot use the censuses to correct the rings.",
         "So subtracting is not enough. We need a model that describes the errors of both records.",
     )

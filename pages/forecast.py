@@ -31,8 +31,9 @@ def the_idea() -> bool:
         - **Dead trees do not grow.** We forecast only the trees that were alive at the last census.
         - **Living trees do not shrink.** A growth rate can become very small, but it stays above zero.
         - **Growth rates change.** A tree may speed up or slow down as its neighbours grow and die. This slow, random
-          change is called **drift**. The model learns the size of the drift from how much the trees' rates have changed
-          in the past. All the trees can also speed up or slow down together, for example during several dry years.
+          change is called **drift**. The model looks at how much the rates changed in the past, and expects similar
+          changes in the future. All the trees can also speed up or slow down together, for example during several dry
+          years.
         """)
     return True
 
@@ -76,9 +77,10 @@ def how_it_did(found: Score) -> str:
         size, speed = ("high", "more slowly") if gain > measured else ("low", "faster")
         words += (
             f" **The average forecast gain was {abs(gain / measured - 1):.0%} too {size}.** In these years, the whole "
-            f"stand grew {speed} than before. \n\nIs that a fault in the model, as on page 21? There we tested many "
-            "censuses, and here we have tested only one. A few unusual years affect all the trees at once, so this "
-            "could be bad luck. We cannot tell until the next census. Anyone who uses the forecast should be told "
+            f"stand grew {speed} than before. \n\nOn page 21, most misses were on one side, and the model was wrong. "
+            "Is this model wrong too? There we tested many censuses, and here we have tested only one. A few unusual "
+            "years affect all the trees at once, so this "
+            "could be bad luck. One census cannot decide that. Anyone who uses the forecast should be told "
             "about this result."
         )
         verdict += f" In that test, the forecast of the average gain was {abs(gain / measured - 1):.0%} too {size}."
@@ -136,9 +138,9 @@ def the_future(fit: GrowthFit) -> str:
         "tree_forecast",
     )
     prose("""
-        Foresters describe a whole stand by its **basal area**. That is the area of all the trunks if we cut them at the
-        height of the tape. Here we add it up over all the plots, and do not divide it by the area of the ground. Each
-        draw gives one future for every tree, so it also gives one future basal area.
+        Foresters describe a whole stand by its **basal area**. Imagine cutting every trunk at the height of the tape.
+        The basal area is the total area of the cut surfaces. Here we add it up over all the plots, and do not divide it
+        by the area of the ground. Each draw gives one future for every tree, so it also gives one future basal area.
         """)
     now, then = future.stand("basal_area_m2").iloc[[0, -1]].itertuples()
     chart(

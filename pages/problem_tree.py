@@ -9,7 +9,7 @@ from treegrowth.diagnostics.verdict import Verdict
 from treegrowth.figures import sampler
 from treegrowth.figures.comparison import bars
 from treegrowth.figures.drawn_curves import YEARS_BEYOND, diameter_range, drawn_curves, some_of
-from treegrowth.figures.jumps import two_dates
+from treegrowth.figures.jumps import ground, two_dates
 from treegrowth.figures.labelled_curve import labelled_gompertz
 from treegrowth.figures.pairs import pairs, rise_against_start
 from treegrowth.figures.plot import Plot
@@ -264,11 +264,16 @@ def why_moves_fail(fit: Fit, tree: int) -> None:
         After this small change, the gradual curve still fits the measurement. But the sudden jump now misses it by
         almost {EXAMPLE_RISE_CM} cm.
 
-        Now think of the ball on page 8. A curve that misses a measurement is not plausible, and on the sampler's map,
-        *not plausible* means high ground. So with a sudden jump, a very small change of date takes the ball from low
-        ground to very high ground. That is a steep wall, like the wall in the neck of the funnel. One ordinary step
-        hits it, and the move fails.
+        Now think of the ball on page 8. On the sampler's map, a curve that badly misses a measurement is high ground.
         """)
+    with st.container(width=700):
+        chart(
+            ground(trees, tree, {title: scale for title, (scale, _) in examples.items()}),
+            "This is the sampler's ground, seen from the side. For a gradual curve it is almost flat. For a sudden "
+            "jump it "
+            "has a steep wall, like the neck of the funnel. One ordinary step hits that wall, and the move fails.",
+            "jump_ground",
+        )
 
 
 def another_model(fit: Fit, tree: int) -> None:

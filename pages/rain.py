@@ -65,7 +65,7 @@ def weather_alone(fit: RingFit, species: str, values: pd.Series, title: str) -> 
     )
     prose(f"""
         In a typical year, the {noun(fit)} is above or below its average by about {float(f"{values.std():.2g}"):g}
-        {unit}. We will always give the effect for an increase of about that size.
+        {unit}. Every effect on this page is the change in growth for that much more.
         """)
     driver_views.effects_in_words(fit, [term(fit, species)])
     if is_clear(fit, species):
@@ -96,8 +96,8 @@ def the_doubt(fit: RingFit, species: str, values: pd.Series, title: str) -> None
         **autocorrelation**.
 
         We now add a trend and autocorrelation to the model. The trend describes change over decades. Autocorrelation
-        describes groups of good or bad years. The model then asks a narrower question. When the {noun(fit)} of one year
-        is higher than in the years around it, is that year's ring different too?
+        describes groups of good or bad years. The model then asks a more exact question. When the {noun(fit)} of one
+        year is higher than in the years around it, is that year's ring different too?
         """)
 
 
@@ -138,9 +138,8 @@ def with_trend(alone: RingFit, species: str) -> RingFit | None:
         )
         driver_views.effects_in_words(fit, [term(fit, species)])
         prose("""
-            Look at the other species too. If one of them slowed down over the same decades, the first fit wrongly found
-            the opposite effect for it. The bars of the second fit are often shorter. The trend explains much of the
-            change in growth, so we can measure the rest more exactly.
+            Compare the two rows of each species. A trend can move the first estimate in either direction. The second
+            bar is often shorter, because less of the growth is left unexplained.
             """)
     return fit
 
@@ -309,7 +308,7 @@ def page(climate: Climate) -> None:
     learned(
         "Two things that both change over decades can seem to be linked. When you compare growth with weather, "
         "include a trend in the model.",
-        "Simulate a known effect, to learn how small an effect your data could show.",
+        "Simulate a known effect, to find the smallest effect that your data can show.",
         the_answer(fit, species, weather),
     )
     st.caption(climate.credit)

@@ -102,8 +102,9 @@ def the_test(fit: RingFit, tree_id: str) -> Tally | None:
         For that we need another test.
 
         The census crews measured many of these trees with a tape, long before the coring. We did not give those
-        measurements to the fit, so we say that they are **held out**. Now we ask the fit to predict each one, with a
-        90% interval that includes tape error. Then we compare. This is called a **held-out check**.
+        measurements to the fit, so we say that they are **held out**. Now we ask the fit what the tape should have
+        shown in each census. It answers with a 90% interval, which also allows for tape error. Then we compare. This is
+        called a **held-out check**.
         """)
     if not ask("expected_inside"):
         return None
@@ -120,8 +121,8 @@ def the_test(fit: RingFit, tree_id: str) -> Tally | None:
         """)
     caption = (
         "Each mark is one held-out measurement, moved sideways so that you can see it. A mark below the dotted "
-        "line means that the tree was smaller than predicted. Orange crosses are outside their own intervals, which "
-        "differ in length. "
+        "line means that the tree was smaller than predicted. Each measurement has its own interval, which is not "
+        "drawn here. An orange cross is outside its interval. "
         "Look at which side of the line has more crosses."
     )
     return check_all_trees(fit, "published", "published_all", caption)
@@ -206,9 +207,9 @@ def the_factor() -> None:
         expect the rings to be too narrow every year.
 
         We repair the model by adding the **ring-to-tape factor**. We multiply the growth in the rings by this factor to
-        get the growth that a tape would show. With a factor of 1.1, rings that add up to 10 cm of diameter mean a gain
-        of 11 cm by the tape. The plot has an average factor, and each tree can differ a little from that average. We
-        call the model with this factor the **repaired model**.
+        get the growth that a tape would show. Suppose that the rings show a gain of 10 cm. If the factor is 1.1, the
+        tape shows 11 cm. The plot has an average factor, and each tree can differ from that average. We call the model
+        with this factor the **repaired model**.
 
         Rings say nothing about the factor. We will again give the fit no censuses, so we must tell the model which
         factor to expect. We do that with a prior.
@@ -219,9 +220,8 @@ def prior_from_other_plots(spec: FitSpec, trees: int, median: float, width: floa
     prose(f"""
         We must not use our own plot's censuses to choose that prior. The test would be unfair, because the model would
         have seen the answers. So we look at the *other* plots of this site. They have {count(trees, "tree")} with both
-        rings and censuses, and their typical factor is {median:g}. Our own plot may give a similar number, but we
-        calculated this one only from the other plots, so the test is fair. We give the model a prior that expects
-        {median:g}.
+        rings and censuses, and their typical factor is {median:g}. We did not use our own plot to find this number, so
+        the test is fair. We give the model a prior that expects {median:g}.
         """)
     return fit_with(with_factor(spec, median, width), "Fit the repaired model", "informed")
 
@@ -255,9 +255,9 @@ def the_test_again(published: RingFit, fit: RingFit, tree_id: str) -> Tally:
     old, new = (float((each.measured - each["median"]).mean()) for each in (before, after))
     if abs(new) < abs(old) / 2:
         say(f"""
-            The repair did not only make the intervals longer. It also made the predictions better. Before the repair,
-            the measurements were on average {abs(old):.1f} cm {"below" if old < 0 else "above"} the predictions. **Now
-            the average difference is only {abs(new):.1f} cm.**
+            The repair made the intervals wider. It also moved the predictions closer to the measurements. Before the
+            repair, the measurements were on average {abs(old):.1f} cm {"below" if old < 0 else "above"} the
+            predictions. **Now the average difference is only {abs(new):.1f} cm.**
             """)
     if counts.can_judge and not counts.passes:
         say("The repair is not enough for these trees. The next page gives the censuses to the model.")

@@ -105,20 +105,22 @@ def divergences() -> bool:
         return False
     prose("""
         Now look at the same ground from the side. In both pictures, the ball starts at the bottom, and step 1 takes it
-        the same distance to the right. After each step, the computer checks how steep the ground is, and pushes the
-        ball downhill. Steeper ground gives a stronger push.
+        the same distance to the right. Gravity pulls the ball back towards the bottom. After each step, the computer
+        works out that pull from the slope where the ball is.
     """)
     wide, narrow = st.columns(2)
     with wide:
         caption = (
-            "This is the wide mouth. The ground is gentle, so each push is small. The steps follow the ground, as a "
+            "This is the wide mouth. The slope is gentle, so the pull is small and the ball slows down. The steps "
+            "follow the ground, as a "
             "real ball would."
         )
         chart(valley.from_the_side(1.0), caption, "wide_valley")
     with narrow:
         caption = (
-            "This is the neck. Step 1 ends high on a steep wall, so the push is far too strong. Step 2 throws the "
-            "ball off the map. A real ball would not do this. It is an error of calculation."
+            "This is the neck. Step 1 ends high on a steep wall, so the computer finds a huge pull. Step 2 then goes "
+            "straight through the other wall. A real ball could not do this, so Stan knows that the calculation has "
+            "failed."
         )
         chart(valley.from_the_side(0.2), caption, "narrow_valley")
     run = toy_samplers.on_funnel(FUNNEL_STEPS, 1)

@@ -41,8 +41,8 @@ def the_model() -> None:
         - Each tree has its own average growth rate, which is always above zero.
         - Each species has a typical rate. If a species has few trees, the model moves its estimate towards the average
           of all species. This is partial pooling, as on page 17, and it gives the model its name.
-        - Each driver makes a tree grow some percentage faster or more slowly than is typical. The model estimates that
-          percentage, which we call the driver's **effect on growth**.
+        - The model compares trees that differ in one driver. For example, a tree that is twice as wide might grow 15%
+          faster. We call that percentage the driver's **effect on growth**.
         """)
 
 

@@ -78,8 +78,8 @@ def the_idea() -> None:
         wood, averaged around the trunk. We never see these true values. They are called the tree's hidden **state**.
 
         A **state-space model** has two parts. One part describes how the hidden state changes from year to year. The
-        other part describes how each kind of measurement differs from that state. So a ring or a tape measurement may
-        have an error. The model expects it to be close to the true value, but not equal to it.
+        other part describes how each kind of measurement differs from that state. This second part allows each
+        measurement to have an error. The model expects it to be close to the true value, but not equal to it.
     """)
 
 
@@ -87,11 +87,13 @@ def logarithms() -> None:
     part("Good years multiply the growth")
     prose(f"""
         In a good year, every tree might grow 1.5 times as much as usual. A ring of 1 mm becomes 1.5 mm, and a ring of 4
-        mm becomes 6 mm. So the model multiplies the growth. This also means that growth can never be negative.
+        mm becomes 6 mm. So the model multiplies the growth. We always multiply by a number above zero, so growth can
+        never be negative.
 
         Models are easier to fit when they add numbers. The **logarithm**, `log()` in R, is a function that turns
-        multiplying into adding. So we take the logarithm of each multiplier. We call such a logarithm an **effect**. To
-        turn an effect back into a multiplier, use the function `exp()` in R, or the eˣ key of a calculator.
+        multiplying into adding. For example, log(1.5) is 0.4, so multiplying by 1.5 is the same as adding 0.4 to the
+        logarithm. So we take the logarithm of each multiplier. We call such a logarithm an **effect**. To turn an
+        effect back into a multiplier, use the function `exp()` in R, or the eˣ key of a calculator.
 
         - An effect of 0 multiplies the growth by exp(0) = 1, so nothing changes.
         - An effect of +0.4 multiplies it by exp(0.4) = {math.exp(0.4):.1f}.
@@ -153,7 +155,8 @@ def wide_priors() -> None:
     prose("""
         Each parameter needs a prior, which says what values we find believable before we see the data. A wide prior
         allows many values. That may seem safest, because it excludes nothing. So some researchers allow tree effects
-        from −1,000 to +1,000. Our own priors allow tree effects from about −3 to +3.
+        from −1,000 to +1,000. Our own priors allow tree effects from about −3 to +3. That is from one twentieth to 20
+        times the usual growth.
 
         We can test a prior by simulating. The computer picks values that the prior allows, and grows a tree with them.
         We repeat this for thousands of trees, and count how many have rings that a real tree could have.

@@ -159,8 +159,8 @@ def expected_size() -> None:
         the true diameter.
 
         For a careful crew, we expect σ to be about **0.1 cm**. A σ above **{TAPE_ERROR.default:g} cm** would surprise
-        us. These numbers are our judgement, not results from the data. A rare mistake, such as a wrongly written digit,
-        can still be 1 cm or more.
+        us. These numbers are our judgement, not results from the data. One rare mistake, such as a wrongly written
+        digit, can be much larger, but σ describes the usual error.
     """)
     if (own := TAPE_ERROR.value(session.choices().all_prior_values)) != TAPE_ERROR.default:
         say(f"With your data and settings, the fits use {own:g} cm in place of {TAPE_ERROR.default:g} cm.")

@@ -31,8 +31,8 @@ def primer() -> None:
 
         We fit models with a program called **Stan**. It gives us thousands of possible answers, and each answer is
         called a **draw**. In our example, one draw is one starting diameter and one growth rate that suit the
-        measurements. Probable growth rates appear in many draws, and improbable ones in few. When we need one number,
-        we take the middle of the draws and call it the estimate. The part of Stan that makes the draws is the
+        measurements. Probable growth rates appear in many draws, and improbable ones in few. When we need one growth
+        rate, we take the median of the draws. We call it the estimate. The part of Stan that makes the draws is the
         **sampler**.
     """)
     chart(
@@ -46,8 +46,8 @@ def primer() -> None:
         draws. Later graphs will shade this range instead of drawing the lines, and call it a **90% band**.
 
         Sometimes the sampler works badly, and misses some of the answers that suit the measurements. So this app checks
-        every fit, and tells you whether it found a problem. Those checks test the calculation only. We must still
-        compare the model with the trees.
+        every fit, and tells you whether it found a problem. The checks show whether Stan worked correctly. They do not
+        show whether the model is right. We test that on page 21.
     """)
 
 
@@ -147,8 +147,8 @@ def who_gets_cored() -> bool:
     caption = "Each mark is one tree, at its last measured diameter. Click a tree to see its records on this page."
     if site.nested:
         prose(f"""
-            Size also matters. There are many small trees, so the crew cored them only near the centre. In an inner
-            circle, within {design.INNER_RADIUS_M} m of the plot's centre, they cored trees of
+            Size also matters. There are many small trees, so the crew cored small trees only in the middle of the plot.
+            In an inner circle, within {design.INNER_RADIUS_M} m of the plot's centre, they cored trees of
             {design.SMALLEST_CORED_CM} cm or more. Between {design.INNER_RADIUS_M} and {design.PLOT_RADIUS_M} m from the
             centre, they cored only trees with a diameter of {design.LARGE_TREE_CM} cm or more. This design is called a
             **nested plot**.

@@ -26,8 +26,9 @@ def the_chronology(fit: RingFit) -> None:
     species = max(records.species_codes, key=records.species.count)
     own = ring_results.chronologies(fit.target, fit.estimates)[1, records.species_codes.index(species)]
     prose("""
-        From the rings, a fit estimates the year effects, which all trees of a species share. We show each year as a
-        multiple of the usual growth. That series of good and bad years is called the **chronology** of the species.
+        From the rings, a fit estimates the year effects, which all trees of a species share. We divide each year's
+        growth by the growth in an average year. That series of good and bad years is called the **chronology** of the
+        species.
         """)
     caption = (
         f"This is the species with the most cored trees: {plain(species_name(species))}. A value of 2 "
@@ -121,8 +122,9 @@ def cored_tree(fits: Fits, scope: Scope) -> None:
     ]
     caption = (
         "Each colour shows one fit's estimate of this tree's diameter, with its 90% band. The marks are tape "
-        "measurements. Look at the earliest years. With rings alone, we must subtract many uncertain rings "
-        "to get those diameters, and this time we have not told the fit the factor. The censuses measured those early "
+        "measurements. Look at the earliest years. The fit to rings alone does not know the factor. So its line can "
+        "miss the early measurements, and its band is wider the further back it goes. The censuses measured those "
+        "early "
         "diameters directly, "
         "so the other two bands are narrow."
     )
@@ -148,8 +150,8 @@ def cored_tree(fits: Fits, scope: Scope) -> None:
 def how_they_differ(fits: Fits) -> None:
     part("Which fit should we use?")
     prose(
-        "The three fits use the same model of growth. But each has different trees. Each also has something that its "
-        "data cannot show, and for that it depends on its priors."
+        "The three fits use the same model of growth. But each has different trees. Each also lacks some information, "
+        "and must use its priors instead."
     )
     rings, census, both = (len(fits[model.name].target.trees) for model in (RINGS, CENSUS, RINGS_CENSUS))
     table = {
@@ -161,7 +163,7 @@ def how_they_differ(fits: Fits) -> None:
         ],
         "What it cannot learn from its data": [
             "The ring-to-tape factor, and the size of the tape error.",
-            "How much good and bad years differ.",
+            "The size of the difference between good years and bad years.",
             "The good and bad years of a species that has no cores.",
         ],
     }
@@ -180,10 +182,9 @@ def page() -> None:
         So far we have fitted the rings alone. Now we fit the model with the ring-to-tape factor in three ways: to rings
         alone, to censuses alone, and to both records together. Comparing the fits shows what each record adds.
 
-        On page 21 we borrowed the ring-to-tape factor from the censuses of other plots. We do not borrow it now,
-        because we want “rings alone” to be a study that has no censuses anywhere. Such a study cannot know the factor,
-        so all three fits now get a wide prior, which allows values both above and below 1. Expect the estimates from
-        rings alone to be worse than those at the end of page 21.
+        Imagine a researcher who has cores, but no censuses from any plot. She cannot borrow the factor from other
+        plots, as we did on page 21. From now on, “rings alone” means her fit. To compare fairly, all three fits get the
+        same prior. It allows any realistic factor, above or below 1.
         """)
     with st.container(horizontal=True):
         scope = ring_panels.pick_scope()

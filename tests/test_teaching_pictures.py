@@ -37,7 +37,7 @@ def test_a_straight_line_makes_careful_measurements_look_noisy():
 def test_the_toolbar_counts_along_the_chosen_route():
     assert outline.position(outline.step("curves"), False) == "Page 4 of 26"
     assert outline.position(outline.step("curves"), True) == "Page 4 (3 of 12 on your route)"
-    assert outline.position(outline.step("which-trees"), True) == "Page 3 of 23"
+    assert outline.position(outline.step("which-trees"), True) == "Page 3 of 26"
 
 
 def test_the_pictures_can_be_saved_as_numbers():

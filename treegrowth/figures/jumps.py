@@ -43,3 +43,19 @@ def three_time_scales(time_scales: Sequence[float]) -> Plot:
     ]
     y = style.axis("Rise completed (%)", range=[-3, 104], dtick=25)
     return style.figure(traces, "Years before and after the middle of the rise", y, 280)
+
+
+def ground(trees: Trees, tree: int, time_scales: dict[str, float]) -> Plot:
+    """The height of the sampler's ground: the squared miss at the first measurement, as the rise is moved."""
+    year, diameter = float(trees.first_year[tree]), float(trees.diameter[trees.first[tree]])
+    moved = np.linspace(-2, 2, 161)
+    traces = [
+        style.line(
+            moved, (moved_by_a_year(trees, tree, scale, year + moved)[1] - diameter) ** 2, colour, name, dash=dash
+        )
+        for (name, scale), colour, dash in zip(
+            time_scales.items(), (style.MODEL, style.TROUBLE), ("solid", "dash"), strict=True
+        )
+    ]
+    y = style.axis("Higher is less plausible", showticklabels=False, showgrid=False)
+    return style.figure(traces, "Years by which we make the rise earlier", y, 260)

@@ -83,7 +83,9 @@ def factor(prior_values: PriorValues, draws: Floats | None = None) -> Plot:
     if draws is not None:
         traces.append(style.histogram(draws, style.MODEL, "Posterior, from rings and censuses", 25))
     y = style.density_axis(traces) | {"title": {"text": "How probable"}}
-    rule = style.rule("x", 1, " tape and rings agree")
+    rule = style.rule("x", 1, "1 means no difference ")
+    # On the left, away from a posterior that lies above 1.
+    rule["label"]["xanchor"] = "right"
     return style.figure(traces, "The average ring-to-tape factor", y, 280, shapes=[rule], showlegend=True)
 
 

@@ -37,10 +37,6 @@ def methods(fit: AnyFit) -> str:
         ),
         Verdict.UNTRUSTWORTHY: " The fit failed its checks, so we do not report its estimates.",
     }[diagnosis.verdict]
-    if diagnosis.smallest_ess > fit.posterior.size:
-        ending = (
-            f"  (The ESS can exceed the number of draws when neighbouring draws tend to lie on opposite sides.){ending}"
-        )
     return (
         f"We fitted {_model_and_data(fit)}. "
         f"We ran {count(settings.chains, 'chain')} of {settings.draws:,} draws in Stan. "

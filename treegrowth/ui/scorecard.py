@@ -39,7 +39,7 @@ def _small_problem(name: str, fit: AnyFit) -> str:
         words = f"The fit “{name}” has a small problem. {plain(' '.join(found))} That is good enough for this test."
     else:
         words = (
-            f"What is the small problem of the fit “{name}”? It passes the three checks of page 8, but Stan warns that "
-            "it ran slowly. That costs time, and does not make the draws wrong."
+            f"What is the small problem of the fit “{name}”? A move is made of steps, and Stan allows only so many in "
+            "one move. Some moves of this fit reached that limit. That does not make the draws wrong."
         )
     return words
