@@ -76,11 +76,13 @@ def how_it_did(found: Score) -> str:
     if measured > 0 and abs(gain / measured - 1) > CLEAR_BIAS:
         size, speed = ("high", "more slowly") if gain > measured else ("low", "faster")
         words += (
-            f" **The average forecast gain was {abs(gain / measured - 1):.0%} too {size}.** In these years, the whole "
-            f"stand grew {speed} than before. \n\nOn page 21, most misses were on one side, and the model was wrong. "
-            "Is this model wrong too? There we tested many censuses, and here we have tested only one. A few unusual "
-            "years affect all the trees at once, so this "
-            "could be bad luck. One census cannot decide that. Anyone who uses the forecast should be told "
+            f" **The average forecast gain was {abs(gain / measured - 1):.0%} too {size}.** In the hidden years, the "
+            f"whole stand grew {speed} than before. \n\nOn page 21, most misses were on one side, and the model was "
+            "wrong. "
+            "Is this model wrong too? There we tested many censuses, and here we have tested only one. All the trees "
+            "had the same weather. If those years were unusual, even a good model would miss most trees on one side. "
+            "So with one census, we cannot tell whether the model is wrong. Anyone who uses the forecast should be "
+            "told "
             "about this result."
         )
         verdict += f" In that test, the forecast of the average gain was {abs(gain / measured - 1):.0%} too {size}."

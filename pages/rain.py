@@ -65,7 +65,7 @@ def weather_alone(fit: RingFit, species: str, values: pd.Series, title: str) -> 
     )
     prose(f"""
         In a typical year, the {noun(fit)} is above or below its average by about {float(f"{values.std():.2g}"):g}
-        {unit}. Every effect on this page is the change in growth for that much more.
+        {unit}. On this page, an *effect* is the change in growth when the {noun(fit)} rises by that amount.
         """)
     driver_views.effects_in_words(fit, [term(fit, species)])
     if is_clear(fit, species):
@@ -96,8 +96,8 @@ def the_doubt(fit: RingFit, species: str, values: pd.Series, title: str) -> None
         **autocorrelation**.
 
         We now add a trend and autocorrelation to the model. The trend describes change over decades. Autocorrelation
-        describes groups of good or bad years. The model then asks a more exact question. When the {noun(fit)} of one
-        year is higher than in the years around it, is that year's ring different too?
+        describes several good years, or several bad years, in a row. The model then asks a more exact question. When
+        the {noun(fit)} of one year is higher than in the years around it, is that year's ring different too?
         """)
 
 
@@ -138,8 +138,9 @@ def with_trend(alone: RingFit, species: str) -> RingFit | None:
         )
         driver_views.effects_in_words(fit, [term(fit, species)])
         prose("""
-            Compare the two rows of each species. A trend can move the first estimate in either direction. The second
-            bar is often shorter, because less of the growth is left unexplained.
+            Compare the two rows of each species. The first fit can mislead in either direction, because one species may
+            have sped up while another slowed down. In the second fit, less noise remains, so its bars are often
+            shorter.
             """)
     return fit
 
@@ -296,7 +297,7 @@ def page(climate: Climate) -> None:
     if not planted_effect(fit, species):
         return
     finding = (
-        "The model had a trend for each species and autocorrelated year effects. "
+        "The model had a trend for each species, and its year effects had autocorrelation. "
         f"{plain(effects(fit).words[term(fit, species)].replace(' goes ', ' went '))}"
     )
     fit_views.for_a_paper(fit, finding, "rain")

@@ -220,8 +220,9 @@ def prior_from_other_plots(spec: FitSpec, trees: int, median: float, width: floa
     prose(f"""
         We must not use our own plot's censuses to choose that prior. The test would be unfair, because the model would
         have seen the answers. So we look at the *other* plots of this site. They have {count(trees, "tree")} with both
-        rings and censuses, and their typical factor is {median:g}. We did not use our own plot to find this number, so
-        the test is fair. We give the model a prior that expects {median:g}.
+        rings and censuses, and their typical factor is {median:g}. It may match what we saw in our own plot, because
+        the plots are in the same forest. But we did not use our own plot to find this number, so the test is fair. We
+        give the model a prior that expects {median:g}.
         """)
     return fit_with(with_factor(spec, median, width), "Fit the repaired model", "informed")
 
@@ -257,7 +258,8 @@ def the_test_again(published: RingFit, fit: RingFit, tree_id: str) -> Tally:
         say(f"""
             The repair made the intervals wider. It also moved the predictions closer to the measurements. Before the
             repair, the measurements were on average {abs(old):.1f} cm {"below" if old < 0 else "above"} the
-            predictions. **Now the average difference is only {abs(new):.1f} cm.**
+            predictions. **Now the misses on the two sides nearly balance, and the average difference is {abs(new):.1f}
+            cm.**
             """)
     if counts.can_judge and not counts.passes:
         say("The repair is not enough for these trees. The next page gives the censuses to the model.")

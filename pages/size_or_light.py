@@ -41,8 +41,8 @@ def the_model() -> None:
         - Each tree has its own average growth rate, which is always above zero.
         - Each species has a typical rate. If a species has few trees, the model moves its estimate towards the average
           of all species. This is partial pooling, as on page 17, and it gives the model its name.
-        - The model compares trees that differ in one driver. For example, a tree that is twice as wide might grow 15%
-          faster. We call that percentage the driver's **effect on growth**.
+        - The model compares trees that differ in one driver. It estimates by what percentage their growth differs. We
+          call that percentage the driver's **effect on growth**.
         """)
 
 
@@ -169,9 +169,9 @@ def the_reason(alone: GrowthFit, both: GrowthFit) -> str:
         )
     say(f"**{answer}**")
     prose("""
-        This conclusion depends on our diagram being right. For example, good soil could make a tree both tall and fast,
-        and we did not measure the soil. Only an experiment, such as removing a tree's neighbours, could prove the
-        cause.
+        This conclusion depends on our diagram being right. For example, good soil could make a tree tall and also make
+        it grow fast. We would then blame the light, when the cause was really the soil. Only an experiment, such as
+        removing a tree's neighbours, could prove the cause.
         """)
     ask("what_a_driver_shows")
     return answer

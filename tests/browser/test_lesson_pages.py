@@ -87,7 +87,7 @@ def test_a_click_focuses_a_tree_on_every_page(page):
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
     expect(page.get_by_role("combobox", name="Tree in focus")).to_have_value(re.compile("Tree 3 "))
     go(page, "stan")
-    expect(page.get_by_role("combobox", name="Tree in focus")).to_have_value(re.compile("Tree 3 "))
+    expect(page.get_by_text("tree 3 (SIM-1-003)").first).to_be_visible()
     for slug in ("two-records", "by-hand"):
         go(page, slug)
         expect(page.get_by_test_id("stPopoverButton").first).to_contain_text("Practice plot")
@@ -171,6 +171,8 @@ def test_a_prior_mends_the_fit_and_every_view_of_the_later_pages_opens(av06, pag
     expect(page.get_by_role("row", name="Student-t")).to_be_visible(timeout=FIT_MILLISECONDS)
     go(page, "compare")
     skip_questions(page)
+    page.get_by_role("button", name=re.compile("(Remove|Delete).*Student-t", re.I)).click()
+    settled(page)
     page.get_by_text("Optional: another score for models").click()
     # Once in the forecast test, and once in PSIS-LOO.
     expect(page.get_by_role("row", name="Student-t noise")).to_have_count(2)

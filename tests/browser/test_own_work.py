@@ -49,6 +49,10 @@ def test_every_real_file_reads_to_its_known_values_through_the_page(page, field_
         page.get_by_role("tab", name=tab).click()
         settled(page)
         for name, (series, values, first, last, total) in files.items():
+            if tab == "Repeat diameters":
+                # Several files on this tab would be read as the censuses of one stand.
+                page.reload()
+                settled(page)
             upload(page, (field_folder / name).name, (field_folder / name).read_bytes())
             if "brazil" in name:
                 page.get_by_label("The years of DAP1, DAP2").fill("2008, 2012")

@@ -9,7 +9,7 @@ from treegrowth.lesson.questions import QUESTIONS, on_page
 
 SCREEN = {"width": 1280, "height": 720}
 SPAN = """box => {
-  const picture = ".js-plotly-plot, table, img";
+  const picture = "[data-testid=stPlotlyChart], table, img";
   const marks = document.querySelectorAll(`[data-testid=stMain] :is(h2, [class*=st-key-question_], ${picture})`);
   const before = [...marks]
     .filter(each => each.offsetParent && each.compareDocumentPosition(box) & Node.DOCUMENT_POSITION_FOLLOWING).at(-1);

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 import numpy as np
 
-from treegrowth.diagnostics.sampler_checks import BY_CHANCE, ESS_PER_CHAIN, R_HAT, Check, Level, run_checks
+from treegrowth.diagnostics.sampler_checks import BY_CHANCE, ESS_PER_CHAIN, R_HAT, R_HAT_LIMIT, Check, Level, run_checks
 from treegrowth.diagnostics.suspects import Evidence, Suspect, name_suspects, weigh_evidence
 from treegrowth.posterior.estimators import Estimates
 from treegrowth.posterior.target import Posterior, Target
@@ -77,7 +77,11 @@ class Diagnosis:
             return (
                 f"There were no divergences, the highest R-hat is {self.largest_r_hat:.3f}, "
                 f"and the lowest effective sample size (ESS) is {self.smallest_ess:,.0f}."
-            ) + (f" {BY_CHANCE}" if self.check(R_HAT).level is Level.CHANCE else "")
+            ) + (
+                f" {BY_CHANCE}"
+                if self.check(R_HAT).level is Level.CHANCE and round(self.largest_r_hat, 3) > R_HAT_LIMIT
+                else ""
+            )
         sentences = [f"{check.finding} {check.limit}" for check in self.reasons[:3]]
         if self.divergences and not (self.suspects or self.other_suspects):
             sentences.append("The divergences point to no particular tree.")

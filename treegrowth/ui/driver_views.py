@@ -50,8 +50,9 @@ def checked_fit(spec: FitSpec, title: str, key: str) -> Any:
 def effects_in_words(fit: AnyFit, names: list[str] | None = None) -> None:
     """A line for each of these terms, or for all, which says so if its direction is uncertain."""
     table = effects(fit)
+    unsure = " The interval includes zero, so we cannot tell whether growth is faster or slower."
     lines = [
-        f"- {plain(row.words)}{' So we cannot tell whether it is faster or slower.' if row.q05 < 0 < row.q95 else ''}"
+        f"{plain(row.words)}{unsure if row.q05 < 0 < row.q95 else ''}"
         for row in table.loc[table.index if names is None else names].itertuples()
     ]
     say("\n".join(lines))
