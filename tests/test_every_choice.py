@@ -24,7 +24,7 @@ from treegrowth.registry import ALL_MODELS
 
 LONGEST_LIST, COMBINATIONS = 20, 2
 LEAVES_THE_PAGE = ("data_", "route_", "short_route", "Investigate", "Reset", "Use these priors")
-MANY_FITS = ("noise", "compare", "recovery", "whole-stand", "ring-fit")
+MANY_FITS = ("rain", "noise", "compare", "recovery", "whole-stand", "ring-fit")
 """Steps on which nearly every option starts a fit."""
 CURVE_STEPS = [step for step in outline.STEPS if step.data == REAL]
 
