@@ -7,7 +7,7 @@ def best_improvement(learner):
 
 
 def carbon_gain(learner):
-    (dry,) = learner.read(r"the biomass changed by \+?# Mg/ha")
+    (dry,) = learner.read(r"The biomass changed by \+?# Mg/ha")
     yield Tries([dry / 2, round(dry / 2)], [dry])
 
 
