@@ -70,7 +70,7 @@ def as_text(fit: AnyFit, source: DataSet, findings: list[str]) -> str:
     slowest = fit.summary.drop(shared).nsmallest(4, "ess_bulk").index
     table = fit.summary.loc[[*shared, *slowest], ["mean", "sd", "q05", "q95", "ess_bulk", "r_hat"]]
     nouns = {"reading": "diameter measurement", "ring": "ring width"}
-    if isinstance(target, RingTarget) and not trees.site.was_taped:
+    if isinstance(target, RingTarget) and not target.trees.site.was_taped:
         nouns["reading"] = "ring-based diameter"
     counts = listed([count(number, nouns[kind]) for kind, number in _observations(fit).items()])
     lines = [
