@@ -44,7 +44,10 @@ def test_each_question_fits_on_the_screen_with_its_picture_and_hides_its_answer(
     page.set_viewport_size(SCREEN)
     use_practice(page)
     page.goto(f"/?key={key}")
+    expect(page.get_by_text("Choose your route")).to_be_visible()
+    settled(page)
     page.get_by_text("Present", exact=True).click()
+    expect(page.get_by_text("Reveal", exact=True)).to_be_visible()
     for step in steps:
         page.goto(f"/{step.path}")
         expect(page.get_by_role("heading", level=1)).to_have_text(step.question)
