@@ -100,12 +100,12 @@ class Plot(go.Figure):
     def __repr__(self) -> str:
         return f"<Plot of {len(self._description['data'])} traces>"
 
-    def enlarged(self, factor: float = 1.3, tallest: int = 320) -> "Plot":
+    def enlarged(self, factor: float = 1.3, tallest: int = 295) -> "Plot":
         """With words that can be read from the back of a room, and low enough to share a screen with a question."""
         layout = copy.deepcopy(self._description["layout"])
         is_simple = "yaxis2" not in layout and "ticktext" not in layout["yaxis"] and not self._frames
         if (height := layout.get("height", 0)) > tallest:
-            layout["height"] = max(tallest, round(height * (0.8 if is_simple else 0.95)))
+            layout["height"] = max(tallest, round(height * (0.75 if is_simple else 0.95)))
 
         def grow(owner: dict[str, Any], font: str, usual: int) -> None:
             owner[font] = owner.get(font, {}) | {"size": round(factor * owner.get(font, {}).get("size", usual))}
